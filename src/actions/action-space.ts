@@ -1,0 +1,113 @@
+import type { z } from 'zod';
+import type { Action } from '../core/action.ts';
+import { ConfigError, TabwrightError } from '../core/errors.ts';
+import type { JsonSchema } from '../core/model.ts';
+import { describeIssues } from '../core/options.ts';
+import { closest, quote } from '../core/text.ts';
+import { COMMANDS, type CommandName, OPT_IN } from './commands.ts';
+import { type ActionDefinition, type CommandSpec, defineAction } from './define.ts';
+import { replySchema, type SchemaOptions, signature } from './json-schema.ts';
+import { isRecord, mendFields, splitCommand } from './normalise.ts';
+
+const BUILT_IN = new Map<string, CommandSpec>(
+  Object.entries(COMMANDS).map(([name, spec]) => [name, { name, ...spec }]),
+);
+
+/** The commands that can be used. It never changes: `with` and `without` make new ones. */
+export class ActionSpace {
+  #specs = new Map([...BUILT_IN].filter(([name]) => !OPT_IN.includes(name as CommandName)));
+
+  /** Every built-in command but `evaluate`, and any of your own. */
+  constructor(actions: ActionDefinition[] = []) {
+    for (const action of actions) this.#add(action);
+  }
+
+  get names(): string[] {
+    return [...this.#specs.keys()];
+  }
+
+  /** Adds commands of your own, or built-in ones by name, as in `with('evaluate')`. */
+  with(...actions: Array<ActionDefinition | CommandName>): ActionSpace {
+    const space = this.only(this.names);
+    for (const action of actions) space.#add(action);
+    return space;
+  }
+
+  without(...names: string[]): ActionSpace {
+    const unknown = names.find((name) => !this.#specs.has(name) && !BUILT_IN.has(name));
+    if (unknown) throw new ConfigError(this.#unknown(unknown));
+    return this.only(this.names.filter((name) => !names.includes(name)));
+  }
+
+  /** @internal */
+  only(names: string[]): ActionSpace {
+    const space = new ActionSpace();
+    space.#specs = new Map([...this.#specs].filter(([name]) => names.includes(name)));
+    return space;
+  }
+
+  /** @internal */
+  get(name: string): CommandSpec | ActionDefinition | undefined {
+    return this.#specs.get(name);
+  }
+
+  /**
+   * Checks one action, mending slips such as `"TYPE"` or `target_id`. Throws an error of kind `invalid`, whose message a
+   * model can correct itself from.
+   */
+  parse(input: unknown): Action {
+    if (!isRecord(input))
+      throw invalid(
+        `An action is an object, such as {"command":"click","target":"e12"}; got ${quote(String(JSON.stringify(input)))}.`,
+      );
+    const { command, fields } = splitCommand(input, [...this.names, ...BUILT_IN.keys()]);
+    if (command === undefined) throw invalid(`The action has no "command". The commands are ${this.names.join(', ')}.`);
+    const spec = this.#specs.get(command);
+    if (!spec) {
+      if (BUILT_IN.has(command))
+        throw new TabwrightError(
+          'policy',
+          `The ${command} command is not enabled. The commands are ${this.names.join(', ')}.`,
+        );
+      throw invalid(this.#unknown(command));
+    }
+    const mended = mendFields(fields, spec.schema, !('run' in spec));
+    const { error } = spec.schema.safeParse(mended, { error: sayMissing });
+    if (error) throw invalid(`${command}: ${describeIssues(error)}. Use ${signature(spec, {})}.`);
+    return { command, ...mended };
+  }
+
+  /** The JSON Schema of a model's reply: `{ actions: [...], note? }`. */
+  jsonSchema(options: SchemaOptions = {}): JsonSchema {
+    return replySchema([...this.#specs.values()], options);
+  }
+
+  /** One line per command, for a prompt. */
+  describe(options: SchemaOptions = {}): string {
+    return [...this.#specs.values()].map((spec) => `${signature(spec, options)}: ${spec.description}`).join('\n');
+  }
+
+  #add(action: ActionDefinition | CommandName): void {
+    const spec = typeof action === 'string' ? BUILT_IN.get(action) : defineAction(action);
+    if (!spec) throw new ConfigError(this.#unknown(String(action)));
+    if (typeof action !== 'string' && (this.#specs.has(spec.name) || spec.name === 'finish')) {
+      throw new ConfigError(
+        `There is already a command called "${spec.name}". Choose another name, or remove it first with without().`,
+      );
+    }
+    this.#specs.set(spec.name, spec);
+  }
+
+  #unknown(name: string): string {
+    const meant = closest(name, this.names);
+    return `There is no command ${quote(name)}.${meant ? ` Did you mean "${meant}"?` : ''} The commands are ${this.names.join(', ')}.`;
+  }
+}
+
+function invalid(message: string): TabwrightError {
+  return new TabwrightError('invalid', message);
+}
+
+function sayMissing(issue: z.core.$ZodRawIssue): string | undefined {
+  return issue.input === undefined ? 'is missing' : undefined;
+}

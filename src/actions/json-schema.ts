@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import type { JsonSchema } from '../core/model.ts';
+import { targetSchema } from './commands.ts';
+import type { CommandSpec } from './define.ts';
+
+export interface SchemaOptions {
+  /** The shape of `finish`'s output. Without it, the field is not offered. */
+  output?: z.ZodType;
+  /** Offer `{ x, y }` as a target, for a model that is shown a screenshot. */
+  points?: boolean;
+}
+
+const POINT = {
+  type: 'object',
+  properties: { x: { type: 'number' }, y: { type: 'number' } },
+  required: ['x', 'y'],
+  additionalProperties: false,
+};
+
+/** The JSON that a model must write for `schema`: its input side, with dates as strings and targets kept simple. */
+export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema === (targetSchema as unknown)) {
+        delete jsonSchema.anyOf;
+        Object.assign(jsonSchema, points ? { anyOf: [{ type: 'string' }, POINT] } : { type: 'string' });
+      }
+      if (zodSchema._zod.def.type === 'date') Object.assign(jsonSchema, { type: 'string', format: 'date-time' });
+      if (jsonSchema.type === 'object' && jsonSchema.properties) jsonSchema.additionalProperties ??= false;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+    },
+  });
+  return json;
+}
+
+/** The fields of a command as a model is offered them. */
+export function offeredFields({ name, schema }: CommandSpec, { output }: SchemaOptions): z.ZodRawShape {
+  if (name !== 'finish') return schema.shape;
+  return { status: schema.shape.status, message: z.string(), ...(output && { output: output.optional() }) };
+}
+
+/** The schema of a reply: `{ actions: [...], note? }`. */
+export function replySchema(commands: CommandSpec[], options: SchemaOptions): JsonSchema {
+  const actions = commands.map((spec) => z.object({ command: z.literal(spec.name), ...offeredFields(spec, options) }));
+  return toJsonSchema(
+    z.object({ actions: z.array(z.union(actions)).min(1), note: z.string().optional() }),
+    options.points,
+  );
+}
+
+/** Such as `scroll(direction?: down|up, amount?: number, text?)`; a field with no type is a string. */
+export function signature(spec: CommandSpec, options: SchemaOptions): string {
+  const json = toJsonSchema(z.object(offeredFields(spec, options)));
+  const required = (json.required ?? []) as string[];
+  const fields = Object.entries((json.properties ?? {}) as Record<string, JsonSchema>).map(([name, field]) => {
+    const type = spec.name === 'finish' && name === 'output' ? '' : typeName(field);
+    const about = typeof field.description === 'string' && name !== 'output' ? ` (${field.description})` : '';
+    return `${name}${required.includes(name) ? '' : '?'}${type && type !== 'string' ? `: ${type}` : ''}${about}`;
+  });
+  return `${spec.name}(${fields.join(', ')})`;
+}
+
+function typeName(field: JsonSchema): string {
+  if (Array.isArray(field.enum)) return field.enum.join('|');
+  if (Array.isArray(field.anyOf)) return field.anyOf.map(typeName).join('|');
+  if (field.type === 'array') return `${typeName((field.items ?? {}) as JsonSchema)}[]`;
+  return field.type === 'object' ? JSON.stringify(field) : String(field.type ?? 'any');
+}

@@ -1,0 +1,181 @@
+import { randomUUID } from 'node:crypto';
+import type { Page } from 'playwright-core';
+import { z } from 'zod';
+import { ignore } from '../core/deadline.ts';
+import { ConfigError, TabwrightError } from '../core/errors.ts';
+import { type AgentEvent, createEvents, type EventName, type Events } from '../core/events.ts';
+import type { Observer } from '../core/observation.ts';
+import { anEmitter, checkOptions, objectWith } from '../core/options.ts';
+import { placeholdersIn } from '../core/placeholders.ts';
+import type { EarlierRun, Planner } from '../core/planner.ts';
+import type { Limits, Run } from '../core/run.ts';
+import type { Executor } from '../executor/executor.ts';
+import { conduct } from './conduct.ts';
+import type { Parts } from './loop.ts';
+import { type Hooks, hooksSchema, limitsSchema, type RunOptions, runOptions } from './options.ts';
+import { streamRun } from './stream.ts';
+
+export interface AgentParts {
+  perception: Observer;
+  planner: Planner;
+  executor: Executor;
+  events?: Events;
+  hooks?: Hooks;
+  limits?: Limits;
+}
+
+export const agentParts = z.strictObject({
+  perception: objectWith('observe', 'a Perception, or an object with an observe method'),
+  planner: objectWith('decide', 'an Inference, or an object with a decide method'),
+  executor: objectWith('execute', 'an Executor'),
+  events: anEmitter.optional(),
+  hooks: hooksSchema.optional(),
+  limits: limitsSchema.optional(),
+});
+
+/** Thrown by `act` and `assert` when their run does not succeed. */
+export class RunError extends TabwrightError {
+  override name = 'RunError';
+
+  constructor(
+    message: string,
+    readonly run: Run,
+  ) {
+    super(run.error?.kind ?? (run.status === 'paused' ? 'paused' : 'goal'), message);
+  }
+}
+
+const QUICK_STEPS = 8;
+const MOST_EARLIER_RUNS = 10;
+
+/** The loop over a perception, a planner and an executor. It does one run at a time. */
+export class Agent {
+  readonly #parts: Parts;
+  readonly #limits: Limits;
+  readonly #dispose: (() => Promise<void>) | undefined;
+  #earlier: EarlierRun[] = [];
+  #current: { run: Promise<Run>; closing: AbortController } | undefined;
+  #closed = false;
+
+  /** `dispose` is called when the agent closes, after its parts have. */
+  constructor(parts: AgentParts, dispose?: () => Promise<void>) {
+    checkOptions('new Agent', agentParts, parts);
+    this.#parts = { ...parts, events: parts.events ?? createEvents(), hooks: parts.hooks ?? {} };
+    this.#limits = parts.limits ?? {};
+    this.#dispose = dispose;
+  }
+
+  /** The active tab. */
+  get page(): Page {
+    return this.#parts.executor.session.page;
+  }
+
+  on<Name extends EventName>(name: Name, listener: (event: AgentEvent<Name>) => unknown): this {
+    this.#parts.events.on(name, listener as never);
+    return this;
+  }
+
+  off<Name extends EventName>(name: Name, listener: (event: AgentEvent<Name>) => unknown): this {
+    this.#parts.events.off(name, listener as never);
+    return this;
+  }
+
+  /** Works toward a goal. It resolves with a `Run` however that ends, and rejects only for a wrong call or configuration. */
+  run<Schema extends z.ZodType = z.ZodUnknown>(
+    goal: string,
+    options: RunOptions<Schema> = {},
+  ): Promise<Run<z.output<Schema>>> {
+    return this.#run(goal, options) as Promise<Run<z.output<Schema>>>;
+  }
+
+  /** Like `run`, as events; the last is `run:end`, which carries the `Run`. Leaving the loop early aborts the run. */
+  stream(goal: string, options: RunOptions = {}): AsyncGenerator<AgentEvent, void> {
+    const id = options.id ?? randomUUID();
+    const start = (leaving: AbortSignal): Promise<Run> =>
+      this.#run(goal, { ...options, id, signal: either(leaving, options.signal) });
+    return streamRun(this.#parts.events, id, start);
+  }
+
+  /** Does one small thing. Throws a `RunError` if it was not done, so that a test cannot pass silently. */
+  async act(instruction: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
+    const run = await this.#run(instruction, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } });
+    // A planner's claim of success counts for nothing if the last thing that it tried failed.
+    const last = run.steps.flatMap(({ results }) => results).at(-2);
+    if (run.status === 'succeeded' && last?.ok !== false) return run;
+    throw new RunError(
+      `Could not do "${instruction}": ${run.status === 'succeeded' ? last?.message : run.message}`,
+      run,
+    );
+  }
+
+  /** Checks a claim about the page, without changing it. Throws a `RunError` unless the claim holds. */
+  async assert(claim: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
+    const goal = `Check this claim against the page: ${claim}\nFinish with status "succeeded" if it is true, and "failed" if it is false or cannot be told.`;
+    const run = await this.#run(claim && goal, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } }, [
+      'find',
+      'read',
+      'finish',
+    ]);
+    if (run.status !== 'succeeded') throw new RunError(`Could not confirm "${claim}": ${run.message}`, run);
+    return run;
+  }
+
+  /** Stops any run in progress, and closes the parts. A page that the caller passed in stays open. */
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#current?.closing.abort(new TabwrightError('aborted', 'The agent was closed.'));
+    await this.#current?.run.catch(ignore);
+    await this.#parts.perception.close?.();
+    await this.#parts.executor.close();
+    await this.#dispose?.();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #run(goal: string, options: RunOptions, commands?: string[]): Promise<Run> {
+    this.#check(goal, options);
+    const { id: runId = randomUUID(), followUp, signal, limits, ...rest } = options;
+    const earlier = followUp ? this.#earlier : [];
+    const closing = new AbortController();
+    const brief = {
+      ...rest,
+      goal,
+      runId,
+      commands,
+      earlier,
+      limits: { ...this.#limits, ...limits },
+      signal: either(closing.signal, signal),
+    };
+    // Deferred, so that the agent already counts as busy when the first event is heard.
+    this.#current = { closing, run: Promise.resolve().then(() => conduct(this.#parts, brief)) };
+    try {
+      const run = await this.#current.run;
+      this.#earlier = [...earlier, { goal, status: run.status, message: run.message, output: run.output }].slice(
+        -MOST_EARLIER_RUNS,
+      );
+      return run;
+    } finally {
+      this.#current = undefined;
+    }
+  }
+
+  #check(goal: string, options: RunOptions): void {
+    if (typeof goal !== 'string' || !goal.trim())
+      throw new ConfigError("The goal must be text, as in run('Find the cheapest mouse', { url }).");
+    checkOptions('run', runOptions, options);
+    if (this.#closed) throw new ConfigError('This agent has been closed; make a new one.');
+    if (this.#current)
+      throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
+    const missing = placeholdersIn(`${goal} ${options.url}`).find(
+      (name) => !Object.hasOwn(options.variables ?? {}, name),
+    );
+    if (missing) throw new ConfigError(`{{${missing}}} has no value. Pass it as { variables: { ${missing}: … } }.`);
+  }
+}
+
+function either(own: AbortSignal, other: AbortSignal | undefined): AbortSignal {
+  return other ? AbortSignal.any([own, other]) : own;
+}

@@ -1,0 +1,102 @@
+import type { Page } from 'playwright-core';
+import { z } from 'zod';
+import { ActionSpace } from '../actions/action-space.ts';
+import type { ActionDefinition } from '../actions/define.ts';
+import { ConfigError } from '../core/errors.ts';
+import { createEvents } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
+import type { Observer } from '../core/observation.ts';
+import { checkOptions, hasMethod, objectWith } from '../core/options.ts';
+import type { Planner } from '../core/planner.ts';
+import { Executor } from '../executor/executor.ts';
+import { type ExecutorOptions, executorOptions } from '../executor/options.ts';
+import { Inference, type InferenceOptions, inferenceOptions } from '../inference/inference.ts';
+import { Perception } from '../perception/perception.ts';
+import type { BrowserSource } from '../session/open.ts';
+import { Session } from '../session/session.ts';
+import { Agent, type AgentParts, agentParts } from './agent.ts';
+
+export interface AgentOptions
+  extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
+    Omit<InferenceOptions, 'actions'>,
+    Omit<AgentParts, 'perception' | 'planner' | 'executor'> {
+  model?: Model;
+  /** A page or a session to borrow. It is never closed. */
+  page?: Page | Session;
+  /** Launch options, a `Browser` or an endpoint. By default, a headless browser is found and launched. */
+  browser?: BrowserSource;
+  /** An action space, or a list of your own actions to add to the built-in ones. */
+  actions?: ActionSpace | ActionDefinition[];
+  /** In place of `Inference`; no model is needed then. */
+  planner?: Planner;
+  /** In place of `Perception`; or a function that makes one for the agent's session. */
+  perception?: Observer | ((session: Session) => Observer);
+}
+
+const executorShape = executorOptions.omit({ actionTimeoutMs: true }).shape;
+const loopShape = agentParts.omit({ perception: true, planner: true, executor: true }).shape;
+
+const agentOptions = z.strictObject({
+  model: z.unknown().optional(),
+  page: z
+    .custom((value) => value instanceof Session || hasMethod(value, 'mainFrame'), 'expected a Playwright Page')
+    .optional(),
+  browser: z
+    .union(
+      [z.string(), z.looseObject({}), objectWith('newContext', 'a Browser')],
+      'expected launch options, a Browser or an endpoint',
+    )
+    .optional(),
+  ...executorShape,
+  ...inferenceOptions.shape,
+  ...loopShape,
+  actions: z
+    .union(
+      [z.array(z.unknown()), objectWith('parse', 'an ActionSpace')],
+      'expected an ActionSpace, or a list of actions',
+    )
+    .optional(),
+  planner: agentParts.shape.planner.optional(),
+  perception: z
+    .custom(
+      (value) => typeof value === 'function' || hasMethod(value, 'observe'),
+      'expected an object with an observe method',
+    )
+    .optional(),
+});
+
+/** Makes an agent from the default parts. Its browser starts with the first run. */
+export function createAgent(options: AgentOptions): Agent {
+  checkOptions('createAgent', agentOptions, options);
+  const { model, page, browser } = options;
+  if (page && browser) throw new ConfigError('createAgent takes a page to borrow or a browser to open, not both.');
+  if (!model && !options.planner)
+    throw new ConfigError(
+      "createAgent needs a model, such as { model: anthropic('claude-sonnet-5-6') } with anthropic from tabwright/providers.",
+    );
+
+  const actions = Array.isArray(options.actions)
+    ? new ActionSpace(options.actions)
+    : (options.actions ?? new ActionSpace());
+  const shared = { ...options, actions, events: options.events ?? createEvents() };
+  const planner = options.planner ?? new Inference(model as Model, pick(shared, inferenceOptions.shape));
+
+  const session = page instanceof Session ? page : page ? Session.attach(page) : new Session(browser);
+  const executor = new Executor(session, pick(shared, executorShape));
+  const perception =
+    typeof options.perception === 'function'
+      ? options.perception(session)
+      : (options.perception ?? new Perception(session));
+  return new Agent(
+    { ...pick(shared, loopShape), perception, planner, executor },
+    session === page ? undefined : () => session.close(),
+  );
+}
+
+/** The options that belong to one part. */
+function pick<Options extends object, Name extends keyof Options>(
+  options: Options,
+  shape: Record<Name, unknown>,
+): Pick<Options, Name> {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => name in shape)) as Pick<Options, Name>;
+}

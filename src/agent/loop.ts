@@ -1,0 +1,143 @@
+// Perceive, think, act, repeat.
+import type { z } from 'zod';
+import { parseOutput } from '../actions/output.ts';
+import type { Action, ActionResult, Pending } from '../core/action.ts';
+import { abortable, checkSignal } from '../core/deadline.ts';
+import { type ErrorKind, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
+import { type Events, report } from '../core/events.ts';
+import type { Observation, Observer } from '../core/observation.ts';
+import type { DecideContext, Decision, Planner, Step } from '../core/planner.ts';
+import type { Limits } from '../core/run.ts';
+import type { Executor } from '../executor/executor.ts';
+import { failed } from '../executor/perform.ts';
+import type { Hooks } from './options.ts';
+import { checkRepetition } from './repetition.ts';
+
+export interface Parts {
+  perception: Observer;
+  planner: Planner;
+  executor: Executor;
+  events: Events;
+  hooks: Hooks;
+}
+
+/** One run in progress. */
+export interface Task extends Omit<DecideContext, 'observation' | 'history' | 'notices'> {
+  runId: string;
+  signal: AbortSignal;
+  steps: Step[];
+  limits: Limits;
+}
+
+/** How a run ended of its own accord. Every other end is thrown. */
+export type Ending =
+  | { status: 'succeeded' | 'failed'; message: string; output?: unknown }
+  | { status: 'paused'; message: string; pending: Pending };
+
+const DEFAULT_MAX_STEPS = 30;
+const MOST_RETRIES = 10;
+/** Failures that no planner can do anything about. */
+const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook'];
+
+export async function loop(parts: Parts, task: Task): Promise<Ending> {
+  const { events, hooks } = parts;
+  const { runId, signal, steps } = task;
+  const { maxSteps = DEFAULT_MAX_STEPS } = task.limits;
+
+  for (let taken = 0; taken < maxSteps; taken++) {
+    const index = steps.length;
+    const notices = checkRepetition(steps);
+    const observation = await abortable(parts.perception.observe({ signal, runId }), signal);
+    report(events, { type: 'observation', runId, observation });
+
+    const proposed = await decide(parts, task, observation, notices);
+    const decision =
+      (await hook(task, 'beforeStep', () => hooks.beforeStep?.({ index, observation, decision: proposed }))) ??
+      proposed;
+    report(events, { type: 'decision', runId, decision });
+
+    const step: Step = { observation, decision, results: [] };
+    steps.push(step);
+    const ending = await act(parts, task, step).finally(() => report(events, { type: 'step', runId, index, step }));
+    await hook(task, 'afterStep', () => hooks.afterStep?.({ index, ...step }));
+    if (ending) return ending;
+  }
+  throw new TabwrightError('limit', `Stopped at the limit of ${maxSteps} steps. Raise limits.maxSteps to allow more.`);
+}
+
+async function decide(
+  { planner, perception }: Parts,
+  task: Task,
+  observation: Observation,
+  notices: string[],
+): Promise<Decision> {
+  const { steps, limits: _, ...context } = task;
+  const screenshot = async (): Promise<Observation['screenshot']> => {
+    observation.screenshot ??= (
+      await perception.observe({ screenshot: true, signal: task.signal, runId: task.runId })
+    ).screenshot;
+    return observation.screenshot;
+  };
+  const decision = await abortable(
+    planner.decide({ ...context, observation, history: [...steps], notices, screenshot }),
+    task.signal,
+  );
+  if (!Array.isArray(decision?.actions))
+    throw new TabwrightError('model', 'The planner must return { actions: [...] }.');
+  return decision;
+}
+
+/** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
+async function act(parts: Parts, task: Task, { decision, results }: Step): Promise<Ending | undefined> {
+  for (const [position, action] of decision.actions.entries()) {
+    let answer: Awaited<ReturnType<NonNullable<Hooks['onFailure']>>> = 'retry';
+    let result!: ActionResult;
+    for (let attempt = 1; answer === 'retry' && attempt <= MOST_RETRIES; attempt++) {
+      result = await execute(parts, task, action);
+      results[position] = result;
+      checkSignal(task.signal);
+      if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
+      if (result.error && FATAL.includes(result.error.kind))
+        throw new TabwrightError(result.error.kind, result.message);
+      answer = result.ok
+        ? undefined
+        : await hook(task, 'onFailure', () => parts.hooks.onFailure?.({ action, result, attempt }));
+    }
+    if (answer === 'stop') throw new TabwrightError(result.error?.kind ?? 'unknown', result.message);
+    if (result.ok && action.command === 'finish')
+      return endingOf(parts.executor.actions.parse(action), result, task.output);
+    if (result.navigated || (!result.ok && answer !== 'skip')) break;
+  }
+  return undefined;
+}
+
+/** Performs an action for a run, unless the run does not allow it. */
+export async function execute({ executor, events }: Parts, task: Task, action: Action): Promise<ActionResult> {
+  const { runId, signal, variables, limits, commands, output } = task;
+  try {
+    if (commands && !commands.includes(action.command))
+      throw new TabwrightError('policy', `Only ${commands.join(', ')} can be used here.`);
+    if (output && action.command === 'finish' && executor.actions.parse(action).status === 'succeeded')
+      parseOutput(output, action.output);
+  } catch (error) {
+    const result = failed(failureOf(error, 'invalid'));
+    report(events, { type: 'action', runId, action, result });
+    return result;
+  }
+  return executor.execute(action, { signal, variables, timeoutMs: limits.actionTimeoutMs, runId, events });
+}
+
+function endingOf({ status }: Action, { message, data }: ActionResult, schema: z.ZodType | undefined): Ending {
+  if (status !== 'succeeded') return { status: 'failed', message };
+  const output = schema ? parseOutput(schema, data) : data;
+  return { status, message, ...(output !== undefined && { output }) };
+}
+
+async function hook<T>({ signal }: Task, name: string, call: () => T | Promise<T>): Promise<T> {
+  try {
+    return await abortable(Promise.resolve(call()), signal);
+  } catch (cause) {
+    checkSignal(signal);
+    throw new TabwrightError('hook', `The ${name} hook threw: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import type { Action, ActionResult, Variables } from '../core/action.ts';
+import type { Observation } from '../core/observation.ts';
+import { aFunction, aLimit, objectWith } from '../core/options.ts';
+import type { Decision, Step } from '../core/planner.ts';
+import type { Limits } from '../core/run.ts';
+
+type Answer<T> = T | void | Promise<T | void>;
+
+/** Your own code in the loop. Each hook is awaited, and one that throws ends the run. */
+export interface Hooks {
+  /** Sees the whole decision before any of it is done. Return another to replace it. */
+  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): Answer<Decision>;
+  afterStep?(step: Step & { index: number }): Answer<never>;
+  /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides. */
+  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): Answer<'retry' | 'skip' | 'stop'>;
+}
+
+export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
+  /** Where to start. By default, wherever the browser is. */
+  url?: string;
+  /** The shape of `run.output`. */
+  output?: Schema;
+  /** Values for `{{name}}` in the goal, the address and actions. */
+  variables?: Variables;
+  /** In place of the agent's own, for this call. */
+  limits?: Limits;
+  signal?: AbortSignal;
+  id?: string;
+  /** Lets the planner see the goals and answers of the runs before this one. */
+  followUp?: boolean;
+}
+
+export const hooksSchema = z.strictObject({
+  beforeStep: aFunction.optional(),
+  afterStep: aFunction.optional(),
+  onFailure: aFunction.optional(),
+});
+
+export const limitsSchema = z.strictObject({
+  maxSteps: aLimit.optional(),
+  timeoutMs: aLimit.optional(),
+  actionTimeoutMs: aLimit.optional(),
+});
+
+export const runOptions = z.strictObject({
+  url: z.string().min(1).optional(),
+  output: objectWith('safeParse', 'a zod schema').optional(),
+  variables: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'expected a string, number or boolean'))
+    .optional(),
+  limits: limitsSchema.optional(),
+  signal: objectWith('throwIfAborted', 'an AbortSignal').optional(),
+  id: z.string().min(1).optional(),
+  followUp: z.boolean().optional(),
+});

@@ -1,0 +1,66 @@
+import type { Failure } from './errors.ts';
+import type { PageElement } from './observation.ts';
+
+/** A position in the viewport, in CSS pixels. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** An element by meaning. `near` is text in its closest row or group. */
+export interface TargetQuery {
+  name: string;
+  role?: string;
+  near?: string;
+  /** Match the whole name, never a part of it. */
+  exact?: boolean;
+}
+
+/** What an action is aimed at. A string is an element id such as `e12`, or any visible text. */
+export type Target = string | TargetQuery | { selector: string } | Point;
+
+/** A command and its fields, such as `{ command: 'type', target: 'e12', text: 'test' }`. */
+export interface Action {
+  command: string;
+  target?: Target;
+  [field: string]: unknown;
+}
+
+/** What an action could do that is hard to take back. */
+export type Risk = 'none' | 'submit' | 'pay' | 'delete' | 'upload' | 'new-origin';
+
+/** Values for the `{{name}}` placeholders in goals and actions. */
+export type Variables = Record<string, string | number | boolean>;
+
+/** A file that the browser received, saved under its own name. */
+export interface Download {
+  path: string;
+  filename: string;
+  url: string;
+}
+
+/** What a paused run is waiting for. */
+export type Pending = { kind: 'question'; question: string };
+
+/** What became of an action. */
+export interface ActionResult {
+  ok: boolean;
+  /** What happened, in words that a model can use. */
+  message: string;
+  /** Whether anything that an observation shows is different now. */
+  pageChanged: boolean;
+  /** The document, address, tab or dialog changed, so actions planned before this one no longer apply. */
+  navigated?: boolean;
+  /** The action made the page send something that a retry could repeat. */
+  submitted?: 'yes' | 'unknown';
+  /** What `target` resolved to. */
+  element?: PageElement;
+  /** What a drag's `to` resolved to. */
+  to?: PageElement;
+  downloads?: Download[];
+  /** A person is needed before the run can go on. */
+  pending?: Pending;
+  data?: unknown;
+  error?: Failure;
+  durationMs?: number;
+}

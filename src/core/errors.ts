@@ -1,0 +1,72 @@
+/** Why an action or a run failed. More kinds may be added, so keep a default branch. */
+export type ErrorKind =
+  | 'invalid' // the action is malformed, or does not suit its target
+  | 'not_found'
+  | 'ambiguous'
+  | 'covered'
+  | 'disabled'
+  | 'stale'
+  | 'dialog' // a JavaScript dialog must be answered first
+  | 'validation' // the page did not keep the value
+  | 'timeout'
+  | 'navigation'
+  | 'policy'
+  | 'script'
+  | 'action' // a caller's own action threw
+  | 'hook' // a caller's hook or middleware threw
+  | 'model'
+  | 'browser'
+  | 'store'
+  | 'replay'
+  | 'limit'
+  | 'aborted'
+  | 'stuck'
+  | 'paused' // a person is needed
+  | 'goal' // the planner reported that the goal cannot be reached
+  | 'config'
+  | 'unknown';
+
+/** An error as plain JSON. */
+export interface Failure {
+  kind: ErrorKind;
+  message: string;
+}
+
+/** Every error that Tabwright raises. The message says what happened and what to do. */
+export class TabwrightError extends Error {
+  override name = 'TabwrightError';
+
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** A wrong call or configuration: the only reason that `run` rejects. */
+export class ConfigError extends TabwrightError {
+  override name = 'ConfigError';
+
+  constructor(message: string, options?: ErrorOptions) {
+    super('config', message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Playwright prefixes its messages with the call and appends a log; only the cause is of use to a reader. */
+export function causeOf(error: unknown): string {
+  return (messageOf(error).split('\n')[0] ?? '').replace(/^\w+\.\w+: /, '');
+}
+
+export function failureOf(error: unknown, otherwise: ErrorKind = 'unknown'): Failure {
+  return { kind: error instanceof TabwrightError ? error.kind : otherwise, message: messageOf(error) };
+}
+
+export function isKind(error: unknown, ...kinds: ErrorKind[]): error is TabwrightError {
+  return error instanceof TabwrightError && kinds.includes(error.kind);
+}

@@ -1,0 +1,58 @@
+import { EventEmitter } from 'eventemitter3';
+import type { Action, ActionResult, Download } from './action.ts';
+import { messageOf } from './errors.ts';
+import type { Observation } from './observation.ts';
+import type { Decision, Step } from './planner.ts';
+import type { Run } from './run.ts';
+
+/** What each event carries, beside its `type` and `runId`. */
+export interface EventPayloads {
+  'run:start': { goal: string };
+  observation: { observation: Observation };
+  /** One call to a model, with what it was sent and what it answered. */
+  model: {
+    model: string;
+    prompt: string;
+    reply: string;
+    inputTokens: number;
+    outputTokens: number;
+    durationMs: number;
+  };
+  decision: { decision: Decision };
+  action: { action: Action; result: ActionResult };
+  download: { download: Download };
+  step: { index: number; step: Step };
+  'run:end': { run: Run };
+}
+
+export type EventName = keyof EventPayloads;
+
+/** An event: plain JSON. `runId` is absent when a part is used outside a run. */
+export type AgentEvent<Name extends EventName = EventName> = {
+  [N in Name]: { type: N; runId?: string } & EventPayloads[N];
+}[Name];
+
+/** The emitter that all parts share. `event` hears every event. */
+export type Events = EventEmitter<{ [N in EventName]: [AgentEvent<N>] } & { event: [AgentEvent] }>;
+
+/** Makes an emitter to hand to each part. */
+export function createEvents(): Events {
+  return new EventEmitter();
+}
+
+/** Events only report: a listener that throws becomes a process warning, and disturbs neither the run nor its peers. */
+export function report(events: Events | undefined, event: AgentEvent): void {
+  if (!events) return;
+  const warn = (error: unknown): void => process.emitWarning(`A "${event.type}" listener threw: ${messageOf(error)}`);
+  for (const name of [event.type, 'event'] as const) {
+    for (const listener of events.listeners(name) as Array<(event: AgentEvent) => unknown>) {
+      // Calling listeners one by one bypasses `emit`, so `once` registrations are removed here.
+      events.removeListener(name, listener, undefined, true);
+      try {
+        Promise.resolve(listener(event)).catch(warn);
+      } catch (error) {
+        warn(error);
+      }
+    }
+  }
+}

@@ -1,0 +1,9 @@
+// Modules that the build turns into strings; see inline.config.ts.
+declare module '*?page' {
+  const expression: string;
+  export default expression;
+}
+declare module '*?worker' {
+  const program: string;
+  export default program;
+}

@@ -1,0 +1,85 @@
+/** Something on the page that an action can be aimed at. */
+export interface PageElement {
+  /** Stays the same for as long as the element does. Empty for plain text, which is addressed by its words. */
+  id: string;
+  /** Its ARIA role; `clickable` for a control that has none, `text` for plain text. */
+  role: string;
+  name: string;
+  /** What a field holds. A password's value is never read. */
+  value?: string;
+  /** Such as `checked`, `expanded`, `disabled`, `required`, `invalid` and `covered`. */
+  states?: string[];
+  href?: string;
+  options?: string[];
+  /** The text of the closest row, its parts joined by ` | `. */
+  row?: string;
+  /** The name of the closest named group, or else the heading above. */
+  group?: string;
+  /** The names of the frames that hold it, outermost first. */
+  frames?: string[];
+}
+
+export interface TabInfo {
+  id: string;
+  title: string;
+  url: string;
+  active: boolean;
+}
+
+/** A JavaScript dialog. It blocks its page until the `dialog` command answers it. */
+export interface DialogInfo {
+  type: string;
+  message: string;
+  defaultValue?: string;
+}
+
+export interface Screenshot {
+  mediaType: 'image/jpeg';
+  /** Base64. */
+  data: string;
+  width: number;
+  height: number;
+  /** Image pixels per CSS pixel: divide a point in the image by it to get a `Point`. */
+  scale: number;
+}
+
+/** How a page differs from the previous observation. */
+export interface Change {
+  kind: 'navigated' | 'content' | 'pixels' | 'none';
+  /** Ids of elements that appeared. */
+  added: string[];
+  /** Ids of elements that are no longer shown. */
+  gone: string[];
+}
+
+/** The page at one moment. */
+export interface Observation {
+  url: string;
+  title: string;
+  /** Exactly what the model reads, with tabs and any open dialog. */
+  text: string;
+  elements: PageElement[];
+  tabs?: TabInfo[];
+  dialog?: DialogInfo;
+  /** Absent from the first observation. */
+  change?: Change;
+  /** Part of the page was left out to keep to the token budget. */
+  truncated?: boolean;
+  screenshot?: Screenshot;
+}
+
+export interface ObserveOptions {
+  /** The budget for `text`. Default 4,000; `Infinity` gives the whole page. */
+  maxTokens?: number;
+  /** Also take a screenshot, with element ids drawn on it. */
+  screenshot?: boolean;
+  signal?: AbortSignal;
+  /** Set by the loop, which then reports the observation itself. */
+  runId?: string;
+}
+
+/** Anything that can describe the page to a planner. `Perception` is the default. */
+export interface Observer {
+  observe(options?: ObserveOptions): Promise<Observation>;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,73 @@
+// What the in-page walk reports: the drawn page, reduced to text, controls and the structure between them.
+
+/** A piece of text, or an element that matters. Neighbouring strings run together, as inline text does. */
+export type TreeNode = string | TreeElement;
+
+export type TreeKind = 'block' | 'row' | 'cell' | 'heading' | 'group' | 'control' | 'frame';
+
+/** How many CSS pixels further a pane can scroll each way. */
+export interface ScrollRoom {
+  up: number;
+  down: number;
+  left: number;
+  right: number;
+}
+
+export interface TreeElement {
+  kind: TreeKind;
+  /** Names the DOM element within its document. */
+  key: number;
+  /** CSS pixels from the viewport: negative above it, 0 inside it. */
+  away: number;
+  /** For a block far taller than the viewport, its top and bottom, so that its text can be placed within it. */
+  span?: [number, number];
+  children: TreeNode[];
+  role?: string;
+  name?: string;
+  value?: string;
+  states?: string[];
+  /** Why a field is invalid. */
+  problem?: string;
+  /** A placeholder, a range, or visible text that the name leaves out. */
+  hint?: string;
+  href?: string;
+  options?: string[];
+  level?: number;
+  scroll?: ScrollRoom;
+}
+
+/** What lies over something else. */
+export interface Cover {
+  role: string;
+  name: string;
+}
+
+export interface Heading {
+  text: string;
+  away: number;
+}
+
+export interface WalkOptions {
+  /** On a large page, stop widening from the viewport once this many characters are in hand. Absent: walk it all. */
+  characters?: number;
+  /** Walk only this element's neighbourhood. */
+  around?: number;
+  /** Also look for closed shadow roots, covered controls and an outline. */
+  thorough?: boolean;
+}
+
+export interface DocumentTree {
+  url: string;
+  title: string;
+  children: TreeNode[];
+  scroll: ScrollRoom;
+  viewport: { width: number; height: number };
+  /** Whether content above or below was skipped. */
+  skipped: { above: boolean; below: boolean };
+  /** Headings throughout the document, when some of it was skipped. */
+  outline: Heading[];
+  /** The modal or overlay that covers the page. */
+  overlay?: Cover;
+  /** How many elements might hide a closed shadow root. */
+  suspects: number;
+}

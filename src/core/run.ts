@@ -1,0 +1,44 @@
+import type { Download, Pending, Variables } from './action.ts';
+import type { Failure } from './errors.ts';
+import type { Step } from './planner.ts';
+import type { Usage } from './usage.ts';
+
+export const RUN_VERSION = 1;
+
+/** What every run has, however it ended. */
+export interface RunRecord {
+  version: typeof RUN_VERSION;
+  id: string;
+  /** As given, with its `{{name}}` placeholders. */
+  goal: string;
+  /** Where the run was told to start. */
+  url?: string;
+  variables?: Variables;
+  /** The answer, or why there is none. */
+  message: string;
+  steps: Step[];
+  downloads: Download[];
+  error?: Failure;
+  /** Whether anything was sent that a retry could repeat. */
+  submitted: 'no' | 'yes' | 'unknown';
+  usage: Usage;
+  /** ISO 8601. */
+  startedAt: string;
+  durationMs: number;
+  /** What a paused run is waiting for. */
+  pending?: Pending;
+}
+
+/** The record of one goal: plain, versioned JSON. `stopped` means by a limit, an abort or a loop. */
+export type Run<Output = unknown> = RunRecord &
+  ({ status: 'succeeded'; output: Output } | { status: 'failed' | 'stopped' | 'paused'; output?: undefined });
+
+/** Bounds on one call, not on the agent's life. */
+export interface Limits {
+  /** Default 30. */
+  maxSteps?: number;
+  /** For the whole call. No default. */
+  timeoutMs?: number;
+  /** For one action, with its settling. Default 30,000. */
+  actionTimeoutMs?: number;
+}

@@ -1,0 +1,84 @@
+import type { ArgsOf } from '../../actions/commands.ts';
+import { ignore } from '../../core/deadline.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import { quote } from '../../core/text.ts';
+import type { Field } from '../../in-page/fields.ts';
+import { nameElement } from '../../perception/meaning.ts';
+import { chooseFromWidget, listOptions } from '../custom-list.ts';
+import type { Handler, Operation, Outcome } from '../operation.ts';
+import { aimAt, clickOn } from '../pointer.ts';
+
+export const select: Handler<ArgsOf<'select'>> = {
+  suits: ({ role }) => /^(combobox|listbox|textbox)$/.test(role ?? ''),
+
+  async run({ value }, operation) {
+    const { world, key, element } = operation.target;
+    const values = [value].flat();
+    const field = await world.call('fieldOf', key);
+    if (field?.kind === 'list') return chooseNative(operation, field, values);
+    if (field?.kind === 'toggle' && element.role !== 'listbox')
+      throw new TabwrightError('invalid', `${nameElement(element)} is not a list; use check.`);
+    await operation.begin({ compare: true });
+    const chosen = [];
+    for (const each of values) chosen.push(await chooseFromWidget(operation, each));
+    return { message: `Selected ${chosen.map((name) => quote(name)).join(', ')} in ${nameElement(element)}.` };
+  },
+};
+
+async function chooseNative(operation: Operation, field: Field, values: string[]): Promise<Outcome> {
+  const { target, session } = operation;
+  const { clean } = session.redactor;
+  const name = nameElement(target.element);
+  if (values.length > 1 && field.type !== 'select-multiple')
+    throw new TabwrightError('invalid', `${name} takes one value.`);
+  await operation.begin();
+  await aimAt(operation, target);
+  const before = await target.world.call('valueIn', field.key);
+  const choice = await target.world.call('chooseOptions', field.key, values).catch((error) => {
+    // The list's own handler has stopped at a dialog, so the choice was made.
+    if (operation.tab.dialog) return { chosen: values };
+    throw error;
+  });
+  if ('problem' in choice) {
+    const [value, options] = [quote(choice.value), listOptions(choice.options.map(clean))];
+    if (choice.problem === 'disabled') throw new TabwrightError('disabled', `${value} is disabled in ${name}.`);
+    if (choice.problem === 'ambiguous')
+      throw new TabwrightError('ambiguous', `${name} has several options ${value}. Give the value of one: ${options}.`);
+    throw new TabwrightError('not_found', `${name} has no option ${value}. Its options are ${options}.`);
+  }
+  operation.input.landed = true;
+  await operation.settle();
+  const now = await target.world.call('valueIn', field.key).catch(ignore);
+  if (now === before && !choice.chosen.every((label) => now?.includes(label)) && !operation.watch?.wake.submitted) {
+    throw new TabwrightError('validation', `${name} did not keep the choice; it shows ${quote(clean(now ?? ''))}.`);
+  }
+  return {
+    message: `Selected ${choice.chosen.map((label) => quote(clean(label))).join(', ')} in ${name}.`,
+    changed: now !== before,
+  };
+}
+
+export const check: Handler<ArgsOf<'check'>> = {
+  suits: ({ role }) => /checkbox|radio|switch/.test(role ?? ''),
+
+  async run({ checked = true }, operation) {
+    const { target } = operation;
+    const { world } = target;
+    const name = nameElement(target.element);
+    const state = checked ? 'checked' : 'unchecked';
+    const field = await world.call('fieldOf', target.key);
+    if (field?.kind !== 'toggle')
+      throw new TabwrightError('invalid', `${name} is not a checkbox, radio or switch; use click.`);
+    if ((await world.call('isChecked', field.key)) === checked)
+      return { message: `${name} is already ${state}.`, changed: false };
+    if (!checked && field.type === 'radio')
+      throw new TabwrightError('invalid', `${name} is a radio button; check another one instead.`);
+
+    await operation.begin();
+    await clickOn(operation, { ...target, key: field.key });
+    await operation.settle();
+    const now = await world.call('isChecked', field.key).catch(ignore);
+    if (now === !checked) throw new TabwrightError('validation', `${name} was clicked, but it is still not ${state}.`);
+    return { message: now === undefined ? `Clicked ${name}.` : `${name} is now ${state}.`, changed: true };
+  },
+};

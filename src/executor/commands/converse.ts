@@ -1,0 +1,21 @@
+// The commands that speak to the user rather than to the page.
+import type { ArgsOf } from '../../actions/commands.ts';
+import type { Handler } from '../operation.ts';
+
+export const askUser: Handler<ArgsOf<'ask_user'>> = {
+  despiteDialog: true,
+  async run({ question }, { options }) {
+    const answer = await options.askUser?.(question);
+    if (answer === undefined)
+      return { message: `Waiting for an answer to: ${question}`, pending: { kind: 'question', question } };
+    return { message: `The user answered: ${answer}`, data: answer };
+  },
+};
+
+export const finish: Handler<ArgsOf<'finish'>> = {
+  despiteDialog: true,
+  run: async ({ status, message, output }) => ({
+    message: message || `The task ${status}.`,
+    ...(output !== undefined && { data: output }),
+  }),
+};

@@ -1,0 +1,43 @@
+import type { ActionSpace } from '../../actions/action-space.ts';
+import type { ArgsOf, CommandName } from '../../actions/commands.ts';
+import type { Handler } from '../operation.ts';
+import { check, select } from './choose.ts';
+import { askUser, finish } from './converse.ts';
+import { custom, evaluate } from './custom.ts';
+import { find, read, screenshot, wait } from './look.ts';
+import { click, drag, hover } from './mouse.ts';
+import { back, closeTab, dialog, navigate, switchTab } from './navigate.ts';
+import { press } from './press.ts';
+import { scroll } from './scroll.ts';
+import { type } from './type.ts';
+import { upload } from './upload.ts';
+
+const HANDLERS: { [Name in CommandName]: Handler<ArgsOf<Name>> } = {
+  click,
+  type,
+  select,
+  check,
+  press,
+  hover,
+  scroll,
+  drag,
+  upload,
+  navigate,
+  back,
+  switch_tab: switchTab,
+  close_tab: closeTab,
+  dialog,
+  wait,
+  find,
+  read,
+  screenshot,
+  ask_user: askUser,
+  evaluate,
+  finish,
+};
+
+/** The handler of a command that `actions` has already accepted. */
+export function handlerFor(actions: ActionSpace, command: string): Handler<Record<string, unknown>> {
+  const spec = actions.get(command);
+  return spec && 'run' in spec ? custom(spec) : (HANDLERS[command as CommandName] as Handler<Record<string, unknown>>);
+}

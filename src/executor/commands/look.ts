@@ -1,0 +1,141 @@
+// The commands that only read.
+import type { ArgsOf } from '../../actions/commands.ts';
+import type { Target } from '../../core/action.ts';
+import { pause } from '../../core/deadline.ts';
+import { isKind, TabwrightError } from '../../core/errors.ts';
+import { fold, plural, quote } from '../../core/text.ts';
+import { costOf } from '../../perception/budget.ts';
+import { ElementIds } from '../../perception/element-ids.ts';
+import { type Line, linesOf, print } from '../../perception/lines.ts';
+import { nameElement, textOf } from '../../perception/meaning.ts';
+import { Perception } from '../../perception/perception.ts';
+import { nodesOf, type PageNode } from '../../perception/snapshot.ts';
+import type { Handler, Operation } from '../operation.ts';
+
+const FIND_TOKENS = 1_000;
+const READ_TOKENS = 3_000;
+const DEFAULT_WAIT_MS = 1_000;
+const LONGEST_WAIT_MS = 10_000;
+const POLL_MS = 100;
+
+function show({ session }: Operation, lines: Line[]): string {
+  const ids = ElementIds.of(session);
+  return print(
+    lines,
+    lines.flatMap((line) => line.nodes).map((node) => ids.show(node)),
+  );
+}
+
+function paginate(lines: Line[], maxTokens: number): Line[][] {
+  const pages: Line[][] = [];
+  let room = 0;
+  for (const line of lines) {
+    const cost = costOf(line);
+    if (cost > room) {
+      pages.push([]);
+      room = maxTokens;
+    }
+    pages.at(-1)?.push(line);
+    room -= cost;
+  }
+  return pages;
+}
+
+/** A line as a person reads it, with its controls' names and values in place of their tags. */
+function wordsOf({ text }: Line): string {
+  return fold(text.replace(/\[\0 \w+ ?|\\(?=")|"(?: \S+)?\]|["\]]/g, ''));
+}
+
+export const find: Handler<ArgsOf<'find'>> = {
+  async run({ text }, operation) {
+    const wanted = fold(text);
+    const lines = linesOf(await operation.locator.snapshot(), { whole: true });
+    const hits = lines.filter((line) => fold(line.text).includes(wanted) || wordsOf(line).includes(wanted));
+    if (!hits.length)
+      return {
+        message: `${quote(text)} is not on the page. If a list loads as it scrolls, use scroll with text.`,
+        data: { matches: 0 },
+      };
+    const [shown = []] = paginate(
+      hits.map((line) => ({ ...line, text: line.text.trimStart() })),
+      FIND_TOKENS,
+    );
+    const cut = shown.length < hits.length ? `; the first ${shown.length}` : '';
+    return {
+      message: `${quote(text)} is in ${plural(hits.length, 'line')}${cut}:\n${show(operation, shown)}`,
+      data: { matches: hits.length },
+    };
+  },
+};
+
+/** A heading stands for its section: all that follows it, up to the next of its rank. */
+function sectionOf(heading: PageNode, lines: Line[]): Line[] {
+  const start = lines.findIndex(({ owner }) => owner === heading);
+  const end = lines.findIndex(
+    ({ owner }, index) => index > start && owner.kind === 'heading' && (owner.level ?? 2) <= (heading.level ?? 2),
+  );
+  return start < 0 ? [] : lines.slice(start, end < 0 ? undefined : end);
+}
+
+export const read: Handler<ArgsOf<'read'>> = {
+  async run({ page = 1 }, operation) {
+    const { located } = operation;
+    const snapshot = await operation.locator.snapshot();
+    const keys = located ? await located.world.call('lineageOf', located.key) : [];
+    const nodes = new Map(
+      nodesOf(snapshot.root).flatMap((node) => (node.world === located?.world ? [[node.key, node] as const] : [])),
+    );
+    const node = keys.map((key) => nodes.get(key)).find(Boolean) ?? snapshot.root;
+    const section = node.kind === 'heading' ? sectionOf(node, linesOf(snapshot, { whole: true })) : [];
+    const pages = paginate(section.length ? section : linesOf(snapshot, { whole: true }, node), READ_TOKENS);
+    if (page > Math.max(1, pages.length))
+      throw new TabwrightError(
+        'invalid',
+        `There ${pages.length === 1 ? 'is' : 'are'} only ${plural(pages.length, 'page')} to read.`,
+      );
+    const text = show(operation, pages[page - 1] ?? []);
+    const place = pages.length > 1 ? `, page ${page} of ${pages.length}` : '';
+    return {
+      message: `Text of ${located ? nameElement(located.element) : 'the page'}${place}:\n${text}`,
+      data: { page, pages: pages.length },
+    };
+  },
+};
+
+export const screenshot: Handler<ArgsOf<'screenshot'>> = {
+  async run(_, { session, signal }) {
+    const { screenshot: data, text } = await new Perception(session).observe({ screenshot: true, signal });
+    if (!data) throw new TabwrightError('timeout', `No screenshot could be taken. ${text.split('\n').at(-1)}`);
+    return { message: `Took a screenshot, ${data.width} by ${data.height}.`, data };
+  },
+};
+
+export const wait: Handler<ArgsOf<'wait'>> = {
+  findsTarget: true,
+  async run({ text, target, ms }, operation) {
+    const { signal, tab } = operation;
+    const condition = text || target;
+    await operation.begin({ compare: true });
+    const until = performance.now() + (ms ?? (condition ? LONGEST_WAIT_MS : DEFAULT_WAIT_MS));
+    const name = quote(typeof condition === 'string' ? condition : JSON.stringify(condition ?? ''));
+    while (!tab.dialog) {
+      if (condition && (await isThere(operation, text, target))) return { message: `${name} is on the page.` };
+      const left = until - performance.now();
+      if (left <= 0) break;
+      await pause(Math.min(left, POLL_MS), signal);
+    }
+    if (condition && !tab.dialog)
+      throw new TabwrightError('timeout', `${name} did not appear within ${ms ?? LONGEST_WAIT_MS} ms.`);
+    return { message: 'Waited.' };
+  },
+};
+
+async function isThere({ locator }: Operation, text: string | undefined, target: Target | undefined): Promise<boolean> {
+  try {
+    if (target) await locator.locate(target);
+    return !text || fold(textOf((await locator.snapshot()).root)).includes(fold(text));
+  } catch (error) {
+    if (isKind(error, 'not_found', 'stale', 'dialog', 'ambiguous')) return error.kind === 'ambiguous';
+    throw error;
+  }
+}

@@ -1,0 +1,44 @@
+import type { ArgsOf } from '../../actions/commands.ts';
+import { nameElement } from '../../perception/meaning.ts';
+import type { Located } from '../locate.ts';
+import type { Handler } from '../operation.ts';
+import { aimAt, clickOn, hoverOver } from '../pointer.ts';
+
+function nameOf({ point, element }: Located): string {
+  return point
+    ? `(${Math.round(point.x)}, ${Math.round(point.y)})${element.name ? ` on ${nameElement(element)}` : ''}`
+    : nameElement(element);
+}
+
+export const click: Handler<ArgsOf<'click'>> = {
+  async run({ button = 'left', count = 1 }, operation) {
+    await operation.begin({ compare: true });
+    await clickOn(operation, operation.target, button, count);
+    await operation.settle();
+    const manner = count > 1 ? ['Double', 'Triple'][count - 2] : { left: '', right: 'Right', middle: 'Middle' }[button];
+    return { message: `${manner ? `${manner}-clicked` : 'Clicked'} ${nameOf(operation.target)}.` };
+  },
+};
+
+export const hover: Handler<ArgsOf<'hover'>> = {
+  async run(_, operation) {
+    await operation.begin({ compare: true });
+    await hoverOver(operation, operation.target, { evenDisabled: true });
+    await operation.settle();
+    return { message: `Hovering over ${nameOf(operation.target)}.` };
+  },
+};
+
+export const drag: Handler<ArgsOf<'drag'>> = {
+  async run({ to }, operation) {
+    const destination = await operation.locate(to);
+    await operation.begin({ compare: true });
+    await aimAt(operation, destination, { evenDisabled: true });
+    const from = await aimAt(operation, operation.target);
+    // Taken before the drag, if both ends are in view: once it starts, the thing dragged may lie over the place.
+    const planned = await aimAt(operation, destination, { evenDisabled: true, still: true }).catch(() => undefined);
+    await operation.input.drag(from, async () => planned ?? aimAt(operation, destination, { evenDisabled: true }));
+    await operation.settle();
+    return { message: `Dragged ${nameOf(operation.target)} to ${nameOf(destination)}.`, to: destination.element };
+  },
+};

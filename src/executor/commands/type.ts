@@ -1,0 +1,73 @@
+import type { ArgsOf } from '../../actions/commands.ts';
+import { ignore } from '../../core/deadline.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import { quote } from '../../core/text.ts';
+import type { Field } from '../../in-page/fields.ts';
+import { nameElement } from '../../perception/meaning.ts';
+import type { Handler, Operation } from '../operation.ts';
+import { aimAt, clickOn } from '../pointer.ts';
+import { enterText, holdsText, readBack, setPicker, slide } from '../typing.ts';
+
+const OTHER_COMMAND: Partial<Record<Field['kind'], string>> = { list: 'select', toggle: 'check', file: 'upload' };
+
+export const type: Handler<ArgsOf<'type'>> = {
+  suits: ({ role }) => /^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role ?? ''),
+
+  async run({ text, submit }, operation) {
+    const { target, session, input } = operation;
+    const name = nameElement(target.element);
+    await operation.begin();
+    const field = await fieldFor(operation);
+    const before = await readBack(target.world, field, text);
+
+    if (field.kind === 'picker') await setPicker(operation, field, text);
+    else if (field.kind === 'slider') await slide(operation, field, text);
+    else await enterText(operation, field, text);
+    await operation.settle(0);
+
+    const value = await readBack(target.world, field, text).catch(ignore);
+    const shown = field.password ? 'something else' : quote(session.redactor.clean(value?.trim() ?? ''), 200);
+    // A field that empties itself or goes has handed the text on, as a code box or a tag field does.
+    const handedOn = value === undefined || (value === '' && (operation.watch?.wake.submitted || operation.navigated));
+    if (!handedOn && !holdsText(value, text)) {
+      const limit =
+        field.maxLength > 0 && text.length > field.maxLength ? ` It takes at most ${field.maxLength} characters.` : '';
+      throw new TabwrightError('validation', `${name} did not keep the text; it holds ${shown}.${limit}`);
+    }
+    const enter = submit && !operation.tab.dialog && value !== undefined;
+    if (enter) {
+      await operation.begin({ compare: true });
+      await input.press('Enter');
+      await operation.settle();
+    }
+
+    const typed = field.password ? 'the text' : quote(session.redactor.clean(text), 200);
+    const reformatted = !handedOn && !field.password && value.trim() !== text.trim() ? ` It shows ${shown}.` : '';
+    const did = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
+    return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== before };
+  },
+};
+
+/** The field that the target is or holds; or the one that clicking it brings up, as in a code editor or a search list. */
+async function fieldFor(operation: Operation): Promise<Field> {
+  const { target } = operation;
+  const name = nameElement(target.element);
+  const [own] = await Promise.all([target.world.call('fieldOf', target.key), aimAt(operation, target)]);
+  let field = own;
+  if (!own) {
+    // Clicking a button or a link to see whether it takes text would set it off.
+    if (/^(button|link|menuitem|option|tab)$/.test(target.element.role))
+      throw new TabwrightError('invalid', `${name} does not take text; use click, or type into a field.`);
+    const previous = await target.world.call('focusedField');
+    await clickOn(operation, target);
+    await operation.settle();
+    field = await target.world.call('focusedField');
+    if (!field || (field.key === previous?.key && field.drawn))
+      throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
+  }
+  const { kind, readOnly } = field as Field;
+  if (OTHER_COMMAND[kind])
+    throw new TabwrightError('invalid', `${name} does not take text; use ${OTHER_COMMAND[kind]}.`);
+  if (readOnly) throw new TabwrightError('invalid', `${name} is read-only; click it and choose from what opens.`);
+  return field as Field;
+}

@@ -1,0 +1,72 @@
+import path from 'node:path';
+import type { FileChooser } from 'playwright-core';
+import type { ArgsOf } from '../../actions/commands.ts';
+import { within } from '../../core/deadline.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import { quote } from '../../core/text.ts';
+import { nameElement } from '../../perception/meaning.ts';
+import { uploadablePath } from '../../safety/policy.ts';
+import type { Handler, Operation } from '../operation.ts';
+import { aimAt, clickOn } from '../pointer.ts';
+
+const CHOOSER_PATIENCE_MS = 5_000;
+const NO_CHOOSER_MS = 300;
+
+export const upload: Handler<ArgsOf<'upload'>> = {
+  suits: ({ states }) => states?.includes('file') === true,
+
+  async run({ files }, operation) {
+    const { target, tab, options } = operation;
+    const name = nameElement(target.element);
+    const paths = await Promise.all(files.map((file) => uploadablePath(file, options.policy ?? {})));
+    const names = paths.map((file) => quote(path.basename(file))).join(', ');
+    const { wake } = await operation.begin({ compare: true });
+
+    const chooser = await openChooser(operation);
+    wake.openedFileChooser = false;
+    if (!chooser) {
+      if (await drop(operation, paths)) return { message: `Dropped ${names} on ${name}.` };
+      throw new TabwrightError(
+        'invalid',
+        `${name} was clicked, but it opens no file chooser and takes no dropped file.`,
+      );
+    }
+    if (paths.length > 1 && !chooser.isMultiple())
+      throw new TabwrightError('invalid', `${name} takes one file at a time.`);
+    await tab.guard(chooser.setFiles(paths));
+    await operation.settle(2);
+    return { message: `Attached ${names} through ${name}.` };
+  },
+};
+
+/** The click is what tells which of a page's hidden file inputs belongs to this button. */
+async function openChooser(operation: Operation): Promise<FileChooser | undefined> {
+  const { page } = operation.tab;
+  let onChooser!: (chooser: FileChooser) => void;
+  const opened = new Promise<FileChooser>((resolve) => {
+    onChooser = resolve;
+  });
+  page.on('filechooser', onChooser);
+  try {
+    await clickOn(operation, operation.target);
+    await operation.settle();
+    return await within(operation.watch?.wake.openedFileChooser ? CHOOSER_PATIENCE_MS : NO_CHOOSER_MS, opened);
+  } finally {
+    page.off('filechooser', onChooser);
+  }
+}
+
+async function drop(operation: Operation, files: string[]): Promise<boolean> {
+  const { tab, target } = operation;
+  // A file that the page does not take would be opened in place of the page.
+  if (operation.navigated || !(await target.world.call('takesDrops', target.key))) return false;
+  const point = await aimAt(operation, target);
+  const cdp = await tab.cdp();
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await tab.guard(
+      cdp.send('Input.dispatchDragEvent', { type, ...point, data: { items: [], files, dragOperationsMask: 1 } }),
+    );
+  }
+  await operation.settle(2);
+  return true;
+}

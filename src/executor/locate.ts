@@ -1,0 +1,175 @@
+// Turns a target into one element, or says exactly why it cannot.
+import type { Point, Target, TargetQuery } from '../core/action.ts';
+import { isKind, TabwrightError } from '../core/errors.ts';
+import type { PageElement } from '../core/observation.ts';
+import { clip, closest, quote } from '../core/text.ts';
+import { ElementIds, type Shown } from '../perception/element-ids.ts';
+import { meaningOf, nameElement, rowKey, signatureOf, textOf } from '../perception/meaning.ts';
+import { type Match, search } from '../perception/search.ts';
+import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } from '../perception/snapshot.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import type { World } from '../session/world.ts';
+
+/** A target that has been found. */
+export interface Located {
+  world: World;
+  key: number;
+  element: PageElement;
+  /** Set when the target was a point, which is then used as it is. */
+  point?: Point;
+}
+
+/** Picks out the controls that a command can operate, when several have the name. */
+export type Suits = (node: PageNode) => boolean;
+
+const MOST_CANDIDATES = 8;
+
+export class Locator {
+  readonly #ids: ElementIds;
+
+  constructor(
+    private readonly session: Session,
+    private readonly tab: Tab,
+  ) {
+    this.#ids = ElementIds.of(session);
+  }
+
+  async locate(target: Target, suits?: Suits): Promise<Located> {
+    if (typeof target === 'string') {
+      return /^e\d+$/.test(target) && this.#ids.wasIssued(target)
+        ? this.#byId(target)
+        : this.#byName({ name: target }, suits);
+    }
+    if ('selector' in target) return this.#bySelector(target.selector);
+    return 'name' in target ? this.#byName(target, suits) : this.#byPoint(target);
+  }
+
+  /** All of the tab, however large. */
+  snapshot(): Promise<Snapshot> {
+    return takeSnapshot(this.tab, this.session.redactor, { thorough: true });
+  }
+
+  async locateMatch({ node, text }: Match): Promise<Located> {
+    if (text === undefined) return { world: node.world, key: node.key, element: this.#ids.show(node) };
+    const element = meaningOf(
+      { ...node, parent: node, role: 'text', name: text, value: undefined, href: undefined },
+      '',
+    );
+    return { world: node.world, key: await node.world.call('holderOf', node.key, text), element };
+  }
+
+  /** What the element with this key means now, if it is drawn. */
+  async nodeOf(world: World, key: number): Promise<PageNode | undefined> {
+    try {
+      const { root } = await snapshotAround(this.tab, this.session.redactor, world, key);
+      return nodesOf(root).findLast((node) => node.key === key);
+    } catch (error) {
+      if (isKind(error, 'stale')) return undefined;
+      throw error;
+    }
+  }
+
+  async #byId(id: string): Promise<Located> {
+    const shown = this.#ids.get(id);
+    if (!shown?.world.alive)
+      throw new TabwrightError('stale', `${id} was on a page that has gone; use an id from the latest observation.`);
+    const { element, world, key } = shown;
+    if (world.tab !== this.tab)
+      throw new TabwrightError('stale', `${nameElement(element)} is in another tab; use switch_tab first.`);
+    const node = await this.nodeOf(world, key);
+    const now = node && meaningOf(node, id);
+    if (now?.name === element.name && rowKey(now.row) === rowKey(element.row)) {
+      return { world, key, element: { ...element, value: now.value, states: now.states } };
+    }
+    return this.#rebind(shown);
+  }
+
+  /** The node was redrawn or reused. Its successor is found by meaning, never by position. */
+  async #rebind({ element, world, key }: Shown): Promise<Located> {
+    const nodes = nodesOf((await this.snapshot()).root).filter(
+      (node) => node.world === world && (node.role ?? node.kind) === element.role,
+    );
+    const signature = signatureOf(element);
+    const twins = nodes.filter(
+      (node) => (node.name ?? '') === element.name && signatureOf(meaningOf(node, '')) === signature,
+    );
+    const same = nodes.find((node) => node.key === key);
+    const now = same && meaningOf(same, element.id);
+    // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
+    const ticked = now && !isInList(same) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
+    const heir = twins.find((twin) => twin === same) ?? (twins.length === 1 ? twins[0] : ticked ? same : undefined);
+    if (heir) return { world, key: heir.key, element: this.#ids.show(heir, element.id) };
+    const fate = now
+      ? `is now ${describe({ ...now, id: '' })}`
+      : twins.length
+        ? 'was redrawn, and several elements look the same'
+        : 'is no longer on the page';
+    throw new TabwrightError('stale', `${describe(element)} ${fate}; use an id from the latest observation.`);
+  }
+
+  async #byName(query: TargetQuery, suits: Suits | undefined): Promise<Located> {
+    const { root } = await this.snapshot();
+    const matches = search(root, query, suits);
+    const wanted = `${query.role ?? ''} ${quote(query.name)}${query.near ? ` near ${quote(query.near)}` : ''}`.trim();
+    const [first] = matches;
+    if (first && matches.length === 1) return this.locateMatch(first);
+    if (first) {
+      const listed = matches
+        .slice(0, MOST_CANDIDATES)
+        .map(({ node, text }) => (text ? `text in ${quote(textOf(node), 60)}` : describe(this.#ids.show(node))));
+      const more = matches.length > listed.length ? '; and more' : '';
+      throw new TabwrightError(
+        'ambiguous',
+        `${matches.length} elements match ${wanted}: ${listed.join('; ')}${more}. Use the id of one.`,
+      );
+    }
+    const names = nodesOf(root).flatMap((node) =>
+      node.kind === 'control' && node.name && Math.abs(node.name.length - query.name.length) < 6 ? [node.name] : [],
+    );
+    const meant = query.near ? undefined : closest(query.name, names.slice(0, 2_000));
+    throw new TabwrightError(
+      'not_found',
+      `Nothing on the page matches ${wanted}.${meant ? ` The closest is ${quote(meant)}.` : ''} Use an id from the latest observation.`,
+    );
+  }
+
+  async #bySelector(selector: string): Promise<Located> {
+    const worlds = new Set(nodesOf((await this.snapshot()).root).map((node) => node.world));
+    const keysIn = async (world: World) =>
+      (await world.call('keysOf', selector)).map((key) => this.#byKey(world, key, selector));
+    const found = await Promise.all((await Promise.all([...worlds].map(keysIn))).flat());
+    const [first] = found;
+    if (!first) throw new TabwrightError('not_found', `Nothing on the page matches the selector ${quote(selector)}.`);
+    if (found.length === 1) return first;
+    const listed = found.slice(0, MOST_CANDIDATES).map(({ element }) => describe(element));
+    throw new TabwrightError(
+      'ambiguous',
+      `Several elements match the selector ${quote(selector)}: ${listed.join('; ')}. Use the id of one.`,
+    );
+  }
+
+  async #byPoint(point: Point): Promise<Located> {
+    const world = await this.tab.world();
+    const key = await world.call('keyAt', point);
+    if (key === undefined)
+      throw new TabwrightError('not_found', `The point (${point.x}, ${point.y}) is outside the viewport.`);
+    return { ...(await this.#byKey(world, key, '')), point };
+  }
+
+  async #byKey(world: World, key: number, fallbackName: string): Promise<Located> {
+    const node = await this.nodeOf(world, key);
+    if (node?.kind === 'control') return { world, key, element: this.#ids.peek(node) ?? this.#ids.show(node) };
+    return { world, key, element: { id: '', role: 'text', name: node ? clip(textOf(node), 80) : fallbackName } };
+  }
+}
+
+function isInList(node: PageNode): boolean {
+  for (let at: PageNode | undefined = node; at; at = at.parent) if (at.kind === 'row' || at.scroll) return true;
+  return /^(option|treeitem|clickable|link)$/.test(node.role ?? '');
+}
+
+function describe(element: PageElement): string {
+  const place = element.row ?? element.group;
+  return `${nameElement(element)}${place ? ` in ${quote(place, 60)}` : ''}`;
+}

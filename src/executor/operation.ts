@@ -1,0 +1,155 @@
+import type { Action, ActionResult, Target } from '../core/action.ts';
+import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
+import { isKind } from '../core/errors.ts';
+import { capturePixels } from '../perception/screenshot.ts';
+import type { Transfer } from '../session/downloads.ts';
+import { saveShownPdf } from '../session/pdf.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import type { World } from '../session/world.ts';
+import { Input } from './input.ts';
+import { type Located, Locator, type Suits } from './locate.ts';
+import type { ExecutorOptions } from './options.ts';
+import { Watch } from './settle.ts';
+
+/** What a command reports. The executor adds what else happened meanwhile. */
+export type Outcome = Pick<ActionResult, 'message' | 'data' | 'to' | 'pending'> & {
+  /** Given by a command that knows; otherwise the page is compared with how it was. */
+  changed?: boolean;
+};
+
+/** How one built-in command is carried out. */
+export interface Handler<Args> {
+  /** Picks out the controls that it can operate. */
+  suits?: Suits;
+  /** Its target may not exist yet, so it finds that itself. */
+  findsTarget?: boolean;
+  /** It can run while a dialog is open. */
+  despiteDialog?: boolean;
+  run(args: Args, operation: Operation): Promise<Outcome>;
+}
+
+/** As much of the page as a default observation covers. */
+const COMPARED_CHARACTERS = 16_000;
+/** A larger download goes on in the background. */
+const DOWNLOAD_PATIENCE_MS = 5_000;
+const FRAME_PATIENCE_MS = 500;
+
+/** One action in progress: the means to act, and a record of what the page was like before. */
+export class Operation {
+  readonly input: Input;
+  readonly locator: Locator;
+  /** What the action's `target` resolved to. */
+  located: Located | undefined;
+  watch: Watch | undefined;
+  readonly #tabsBefore: Tab[];
+  readonly urlBefore: string;
+  readonly #transfersBefore: number;
+  #pictureBefore: string | undefined;
+  #pixels = false;
+
+  constructor(
+    readonly session: Session,
+    readonly tab: Tab,
+    readonly signal: AbortSignal,
+    readonly options: ExecutorOptions,
+    /** Performs another action on the same path. */
+    readonly execute: (action: Action) => Promise<ActionResult>,
+  ) {
+    this.input = new Input(tab, signal);
+    this.locator = new Locator(session, tab);
+    this.#tabsBefore = session.tabs;
+    this.urlBefore = tab.page.url();
+    this.#transfersBefore = session.downloads.transfers.length;
+  }
+
+  /** The located target of a command that must have one. */
+  get target(): Located {
+    return this.located as Located;
+  }
+
+  locate(target: Target, suits?: Suits): Promise<Located> {
+    return this.locator.locate(target, suits);
+  }
+
+  /** Call before causing anything. With `compare`, the page is remembered so that a change can be told. */
+  async begin({
+    compare = false,
+    world = this.located?.world,
+  }: {
+    compare?: boolean;
+    world?: World | null;
+  } = {}): Promise<Watch> {
+    checkSignal(this.signal);
+    this.watch ??= new Watch(this.tab, () => this.transfers.length);
+    if (world === null) return this.watch;
+    // Text says nothing of what happens on a canvas.
+    this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
+    const [picture] = await Promise.all([
+      compare ? this.#picture() : undefined,
+      this.watch.arm(world ?? (await this.tab.world())),
+    ]);
+    this.#pictureBefore ??= picture;
+    return this.watch;
+  }
+
+  /** Waits for what has been caused so far. */
+  async settle(frames = 1): Promise<void> {
+    await this.watch?.settle(this.signal, frames);
+  }
+
+  get transfers(): Transfer[] {
+    return this.session.downloads.transfers.slice(this.#transfersBefore);
+  }
+
+  get newTabs(): Tab[] {
+    return this.session.tabs.filter((tab) => !this.#tabsBefore.includes(tab));
+  }
+
+  get navigated(): boolean {
+    return this.watch?.wake.navigated === true || this.tab.page.url() !== this.urlBefore;
+  }
+
+  /** Follows the action into a tab that it opened, and gives its downloads time to finish. */
+  async conclude(): Promise<void> {
+    if (!this.watch) return;
+    const opened = this.newTabs.at(-1);
+    if (opened) {
+      const watch = new Watch(opened, () => this.transfers.length);
+      await watch.settle(this.signal, 1).finally(() => watch.end());
+      if (!opened.closed) await this.session.activate(opened);
+    }
+    const shown = opened ?? (this.watch.wake.navigated ? this.tab : undefined);
+    if (shown)
+      await shown
+        .world()
+        .then((world) => saveShownPdf(world, this.session.downloads))
+        .catch(ignore);
+    await abortable(
+      within(DOWNLOAD_PATIENCE_MS, Promise.all(this.transfers.map((transfer) => transfer.done))),
+      this.signal,
+    );
+  }
+
+  /** Whether the page differs from when `begin` remembered it. */
+  async differs(): Promise<boolean> {
+    if (this.#pictureBefore === undefined) return false;
+    try {
+      return (await this.#picture()) !== this.#pictureBefore;
+    } catch (error) {
+      if (isKind(error, 'stale', 'dialog')) return true;
+      throw error;
+    }
+  }
+
+  async #picture(): Promise<string> {
+    const main = await this.tab.world();
+    const frames = this.tab.frames.live.filter((world) => world !== main);
+    const parts = await Promise.all([
+      main.call('fingerprint', COMPARED_CHARACTERS),
+      ...frames.map((world) => within(FRAME_PATIENCE_MS, world.call('fingerprint', COMPARED_CHARACTERS).catch(ignore))),
+      this.#pixels && capturePixels(this.tab).then(({ digest }) => digest),
+    ]);
+    return parts.join();
+  }
+}

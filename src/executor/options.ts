@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { ActionSpace } from '../actions/action-space.ts';
+import type { Variables } from '../core/action.ts';
+import type { Events } from '../core/events.ts';
+import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
+import { type Policy, policySchema } from '../safety/policy.ts';
+
+export interface ExecutorOptions {
+  actions?: ActionSpace;
+  policy?: Policy;
+  events?: Events;
+  /** Answers the `ask_user` command. Without it, or when it gives no answer, the run is paused. */
+  askUser?: (question: string) => string | undefined | Promise<string | undefined>;
+  /** For one action, with its settling. Default 30,000. */
+  actionTimeoutMs?: number;
+}
+
+export const executorOptions = z.strictObject({
+  actions: objectWith('parse', 'an ActionSpace').optional(),
+  policy: policySchema.optional(),
+  events: anEmitter.optional(),
+  askUser: aFunction.optional(),
+  actionTimeoutMs: aLimit.optional(),
+});
+
+export interface ExecuteOptions {
+  signal?: AbortSignal;
+  /** Values for `{{name}}` in the action. */
+  variables?: Variables;
+  /** In place of the executor's `actionTimeoutMs`. */
+  timeoutMs?: number;
+  /** The run that the action belongs to. */
+  runId?: string;
+  /** Where that run's events go, if not to the executor's own emitter. */
+  events?: Events;
+}

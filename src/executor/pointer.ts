@@ -1,0 +1,85 @@
+// Brings the pointer to an element, through any frames, and presses only if it is really there.
+import type { Point } from '../core/action.ts';
+import { ignore, pause } from '../core/deadline.ts';
+import { TabwrightError } from '../core/errors.ts';
+import type { Aim, AimOptions } from '../in-page/aim.ts';
+import { nameCover, nameElement } from '../perception/meaning.ts';
+import type { Button } from './input.ts';
+import type { Located } from './locate.ts';
+import type { Operation } from './operation.ts';
+
+/** A cover that is on its way out, or a target that is sliding in, gets this many frames to finish. */
+const AIM_ATTEMPTS = 4;
+const PRESS_ATTEMPTS = 3;
+const HOVER_ATTEMPTS = 30;
+
+/** A point in the tab's viewport at which the pointer lands on the target. */
+export async function aimAt(operation: Operation, target: Located, options: AimOptions = {}): Promise<Point> {
+  if (target.point) return target.point;
+  for (let attempt = 1; ; attempt++) {
+    const aim = await tryAim(target, options);
+    if ('point' in aim) return aim.point;
+    const name = nameElement(target.element);
+    if ('disabled' in aim) throw new TabwrightError('disabled', `${name} is disabled; do what enables it first.`);
+    if (attempt < AIM_ATTEMPTS) await pause(attempt * 30, operation.signal);
+    else if ('undrawn' in aim)
+      throw new TabwrightError('not_found', `${name} is not drawn where the pointer can reach it.`);
+    else {
+      const cover = nameCover({ ...aim.covered, name: operation.session.redactor.clean(aim.covered.name) });
+      throw new TabwrightError('covered', `${name} is covered by ${cover}; close that first.`);
+    }
+  }
+}
+
+async function tryAim({ world, key }: Located, options: AimOptions): Promise<Aim> {
+  let aim = await world.call('aim', key, options);
+  for (let { owner } = world; owner && 'point' in aim; { owner } = owner.world) {
+    aim = await owner.world.call('aimThroughFrame', owner.key, aim.point, options.still);
+  }
+  return aim;
+}
+
+export async function hoverOver(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
+  let point = await aimAt(operation, target, options);
+  await operation.input.move(point);
+  // The browser routes input to another process by the last frame that it drew, which lags a scroll or a load.
+  for (
+    let attempt = 1;
+    target.world.owner && attempt < HOVER_ATTEMPTS && !(await target.world.call('isHovered', target.key));
+    attempt++
+  ) {
+    await pause(16, operation.signal);
+    point = await aimAt(operation, target, options);
+    await operation.input.move(point);
+  }
+  return point;
+}
+
+export async function clickOn(
+  operation: Operation,
+  target: Located,
+  button: Button = 'left',
+  count = 1,
+): Promise<void> {
+  const { input } = operation;
+  const { world, key } = target;
+  if (target.point) return input.click(target.point, button, count);
+  for (let attempt = 1; attempt <= PRESS_ATTEMPTS; attempt++) {
+    const point = await (world.owner ? hoverOver(operation, target) : aimAt(operation, target));
+    const landedBefore = input.landed;
+    await world.call('guardPress', key);
+    let verdict: string | undefined;
+    try {
+      await input.click(point, button, count);
+    } finally {
+      // A page that cannot answer, because it is leaving or asking something, has plainly been pressed.
+      verdict = await world.call('endGuard').catch(ignore);
+    }
+    if (verdict !== 'stopped') return;
+    input.landed = landedBefore;
+  }
+  throw new TabwrightError(
+    'covered',
+    `${nameElement(target.element)} moves or is covered whenever the pointer reaches it; nothing was clicked.`,
+  );
+}

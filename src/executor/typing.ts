@@ -1,0 +1,143 @@
+// The ways of getting a value into a field, and of telling whether it stayed there.
+import { ignore } from '../core/deadline.ts';
+import { TabwrightError } from '../core/errors.ts';
+import { quote, squash } from '../core/text.ts';
+import type { Field } from '../in-page/fields.ts';
+import { nameElement } from '../perception/meaning.ts';
+import { listensForKeys } from '../session/discovery.ts';
+import type { World } from '../session/world.ts';
+import type { Operation } from './operation.ts';
+import { clickOn } from './pointer.ts';
+
+/** Longer text is entered in one piece even where the page listens for keys, but for its last character. */
+const LONGEST_KEYED = 200;
+const MOST_SLIDER_STEPS = 1_000;
+
+const FORMATS: Record<string, string> = {
+  date: '2030-01-31',
+  time: '18:45',
+  'datetime-local': '2030-01-31T18:45',
+  month: '2030-01',
+  week: '2030-W05',
+  color: '#ff8800',
+  range: 'a number within its range and on its steps',
+};
+
+/** One of several boxes that pass the focus along. */
+function isLinked(field: Field, text: string): boolean {
+  return field.linked && text.length > Math.max(1, field.maxLength);
+}
+
+export function readBack(world: World, field: Field, text: string): Promise<string | undefined> {
+  return world.call(isLinked(field, text) ? 'linkedValue' : 'valueIn', field.key);
+}
+
+/** Whether `value` is `text`, allowing for what a mask or an editor does to its form. */
+export function holdsText(value: string, text: string): boolean {
+  const essence = (each: string): string => each.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  if (squash(value) === squash(text)) return true;
+  if (!text) return essence(value) === '';
+  const amount = (each: string): number => Number(each.replace(/[^\d.-]/g, '') || Number.NaN);
+  if (/^-?\d+(\.\d+)?$/.test(text) && amount(value) === Number(text)) return true;
+  if (hasLineNumbers(value, text)) return true;
+  // A mask adds punctuation, and perhaps a country code; it does not take any from a word or a number.
+  if (/^-?\d+\.\d+$|^-\d+$/.test(text) || value.length < text.replace(/[\s()+./-]/g, '').length) return false;
+  return (
+    essence(text) !== '' &&
+    (essence(value) === essence(text) || (value.startsWith('+') && essence(value).endsWith(essence(text))))
+  );
+}
+
+/** A code editor draws numbers beside its lines, and only the lines in view. */
+function hasLineNumbers(value: string, text: string): boolean {
+  const lines = value.split('\n').map((line) => squash(line.replaceAll('\u200b', '')));
+  const code = lines.filter((line) => !/^\d*$/.test(line));
+  const wanted = squash(text.replace(/^\s*\d*\s*$/gm, ''));
+  return (
+    lines.some((line) => /^\d+$/.test(line)) &&
+    code.length > 0 &&
+    (code.length > 10 ? wanted.includes(code.join(' ')) : wanted === code.join(' '))
+  );
+}
+
+/** Replaces what a text field or an editor holds. */
+export async function enterText(operation: Operation, field: Field, text: string): Promise<void> {
+  const { input, target, tab } = operation;
+  const { world } = target;
+  const characters = [...(field.multiline ? text.replaceAll('\r\n', '\n') : text.replace(/\r?\n/g, ' '))];
+  const linked = isLinked(field, text);
+  const keyByKey = async (keys: string[]): Promise<void> => {
+    for (const key of keys) {
+      await (key === '\n' && field.kind === 'editor' ? input.press('Shift+Enter') : input.character(key));
+      // The focus may be passed on a moment after the key.
+      if (linked) await operation.settle(0);
+    }
+  };
+
+  await selectContent(operation, field, text);
+  const listens = await listensForKeys(world);
+  // Code editors complete brackets and indent lines as keys arrive, so they get the text whole.
+  const isPlain = field.kind === 'text' && field.drawn;
+  if (isPlain && (linked || (listens && characters.length <= LONGEST_KEYED))) return keyByKey(characters);
+
+  const last = listens && /\w$/.test(text) ? characters.slice(-1) : [];
+  const bulk = characters.slice(0, characters.length - last.length).join('');
+  if (bulk) await input.insert(bulk);
+  await keyByKey(last);
+  if (!text || tab.dialog || !field.drawn) return;
+
+  // Some fields throw away text that arrives in one piece. Nothing has been sent, so it is safe to type it instead.
+  const value = await world.call('valueIn', field.key).catch(ignore);
+  const wake = operation.watch?.wake;
+  if (value === undefined || holdsText(value, text) || wake?.submitted || wake?.navigated) return;
+  await selectContent(operation, field, text);
+  await keyByKey(characters);
+}
+
+/** Focuses the field and selects all of it, so that what is typed next replaces it. */
+async function selectContent(operation: Operation, field: Field, text: string): Promise<void> {
+  const { input, target } = operation;
+  const { world } = target;
+  const selected = field.kind === 'text' && field.drawn ? await world.call('selectText', field.key) : undefined;
+  if (!selected) {
+    if ((await world.call('focusedField'))?.key !== field.key) await clickOn(operation, target);
+    if (!(await world.call('focus', field.key)))
+      throw new TabwrightError('invalid', `${nameElement(target.element)} does not take the focus.`);
+    await input.selectAll(await world.call('isMac'));
+    // An editor that keeps its own selection hears of the browser's a moment later.
+    await operation.settle();
+  }
+  if (!text && !selected?.empty) await input.press('Backspace');
+}
+
+export async function setPicker({ target, input }: Operation, field: Field, text: string): Promise<void> {
+  const value = field.type === 'datetime-local' ? text.trim().replace(' ', 'T') : text.trim();
+  if (!(await target.world.call('setPicker', field.key, value))) {
+    throw new TabwrightError(
+      'invalid',
+      `${nameElement(target.element)} does not take ${quote(text)}; write it as ${FORMATS[field.type]}.`,
+    );
+  }
+  input.landed = true;
+}
+
+/** Moves a custom slider or spinner with the keys that a person would use, until it gets there or gets no closer. */
+export async function slide({ target, input }: Operation, field: Field, text: string): Promise<void> {
+  const wanted = Number(text);
+  if (!text.trim() || Number.isNaN(wanted))
+    throw new TabwrightError('invalid', `${nameElement(target.element)} takes a number.`);
+  const gap = async (): Promise<number> => wanted - Number(await target.world.call('valueIn', field.key));
+  await target.world.call('focus', field.key);
+  for (const [up, down] of [
+    ['PageUp', 'PageDown'],
+    ['ArrowRight', 'ArrowLeft'],
+    ['ArrowUp', 'ArrowDown'],
+  ] as const) {
+    for (let step = 0, left = await gap(); left !== 0 && step < MOST_SLIDER_STEPS; step++) {
+      await input.press(left > 0 ? up : down);
+      const now = await gap();
+      if (Math.abs(now) >= Math.abs(left)) break;
+      left = now;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+// On a large page the walk covers only a band around the viewport, so that its cost stays nearly flat.
+import type { Heading } from '../core/page-tree.ts';
+import { squash } from '../core/text.ts';
+import { elementAt, focused, lineage } from './flat-tree.ts';
+import { type Box, isDrawn } from './ink.ts';
+import { spokenText } from './names.ts';
+
+/** Pixels between a box and the viewport: negative above it. */
+export function distanceOf(box: Box, viewportHeight: number): number {
+  if (box.bottom < 0) return Math.floor(box.bottom);
+  return box.top > viewportHeight ? Math.ceil(box.top - viewportHeight) : 0;
+}
+
+const LONG_LIST = 48;
+
+export class Band {
+  readonly skipped = { above: false, below: false };
+  readonly #top: number;
+  readonly #bottom: number;
+  readonly #pinned: Set<Element>;
+
+  /** `pinned` elements are entered wherever their box lies. */
+  constructor(reach: number, pinned: Set<Element>) {
+    this.#top = -reach;
+    this.#bottom = innerHeight + reach;
+    this.#pinned = pinned;
+  }
+
+  excludes(element: Element, box: Box): boolean {
+    if (this.#pinned.has(element)) return false;
+    if (box.top > this.#bottom) this.skipped.below = true;
+    else if (box.bottom < this.#top && box.top + element.scrollHeight < this.#top) this.skipped.above = true;
+    else return false;
+    return true;
+  }
+
+  /** For a long list laid out top to bottom, the children in the band, found by bisection. */
+  childrenOf(parent: Element): Node[] | undefined {
+    const count = parent.childElementCount;
+    if (count < LONG_LIST) return undefined;
+    const { children } = parent;
+    // A child without a box takes the position of the next that has one.
+    const topOf = (index: number): number => {
+      for (let at = index; at < count; at++) {
+        const box = children[at]?.getBoundingClientRect();
+        if (box?.height) return box.top;
+      }
+      return Number.POSITIVE_INFINITY;
+    };
+    const samples = Array.from({ length: 12 }, (_, step) => topOf(Math.floor((step * (count - 1)) / 12)));
+    if (samples.some((top, step) => top < (samples[step - 1] ?? top))) return undefined;
+
+    const firstBelow = (y: number): number => {
+      let [low, high] = [0, count];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (topOf(middle) < y) low = middle + 1;
+        else high = middle;
+      }
+      return low;
+    };
+    const start = Math.max(0, firstBelow(this.#top) - 1);
+    const end = firstBelow(this.#bottom);
+    this.skipped.above ||= start > 0;
+    this.skipped.below ||= topOf(end) < Number.POSITIVE_INFINITY;
+
+    const nodes: Node[] = [];
+    const stop = children[end] ?? null;
+    for (
+      let node = start ? (children[start] as Node | null) : parent.firstChild;
+      node && node !== stop;
+      node = node.nextSibling
+    ) {
+      nodes.push(node);
+    }
+    const strays = [...this.#pinned].filter((element) => element.parentNode === parent && !nodes.includes(element));
+    return [...nodes, ...strays];
+  }
+}
+
+/**
+ * What is on screen although its ancestors are not: fixed bars, toasts and dialogs. Reading every element's style
+ * would cost as much as the whole walk, so they are found by the rules that position them and by hit testing.
+ */
+export function pinnedElements(): Set<Element> {
+  const found: Array<Element | null> = [focused(), ...document.querySelectorAll(fixedSelector())];
+  const spots = [
+    [0.5, 0.5],
+    [0.5, 0.03],
+    [0.5, 0.97],
+    [0.97, 0.95],
+  ] as const;
+  for (const [x, y] of spots) found.push(elementAt(x * innerWidth, y * innerHeight));
+  return new Set(found.flatMap((element) => (element ? [...lineage(element)] : [])));
+}
+
+const fixedBySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
+
+function fixedSelector(): string {
+  const selectors = ['dialog[open]', '[popover]', '[style*=fixed]'];
+  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
+    const rules = rulesOf(sheet);
+    if (fixedBySheet.get(sheet)?.rules !== rules.length) {
+      fixedBySheet.set(sheet, { rules: rules.length, selectors: fixedIn(rules) });
+    }
+    selectors.push(...(fixedBySheet.get(sheet)?.selectors ?? []));
+  }
+  return `:is(${selectors.join()})`;
+}
+
+function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {
+  try {
+    return sheet?.cssRules ?? [];
+  } catch {
+    return []; // another origin's sheet
+  }
+}
+
+function fixedIn(rules: ArrayLike<CSSRule>): string[] {
+  return Array.from(rules).flatMap((rule) => {
+    if (rule instanceof CSSStyleRule) return rule.style.position === 'fixed' ? [rule.selectorText] : [];
+    if (rule instanceof CSSImportRule) return fixedIn(rulesOf(rule.styleSheet));
+    return rule instanceof CSSGroupingRule ? fixedIn(rule.cssRules) : [];
+  });
+}
+
+const MOST_HEADINGS = 60;
+
+export function outline(): Heading[] {
+  const all = [...document.querySelectorAll('h1,h2,h3')];
+  const major = all.length > MOST_HEADINGS ? all.filter((heading) => heading.localName !== 'h3') : all;
+  const stride = Math.ceil(major.length / MOST_HEADINGS);
+  return major
+    .filter((heading, index) => index % stride === 0 && isDrawn(heading))
+    .map((heading) => ({
+      text: squash(spokenText(heading)),
+      away: distanceOf(heading.getBoundingClientRect(), innerHeight),
+    }));
+}

@@ -1,0 +1,22 @@
+// Everything that the host can call in a frame's isolated world.
+export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './aim.ts';
+export { capture, fingerprint } from './capture.ts';
+export {
+  chooseOptions,
+  fieldOf,
+  focus,
+  focusedField,
+  isChecked,
+  isMac,
+  linkedValue,
+  selectText,
+  setPicker,
+  takesDrops,
+  valueIn,
+} from './fields.ts';
+export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
+export { drawMarks, placeMarks } from './marks.ts';
+export { busySigns, parsed, pdfBytes } from './readiness.ts';
+export { adopt, elementOf } from './registry.ts';
+export { paneFor, reveal, scrollPane } from './scrolling.ts';
+export { takeSuspects } from './suspects.ts';

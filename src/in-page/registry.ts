@@ -1,0 +1,52 @@
+// What this world remembers about the page. None of it is written into the DOM.
+
+const keys = new WeakMap<Element, number>();
+const elements = new Map<number, WeakRef<Element>>();
+let lastKey = 0;
+let sweepAt = 20_000;
+
+export function keyOf(element: Element): number {
+  let key = keys.get(element);
+  if (key === undefined) {
+    key = ++lastKey;
+    keys.set(element, key);
+    elements.set(key, new WeakRef(element));
+    if (elements.size > sweepAt) sweep();
+  }
+  return key;
+}
+
+function sweep(): void {
+  for (const [key, reference] of elements) if (!reference.deref()) elements.delete(key);
+  sweepAt = Math.max(sweepAt, elements.size * 4);
+}
+
+export function findElement(key: number): HTMLElement | undefined {
+  const element = elements.get(key)?.deref();
+  return element?.isConnected ? (element as HTMLElement) : undefined;
+}
+
+/** The host turns this message into a `stale` failure. */
+export function elementOf(key: number): HTMLElement {
+  const element = findElement(key);
+  if (!element) throw new Error('detached');
+  return element;
+}
+
+/** Elements with a pointer listener of their own, as found through the debugging protocol. */
+export const listening = new WeakSet<Node>();
+
+export const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+/** Takes note of closed shadow roots and of elements with listeners, which may themselves reveal a closed root. */
+export function adopt(...nodes: Node[]): void {
+  for (const node of nodes) {
+    if (node instanceof Element) listening.add(node);
+    for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+      if (root.mode === 'closed') closedRoots.set(root.host, root);
+    }
+  }
+}
+
+/** Elements that have been a password field: a "show password" toggle must not reveal the value. */
+export const passwords = new WeakSet<Element>();

@@ -1,0 +1,27 @@
+// A closed shadow root cannot be seen from script. The host asks the browser about elements that might have one.
+import type { Box } from './ink.ts';
+
+const POSSIBLE_HOST = /^(div|span|section|article|aside|main|nav|header|footer|p|body)$|-/;
+const MOST_AT_ONCE = 200;
+
+/** The size that each element had when it was cleared: a root that is attached later changes it. */
+const cleared = new WeakMap<Element, number>();
+const pending = new Map<Element, number>();
+
+export function suspect(element: Element, tag: string, box: Box, looksEmpty: boolean): void {
+  const odd = looksEmpty || tag.includes('-') || element.firstElementChild?.hasAttribute('slot');
+  if (!odd || !POSSIBLE_HOST.test(tag) || pending.size >= MOST_AT_ONCE) return;
+  const size = Math.round(box.bottom - box.top);
+  if (cleared.get(element) !== size) pending.set(element, size);
+}
+
+export function countSuspects(): number {
+  return pending.size;
+}
+
+export function takeSuspects(): Element[] {
+  const elements = [...pending.keys()];
+  for (const [element, size] of pending) cleared.set(element, size);
+  pending.clear();
+  return elements;
+}

@@ -1,0 +1,102 @@
+import type { PageElement } from '../core/observation.ts';
+import type { Session } from '../session/session.ts';
+import type { World } from '../session/world.ts';
+import { meaningOf, signatureOf } from './meaning.ts';
+import type { PageNode } from './snapshot.ts';
+
+/** An element as it was last shown. */
+export interface Shown {
+  element: PageElement;
+  world: World;
+  key: number;
+}
+
+const bySession = new WeakMap<Session, ElementIds>();
+const FEWEST_KEPT = 5_000;
+
+/** Gives out ids. None is ever used twice in a session, so an id from an old page cannot hit something on a new one. */
+export class ElementIds {
+  readonly #shown = new Map<string, Shown>();
+  readonly #byKey = new WeakMap<World, Map<number, string>>();
+  #last = 0;
+  #latest: Shown[] = [];
+
+  static of(session: Session): ElementIds {
+    const ids = bySession.get(session) ?? new ElementIds();
+    bySession.set(session, ids);
+    return ids;
+  }
+
+  get(id: string): Shown | undefined {
+    return this.#shown.get(id);
+  }
+
+  /** The node as it was last shown, if it has been. */
+  peek(node: PageNode): PageElement | undefined {
+    return this.#shown.get(this.#keys(node.world).get(node.key) ?? '')?.element;
+  }
+
+  wasIssued(id: string): boolean {
+    return Number(id.slice(1)) <= this.#last;
+  }
+
+  /** Describes a node, and remembers it as described. */
+  show(node: PageNode, id = this.#keys(node.world).get(node.key) ?? `e${++this.#last}`): PageElement {
+    const element = meaningOf(node, id);
+    this.#keys(node.world).set(node.key, id);
+    this.#shown.delete(id);
+    this.#shown.set(id, { element, world: node.world, key: node.key });
+    return element;
+  }
+
+  /** Describes the nodes of one observation. If they are `all` there is, a redrawn element keeps its forerunner's id. */
+  showAll(nodes: PageNode[], all: boolean): PageElement[] {
+    const inherited = all ? this.#inherit(nodes) : undefined;
+    const elements = nodes.map((node) => this.show(node, inherited?.get(node)));
+    this.#latest = elements.flatMap(({ id }) => this.#shown.get(id) ?? []);
+    this.#forgetOld(Math.max(FEWEST_KEPT, nodes.length * 2));
+    return elements;
+  }
+
+  #inherit(nodes: PageNode[]): Map<PageNode, string> {
+    const inherited = new Map<PageNode, string>();
+    const idOf = (node: PageNode): string | undefined => this.#keys(node.world).get(node.key);
+    const present = new Set(nodes.map(idOf));
+    if (!this.#latest.some(({ element, world }) => world.alive && !present.has(element.id))) return inherited;
+
+    const before = uniqueBy(this.#latest, ({ element }) => signatureOf(element));
+    for (const [signature, node] of uniqueBy(nodes, (each) => signatureOf(meaningOf(each, '')))) {
+      const old = before.get(signature);
+      if (!old || idOf(node) || old.world !== node.world || present.has(old.element.id)) continue;
+      this.#keys(old.world).delete(old.key);
+      inherited.set(node, old.element.id);
+    }
+    return inherited;
+  }
+
+  #forgetOld(kept: number): void {
+    for (const [id, { world, key }] of this.#shown) {
+      if (world.alive && this.#shown.size <= kept) break;
+      this.#shown.delete(id);
+      this.#keys(world).delete(key);
+    }
+  }
+
+  #keys(world: World): Map<number, string> {
+    const keys = this.#byKey.get(world) ?? new Map<number, string>();
+    this.#byKey.set(world, keys);
+    return keys;
+  }
+}
+
+/** The items whose key no other item shares. */
+function uniqueBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T> {
+  const unique = new Map<string, T>();
+  const shared = new Set<string>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (unique.delete(key) || shared.has(key)) shared.add(key);
+    else unique.set(key, item);
+  }
+  return unique;
+}

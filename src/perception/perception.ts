@@ -1,0 +1,164 @@
+import type { Page } from 'playwright-core';
+import { z } from 'zod';
+import { abortable } from '../core/deadline.ts';
+import { isKind } from '../core/errors.ts';
+import { type Events, report } from '../core/events.ts';
+import type { Change, Observation, ObserveOptions, Observer, PageElement } from '../core/observation.ts';
+import { aFunction, aLimit, anEmitter, checkOptions } from '../core/options.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import type { TextFilter } from '../session/redactor.ts';
+import { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import { fit } from './budget.ts';
+import { ElementIds } from './element-ids.ts';
+import { describeChange, describeDialog, dialogOf, headerOf, listTabs } from './header.ts';
+import { linesOf, print } from './lines.ts';
+import { capturePixels, markScreenshot } from './screenshot.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+export interface PerceptionOptions {
+  events?: Events;
+  /** The budget for an observation's text. Default 4,000. */
+  maxTokens?: number;
+  /** Rewrites all text from the page, such as to hide personal data. It holds for every part on the same page. */
+  filter?: TextFilter;
+}
+
+export const perceptionOptions = z.strictObject({
+  events: anEmitter.optional(),
+  maxTokens: aLimit.optional(),
+  filter: aFunction.optional(),
+});
+
+const DEFAULT_MAX_TOKENS = 4_000;
+/** No text that a page draws averages more characters per token than this. */
+const CHARACTERS_PER_TOKEN = 4;
+const CHANGE_TOKENS = 14;
+
+/** What is kept of an observation, to say how the next one differs. */
+interface Memory {
+  place: unknown[];
+  ids: Set<string>;
+  body: string;
+  pixels?: string;
+}
+
+/** Describes the active tab as compact text, in which every control has an id. */
+export class Perception implements Observer {
+  readonly #session: Session;
+  readonly #options: PerceptionOptions;
+  readonly #release: () => Promise<void>;
+  readonly #removeFilter: (() => void) | undefined;
+  #previous: Memory | undefined;
+
+  constructor(page: Page | Session, options: PerceptionOptions = {}) {
+    checkOptions('new Perception', perceptionOptions, options);
+    ({ session: this.#session, release: this.#release } = Session.lease(page));
+    this.#options = options;
+    this.#removeFilter = options.filter && this.#session.redactor.addFilter(options.filter);
+  }
+
+  /** Looks at the page. It never changes it, and an open dialog or a frozen page is reported rather than waited for. */
+  async observe(options: ObserveOptions = {}): Promise<Observation> {
+    if (options.maxTokens !== undefined) checkOptions('observe', perceptionOptions, { maxTokens: options.maxTokens });
+    const observation = await abortable(this.#observe(options), options.signal);
+    if (!options.runId) report(this.#options.events, { type: 'observation', observation });
+    return observation;
+  }
+
+  async close(): Promise<void> {
+    this.#removeFilter?.();
+    await this.#release();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #observe(options: ObserveOptions): Promise<Observation> {
+    const tab = await this.#session.tab();
+    try {
+      return await this.#read(tab, options);
+    } catch (error) {
+      // A popup may close itself while it is being read.
+      if (tab.closed && this.#session.tabs.length) return this.#observe(options);
+      if (isKind(error, 'dialog') && !tab.dialog) return this.#observe(options);
+      if (!isKind(error, 'dialog', 'timeout')) throw error;
+      return this.#blocked(tab, error.message);
+    }
+  }
+
+  async #read(
+    tab: Tab,
+    { maxTokens = this.#options.maxTokens ?? DEFAULT_MAX_TOKENS, screenshot }: ObserveOptions,
+  ): Promise<Observation> {
+    const session = this.#session;
+    const whole = maxTokens === Number.POSITIVE_INFINITY;
+    const characters = whole ? undefined : maxTokens * CHARACTERS_PER_TOKEN;
+    const snapshot = await takeSnapshot(tab, session.redactor, { characters, thorough: true });
+    const { url, title } = snapshot;
+    const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
+    const header = headerOf(session, snapshot, tabs, snapshot);
+
+    const room = maxTokens - estimateTokens(header.join('\n')) - CHANGE_TOKENS;
+    const { shown, footer } = fit(snapshot, linesOf(snapshot, { whole }), room);
+    const nodes = shown.flatMap((line) => line.nodes);
+    const elements = ElementIds.of(session).showAll(nodes, !footer);
+    const pixels = screenshot ? await capturePixels(tab) : undefined;
+    const change = this.#compare(snapshot, elements, print(shown, elements), pixels?.digest);
+
+    // When most of the page is new, saying so of each element tells nothing.
+    const added = new Set(change && change.added.length <= elements.length / 2 ? change.added : []);
+    const body = added.size ? print(shown, elements, (id) => added.has(id)) : this.#previous?.body;
+    const text = [
+      ...header,
+      ...(change ? [describeChange(change)] : []),
+      '',
+      body || '(the page is empty)',
+      ...(footer ? [footer] : []),
+    ].join('\n');
+    const observation: Observation = {
+      url,
+      title,
+      text,
+      elements,
+      tabs,
+      ...(change && { change }),
+      ...(footer && { truncated: true }),
+    };
+    if (pixels) {
+      const marked = nodes.flatMap(({ world, key, away, states }, index) =>
+        away || states?.includes('covered') ? [] : [{ world, key, label: elements[index]?.id }],
+      );
+      observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, marked);
+    }
+    return observation;
+  }
+
+  async #blocked(tab: Tab, problem: string): Promise<Observation> {
+    const tabs = await listTabs(this.#session, tab);
+    const { url = '', title = '' } = tabs.find(({ active }) => active) ?? {};
+    const dialog = dialogOf(this.#session, tab);
+    const text = [...headerOf(this.#session, { url, title }, tabs), '', dialog ? describeDialog(dialog) : problem].join(
+      '\n',
+    );
+    return { url, title, text, elements: [], tabs, ...(dialog && { dialog }) };
+  }
+
+  #compare(snapshot: Snapshot, elements: PageElement[], body: string, pixels: string | undefined): Change | undefined {
+    const before = this.#previous;
+    const now: Memory = {
+      place: [snapshot.root.world, snapshot.url],
+      ids: new Set(elements.map(({ id }) => id)),
+      body,
+      pixels,
+    };
+    this.#previous = now;
+    if (!before) return undefined;
+    const added = [...now.ids].filter((id) => !before.ids.has(id));
+    const gone = [...before.ids].filter((id) => !now.ids.has(id));
+    if (now.place.some((part, index) => part !== before.place[index])) return { kind: 'navigated', added, gone };
+    if (body !== before.body) return { kind: 'content', added, gone };
+    return { kind: pixels && before.pixels && pixels !== before.pixels ? 'pixels' : 'none', added, gone };
+  }
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import type { Point } from '../core/action.ts';
+import type { Screenshot } from '../core/observation.ts';
+import type { Mark } from '../in-page/marks.ts';
+import type { Tab } from '../session/tab.ts';
+import type { World } from '../session/world.ts';
+
+const LONGEST_EDGE = 1_024;
+
+/** An element to outline with its `label`, or to paint over when it has none. */
+export interface Marked {
+  world: World;
+  key: number;
+  label?: string;
+}
+
+/** The viewport as the browser draws it, in base64. */
+export async function capturePixels(tab: Tab): Promise<{ data: string; digest: string }> {
+  const cdp = await tab.cdp();
+  const { data } = await tab.guard(cdp.send('Page.captureScreenshot', { format: 'png', optimizeForSpeed: true }));
+  return { data, digest: createHash('sha1').update(data).digest('base64') };
+}
+
+/** Scales `pixels` down and draws the marks on the copy; the page itself is never touched. */
+export async function markScreenshot(
+  tab: Tab,
+  pixels: string,
+  viewport: { width: number; height: number },
+  marked: Marked[],
+): Promise<Screenshot> {
+  const scale = Math.min(1, LONGEST_EDGE / Math.max(viewport.width, viewport.height));
+  const [width, height] = [Math.round(viewport.width * scale), Math.round(viewport.height * scale)];
+  const worlds = [...new Set(marked.map(({ world }) => world))];
+  const marks = await Promise.all(
+    worlds.map((world) =>
+      place(
+        world,
+        marked.filter((each) => each.world === world),
+      ),
+    ),
+  );
+  const data = await (await tab.world()).call('drawMarks', pixels, { x: width, y: height }, scale, marks.flat());
+  return { mediaType: 'image/jpeg', data, width, height, scale };
+}
+
+async function place(world: World, marked: Marked[]): Promise<Mark[]> {
+  const boxes = await world.call(
+    'placeMarks',
+    marked.map(({ key }) => key),
+  );
+  const visible = boxes.flatMap((box, index) => (box ? [{ ...box, label: marked[index]?.label }] : []));
+  let corners: Point[] = visible.flatMap(({ left, top, right, bottom }) => [
+    { x: left, y: top },
+    { x: right, y: bottom },
+  ]);
+  for (let { owner } = world; owner; { owner } = owner.world)
+    corners = await owner.world.call('fromFrame', owner.key, corners);
+  return visible.map(({ label }, index) => {
+    const [from, to] = corners.slice(2 * index) as [Point, Point];
+    return { label, left: from.x, top: from.y, right: to.x, bottom: to.y };
+  });
+}

@@ -1,0 +1,162 @@
+// Captures a tab, with all of its frames, as one tree whose text is safe to show.
+import { isKind } from '../core/errors.ts';
+import type { DocumentTree, TreeElement, WalkOptions } from '../core/page-tree.ts';
+import { wellFormed } from '../core/text.ts';
+import { discoverClosedRoots, discoverListeners } from '../session/discovery.ts';
+import type { Redactor } from '../session/redactor.ts';
+import type { Tab } from '../session/tab.ts';
+import type { World } from '../session/world.ts';
+
+/** A tree element that knows where it is. */
+export interface PageNode extends Omit<TreeElement, 'children'> {
+  children: Array<string | PageNode>;
+  world: World;
+  parent?: PageNode;
+  /** The closest heading before it. */
+  heading?: PageNode;
+}
+
+export interface Snapshot extends Omit<DocumentTree, 'children'> {
+  root: PageNode;
+}
+
+const MOST_FRAMES = 50;
+const DEEPEST_SHADOWS = 8;
+const ATTEMPTS = 4;
+
+/** A page that navigates while it is being read is read again. */
+export async function takeSnapshot(tab: Tab, redactor: Redactor, options: WalkOptions): Promise<Snapshot> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await new Capture(tab, redactor, options).of(await tab.world());
+    } catch (error) {
+      if (!isKind(error, 'stale') || attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
+/** Just the neighbourhood of one element, which is enough to know its name and row. */
+export function snapshotAround(tab: Tab, redactor: Redactor, world: World, key: number): Promise<Snapshot> {
+  return new Capture(tab, redactor, { around: key }).of(world);
+}
+
+class Capture {
+  #frames = 0;
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly redactor: Redactor,
+    private readonly options: WalkOptions,
+  ) {}
+
+  async of(world: World, offset = 0): Promise<Snapshot> {
+    const { children, ...document } = await this.#read(world);
+    const root = { kind: 'block', key: 0, away: offset, children, world } as PageNode;
+    const frames: PageNode[] = [];
+    let heading: PageNode | undefined;
+    const link = (node: PageNode): void => {
+      if (this.redactor.active) this.#redact(node);
+      if (node.kind === 'frame') frames.push(node);
+      const outer = heading;
+      for (const child of node.children) {
+        if (typeof child === 'string') continue;
+        child.world = world;
+        child.parent = node;
+        child.heading = heading;
+        child.away += offset;
+        link(child);
+        if (child.kind === 'heading') heading = child;
+      }
+      // A heading inside a card or a dialog says nothing about what follows that.
+      if (node.kind === 'row' || node.kind === 'group') heading = outer;
+    };
+    link(root);
+    if (this.options.around === undefined) await Promise.all(frames.map((frame) => this.#fill(frame, document)));
+
+    const { clean } = this.redactor;
+    return {
+      ...document,
+      url: clean(document.url),
+      title: clean(document.title),
+      outline: document.outline.map((entry) => ({ ...entry, text: clean(entry.text) })),
+      overlay: document.overlay && { ...document.overlay, name: clean(document.overlay.name) },
+      root,
+    };
+  }
+
+  async #read(world: World): Promise<DocumentTree> {
+    if (this.options.thorough) await discoverListeners(world);
+    for (let depth = 0; ; depth++) {
+      const tree: DocumentTree = JSON.parse(printable(await world.call('capture', this.options)));
+      if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(world))) return tree;
+    }
+  }
+
+  async #fill(frame: PageNode, parent: Pick<DocumentTree, 'skipped'>, again = true): Promise<void> {
+    if (++this.#frames > MOST_FRAMES)
+      return void frame.children.push(`(not shown: the page has over ${MOST_FRAMES} frames)`);
+    try {
+      const world = await this.tab.frames.inside(frame.world, frame.key);
+      if (!world) return;
+      const inner = await this.of(world, frame.away);
+      inner.root.parent = frame;
+      frame.children = [inner.root];
+      frame.name ||= inner.title;
+      frame.scroll = inner.scroll;
+      parent.skipped.above ||= inner.skipped.above;
+      parent.skipped.below ||= inner.skipped.below;
+      if (frame.states?.includes('covered')) {
+        for (const node of nodesOf(inner.root))
+          if (node.kind === 'control') node.states = [...(node.states ?? []), 'covered'];
+      }
+    } catch (error) {
+      if (isKind(error, 'stale') && again) return this.#fill(frame, parent, false);
+      if (!isKind(error, 'stale', 'timeout')) throw error;
+      frame.children = [error.kind === 'stale' ? '(loading)' : '(not responding)'];
+    }
+  }
+
+  #redact(node: PageNode): void {
+    const { clean } = this.redactor;
+    for (const field of ['name', 'value', 'hint', 'problem', 'href'] as const) node[field] &&= clean(node[field]);
+    node.options &&= node.options.map(clean);
+    // Text that is split over inline elements is cleaned as the one piece that it reads as.
+    const children: PageNode['children'] = [];
+    let run: string[] = [];
+    for (const child of [...node.children, undefined]) {
+      if (typeof child === 'string') {
+        run.push(child);
+        continue;
+      }
+      const text = run.join('');
+      const cleaned = text.trim() ? clean(text) : text;
+      for (const piece of cleaned === text ? run : [cleaned]) children.push(piece);
+      if (child) children.push(child);
+      run = [];
+    }
+    node.children = children;
+  }
+}
+
+// As JSON writes them: control characters and half surrogate pairs. As they are: invisible and direction-changing ones.
+const UNPRINTABLE =
+  /\\\\|\\u(?:00[01]|d[89a-f][\da-f])[\da-f]|\\[bf]|[\u007f-\u009f\u00ad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
+
+function printable(json: string): string {
+  return wellFormed(json.replace(UNPRINTABLE, (found) => (found === '\\\\' ? found : '')));
+}
+
+/** Every element under `root`, in reading order. */
+export function nodesOf(root: PageNode, found: PageNode[] = []): PageNode[] {
+  found.push(root);
+  for (const child of root.children) if (typeof child !== 'string') nodesOf(child, found);
+  return found;
+}
+
+export function* ancestorsOf(node: PageNode): Generator<PageNode> {
+  for (let at = node.parent; at; at = at.parent) yield at;
+}
+
+export function isPartial({ skipped }: Snapshot): boolean {
+  return skipped.above || skipped.below;
+}

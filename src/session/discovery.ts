@@ -1,0 +1,102 @@
+// What only the debugging protocol can tell about a document: its listeners, closed shadow roots and frames.
+import { ignore } from '../core/deadline.ts';
+import type { World } from './world.ts';
+
+const POINTER_EVENTS = new Set([
+  'click',
+  'dblclick',
+  'mousedown',
+  'mouseup',
+  'pointerdown',
+  'pointerup',
+  'contextmenu',
+]);
+const KEY_EVENTS = new Set(['keydown', 'keypress', 'keyup']);
+/** Each takes a round trip, once. Any beyond these are taken up by later observations. */
+const MOST_NEW_LISTENERS = 1_000;
+
+const adopted = new WeakMap<World, Set<number>>();
+let lastGroup = 0;
+
+/** Tells the document's world which elements listen to the pointer. */
+export function discoverListeners(world: World): Promise<void> {
+  return world.ask(async ({ document, api, contextId }) => {
+    const { listeners } = await world.cdp.send('DOMDebugger.getEventListeners', {
+      objectId: document,
+      depth: -1,
+      pierce: true,
+    });
+    const known = adopted.get(world);
+    const current = new Set(
+      listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.has(type) && backendNodeId) || []),
+    );
+    const fresh = [...current].filter((node) => !known?.has(node));
+    for (const node of fresh.splice(MOST_NEW_LISTENERS)) current.delete(node);
+    await adopt(world, api, contextId, fresh);
+    adopted.set(world, current);
+  });
+}
+
+export function listensForKeys(world: World): Promise<boolean> {
+  return world.ask(async ({ document, window }) => {
+    const ask = (objectId: string) =>
+      world.cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+    const answers = await Promise.all([ask(document), ask(window)]);
+    return answers.some(({ listeners }) => listeners.some(({ type }) => KEY_EVENTS.has(type)));
+  });
+}
+
+/** Checks the elements that the last walk suspected. Returns whether any had a closed shadow root. */
+export function discoverClosedRoots(world: World): Promise<boolean> {
+  return world.ask(({ api, contextId }) =>
+    withGroup(world, async (group) => {
+      const { objectId = '' } = await world.invoke(api, 'takeSuspects', [], group);
+      const { result } = await world.cdp.send('Runtime.getProperties', { objectId, ownProperties: true });
+      const hosts = result.flatMap(({ value }) => (value?.subtype === 'node' && value.objectId) || []);
+      const described = await Promise.all(
+        hosts.map((host) => world.cdp.send('DOM.describeNode', { objectId: host, depth: 0, pierce: true })),
+      );
+      const roots = described
+        .flatMap(({ node }) => node.shadowRoots ?? [])
+        .filter((root) => root.shadowRootType === 'closed');
+      await adopt(
+        world,
+        api,
+        contextId,
+        roots.map((root) => root.backendNodeId),
+      );
+      return roots.length > 0;
+    }),
+  );
+}
+
+export function frameIdOf(world: World, key: number): Promise<string | undefined> {
+  return world.ask(({ api }) =>
+    withGroup(world, async (group) => {
+      const { objectId } = await world.invoke(api, 'elementOf', [{ value: key }], group);
+      return (await world.cdp.send('DOM.describeNode', { objectId })).node.frameId;
+    }),
+  );
+}
+
+async function adopt(world: World, api: string, executionContextId: number, nodes: number[]): Promise<void> {
+  if (!nodes.length) return;
+  await withGroup(world, async (objectGroup) => {
+    const resolved = await Promise.all(
+      nodes.map((backendNodeId) =>
+        world.cdp.send('DOM.resolveNode', { backendNodeId, executionContextId, objectGroup }).catch(ignore),
+      ),
+    );
+    const args = resolved.flatMap((node) => (node?.object.objectId ? [{ objectId: node.object.objectId }] : []));
+    await world.invoke(api, 'adopt', args);
+  });
+}
+
+async function withGroup<T>(world: World, use: (group: string) => Promise<T>): Promise<T> {
+  const group = `tabwright-${++lastGroup}`;
+  try {
+    return await use(group);
+  } finally {
+    world.release(group);
+  }
+}

@@ -1,0 +1,180 @@
+import type { Download, Page } from 'playwright-core';
+import { ignore, within } from '../core/deadline.ts';
+import { ConfigError, TabwrightError } from '../core/errors.ts';
+import { hasMethod } from '../core/options.ts';
+import { Downloads } from './downloads.ts';
+import { type BrowserOptions, type BrowserSource, checkChromium, type Opened, open } from './open.ts';
+import { Redactor } from './redactor.ts';
+import { Tab } from './tab.ts';
+
+const byPage = new WeakMap<Page, Session>();
+
+/** A browser and the tabs that the agent works in. It closes only what it opened. */
+export class Session {
+  /** @internal */
+  readonly downloads = new Downloads();
+  /** @internal */
+  readonly redactor = new Redactor();
+  readonly #source: BrowserSource;
+  #opening: Promise<void> | undefined;
+  #opened: Opened | undefined;
+  #borrowed: Page | undefined;
+  #borrowers = 0;
+  /** In the order in which they were last active. */
+  #tabs: Tab[] = [];
+  #lastTabId = 0;
+  #drivers = 0;
+  /** Tabs that opened as a result of an action. */
+  readonly #popups = new WeakSet<Page>();
+  #closing: Promise<void> | undefined;
+
+  /** A session that starts its browser when it is first needed. */
+  constructor(source: BrowserSource = {}) {
+    this.#source = source;
+  }
+
+  /** Starts a browser, headless unless told otherwise. */
+  static async launch(options: BrowserOptions = {}): Promise<Session> {
+    const session = new Session(options);
+    await session.tab();
+    return session;
+  }
+
+  /** Opens a tab in a remote browser, through CDP or a Playwright server. */
+  static async connect(endpoint: string): Promise<Session> {
+    const session = new Session(endpoint);
+    await session.tab();
+    return session;
+  }
+
+  /** Borrows a page. All who attach to one page share one session; when the last has closed it, the page is as it was. */
+  static attach(page: Page): Session {
+    if (!hasMethod(page, 'mainFrame'))
+      throw new ConfigError('Expected a Playwright Page or a Session. If it comes from a promise, await it.');
+    checkChromium(page.context().browser());
+    let session = byPage.get(page);
+    if (!session) {
+      session = new Session();
+      session.#borrowed = page;
+      session.#opening = Promise.resolve();
+      session.#adopt(page);
+    }
+    session.#borrowers++;
+    return session;
+  }
+
+  /** @internal How a part gets its session. Only a borrowed page's session ends with its last part. */
+  static lease(source: Page | Session): { session: Session; release(): Promise<void> } {
+    const session = source instanceof Session ? source : Session.attach(source);
+    let held = session !== source && session.#borrowed !== undefined;
+    const release = async (): Promise<void> => {
+      if (!held) return;
+      held = false;
+      await session.close();
+    };
+    return { session, release };
+  }
+
+  /** The active tab. */
+  get page(): Page {
+    const page = this.#tabs.at(-1)?.page ?? this.#borrowed ?? this.#opened?.page;
+    if (!page) throw new ConfigError('There is no page yet: the browser starts with the first run or observation.');
+    return page;
+  }
+
+  /** @internal The open tabs, oldest first. */
+  get tabs(): Tab[] {
+    return this.#tabs.toSorted((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
+  }
+
+  /** @internal The active tab, starting the browser if need be. */
+  async tab(): Promise<Tab> {
+    if (!this.#closing) {
+      this.#opening ??= this.#open();
+      await this.#opening;
+    }
+    if (this.#closing) throw new TabwrightError('browser', 'The session has been closed.');
+    const tab = this.#tabs.at(-1);
+    if (!tab) throw new TabwrightError('browser', 'The tab or its browser was closed.');
+    return tab;
+  }
+
+  /** @internal */
+  async activate(tab: Tab): Promise<void> {
+    this.#tabs = [...this.#tabs.filter((other) => other !== tab), tab];
+    await within(1_000, tab.page.bringToFront().catch(ignore));
+  }
+
+  /** @internal */
+  isBorrowed(tab: Tab): boolean {
+    return tab.page === this.#borrowed;
+  }
+
+  /** @internal While `work` runs, dialogs and new tabs are the agent's doing, and are kept for it. */
+  async drive<T>(work: () => Promise<T>): Promise<T> {
+    this.#drivers++;
+    try {
+      return await work();
+    } finally {
+      this.#drivers--;
+    }
+  }
+
+  /** Closes the browser, context or tabs that this session opened. A borrowed page stays open. */
+  async close(): Promise<void> {
+    if (this.#borrowed && --this.#borrowers > 0) return;
+    this.#closing ??= this.#close();
+    await this.#closing;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #open(): Promise<void> {
+    try {
+      this.#opened = await open(this.#source);
+    } catch (error) {
+      this.#opening = undefined;
+      throw error;
+    }
+    this.#adopt(this.#opened.page);
+    if (this.#opened.ownsContext) this.#opened.page.context().on('page', this.#adopt);
+  }
+
+  readonly #adopt = (page: Page): void => {
+    if (byPage.has(page) || page.isClosed() || this.#closing) return;
+    byPage.set(page, this);
+    if (this.#drivers && this.#tabs.length) this.#popups.add(page);
+    // A new tab is not active until something chooses it.
+    this.#tabs.unshift(new Tab(`t${++this.#lastTabId}`, page, () => this.#drivers > 0));
+    page.on('popup', this.#onPopup).on('download', this.#onDownload).on('close', this.#onClose);
+  };
+
+  readonly #onPopup = (page: Page): void => {
+    this.#adopt(page);
+    for (const tab of this.#tabs) tab.traffic.arrived('popup');
+  };
+
+  readonly #onDownload = (download: Download): void => {
+    this.downloads.receive(download);
+    for (const tab of this.#tabs) tab.traffic.arrived('download');
+  };
+
+  readonly #onClose = (page: Page): void => {
+    this.#tabs = this.#tabs.filter((tab) => tab.page !== page);
+  };
+
+  async #close(): Promise<void> {
+    const tabs = this.#tabs;
+    for (const { page } of tabs) byPage.delete(page);
+    await this.#opening?.catch(ignore);
+    await within(5_000, Promise.all(this.downloads.transfers.map((transfer) => transfer.done)));
+    for (const { page } of tabs)
+      page.off('popup', this.#onPopup).off('download', this.#onDownload).off('close', this.#onClose);
+    await Promise.all(tabs.map((tab) => tab.release()));
+    await Promise.all(tabs.filter(({ page }) => this.#popups.has(page)).map(({ page }) => page.close().catch(ignore)));
+    await this.#opened?.close().catch(ignore);
+    this.#tabs = [];
+  }
+}
