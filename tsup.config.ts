@@ -10,6 +10,6 @@ export default defineConfig({
   format: 'esm',
   target: 'node20',
   clean: true,
-  dts: { compilerOptions: { ignoreDeprecations: '6.0' } },
+  dts: { compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined } },
   esbuildPlugins: [inlinePlugin],
 });

@@ -170,7 +170,7 @@ export class Agent {
     if (this.#current)
       throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
     const missing = placeholdersIn(`${goal} ${options.url}`).find(
-      (name) => !Object.hasOwn(options.variables ?? {}, name),
+      (name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name),
     );
     if (missing) throw new ConfigError(`{{${missing}}} has no value. Pass it as { variables: { ${missing}: … } }.`);
   }

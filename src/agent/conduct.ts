@@ -1,19 +1,19 @@
 // Takes one run from its start to its record, whichever way it ends.
 import { abortable, Deadline, ignore, within } from '../core/deadline.ts';
-import { type ErrorKind, failureOf, isKind, TabwrightError } from '../core/errors.ts';
+import { type ErrorKind, failureOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { report } from '../core/events.ts';
-import type { Step } from '../core/planner.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
+import type { Step } from '../core/step.ts';
 import { Meter } from '../core/usage.ts';
 import { type Ending, execute, loop, type Parts, type Task } from './loop.ts';
 
-export type Brief = Omit<Task, 'signal' | 'steps' | 'meter'> & { url?: string; signal?: AbortSignal };
+export type Brief = Omit<Task, 'signal' | 'steps' | 'meter' | 'deadline'> & { signal?: AbortSignal };
 
 const STOPS: ErrorKind[] = ['limit', 'aborted', 'stuck'];
 const DOWNLOAD_PATIENCE_MS = 120_000;
 
-export async function conduct(parts: Parts, { url, ...brief }: Brief): Promise<Run> {
-  const { runId, goal, variables, limits } = brief;
+export async function conduct(parts: Parts, brief: Brief): Promise<Run> {
+  const { runId, goal, url, variables, strategy, limits } = brief;
   const { session } = parts.executor;
   const started = new Date();
   const expired = (): TabwrightError =>
@@ -22,8 +22,15 @@ export async function conduct(parts: Parts, { url, ...brief }: Brief): Promise<R
       `Stopped at the limit of ${limits.timeoutMs} ms. Raise limits.timeoutMs to allow more.`,
     );
   const deadline = new Deadline(limits.timeoutMs, expired, brief.signal);
-  const meter = new Meter();
-  const task: Task = { ...brief, signal: deadline.signal, steps: [], meter };
+  const meter = new Meter(limits);
+  const task: Task = {
+    ...brief,
+    signal: deadline.signal,
+    deadline,
+    steps: [],
+    meter,
+    secrets: parts.executor.secretNames,
+  };
   const transfersBefore = session.downloads.transfers.length;
 
   report(parts.events, { type: 'run:start', runId, goal });
@@ -33,12 +40,13 @@ export async function conduct(parts: Parts, { url, ...brief }: Brief): Promise<R
     await abortable(within(DOWNLOAD_PATIENCE_MS, Promise.all(transfers.map(({ done }) => done))), task.signal).catch(
       ignore,
     );
-    const run = {
+    const run = session.redactor.hide({
       version: RUN_VERSION,
       id: runId,
       goal,
       ...(url && { url }),
       ...(variables && { variables }),
+      ...(strategy && { strategy }),
       ...ending,
       steps: task.steps,
       downloads: transfers.flatMap(({ saved }) => saved ?? []),
@@ -46,7 +54,10 @@ export async function conduct(parts: Parts, { url, ...brief }: Brief): Promise<R
       usage: meter.usage,
       startedAt: started.toISOString(),
       durationMs: Date.now() - started.getTime(),
-    } as Run;
+    } as Run);
+    await parts.planner
+      .conclude?.(run)
+      .catch((error) => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`));
     report(parts.events, { type: 'run:end', runId, run });
     return run;
   } finally {

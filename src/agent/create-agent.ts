@@ -4,7 +4,6 @@ import { ActionSpace } from '../actions/action-space.ts';
 import type { ActionDefinition } from '../actions/define.ts';
 import { ConfigError } from '../core/errors.ts';
 import { createEvents } from '../core/events.ts';
-import type { Model } from '../core/model.ts';
 import type { Observer } from '../core/observation.ts';
 import { checkOptions, hasMethod, objectWith } from '../core/options.ts';
 import type { Planner } from '../core/planner.ts';
@@ -20,7 +19,8 @@ export interface AgentOptions
   extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
     Omit<InferenceOptions, 'actions'>,
     Omit<AgentParts, 'perception' | 'planner' | 'executor'> {
-  model?: Model;
+  /** A model, or `'provider/model-id'`. */
+  model?: ConstructorParameters<typeof Inference>[0];
   /** A page or a session to borrow. It is never closed. */
   page?: Page | Session;
   /** Launch options, a `Browser` or an endpoint. By default, a headless browser is found and launched. */
@@ -66,7 +66,8 @@ const agentOptions = z.strictObject({
 });
 
 /** Makes an agent from the default parts. Its browser starts with the first run. */
-export function createAgent(options: AgentOptions): Agent {
+export function createAgent(given: AgentOptions | string): Agent {
+  const options = typeof given === 'string' ? { model: given } : given;
   checkOptions('createAgent', agentOptions, options);
   const { model, page, browser } = options;
   if (page && browser) throw new ConfigError('createAgent takes a page to borrow or a browser to open, not both.');
@@ -79,7 +80,7 @@ export function createAgent(options: AgentOptions): Agent {
     ? new ActionSpace(options.actions)
     : (options.actions ?? new ActionSpace());
   const shared = { ...options, actions, events: options.events ?? createEvents() };
-  const planner = options.planner ?? new Inference(model as Model, pick(shared, inferenceOptions.shape));
+  const planner = options.planner ?? new Inference(model ?? '', pick(shared, inferenceOptions.shape));
 
   const session = page instanceof Session ? page : page ? Session.attach(page) : new Session(browser);
   const executor = new Executor(session, pick(shared, executorShape));

@@ -2,12 +2,13 @@
 import type { z } from 'zod';
 import { parseOutput } from '../actions/output.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
-import { abortable, checkSignal } from '../core/deadline.ts';
+import { abortable, checkSignal, type Deadline } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
 import { type Events, report } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
-import type { DecideContext, Decision, Planner, Step } from '../core/planner.ts';
+import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
+import type { Decision, Step } from '../core/step.ts';
 import type { Executor } from '../executor/executor.ts';
 import { failed } from '../executor/perform.ts';
 import type { Hooks } from './options.ts';
@@ -27,6 +28,7 @@ export interface Task extends Omit<DecideContext, 'observation' | 'history' | 'n
   signal: AbortSignal;
   steps: Step[];
   limits: Limits;
+  deadline: Deadline;
 }
 
 /** How a run ended of its own accord. Every other end is thrown. */
@@ -71,7 +73,7 @@ async function decide(
   observation: Observation,
   notices: string[],
 ): Promise<Decision> {
-  const { steps, limits: _, ...context } = task;
+  const { steps, limits: _limits, deadline: _deadline, ...context } = task;
   const screenshot = async (): Promise<Observation['screenshot']> => {
     observation.screenshot ??= (
       await perception.observe({ screenshot: true, signal: task.signal, runId: task.runId })
@@ -93,7 +95,7 @@ async function act(parts: Parts, task: Task, { decision, results }: Step): Promi
     let answer: Awaited<ReturnType<NonNullable<Hooks['onFailure']>>> = 'retry';
     let result!: ActionResult;
     for (let attempt = 1; answer === 'retry' && attempt <= MOST_RETRIES; attempt++) {
-      result = await execute(parts, task, action);
+      result = await execute(parts, task, action, decision.actions);
       results[position] = result;
       checkSignal(task.signal);
       if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
@@ -112,7 +114,12 @@ async function act(parts: Parts, task: Task, { decision, results }: Step): Promi
 }
 
 /** Performs an action for a run, unless the run does not allow it. */
-export async function execute({ executor, events }: Parts, task: Task, action: Action): Promise<ActionResult> {
+export async function execute(
+  { executor, events }: Parts,
+  task: Task,
+  action: Action,
+  batch?: Action[],
+): Promise<ActionResult> {
   const { runId, signal, variables, limits, commands, output } = task;
   try {
     if (commands && !commands.includes(action.command))
@@ -124,7 +131,16 @@ export async function execute({ executor, events }: Parts, task: Task, action: A
     report(events, { type: 'action', runId, action, result });
     return result;
   }
-  return executor.execute(action, { signal, variables, timeoutMs: limits.actionTimeoutMs, runId, events });
+  const offTheClock = task.deadline.excluding.bind(task.deadline);
+  return executor.execute(action, {
+    signal,
+    variables,
+    timeoutMs: limits.actionTimeoutMs,
+    runId,
+    events,
+    batch,
+    offTheClock,
+  });
 }
 
 function endingOf({ status }: Action, { message, data }: ActionResult, schema: z.ZodType | undefined): Ending {

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Action, ActionResult, Variables } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import { aFunction, aLimit, objectWith } from '../core/options.ts';
-import type { Decision, Step } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
+import type { Decision, Step, Strategy } from '../core/step.ts';
 
 type Answer<T> = T | void | Promise<T | void>;
 
@@ -29,6 +29,8 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
   id?: string;
   /** Lets the planner see the goals and answers of the runs before this one. */
   followUp?: boolean;
+  /** Default `step`. */
+  strategy?: Strategy;
 }
 
 export const hooksSchema = z.strictObject({
@@ -39,6 +41,8 @@ export const hooksSchema = z.strictObject({
 
 export const limitsSchema = z.strictObject({
   maxSteps: aLimit.optional(),
+  maxTokens: aLimit.optional(),
+  maxCostUsd: aLimit.optional(),
   timeoutMs: aLimit.optional(),
   actionTimeoutMs: aLimit.optional(),
 });
@@ -53,4 +57,5 @@ export const runOptions = z.strictObject({
   signal: objectWith('throwIfAborted', 'an AbortSignal').optional(),
   id: z.string().min(1).optional(),
   followUp: z.boolean().optional(),
+  strategy: z.enum(['step', 'script', 'script-only']).optional(),
 });

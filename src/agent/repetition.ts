@@ -1,5 +1,5 @@
 import { TabwrightError } from '../core/errors.ts';
-import type { Step } from '../core/planner.ts';
+import type { Step } from '../core/step.ts';
 
 const TELL_AT = 2;
 const STOP_AT = 4;

@@ -40,7 +40,11 @@ export interface Download {
 }
 
 /** What a paused run is waiting for. */
-export type Pending = { kind: 'question'; question: string };
+export type Pending =
+  | { kind: 'question'; question: string }
+  | { kind: 'approval'; action: Action; risk: Risk; element?: PageElement }
+  /** `pause()` was called, so that a person can take over the browser. */
+  | { kind: 'takeover' };
 
 /** What became of an action. */
 export interface ActionResult {

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'eventemitter3';
 import type { Action, ActionResult, Download } from './action.ts';
-import { messageOf } from './errors.ts';
+import { type ErrorKind, messageOf } from './errors.ts';
 import type { Observation } from './observation.ts';
-import type { Decision, Step } from './planner.ts';
 import type { Run } from './run.ts';
+import type { Decision, Step } from './step.ts';
 
 /** What each event carries, beside its `type` and `runId`. */
 export interface EventPayloads {
@@ -21,6 +21,12 @@ export interface EventPayloads {
   decision: { decision: Decision };
   action: { action: Action; result: ActionResult };
   download: { download: Download };
+  /** The policy stopped a request. */
+  blocked: { url: string; reason: string };
+  checkpoint: { id: string; step: number };
+  /** A failure was given a kind, and a remedy was chosen. */
+  recovery: { kind: ErrorKind; confidence: number; remedy: string };
+  replay: { recording: string; outcome: 'hit' | 'miss' | 'diverged' | 'saved' | 'dropped'; reason?: string };
   step: { index: number; step: Step };
   'run:end': { run: Run };
 }

@@ -1,21 +1,9 @@
 import type { z } from 'zod';
-import type { Action, ActionResult, Variables } from './action.ts';
+import type { Variables } from './action.ts';
 import type { Observation, Screenshot } from './observation.ts';
-import type { Meter } from './usage.ts';
-
-/** What to do next. The actions run in order, until one fails or the page is replaced. */
-export interface Decision {
-  actions: Action[];
-  /** A reminder that later steps get to see. */
-  note?: string;
-}
-
-/** One turn of the loop. `results[i]` belongs to `decision.actions[i]`; actions that were cut short have none. */
-export interface Step {
-  observation: Observation;
-  decision: Decision;
-  results: ActionResult[];
-}
+import type { Run } from './run.ts';
+import type { Decision, Step, Strategy } from './step.ts';
+import type { Meter, Purpose } from './usage.ts';
 
 /** An earlier run, as a follow-up sees it. */
 export interface EarlierRun {
@@ -39,6 +27,13 @@ export interface DecideContext {
   /** What the loop has to say to the planner, such as that it is repeating itself. */
   notices?: string[];
   earlier?: EarlierRun[];
+  /** The names that can be written as `{{name}}` but whose values are never shown. */
+  secrets?: string[];
+  /** Where the run was told to start. */
+  url?: string;
+  strategy?: Strategy;
+  /** What model calls are counted under. Default `steps`. */
+  purpose?: Purpose;
   runId?: string;
   /** Where model calls are counted. */
   meter?: Meter;
@@ -49,4 +44,6 @@ export interface DecideContext {
 /** Says what to do next. `Inference` asks a model; a planner of your own can do anything. */
 export interface Planner {
   decide(context: DecideContext): Promise<Decision>;
+  /** Told how the run ended, and awaited, so that it can learn from it. */
+  conclude?(run: Run): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import type { Download, Pending, Variables } from './action.ts';
 import type { Failure } from './errors.ts';
-import type { Step } from './planner.ts';
-import type { Usage } from './usage.ts';
+import type { Step, Strategy } from './step.ts';
+import type { SpendingLimits, Usage } from './usage.ts';
 
 export const RUN_VERSION = 1;
 
@@ -14,6 +14,7 @@ export interface RunRecord {
   /** Where the run was told to start. */
   url?: string;
   variables?: Variables;
+  strategy?: Strategy;
   /** The answer, or why there is none. */
   message: string;
   steps: Step[];
@@ -34,7 +35,7 @@ export type Run<Output = unknown> = RunRecord &
   ({ status: 'succeeded'; output: Output } | { status: 'failed' | 'stopped' | 'paused'; output?: undefined });
 
 /** Bounds on one call, not on the agent's life. */
-export interface Limits {
+export interface Limits extends SpendingLimits {
   /** Default 30. */
   maxSteps?: number;
   /** For the whole call. No default. */

@@ -49,6 +49,11 @@ export class Executor {
     this.session.downloads.folder = options.policy?.downloadDir ?? this.session.downloads.folder;
   }
 
+  /** @internal */
+  get secretNames(): string[] {
+    return this.session.redactor.secretNames;
+  }
+
   /** Adds middleware, inside any that was added before. */
   use(middleware: Middleware): this {
     this.#middleware.push(middleware);

@@ -52,6 +52,10 @@ function keyFor(key: string): Key {
 export class Input {
   /** Whether the page may have received a press or a key, after which the action must not be tried again. */
   landed = false;
+  /** Set while a secret or a password is being typed. */
+  sensitive = false;
+  /** Whether all text is typed key by key, even where the page would not notice. */
+  readonly alwaysKeyed: boolean = false;
 
   constructor(
     protected readonly tab: Tab,

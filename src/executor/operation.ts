@@ -7,7 +7,8 @@ import { saveShownPdf } from '../session/pdf.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import type { World } from '../session/world.ts';
-import { Input } from './input.ts';
+import type { Input } from './input.ts';
+import { createInput } from './input-style.ts';
 import { type Located, Locator, type Suits } from './locate.ts';
 import type { ExecutorOptions } from './options.ts';
 import { Watch } from './settle.ts';
@@ -56,7 +57,7 @@ export class Operation {
     /** Performs another action on the same path. */
     readonly execute: (action: Action) => Promise<ActionResult>,
   ) {
-    this.input = new Input(tab, signal);
+    this.input = createInput(tab, signal, options.input);
     this.locator = new Locator(session, tab);
     this.#tabsBefore = session.tabs;
     this.urlBefore = tab.page.url();

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { ActionSpace } from '../actions/action-space.ts';
-import type { Variables } from '../core/action.ts';
+import type { Action, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
+import { type InputOptions, inputOptions } from './input-style.ts';
 
 export interface ExecutorOptions {
   actions?: ActionSpace;
@@ -11,6 +12,7 @@ export interface ExecutorOptions {
   events?: Events;
   /** Answers the `ask_user` command. Without it, or when it gives no answer, the run is paused. */
   askUser?: (question: string) => string | undefined | Promise<string | undefined>;
+  input?: InputOptions;
   /** For one action, with its settling. Default 30,000. */
   actionTimeoutMs?: number;
 }
@@ -20,6 +22,7 @@ export const executorOptions = z.strictObject({
   policy: policySchema.optional(),
   events: anEmitter.optional(),
   askUser: aFunction.optional(),
+  input: inputOptions.optional(),
   actionTimeoutMs: aLimit.optional(),
 });
 
@@ -31,6 +34,12 @@ export interface ExecuteOptions {
   timeoutMs?: number;
   /** The run that the action belongs to. */
   runId?: string;
+  /** All the actions of the decision that this one belongs to. */
+  batch?: Action[];
+  /** A person has already allowed this action, so `confirm` is not asked again. */
+  approved?: boolean;
+  /** @internal Stops the run's clock while a person is waited for. */
+  offTheClock?<T>(waiting: Promise<T>): Promise<T>;
   /** Where that run's events go, if not to the executor's own emitter. */
   events?: Events;
 }

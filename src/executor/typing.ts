@@ -74,11 +74,14 @@ export async function enterText(operation: Operation, field: Field, text: string
     }
   };
 
+  // Boxes that pass the focus along cannot take a slip back.
+  input.sensitive ||= field.password || linked;
   await selectContent(operation, field, text);
   const listens = await listensForKeys(world);
   // Code editors complete brackets and indent lines as keys arrive, so they get the text whole.
   const isPlain = field.kind === 'text' && field.drawn;
-  if (isPlain && (linked || (listens && characters.length <= LONGEST_KEYED))) return keyByKey(characters);
+  if (isPlain && (linked || input.alwaysKeyed || (listens && characters.length <= LONGEST_KEYED)))
+    return keyByKey(characters);
 
   const last = listens && /\w$/.test(text) ? characters.slice(-1) : [];
   const bulk = characters.slice(0, characters.length - last.length).join('');

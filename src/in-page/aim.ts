@@ -123,7 +123,7 @@ export function guardPress(key: number): void {
       const hit = elementAt((event as MouseEvent).clientX, (event as MouseEvent).clientY);
       current.verdict = hit && element.isConnected && reaches(hit, element) ? 'landed' : 'stopped';
     }
-    if (current.verdict === 'landed') return current.listening.abort();
+    if (current.verdict === 'landed') return void current.listening.abort();
     event.preventDefault();
     event.stopImmediatePropagation();
   };

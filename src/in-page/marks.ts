@@ -31,7 +31,7 @@ export async function drawMarks(base64: string, size: Point, scale: number, mark
   pen.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0, size.x, size.y);
   pen.font = 'bold 11px sans-serif';
   pen.textBaseline = 'top';
-  marks.forEach(({ label, ...box }, index) => {
+  for (const [index, { label, ...box }] of marks.entries()) {
     const [x, y, width, height] = [
       box.left * scale,
       box.top * scale,
@@ -39,13 +39,16 @@ export async function drawMarks(base64: string, size: Point, scale: number, mark
       (box.bottom - box.top) * scale,
     ];
     pen.fillStyle = pen.strokeStyle = label ? (COLOURS[index % COLOURS.length] as string) : '#000';
-    if (!label) return pen.fillRect(x, y, width, height);
+    if (!label) {
+      pen.fillRect(x, y, width, height);
+      continue;
+    }
     pen.strokeRect(x, y, width, height);
     const top = Math.max(0, y - 12);
     pen.fillRect(Math.max(0, x), top, pen.measureText(label).width + 4, 12);
     pen.fillStyle = '#fff';
     pen.fillText(label, Math.max(0, x) + 2, top + 1);
-  });
+  }
   const picture = new Uint8Array(
     await (await canvas.convertToBlob({ type: 'image/jpeg', quality: 0.8 })).arrayBuffer(),
   );

@@ -143,7 +143,8 @@ export class Walk {
     if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
     if (tag === 'details' && !element.hasAttribute('open')) {
       const summary = element.querySelector<HTMLElement>(':scope > summary');
-      return summary ? this.#visit(summary, around, children) : undefined;
+      if (summary) this.#visit(summary, around, children);
+      return;
     }
     if (element.hasAttribute('hidden') && style.contentVisibility === 'hidden') return;
 
@@ -192,7 +193,7 @@ export class Walk {
     const operable = (hinted || CONTROL_ROLES.has(role)) && !this.#merged.has(element);
     if (operable && (visible() || (!hinted && children.some(isContent)))) {
       const control = hinted ? this.#clickable(visit, pointer) : this.#control(visit, role);
-      if (control) return place(control, display, out);
+      if (control) return void place(control, display, out);
     }
     if ((role === 'img' || role === 'progressbar' || tag === 'svg') && visible())
       children.push(captionOf(element, role));
@@ -268,7 +269,7 @@ export class Walk {
     if (inner.length === 1 && text === (inner[0]?.name ?? '') && inner[0]?.role !== 'clickable') return undefined;
     if (!pointer && element.getAttribute('draggable') !== 'true') {
       const delegates = inner.length > 0 && !(role === 'row' || role === 'listitem');
-      if (delegates || this.#offerItems(children) || text.length > LONGEST_NAME) return undefined;
+      if (delegates || this.#offerItems(children) || text.length > LONGEST_NAME || hasList(children)) return undefined;
       if (!text && box.right - box.left > this.#viewport.right / 2) return undefined;
     }
     if (
@@ -328,6 +329,10 @@ export class Walk {
     } else for (const control of inner) place(control, visit.display, out);
     return true;
   }
+}
+
+function hasList(nodes: TreeNode[]): boolean {
+  return nodes.some((node) => typeof node === 'object' && (node.kind === 'row' || hasList(node.children)));
 }
 
 function isContent(node: TreeNode): boolean {

@@ -1,4 +1,4 @@
-import type { Step } from '../core/planner.ts';
+import type { Step } from '../core/step.ts';
 import { clip, plural } from '../core/text.ts';
 
 const RECENT_STEPS = 10;

@@ -1,15 +1,19 @@
 import { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
+import { toJsonSchema } from '../actions/json-schema.ts';
+import { parseOutput } from '../actions/output.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
-import { ConfigError, isKind, messageOf, TabwrightError } from '../core/errors.ts';
+import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { type Events, report } from '../core/events.ts';
 import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
-import { aFunction, anEmitter, checkOptions, hasMethod, objectWith } from '../core/options.ts';
-import type { DecideContext, Decision, Planner } from '../core/planner.ts';
+import { aFunction, anEmitter, checkOptions, objectWith } from '../core/options.ts';
+import type { DecideContext, Planner } from '../core/planner.ts';
+import type { Decision } from '../core/step.ts';
 import { clip } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
+import { type ModelSpec, toModel } from '../providers/resolve.ts';
 import { defaultPrompt, type Prompt, today } from './prompt.ts';
-import { parseDecision } from './reply.ts';
+import { jsonValuesIn, parseDecision } from './reply.ts';
 
 export interface InferenceOptions {
   actions?: ActionSpace;
@@ -27,6 +31,17 @@ export const inferenceOptions = z.strictObject({
   prompt: aFunction.optional(),
 });
 
+/** The run that a model call belongs to. */
+export type CallContext = Pick<DecideContext, 'signal' | 'meter' | 'runId' | 'purpose'>;
+
+export interface Question<Schema> {
+  system: string;
+  text: string;
+  schema: Schema;
+  /** A simple check, which a fast model can answer. */
+  quick?: boolean;
+}
+
 /** An invalid reply goes back to the model with the reason, until it has had this many goes. */
 const ATTEMPTS = 3;
 /** Offered only when the context asks for them by name. */
@@ -37,13 +52,9 @@ export class Inference implements Planner {
   readonly #model: Model;
   readonly #options: InferenceOptions;
 
-  constructor(model: Model, options: InferenceOptions = {}) {
-    if (!hasMethod(model, 'generate'))
-      throw new ConfigError(
-        "A model is an object with a generate method, such as anthropic('claude-sonnet-5-6') from tabwright/providers.",
-      );
+  constructor(model: ModelSpec, options: InferenceOptions = {}) {
     checkOptions('new Inference', inferenceOptions, options);
-    this.#model = model;
+    this.#model = toModel(model);
     this.#options = options;
   }
 
@@ -51,19 +62,36 @@ export class Inference implements Planner {
   async decide(context: DecideContext): Promise<Decision> {
     const { actions: all = new ActionSpace(), instructions, prompt = defaultPrompt, events } = this.#options;
     const actions = all.only(context.commands ?? all.names.filter((name) => !WITHHELD.includes(name)));
-    const { system, messages } = prompt({ ...context, actions, instructions, today: today() });
-    const request = { system, schema: actions.jsonSchema({ output: context.output }), signal: context.signal };
+    const request = {
+      ...prompt({ ...context, actions, instructions, today: today() }),
+      schema: actions.jsonSchema({ output: context.output }),
+    };
+    const decision = await this.#converse(request, context, (text) => parseDecision(text, actions, context.output));
+    if (!context.runId) report(events, { type: 'decision', decision });
+    return decision;
+  }
 
+  /** @internal Puts one question to the model, outside the loop, and returns an answer that fits `schema`. */
+  ask<Schema extends z.ZodObject>(
+    { system, text, schema }: Question<Schema>,
+    context: CallContext,
+  ): Promise<z.output<Schema>> {
+    const request = { system, messages: [said('user', text)], schema: toJsonSchema(schema) };
+    return this.#converse(request, context, (reply) => parseOutput(schema, jsonValuesIn(reply).at(-1)));
+  }
+
+  async #converse<T>(request: ModelRequest, context: CallContext, read: (text: string) => T): Promise<T> {
     let correction: Message[] = [];
     for (let attempt = 1; ; attempt++) {
-      const reply = await this.#generate({ ...request, messages: [...messages, ...correction] }, context);
+      const reply = await this.#generate(
+        { ...request, messages: [...request.messages, ...correction], signal: context.signal },
+        context,
+      );
       if (reply.stop === 'refusal')
         throw new TabwrightError('model', `${this.#model.id} refused: ${clip(reply.text, 300)}`);
       try {
         if (reply.stop === 'length') throw new TabwrightError('invalid', 'The reply was cut off. Give a shorter one.');
-        const decision = parseDecision(reply.text, actions, context.output);
-        if (!context.runId) report(events, { type: 'decision', decision });
-        return decision;
+        return read(reply.text);
       } catch (error) {
         if (!isKind(error, 'invalid')) throw error;
         if (attempt === ATTEMPTS)
@@ -82,7 +110,7 @@ export class Inference implements Planner {
   /** It holds nothing open; every part can be closed alike. */
   async close(): Promise<void> {}
 
-  async #generate(request: ModelRequest, { meter, runId }: DecideContext): Promise<ModelReply> {
+  async #generate(request: ModelRequest, { meter, runId }: CallContext): Promise<ModelReply> {
     checkSignal(request.signal);
     const started = performance.now();
     const reply = await abortable(this.#model.generate(request), request.signal).catch((cause) => {

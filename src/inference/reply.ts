@@ -5,7 +5,7 @@ import type { ActionSpace } from '../actions/action-space.ts';
 import { isRecord } from '../actions/normalise.ts';
 import { parseOutput } from '../actions/output.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
-import type { Decision } from '../core/planner.ts';
+import type { Decision } from '../core/step.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"e12"}]}.';
 

@@ -18,7 +18,10 @@ const MOST_NEW_LISTENERS = 1_000;
 const adopted = new WeakMap<World, Set<number>>();
 let lastGroup = 0;
 
-/** Tells the document's world which elements listen to the pointer. */
+/**
+ * Tells the document's world which elements listen to the pointer. The question must be put through a handle in the
+ * page's own world: with `pierce`, one from an isolated world crashes the renderer at its next garbage collection.
+ */
 export function discoverListeners(world: World): Promise<void> {
   return world.ask(async ({ document, api, contextId }) => {
     const { listeners } = await world.cdp.send('DOMDebugger.getEventListeners', {

@@ -6,11 +6,9 @@ import inPageSource from '../in-page/index.ts?page';
 import type * as Timers from '../in-page/timers.ts';
 import timersSource from '../in-page/timers.ts?page';
 
-type Functions<Module> = {
-  [Name in keyof Module]: Module[Name] extends (...args: never[]) => unknown ? Module[Name] : never;
-};
-type PageApi = Functions<typeof InPage>;
-type TimersApi = Functions<typeof Timers>;
+type PageApi = typeof InPage;
+type TimersApi = typeof Timers;
+type Result<Call extends (...args: never[]) => unknown> = Promise<Awaited<ReturnType<Call>>>;
 
 /** What a world needs of its tab. */
 export interface WorldHost {
@@ -22,8 +20,10 @@ export interface WorldHost {
 interface Handles {
   contextId: number;
   api: string;
+  /** These three are in the page's own world. */
   document: string;
   window: string;
+  timers: string;
 }
 
 type Argument = { value: unknown } | { objectId: string };
@@ -39,7 +39,6 @@ export class World {
   /** False once the document has gone. */
   alive = true;
   #handles: Promise<Handles> | undefined;
-  #timers: Promise<string> | undefined;
   #stalled = false;
 
   constructor(
@@ -51,37 +50,13 @@ export class World {
   ) {}
 
   /** Calls one of the functions in `in-page`. */
-  call<Name extends keyof PageApi>(
-    name: Name,
-    ...args: Parameters<PageApi[Name]>
-  ): Promise<Awaited<ReturnType<PageApi[Name]>>> {
-    return this.ask(
-      async ({ api }) =>
-        (
-          await this.invoke(
-            api,
-            name,
-            args.map((value) => ({ value })),
-          )
-        ).value,
-    );
+  call<Name extends keyof PageApi>(name: Name, ...args: Parameters<PageApi[Name]>): Result<PageApi[Name]> {
+    return this.#valueOf('api', name, args) as Result<PageApi[Name]>;
   }
 
   /** Calls one of the functions in `in-page/timers`, in the page's own world. */
-  timers<Name extends keyof TimersApi>(
-    name: Name,
-    ...args: Parameters<TimersApi[Name]>
-  ): Promise<Awaited<ReturnType<TimersApi[Name]>>> {
-    return this.ask(async ({ document }) => {
-      this.#timers ??= this.#installTimers(document);
-      return (
-        await this.invoke(
-          await this.#timers,
-          name,
-          args.map((value) => ({ value })),
-        )
-      ).value;
-    });
+  timers<Name extends keyof TimersApi>(name: Name, ...args: Parameters<TimersApi[Name]>): Result<TimersApi[Name]> {
+    return this.#valueOf('timers', name, args) as Result<TimersApi[Name]>;
   }
 
   /** Runs protocol calls against this document, under the tab's guard. */
@@ -106,13 +81,12 @@ export class World {
   }
 
   /** With a `group`, the result stays in the page and its handle is returned; release the group afterwards. */
-  // biome-ignore lint/suspicious/noExplicitAny: the callers above give the value its type
   async invoke(
     objectId: string,
     name: string,
     args: Argument[],
     group?: string,
-  ): Promise<{ value?: any; objectId?: string }> {
+  ): Promise<{ value?: unknown; objectId?: string }> {
     const { result, exceptionDetails } = await this.cdp.send('Runtime.callFunctionOn', {
       objectId,
       functionDeclaration: `function(...args){return this.${name}(...args)}`,
@@ -133,28 +107,30 @@ export class World {
     this.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
   }
 
-  async #install(): Promise<Handles> {
-    const { executionContextId: contextId } = await this.cdp.send('Page.createIsolatedWorld', {
-      frameId: this.frameId,
-      worldName: 'tabwright',
-    });
-    const handleOf = async (expression: string): Promise<string> =>
-      (await this.cdp.send('Runtime.evaluate', { expression, contextId })).result.objectId ?? '';
-    const [api, document, window] = await Promise.all([
-      handleOf(inPageSource),
-      handleOf('document'),
-      handleOf('window'),
-    ]);
-    return { contextId, api, document, window };
+  #valueOf(module: 'api' | 'timers', name: string, values: unknown[]): Promise<unknown> {
+    const args = values.map((value) => ({ value }));
+    return this.ask(async (handles) => (await this.invoke(handles[module], name, args)).value);
   }
 
-  async #installTimers(document: string): Promise<string> {
-    const { node } = await this.cdp.send('DOM.describeNode', { objectId: document });
-    const { object } = await this.cdp.send('DOM.resolveNode', { backendNodeId: node.backendNodeId });
-    const functionDeclaration = `function(){return ${timersSource}}`;
-    return (
-      (await this.cdp.send('Runtime.callFunctionOn', { objectId: object.objectId, functionDeclaration })).result
-        .objectId ?? ''
-    );
+  async #install(): Promise<Handles> {
+    const { cdp, frameId } = this;
+    // Frames that shared a world would share DOM wrappers too, and `instanceof` would fail across them.
+    const worldName = `tabwright ${frameId}`;
+    const { executionContextId: contextId } = await cdp.send('Page.createIsolatedWorld', { frameId, worldName });
+    const handleOf = async (expression: string): Promise<string> =>
+      (await cdp.send('Runtime.evaluate', { expression, contextId })).result.objectId ?? '';
+    const [api, isolated] = await Promise.all([handleOf(inPageSource), handleOf('document')]);
+    const { backendNodeId } = (await cdp.send('DOM.describeNode', { objectId: isolated })).node;
+    const document = (await cdp.send('DOM.resolveNode', { backendNodeId })).object.objectId ?? '';
+    const [window, timers] = await Promise.all([
+      this.#inPage(document, 'window'),
+      this.#inPage(document, timersSource),
+    ]);
+    return { contextId, api, document, window, timers };
+  }
+
+  async #inPage(objectId: string, expression: string): Promise<string> {
+    const functionDeclaration = `function(){return ${expression}}`;
+    return (await this.cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration })).result.objectId ?? '';
   }
 }

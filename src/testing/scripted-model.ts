@@ -1,6 +1,6 @@
 import type { Action } from '../core/action.ts';
 import type { Model, ModelRequest } from '../core/model.ts';
-import type { Decision } from '../core/planner.ts';
+import type { Decision } from '../core/step.ts';
 
 /** Raw text, one action, several, a whole decision, or an error to throw. */
 export type ScriptedReply = string | Action | Action[] | Decision | Error;

@@ -1,0 +1,21 @@
+import type { Action, ActionResult } from './action.ts';
+import type { Observation } from './observation.ts';
+
+/** `step` offers no scripts; `script` tries scripts first, then steps; `script-only` never falls back. */
+export type Strategy = 'step' | 'script' | 'script-only';
+
+/** What to do next. The actions run in order, until one fails or the page is replaced. */
+export interface Decision {
+  actions: Action[];
+  /** A reminder that later steps get to see. */
+  note?: string;
+  /** What decided, where that was not the model. */
+  source?: 'replay' | 'recovery';
+}
+
+/** One turn of the loop. `results[i]` belongs to `decision.actions[i]`; actions that were cut short have none. */
+export interface Step {
+  observation: Observation;
+  decision: Decision;
+  results: ActionResult[];
+}

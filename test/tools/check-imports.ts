@@ -1,0 +1,47 @@
+// A folder of src imports only from rows below its own, and no file imports itself by any route, types included.
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+const ROWS = [
+  ['cli'],
+  ['mcp', 'server', 'queue'],
+  ['eval'],
+  ['agent'],
+  ['planners', 'extract', 'checkpoint'],
+  ['executor', 'inference', 'report', 'export', 'telemetry'],
+  ['perception', 'safety', 'sandbox', 'providers', 'testing'],
+  ['session', 'actions', 'store'],
+  ['in-page'],
+  ['core'],
+];
+
+const folderOf = (file: string): string => file.split(path.sep)[0] ?? '';
+const rowOf = (file: string): number => ROWS.findIndex((row) => row.includes(folderOf(file)));
+
+const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+const imports = new Map(
+  files.map((file) => {
+    const specifiers = readFileSync(path.join('src', file), 'utf8').matchAll(/(?:from |import\()'(\.[^'?]+)/g);
+    return [file, [...specifiers].map(([, specifier = '']) => path.join(path.dirname(file), specifier))];
+  }),
+);
+
+const problems: string[] = [];
+for (const [file, targets] of imports) {
+  if (file !== 'index.ts' && rowOf(file) < 0) problems.push(`src/${file} is in a folder that has no row`);
+  const upward = targets.filter((target) => folderOf(target) !== folderOf(file) && rowOf(target) <= rowOf(file));
+  for (const target of upward) problems.push(`src/${file} imports src/${target}, which is not in a row below it`);
+}
+
+const cleared = new Set<string>();
+function visit(file: string, trail: string[]): void {
+  if (trail.includes(file)) problems.push(`import cycle: ${[...trail.slice(trail.indexOf(file)), file].join(' → ')}`);
+  else if (!cleared.has(file)) {
+    for (const target of imports.get(file) ?? []) visit(target, [...trail, file]);
+    cleared.add(file);
+  }
+}
+for (const file of files) visit(file, []);
+
+console.log(problems.join('\n') || `${files.length} files import only downward, with no cycle`);
+process.exitCode = problems.length ? 1 : 0;
