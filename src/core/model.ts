@@ -26,14 +26,43 @@ export interface ModelRequest {
   signal?: AbortSignal;
 }
 
+/** The tokens of one call. */
+export interface ModelUsage {
+  /** All of the input, whether cached or not. */
+  inputTokens: number;
+  /** Reasoning included. */
+  outputTokens: number;
+  /** The part of `inputTokens` that was read from the provider's cache. */
+  cachedInputTokens?: number;
+  /** The part of `inputTokens` that was written to the provider's cache. */
+  cacheWriteTokens?: number;
+}
+
+/** US dollars for a million tokens. */
+export interface Price {
+  inputPerMillion: number;
+  outputPerMillion: number;
+  /** By default, as other input. */
+  cachedInputPerMillion?: number;
+  /** By default, as other input. */
+  cacheWritePerMillion?: number;
+}
+
 export interface ModelReply {
   text: string;
-  usage?: { inputTokens: number; outputTokens: number };
+  usage?: ModelUsage;
   stop?: 'end' | 'length' | 'refusal';
+  /** The id of the model that answered, when that was one of the `fallbacks`. */
+  model?: string;
 }
 
 /** A language model. Implement this to bring any provider. */
 export interface Model {
   readonly id: string;
+  /** Such as `anthropic`; it tells apart the prices of one model at different hosts. */
+  readonly provider?: string;
+  readonly price?: Price;
+  /** The models that `generate` turns to when this one fails. They are listed so that their replies can be priced. */
+  readonly fallbacks?: readonly Model[];
   generate(request: ModelRequest): Promise<ModelReply>;
 }
