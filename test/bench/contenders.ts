@@ -1,0 +1,113 @@
+// Each contender does the same five things in a browser of its own.
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+import { findBrowser } from '../../src/session/find-browser.ts';
+import { OFFLINE } from './pages.ts';
+
+const executablePath = findBrowser(undefined, chromium.executablePath());
+const viewport = { width: 1280, height: 720 };
+const FIELDS = Array.from({ length: 10 }, (_, n) => n);
+
+async function onPlaywright() {
+  const browser = await chromium.launch({ executablePath, args: [OFFLINE] });
+  const page = await browser.newPage({ viewport });
+  page.setDefaultTimeout(120_000);
+  return { page, open: (url) => page.goto(url), evaluate: (code) => page.evaluate(code), close: () => browser.close() };
+}
+
+export async function tabwright() {
+  const { Executor, Perception } = await import('../../dist/index.js');
+  const base = await onPlaywright();
+  const perception = new Perception(base.page);
+  const executor = new Executor(base.page);
+  let seen: Awaited<ReturnType<typeof perception.observe>>;
+  const observe = async (options?) => {
+    seen = await perception.observe(options);
+    return seen.text;
+  };
+  const perform = async (command, name, fields?) => {
+    const result = await executor.execute({ command, target: seen.elements.find((each) => each.name === name).id, ...fields });
+    if (!result.ok) throw new Error(result.message);
+  };
+  return {
+    ...base,
+    observe,
+    elements: () => seen.elements,
+    click: () => perform('click', 'Add one').then(() => observe()),
+    async fill(text) {
+      for (const n of FIELDS) await perform('type', `Field ${n}`, { text });
+    },
+  };
+}
+
+export async function playwright() {
+  const base = await onPlaywright();
+  const observe = () => base.page.ariaSnapshot({ mode: 'ai' });
+  return {
+    ...base,
+    observe,
+    click: () => base.page.locator('#go').click().then(observe),
+    async fill(text) {
+      for (const n of FIELDS) await base.page.locator(`#f${n}`).fill(text);
+    },
+  };
+}
+
+export async function playwrightMcp(flags: string[]) {
+  const { Client } = await import('@modelcontextprotocol/client');
+  const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
+  const cwd = mkdtempSync(path.join(tmpdir(), 'tabwright-bench-'));
+  const config = { browser: { launchOptions: { args: [OFFLINE], chromiumSandbox: false }, contextOptions: { viewport } } };
+  writeFileSync(path.join(cwd, 'config.json'), JSON.stringify(config));
+  const cli = path.join(import.meta.dirname, 'node_modules/@playwright/mcp/cli.js');
+  const args = [cli, '--headless', '--isolated', '--executable-path', executablePath, '--config', 'config.json', ...flags];
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd }));
+
+  let seen = '';
+  async function call(name, fields = {}) {
+    const { content, isError } = await client.callTool({ name, arguments: fields }, { timeout: 120_000 });
+    const text = content.map((part) => part.text).join('\n');
+    if (isError) throw new Error(text);
+    // Action tools write their snapshot to a file and link to it.
+    const file = /\[Snapshot\]\((.+?)\)/.exec(text)?.[1];
+    return file ? readFileSync(path.resolve(cwd, file), 'utf8') : text;
+  }
+  const refOf = (name) => new RegExp(`"${name}".*?\\[ref=(\\w+)\\]`).exec(seen)[1];
+  return {
+    open: (url) => call('browser_navigate', { url }),
+    evaluate: (code) => call('browser_evaluate', { function: `() => eval(${JSON.stringify(code)})` }),
+    async observe() {
+      seen = await call('browser_snapshot');
+      return seen;
+    },
+    click: () => call('browser_click', { target: refOf('Add one') }),
+    fill: (value) =>
+      call('browser_fill_form', { fields: FIELDS.map((n) => ({ name: `Field ${n}`, type: 'textbox', target: refOf(`Field ${n}`), value })) }),
+    close: () => client.close(),
+  };
+}
+
+export async function stagehand() {
+  // Node's own WebSocket drops the connection at 4 MiB, which a large page's snapshot passes.
+  globalThis.WebSocket = (await import('ws')).WebSocket;
+  const { localBrowser, Stagehand } = await import('@browserbasehq/stagehand');
+  const browser = await localBrowser.launch({ executablePath, headless: true, viewport, chromiumSandbox: false, args: [OFFLINE] });
+  // With no `telemetry` option this version exports no traces.
+  const agent = await Stagehand.create({ browser, model: { generate: () => Promise.reject(new Error('no model is used')) } });
+  const [page] = await browser.context.pages();
+  const observe = async () => (await page.snapshot()).formattedTree;
+  const act = (selector, method, ...values) => agent.act({ selector, method, arguments: values, description: method });
+  return {
+    open: (url) => page.goto(url, { timeout: 120_000 }),
+    evaluate: (code) => page.evaluate(code),
+    observe,
+    click: () => act('#go', 'click').then(observe),
+    async fill(text) {
+      for (const n of FIELDS) await act(`#f${n}`, 'fill', text);
+    },
+    close: () => agent.close().then(() => browser.close()),
+  };
+}
