@@ -5,14 +5,25 @@ import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, createEvents, type EventName, type Events } from '../core/events.ts';
 import type { Observer } from '../core/observation.ts';
-import { anEmitter, checkOptions, objectWith } from '../core/options.ts';
+import { aFunction, anEmitter, checkOptions, hasMethod, objectWith } from '../core/options.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
 import type { EarlierRun, Planner } from '../core/planner.ts';
 import type { Limits, Run } from '../core/run.ts';
 import type { Executor } from '../executor/executor.ts';
+import { aStore, type StoreSource } from '../store/to-store.ts';
 import { conduct } from './conduct.ts';
 import type { Parts } from './loop.ts';
-import { type Hooks, hooksSchema, limitsSchema, type RunOptions, runOptions } from './options.ts';
+import {
+  type Extracted,
+  type ExtractOptions,
+  type Extractor,
+  extractOptions,
+  type Hooks,
+  hooksSchema,
+  limitsSchema,
+  type RunOptions,
+  runOptions,
+} from './options.ts';
 import { streamRun } from './stream.ts';
 
 export interface AgentParts {
@@ -22,6 +33,10 @@ export interface AgentParts {
   events?: Events;
   hooks?: Hooks;
   limits?: Limits;
+  /** Where runs and checkpoints are kept: `fileStore(dir)`, `memoryStore()` or a Keyv instance. */
+  store?: StoreSource;
+  /** @internal What `extract` is done by. */
+  extractor?: Extractor;
 }
 
 export const agentParts = z.strictObject({
@@ -31,6 +46,8 @@ export const agentParts = z.strictObject({
   events: anEmitter.optional(),
   hooks: hooksSchema.optional(),
   limits: limitsSchema.optional(),
+  store: aStore.optional(),
+  extractor: aFunction.optional(),
 });
 
 /** Thrown by `act` and `assert` when their run does not succeed. */
@@ -53,8 +70,9 @@ export class Agent {
   readonly #parts: Parts;
   readonly #limits: Limits;
   readonly #dispose: (() => Promise<void>) | undefined;
+  readonly #extractor: Extractor | undefined;
   #earlier: EarlierRun[] = [];
-  #current: { run: Promise<Run>; closing: AbortController } | undefined;
+  #current: { run: Promise<unknown>; closing: AbortController } | undefined;
   #closed = false;
 
   /** `dispose` is called when the agent closes, after its parts have. */
@@ -62,6 +80,7 @@ export class Agent {
     checkOptions('new Agent', agentParts, parts);
     this.#parts = { ...parts, events: parts.events ?? createEvents(), hooks: parts.hooks ?? {} };
     this.#limits = parts.limits ?? {};
+    this.#extractor = parts.extractor;
     this.#dispose = dispose;
   }
 
@@ -120,6 +139,23 @@ export class Agent {
     return run;
   }
 
+  /** Reads typed data from the page. `complete` is false when there may be more than was gathered. */
+  async extract<Schema extends z.ZodType>(
+    instruction: string,
+    schema: Schema,
+    options: ExtractOptions = {},
+  ): Promise<Extracted<z.output<Schema>>> {
+    const extractor = this.#extractor;
+    if (typeof instruction !== 'string' || !instruction.trim() || !hasMethod(schema, 'safeParse'))
+      throw new ConfigError("extract takes an instruction and a zod schema, as in extract('the price', z.number()).");
+    checkOptions('extract', extractOptions, options);
+    if (!extractor) throw new ConfigError('extract needs a model. Make the agent with createAgent({ model }).');
+    const limits = { ...this.#limits, ...options.limits };
+    return this.#alone(options.signal, (signal) =>
+      extractor(instruction, schema, { ...options, limits, signal }),
+    ) as Promise<Extracted<z.output<Schema>>>;
+  }
+
   /** Stops any run in progress, and closes the parts. A page that the caller passed in stays open. */
   async close(): Promise<void> {
     if (this.#closed) return;
@@ -139,24 +175,25 @@ export class Agent {
     this.#check(goal, options);
     const { id: runId = randomUUID(), followUp, signal, limits, ...rest } = options;
     const earlier = followUp ? this.#earlier : [];
+    const brief = { ...rest, goal, runId, commands, earlier, limits: { ...this.#limits, ...limits } };
+    const run = await this.#alone(signal, (joined) => conduct(this.#parts, { ...brief, signal: joined }));
+    this.#earlier = [...earlier, { goal, status: run.status, message: run.message, output: run.output }].slice(
+      -MOST_EARLIER_RUNS,
+    );
+    return run;
+  }
+
+  /** Does one call at a time. `work` is given a signal that also fires when the agent closes. */
+  async #alone<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (this.#closed) throw new ConfigError('This agent has been closed; make a new one.');
+    if (this.#current)
+      throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
     const closing = new AbortController();
-    const brief = {
-      ...rest,
-      goal,
-      runId,
-      commands,
-      earlier,
-      limits: { ...this.#limits, ...limits },
-      signal: either(closing.signal, signal),
-    };
     // Deferred, so that the agent already counts as busy when the first event is heard.
-    this.#current = { closing, run: Promise.resolve().then(() => conduct(this.#parts, brief)) };
+    const run = Promise.resolve().then(() => work(either(closing.signal, signal)));
+    this.#current = { closing, run };
     try {
-      const run = await this.#current.run;
-      this.#earlier = [...earlier, { goal, status: run.status, message: run.message, output: run.output }].slice(
-        -MOST_EARLIER_RUNS,
-      );
-      return run;
+      return await run;
     } finally {
       this.#current = undefined;
     }
@@ -166,9 +203,6 @@ export class Agent {
     if (typeof goal !== 'string' || !goal.trim())
       throw new ConfigError("The goal must be text, as in run('Find the cheapest mouse', { url }).");
     checkOptions('run', runOptions, options);
-    if (this.#closed) throw new ConfigError('This agent has been closed; make a new one.');
-    if (this.#current)
-      throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
     const missing = placeholdersIn(`${goal} ${options.url}`).find(
       (name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name),
     );

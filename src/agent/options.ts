@@ -4,6 +4,7 @@ import type { Observation } from '../core/observation.ts';
 import { aFunction, aLimit, objectWith } from '../core/options.ts';
 import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
+import type { Usage } from '../core/usage.ts';
 
 type Answer<T> = T | void | Promise<T | void>;
 
@@ -33,6 +34,22 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
   strategy?: Strategy;
 }
 
+export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'signal'> {
+  /** How many pages of a list to gather rows from. */
+  maxPages?: number;
+}
+
+/** What `extract` found. */
+export interface Extracted<Data = unknown> {
+  data: Data;
+  /** False when there may be more than was gathered. */
+  complete: boolean;
+  usage: Usage;
+}
+
+/** Does the work of `Agent.extract`. It is given the agent's limits, merged with the call's. */
+export type Extractor = (instruction: string, schema: z.ZodType, options: ExtractOptions) => Promise<Extracted>;
+
 export const hooksSchema = z.strictObject({
   beforeStep: aFunction.optional(),
   afterStep: aFunction.optional(),
@@ -59,3 +76,7 @@ export const runOptions = z.strictObject({
   followUp: z.boolean().optional(),
   strategy: z.enum(['step', 'script', 'script-only']).optional(),
 });
+
+export const extractOptions = runOptions
+  .pick({ url: true, limits: true, signal: true })
+  .extend({ maxPages: aLimit.optional() });

@@ -15,6 +15,10 @@ export interface RunRecord {
   url?: string;
   variables?: Variables;
   strategy?: Strategy;
+  /** Set when the run was an `assert`: the claim that it checked. */
+  claim?: string;
+  /** How often the run was resumed. A person may have used the browser in between, so its steps are not the whole story. */
+  resumes?: number;
   /** The answer, or why there is none. */
   message: string;
   steps: Step[];

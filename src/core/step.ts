@@ -18,4 +18,6 @@ export interface Step {
   observation: Observation;
   decision: Decision;
   results: ActionResult[];
+  /** The step failed, and the browser was put back as it was before it. */
+  rolledBack?: boolean;
 }

@@ -1,0 +1,124 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { ignore, pause } from '../core/deadline.ts';
+import { ConfigError, messageOf, TabwrightError } from '../core/errors.ts';
+import type { Store } from '../core/store.ts';
+import { toStore } from './to-store.ts';
+
+const LONGEST_NAME = 180;
+/** A temporary file this old belongs to a process that died while writing it. */
+const ABANDONED_MS = 3_600_000;
+const RENAME_ATTEMPTS = 10;
+
+/**
+ * A store in a folder, one JSON file to a record, that only its owner can read. A record is replaced whole or not at
+ * all, so several processes can share the folder, and a crash leaves the previous record.
+ */
+export function fileStore(dir: string | URL): Store {
+  if (!(dir instanceof URL) && (typeof dir !== 'string' || !dir.trim()))
+    throw new ConfigError("fileStore needs a folder, as in fileStore('.tabwright').");
+  const root = path.resolve(dir instanceof URL ? fileURLToPath(dir) : dir);
+  const fileOf = (key: string): string => path.join(root, nameOf(key));
+  let swept: Promise<void> | undefined;
+
+  return toStore({
+    async get(key: string) {
+      const stored = await read(fileOf(key));
+      return isHashed(nameOf(key)) ? (stored as { value: unknown } | undefined)?.value : stored;
+    },
+    async set(key: string, value: unknown) {
+      await mkdir(root, { recursive: true, mode: 0o700 });
+      swept ??= sweep(root).catch(ignore);
+      await swept;
+      await replace(fileOf(key), JSON.stringify(isHashed(nameOf(key)) ? { key, value } : value));
+    },
+    delete: (key: string) => rm(fileOf(key), { force: true }),
+    async keys(prefix: string) {
+      const keys: string[] = [];
+      for (const name of (await readdir(root).catch(unlessMissing)) ?? []) {
+        const key = isHashed(name) ? await keyInside(path.join(root, name)) : keyOf(name);
+        if (key?.startsWith(prefix)) keys.push(key);
+      }
+      return keys;
+    },
+  });
+}
+
+/**
+ * `run/order-7` is `run.order-7.json`. Capitals are escaped too, because some file systems ignore case. A key that is
+ * too long for a name is hashed, and kept inside its file.
+ */
+function nameOf(key: string): string {
+  const escaped = key.replace(/[^a-z\d-]/g, (unit) =>
+    unit === '/' ? '.' : `_${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  const fits = escaped.length <= LONGEST_NAME;
+  return `${fits ? escaped : `${escaped.slice(0, 40)}~${createHash('sha256').update(escaped).digest('hex')}`}.json`;
+}
+
+function keyOf(name: string): string | undefined {
+  const key = name
+    .replace(/\.json$/, '')
+    .replaceAll('.', '/')
+    .replace(/_([\da-f]{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+  return nameOf(key) === name ? key : undefined;
+}
+
+function isHashed(name: string): boolean {
+  return /~[\da-f]{64}\.json$/.test(name);
+}
+
+async function keyInside(file: string): Promise<string | undefined> {
+  return ((await read(file).catch(ignore)) as { key?: string } | undefined)?.key;
+}
+
+async function read(file: string): Promise<unknown> {
+  const text = await readFile(file, 'utf8').catch(unlessMissing);
+  if (text === undefined) return undefined;
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ''));
+  } catch {
+    // The parser's own message quotes the file, which may hold cookies.
+    throw new TabwrightError('store', `${file} is damaged: it is not JSON. It was left as it is; mend or delete it.`);
+  }
+}
+
+async function replace(file: string, text: string): Promise<void> {
+  const temporary = path.join(path.dirname(file), `${randomUUID()}.partial`);
+  try {
+    const handle = await open(temporary, 'wx', 0o600);
+    await handle
+      .writeFile(text)
+      .then(() => handle.datasync())
+      .finally(() => handle.close());
+    await moveOver(temporary, file);
+  } catch (cause) {
+    await rm(temporary, { force: true }).catch(ignore);
+    throw new Error(`${messageOf(cause)}, in ${path.dirname(file)}`, { cause });
+  }
+}
+
+/** Windows refuses to replace a file while another process is reading it. */
+async function moveOver(from: string, to: string, attempt = 1): Promise<void> {
+  try {
+    await rename(from, to);
+  } catch (error) {
+    if (process.platform !== 'win32' || attempt === RENAME_ATTEMPTS) throw error;
+    await pause(attempt * 20);
+    await moveOver(from, to, attempt + 1);
+  }
+}
+
+async function sweep(root: string): Promise<void> {
+  for (const name of await readdir(root)) {
+    const file = path.join(root, name);
+    if (/^[\da-f-]{36}\.partial$/.test(name) && (await stat(file)).mtimeMs < Date.now() - ABANDONED_MS) await rm(file);
+  }
+}
+
+function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code === 'ENOENT') return undefined;
+  throw error;
+}

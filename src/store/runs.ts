@@ -1,0 +1,82 @@
+// A run as a stored format. What a later release adds to it is kept as it is.
+import { z } from 'zod';
+import { type Failure, failureOf } from '../core/errors.ts';
+import { RUN_VERSION, type Run } from '../core/run.ts';
+import type { Step } from '../core/step.ts';
+import type { Usage } from '../core/usage.ts';
+import { type Format, readRecord } from './records.ts';
+import { type StoreSource, toStore } from './to-store.ts';
+
+const PREFIX = 'run/';
+
+export const actionSchema = z.looseObject({ command: z.string() });
+export const elementSchema = z.looseObject({ id: z.string(), role: z.string(), name: z.string() });
+const failure = z.looseObject({ kind: z.string(), message: z.string() });
+
+export const usageSchema = z.looseObject({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  calls: z.number(),
+}) as z.ZodType as z.ZodType<Usage>;
+
+export const stepSchema = z.looseObject({
+  observation: z.looseObject({
+    url: z.string(),
+    title: z.string(),
+    text: z.string(),
+    elements: z.array(elementSchema),
+  }),
+  // What a planner proposed is recorded even where it was not a valid action.
+  decision: z.looseObject({ actions: z.array(z.unknown()) }),
+  results: z.array(
+    z.looseObject({ ok: z.boolean(), message: z.string(), pageChanged: z.boolean(), error: failure.optional() }),
+  ),
+}) as z.ZodType as z.ZodType<Step>;
+
+export const runFormat: Format<Run> = {
+  name: 'run',
+  version: RUN_VERSION,
+  schema: z.looseObject({
+    version: z.literal(RUN_VERSION),
+    id: z.string(),
+    goal: z.string(),
+    status: z.enum(['succeeded', 'failed', 'stopped', 'paused']),
+    message: z.string(),
+    steps: z.array(stepSchema),
+    downloads: z.array(z.looseObject({ path: z.string(), filename: z.string(), url: z.string() })),
+    error: failure.optional(),
+    submitted: z.enum(['no', 'yes', 'unknown']),
+    usage: usageSchema,
+    startedAt: z.string(),
+    durationMs: z.number(),
+    pending: z.looseObject({ kind: z.string() }).optional(),
+  }) as z.ZodType as z.ZodType<Run>,
+};
+
+export function runKey(id: string): string {
+  return PREFIX + id;
+}
+
+/** The run with this id, if the store has one. Throws an error of kind `store` if its record is damaged or newer. */
+export async function loadRun(store: StoreSource, id: string): Promise<Run | undefined> {
+  return readRecord(toStore(store), runKey(id), runFormat);
+}
+
+/** A run without its steps. */
+export type RunSummary = Omit<Run, 'steps'> & { stepCount: number };
+
+/** The runs in a store, newest first. A record that cannot be read is listed apart, and hides none of the others. */
+export async function listRuns(
+  store: StoreSource,
+): Promise<{ runs: RunSummary[]; unreadable: Array<{ id: string; error: Failure }> }> {
+  const runs: RunSummary[] = [];
+  const unreadable: Array<{ id: string; error: Failure }> = [];
+  for (const key of await toStore(store).keys(PREFIX)) {
+    const id = key.slice(PREFIX.length);
+    const run = await loadRun(store, id).catch((error) => void unreadable.push({ id, error: failureOf(error) }));
+    if (!run) continue;
+    const { steps, ...summary } = run;
+    runs.push({ ...summary, stepCount: steps.length });
+  }
+  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
+}
