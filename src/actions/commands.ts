@@ -72,6 +72,14 @@ export const COMMANDS = {
   }),
   screenshot: command('look at the page as a picture', {}),
   ask_user: command('ask the user for what only they know or can do', { question: z.string().min(1) }),
+  script: command(
+    'run the body of an async JavaScript function, which returns JSON. Each other command is a function of its fields ' +
+      "that throws when it fails: await click({ target: { name: 'Remove', near: 'Ash' } }). Queries, all awaited: " +
+      'elements({ role?, name?, near? }) gives [{ id, role, name, value, states, row }], text(target?), ' +
+      'tables() gives [{ name, headers, rows: [{ header: text }] }], links() gives [{ name, href }], ' +
+      'location() gives { url, title }. It also has variables.name and log(), but no DOM, timers or network',
+    { code: z.string().min(1) },
+  ),
   evaluate: command('evaluate a JavaScript expression in the page', { code: z.string().min(1) }),
   finish: command('end the task; message is the answer, or why it failed', {
     status: z.enum(['succeeded', 'failed']),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TabwrightError } from '../core/errors.ts';
 import { aLimit } from '../core/options.ts';
 
 /** Bounds on one script. Passing one fails the action, not the run. */
@@ -31,4 +32,20 @@ export function withDefaults({
   actions = 200,
 }: ScriptLimits = {}): Required<ScriptLimits> {
   return { cpuMs, timeoutMs, memoryMb, outputBytes, actions };
+}
+
+const UNITS = {
+  cpuMs: 'ms of computing time',
+  timeoutMs: 'ms in all',
+  memoryMb: 'MB of memory',
+  outputBytes: 'bytes of output',
+  actions: 'actions',
+};
+
+/** Not of kind `limit`, which would end the run: a script can be rewritten to need less. */
+export function exceeded(limit: keyof ScriptLimits, limits: Required<ScriptLimits>): TabwrightError {
+  return new TabwrightError(
+    limit === 'timeoutMs' ? 'timeout' : 'script',
+    `It passed its limit of ${limits[limit]} ${UNITS[limit]}. Do less in one script, or raise scriptLimits.${limit}.`,
+  );
 }

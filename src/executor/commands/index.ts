@@ -12,7 +12,7 @@ import { scroll } from './scroll.ts';
 import { type } from './type.ts';
 import { upload } from './upload.ts';
 
-const HANDLERS: { [Name in CommandName]: Handler<ArgsOf<Name>> } = {
+const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>> } = {
   click,
   type,
   select,
@@ -36,8 +36,10 @@ const HANDLERS: { [Name in CommandName]: Handler<ArgsOf<Name>> } = {
   finish,
 };
 
-/** The handler of a command that `actions` has already accepted. */
+/** The handler of a command that `actions` has already accepted. A script has none: it only calls other commands. */
 export function handlerFor(actions: ActionSpace, command: string): Handler<Record<string, unknown>> {
   const spec = actions.get(command);
-  return spec && 'run' in spec ? custom(spec) : (HANDLERS[command as CommandName] as Handler<Record<string, unknown>>);
+  return spec && 'run' in spec
+    ? custom(spec)
+    : (HANDLERS[command as keyof typeof HANDLERS] as Handler<Record<string, unknown>>);
 }

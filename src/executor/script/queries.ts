@@ -1,0 +1,97 @@
+// What a script can read. All of it comes from a snapshot, so it is redacted and holds only what is drawn.
+import { z } from 'zod';
+import { targetSchema } from '../../actions/commands.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import type { PageElement } from '../../core/observation.ts';
+import { describeIssues } from '../../core/options.ts';
+import { fold, hasPhrase, squash } from '../../core/text.ts';
+import { ElementIds } from '../../perception/element-ids.ts';
+import { meaningOf } from '../../perception/meaning.ts';
+import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
+import type { Session } from '../../session/session.ts';
+import { Locator } from '../locate.ts';
+
+type Query = (session: Session, input: unknown) => Promise<unknown>;
+
+const filterSchema = z.strictObject({ role: z.string(), name: z.string(), near: z.string() }).partial().default({});
+
+function query<Schema extends z.ZodType>(
+  schema: Schema,
+  read: (input: z.output<Schema>, locator: Locator, session: Session) => Promise<unknown>,
+): Query {
+  return async (session, input) => {
+    const { success, data, error } = schema.safeParse(input);
+    if (!success) throw new TabwrightError('invalid', `The query cannot be read: ${describeIssues(error)}.`);
+    return read(data, new Locator(session, await session.tab()), session);
+  };
+}
+
+export const QUERIES: Record<string, Query> = {
+  elements: query(filterSchema, controls),
+  links: query(filterSchema, (filter, ...means) => controls({ ...filter, role: 'link' }, ...means)),
+
+  text: query(z.union([targetSchema, z.strictObject({ target: targetSchema })]).optional(), async (given, locator) => {
+    const target = typeof given === 'object' && 'target' in given ? given.target : given;
+    const located = target ? await locator.locate(target) : undefined;
+    const { root } = await locator.snapshot();
+    if (!located) return plainText(root);
+    const nodes = new Map(nodesOf(root).flatMap((node) => (node.world === located.world ? [[node.key, node]] : [])));
+    const lineage = await located.world.call('lineageOf', located.key);
+    return plainText(lineage.map((key) => nodes.get(key)).find(Boolean) ?? root);
+  }),
+
+  tables: query(z.undefined('tables() takes no argument'), async (_, locator) =>
+    nodesOf((await locator.snapshot()).root)
+      .filter(isTable)
+      .map(readTable),
+  ),
+
+  location: query(z.unknown(), async (_, __, session) => {
+    const tab = await session.tab();
+    return { url: session.redactor.clean(tab.page.url()), title: session.redactor.clean(await tab.title()) };
+  }),
+};
+
+async function controls(
+  { role, name, near }: z.output<typeof filterSchema>,
+  locator: Locator,
+  session: Session,
+): Promise<PageElement[]> {
+  const mentions = (text: string | undefined, phrase: string): boolean => hasPhrase(fold(text ?? ''), fold(phrase));
+  const isNear = ({ row, group }: PageElement, phrase: string): boolean =>
+    mentions(row, phrase) || mentions(group, phrase);
+  return nodesOf((await locator.snapshot()).root)
+    .filter((node) => node.kind === 'control' && (!role || node.role === role) && (!name || mentions(node.name, name)))
+    .filter((node) => !near || isNear(meaningOf(node, ''), near))
+    .map((node) => ElementIds.of(session).show(node));
+}
+
+/** A line for each block. A field reads as its value, and any other control as its name. */
+function plainText(root: PageNode): string {
+  const flow = (node: string | PageNode): string => {
+    if (typeof node === 'string') return node;
+    if (node.kind === 'control' && !node.children.length) return ` ${node.value ?? node.name ?? ''} `;
+    const inner = node.children.map(flow).join('');
+    return node.kind === 'cell' || node.kind === 'control' ? ` ${squash(inner)} ` : `\n${inner}\n`;
+  };
+  return flow(root).split('\n').map(squash).filter(Boolean).join('\n');
+}
+
+function isTable({ kind, role }: PageNode): boolean {
+  return kind === 'group' && (role === 'table' || role === 'grid');
+}
+
+/** The first row names the columns. `cells` has every row as it stands, for a table that has no headers. */
+function readTable(table: PageNode): object {
+  const partsOf = (holder: PageNode, kind: 'row' | 'cell'): PageNode[] =>
+    nodesOf(holder).filter((node) => node.kind === kind && [...ancestorsOf(node)].find(isTable) === table);
+  const cells = partsOf(table, 'row')
+    .map((row) => partsOf(row, 'cell').map(plainText))
+    .filter((row) => row.length > 0);
+  const [first = [], ...body] = cells;
+  const headers = first.map((text, index) =>
+    text && first.indexOf(text) === index ? text : `${text || 'column'} ${index + 1}`,
+  );
+  const rows = body.map((row) => Object.fromEntries(row.map((text, at) => [headers[at] ?? `column ${at + 1}`, text])));
+  return { name: table.name ?? '', headers, rows, cells };
+}

@@ -1,0 +1,123 @@
+// Runs untrusted JavaScript in QuickJS, in a thread of its own. Import this lazily: it holds the whole interpreter.
+import { on } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { z } from 'zod';
+import { abortError, checkSignal } from '../core/deadline.ts';
+import { messageOf, TabwrightError } from '../core/errors.ts';
+import { clip } from '../core/text.ts';
+import guest from './guest.ts?page';
+import { exceeded, type ScriptLimits } from './limits.ts';
+import { type Answer, FILENAME, type Job, type WorkerMessage, type WorkerSetup } from './protocol.ts';
+import program from './worker.ts?worker';
+
+/** Answers one of a script's calls. A returned error is thrown into the script; a thrown one ends it. */
+export type Host = (name: string, input: unknown) => Promise<{ value: unknown } | TabwrightError>;
+
+const WATCH_MS = 20;
+const LONGEST_ERROR = 1_000;
+
+const turnSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('call'), name: z.string(), input: z.unknown().optional(), stack: z.string() }),
+  z.object({ type: z.literal('returned'), json: z.string().optional() }),
+  z.object({ type: z.literal('threw'), message: z.string(), stack: z.string(), call: z.number().optional() }),
+]);
+
+/** One run of one script. What it logged and used can be read however it ended. */
+export class Sandbox {
+  readonly logs: string[] = [];
+  readonly used = { cpuMs: 0, memoryMb: 0, outputBytes: 0 };
+  /** Where the script failed, when that is known. */
+  line: number | undefined;
+  /** By the position of each call, the error that it was answered with. */
+  readonly #failures: Array<TabwrightError | undefined> = [];
+
+  constructor(
+    private readonly job: Job,
+    private readonly limits: Required<ScriptLimits>,
+    private readonly host: Host,
+  ) {}
+
+  /** Resolves with what the script returned. Calls reach the host one at a time, and none outlives this. */
+  async run(signal: AbortSignal): Promise<unknown> {
+    checkSignal(signal);
+    const { memoryMb, outputBytes } = this.limits;
+    const worker = new Worker(program, {
+      eval: true,
+      env: {},
+      execArgv: [],
+      resourceLimits: { stackSizeMb: 8 },
+      workerData: { ...this.job, guest, memoryMb, outputBytes } satisfies WorkerSetup,
+    });
+    const overrun = new AbortController();
+    const stop = AbortSignal.any([signal, overrun.signal]);
+    let unwatch: (() => void) | undefined;
+    try {
+      for await (const [message] of on(worker, 'message', { signal: stop }) as AsyncIterable<[WorkerMessage]>) {
+        checkSignal(stop);
+        Object.assign(this.used, { memoryMb: message.memoryMb, outputBytes: message.outputBytes });
+        if (message.type === 'ready') unwatch = this.#watch(worker, overrun);
+        const ending = await this.#hear(message, worker);
+        if (ending) return ending.value;
+      }
+    } catch (cause) {
+      if (cause instanceof TabwrightError) throw cause;
+      if (stop.aborted) throw abortError(stop);
+      throw new TabwrightError('script', `The sandbox broke down: ${messageOf(cause)}`, { cause });
+    } finally {
+      unwatch?.();
+      await worker.terminate();
+    }
+  }
+
+  /** QuickJS cannot interrupt its own built-ins, so the thread's busy time is watched from outside. */
+  #watch(worker: Worker, overrun: AbortController): () => void {
+    const before = worker.performance.eventLoopUtilization().active;
+    const measure = (): void => {
+      const busy = Math.round(worker.performance.eventLoopUtilization().active - before);
+      this.used.cpuMs = Math.max(this.used.cpuMs, busy);
+      if (busy > this.limits.cpuMs) overrun.abort(exceeded('cpuMs', this.limits));
+    };
+    const timer = setInterval(measure, WATCH_MS);
+    return () => {
+      clearInterval(timer);
+      measure();
+    };
+  }
+
+  async #hear(message: WorkerMessage, worker: Worker): Promise<{ value: unknown } | undefined> {
+    switch (message.type) {
+      case 'ready':
+        return void worker.postMessage(undefined);
+      case 'log':
+        return void this.logs.push(message.text);
+      case 'exceeded':
+        throw exceeded(message.limit, this.limits);
+      case 'syntax': {
+        this.line = lineIn(message.stack);
+        const hint = message.inProbe
+          ? ' Note that {{name}} works only inside quotes; elsewhere write variables.name.'
+          : '';
+        throw new TabwrightError('script', `SyntaxError: ${message.message}.${hint}`);
+      }
+    }
+    const turn = turnSchema.parse(JSON.parse(message.json));
+    if (turn.type === 'returned') return { value: turn.json === undefined ? undefined : JSON.parse(turn.json) };
+    this.line = lineIn(turn.stack);
+    if (turn.type === 'threw')
+      throw this.#failures[turn.call ?? -1] ?? new TabwrightError('script', clip(turn.message, LONGEST_ERROR));
+    if (!this.job.functions.includes(turn.name)) throw new TabwrightError('script', 'It called an unknown function.');
+
+    const reply = await this.host(turn.name, turn.input ?? undefined);
+    const failed = reply instanceof TabwrightError;
+    this.#failures.push(failed ? reply : undefined);
+    this.line = undefined;
+    worker.postMessage(
+      JSON.stringify((failed ? { kind: reply.kind, message: reply.message } : reply) satisfies Answer),
+    );
+    return undefined;
+  }
+}
+
+function lineIn(stack: string): number | undefined {
+  return Number.parseInt(stack.split(`${FILENAME}:`)[1] ?? '', 10) || undefined;
+}
