@@ -62,6 +62,10 @@ export interface ActionResult {
   /** What a drag's `to` resolved to. */
   to?: PageElement;
   downloads?: Download[];
+  /** The action that was done instead, because `confirm` answered with it. */
+  edited?: Action;
+  /** The action was only resolved and reported, because of `policy.dryRun`. */
+  dryRun?: true;
   /** A person is needed before the run can go on. */
   pending?: Pending;
   data?: unknown;

@@ -43,6 +43,8 @@ export class Operation {
   /** What the action's `target` resolved to. */
   located: Located | undefined;
   watch: Watch | undefined;
+  /** Awaited before each key or piece of text is sent to a field; it throws to stop the typing. */
+  beforeText: (() => Promise<void>) | undefined;
   readonly #tabsBefore: Tab[];
   readonly urlBefore: string;
   readonly #transfersBefore: number;

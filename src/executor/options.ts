@@ -38,6 +38,8 @@ export interface ExecuteOptions {
   batch?: Action[];
   /** A person has already allowed this action, so `confirm` is not asked again. */
   approved?: boolean;
+  /** @internal It opens the address that the caller gave a run, so it is not confirmed, and is done in a dry run too. */
+  opening?: boolean;
   /** @internal Stops the run's clock while a person is waited for. */
   offTheClock?<T>(waiting: Promise<T>): Promise<T>;
   /** Where that run's events go, if not to the executor's own emitter. */
