@@ -69,6 +69,18 @@ export interface ActionResult {
   /** A person is needed before the run can go on. */
   pending?: Pending;
   data?: unknown;
+  /** What a `script` did and used, however it ended. */
+  script?: ScriptReport;
   error?: Failure;
   durationMs?: number;
+}
+
+/** The inside of a `script` action. */
+export interface ScriptReport {
+  /** The actions that it called, in order, failed ones too. Secrets are written as `{{name}}`. */
+  actions: Array<{ action: Action; result: ActionResult }>;
+  logs: string[];
+  used: { cpuMs: number; totalMs: number; memoryMb: number; outputBytes: number; actions: number };
+  /** The line of its code at which it failed, from 1. */
+  line?: number;
 }

@@ -9,6 +9,7 @@ import { checkOptions } from '../core/options.ts';
 import { fill, mapStrings } from '../core/placeholders.ts';
 import { Session } from '../session/session.ts';
 import { handlerFor } from './commands/index.ts';
+import { runScript } from './commands/script.ts';
 import { Locator } from './locate.ts';
 import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
@@ -114,6 +115,8 @@ export class Executor {
     const run = options.runId ? { runId: options.runId } : {};
     for (const events of new Set([this.#options.events, options.events])) {
       report(events, { type: 'action', ...run, action, result });
+      // A script's downloads were reported by the actions that caused them.
+      if (result.script) continue;
       for (const download of result.downloads ?? []) report(events, { type: 'download', ...run, download });
     }
     return result;
@@ -121,6 +124,12 @@ export class Executor {
 
   async #perform(action: Action, options: ExecuteOptions): Promise<ActionResult> {
     checkSignal(options.signal);
+    if (action.command === 'script') {
+      // Its code is never filled in, and it keeps its own time. Each action that it calls comes back here.
+      const { session, actions } = this;
+      const stage = { session, actions, limits: this.#options.scriptLimits, execute: this.#execute.bind(this) };
+      return runScript(String(action.code), stage, options);
+    }
     const tab = await abortable(this.session.tab(), options.signal);
     const filled = mapStrings(action, (text) => fill(text, options.variables));
     const args = this.actions.get(action.command)?.schema.parse(filled) ?? {};

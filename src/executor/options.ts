@@ -4,6 +4,7 @@ import type { Action, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
+import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
 import { type InputOptions, inputOptions } from './input-style.ts';
 
 export interface ExecutorOptions {
@@ -15,6 +16,8 @@ export interface ExecutorOptions {
   input?: InputOptions;
   /** For one action, with its settling. Default 30,000. */
   actionTimeoutMs?: number;
+  /** Bounds on each `script` action. */
+  scriptLimits?: ScriptLimits;
 }
 
 export const executorOptions = z.strictObject({
@@ -24,6 +27,7 @@ export const executorOptions = z.strictObject({
   askUser: aFunction.optional(),
   input: inputOptions.optional(),
   actionTimeoutMs: aLimit.optional(),
+  scriptLimits: scriptLimits.optional(),
 });
 
 export interface ExecuteOptions {
@@ -40,6 +44,8 @@ export interface ExecuteOptions {
   approved?: boolean;
   /** @internal It opens the address that the caller gave a run, so it is not confirmed, and is done in a dry run too. */
   opening?: boolean;
+  /** @internal The only commands that a script may call; with none, it can only query the page. */
+  commands?: string[];
   /** @internal Stops the run's clock while a person is waited for. */
   offTheClock?<T>(waiting: Promise<T>): Promise<T>;
   /** Where that run's events go, if not to the executor's own emitter. */
