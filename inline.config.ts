@@ -12,7 +12,7 @@ export async function inline(id: string): Promise<string> {
   const { outputFiles } = await build({
     entryPoints: [id.replace(INLINE, '')],
     bundle: true,
-    minify: true,
+    minify: !process.env.TABWRIGHT_READABLE, // readable names, for profiling
     write: false,
     ...(forPage
       ? { format: 'iife', globalName: 'exported', target: 'chrome120' }

@@ -97,8 +97,11 @@ export class Watch {
 
   async #tickIn(world: World, frames: number): Promise<{ wait: number; downloads: number; busy: boolean }> {
     if (!this.#armed.has(world)) await within(TICK_PATIENCE_MS, world.call('parsed'));
-    const tick = await within(TICK_PATIENCE_MS, world.timers('tick', frames));
-    const busy = (await world.call('busySigns')) > (this.#busyBefore.get(world) ?? 0);
+    // With no frame to wait for, both questions go out together.
+    const ticked = within(TICK_PATIENCE_MS, world.timers('tick', frames));
+    const countSigns = (): Promise<number> => world.call('busySigns');
+    const [tick, signs] = await Promise.all([ticked, frames ? ticked.then(countSigns) : countSigns()]);
+    const busy = signs > (this.#busyBefore.get(world) ?? 0);
     return { wait: 0, downloads: 0, ...tick, busy };
   }
 }

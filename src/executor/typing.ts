@@ -5,12 +5,13 @@ import { quote, squash } from '../core/text.ts';
 import type { Field } from '../in-page/fields.ts';
 import { nameElement } from '../perception/meaning.ts';
 import { listensForKeys } from '../session/discovery.ts';
-import type { World } from '../session/world.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';
 
 /** Longer text is entered in one piece even where the page listens for keys, but for its last character. */
 const LONGEST_KEYED = 200;
+const LONGEST_RETYPED = 1_000;
+const BURST = 16;
 const MOST_SLIDER_STEPS = 1_000;
 
 const FORMATS: Record<string, string> = {
@@ -28,8 +29,23 @@ function isLinked(field: Field, text: string): boolean {
   return field.linked && text.length > Math.max(1, field.maxLength);
 }
 
-export function readBack(world: World, field: Field, text: string): Promise<string | undefined> {
-  return world.call(isLinked(field, text) ? 'linkedValue' : 'valueIn', field.key);
+/** What the field holds once the page has reacted; nothing if it has gone. Text that was lost is typed once more. */
+export async function readBack(operation: Operation, field: Field, text: string): Promise<string | undefined> {
+  const linked = isLinked(field, text);
+  const read = async (): Promise<string | undefined> => {
+    await operation.settle(0);
+    return operation.target.world.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore);
+  };
+  const value = await read();
+  const wake = operation.watch?.wake;
+  const isText = (field.kind === 'text' && field.drawn) || field.kind === 'editor';
+  const tooLong = text.length > (field.maxLength > 0 ? field.maxLength : LONGEST_RETYPED);
+  if (!isText || linked || tooLong || value === undefined || holdsText(value, text)) return value;
+  if (wake?.submitted || wake?.navigated || (!value && !field.multiline && /[,;\s]$/.test(text))) return value;
+  // Some fields drop text that arrives in one piece or too fast. Nothing has been sent, so going slowly is safe.
+  await selectContent(operation, field, text);
+  await typeKeys(operation, field, charactersOf(field, text), true);
+  return read();
 }
 
 /** Whether `value` is `text`, allowing for what a mask or an editor does to its form. */
@@ -60,41 +76,38 @@ function hasLineNumbers(value: string, text: string): boolean {
   );
 }
 
+function charactersOf(field: Field, text: string): string[] {
+  return [...text.replace(/\r?\n/g, field.multiline ? '\n' : ' ')];
+}
+
 /** Replaces what a text field or an editor holds. */
 export async function enterText(operation: Operation, field: Field, text: string): Promise<void> {
-  const { input, target, tab } = operation;
-  const { world } = target;
-  const characters = [...(field.multiline ? text.replaceAll('\r\n', '\n') : text.replace(/\r?\n/g, ' '))];
+  const { input, target } = operation;
+  const characters = charactersOf(field, text);
   const linked = isLinked(field, text);
-  const keyByKey = async (keys: string[]): Promise<void> => {
-    for (const key of keys) {
-      await (key === '\n' && field.kind === 'editor' ? input.press('Shift+Enter') : input.character(key));
-      // The focus may be passed on a moment after the key.
-      if (linked) await operation.settle(0);
-    }
-  };
-
   // Boxes that pass the focus along cannot take a slip back.
   input.sensitive ||= field.password || linked;
-  await selectContent(operation, field, text);
-  const listens = await listensForKeys(world);
+  const [, listens] = await Promise.all([selectContent(operation, field, text), listensForKeys(target.world)]);
   // Code editors complete brackets and indent lines as keys arrive, so they get the text whole.
   const isPlain = field.kind === 'text' && field.drawn;
-  if (isPlain && (linked || input.alwaysKeyed || (listens && characters.length <= LONGEST_KEYED)))
-    return keyByKey(characters);
+  if (isPlain && (linked || input.alwaysKeyed || (listens && characters.length <= LONGEST_KEYED))) {
+    return typeKeys(operation, field, characters, linked);
+  }
+  const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];
+  if (characters.length) await input.insert(characters.join(''));
+  await typeKeys(operation, field, last, false);
+}
 
-  const last = listens && /\w$/.test(text) ? characters.slice(-1) : [];
-  const bulk = characters.slice(0, characters.length - last.length).join('');
-  if (bulk) await input.insert(bulk);
-  await keyByKey(last);
-  if (!text || tab.dialog || !field.drawn) return;
-
-  // Some fields throw away text that arrives in one piece. Nothing has been sent, so it is safe to type it instead.
-  const value = await world.call('valueIn', field.key).catch(ignore);
-  const wake = operation.watch?.wake;
-  if (value === undefined || holdsText(value, text) || wake?.submitted || wake?.navigated) return;
-  await selectContent(operation, field, text);
-  await keyByKey(characters);
+/** Keys go out in bursts, which the browser delivers in order; `slowly` lets the page finish with each first. */
+async function typeKeys(operation: Operation, field: Field, characters: string[], slowly: boolean): Promise<void> {
+  const { input } = operation;
+  const strike = (key: string): Promise<void> =>
+    key === '\n' && field.kind === 'editor' ? input.press('Shift+Enter') : input.character(key);
+  const burst = slowly || input.alwaysKeyed ? 1 : BURST;
+  for (let at = 0; at < characters.length; at += burst) {
+    await Promise.all(characters.slice(at, at + burst).map(strike));
+    if (slowly) await operation.target.world.timers('tick', 1).catch(ignore);
+  }
 }
 
 /** Focuses the field and selects all of it, so that what is typed next replaces it. */

@@ -21,9 +21,13 @@ export class Band {
 
   /** `pinned` elements are entered wherever their box lies. */
   constructor(reach: number, pinned: Set<Element>) {
-    this.#top = -reach;
+    this.#top = -reach / 2;
     this.#bottom = innerHeight + reach;
     this.#pinned = pinned;
+  }
+
+  pins(element: Element): boolean {
+    return this.#pinned.has(element);
   }
 
   excludes(element: Element, box: Box): boolean {
@@ -83,7 +87,10 @@ export class Band {
  * would cost as much as the whole walk, so they are found by the rules that position them and by hit testing.
  */
 export function pinnedElements(): Set<Element> {
-  const found: Array<Element | null> = [focused(), ...document.querySelectorAll(fixedSelector())];
+  const found: Array<Element | null> = [
+    focused(),
+    ...fixedSelectors().flatMap((selector) => [...document.querySelectorAll(selector)]),
+  ];
   const spots = [
     [0.5, 0.5],
     [0.5, 0.03],
@@ -96,8 +103,9 @@ export function pinnedElements(): Set<Element> {
 
 const fixedBySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
 
-function fixedSelector(): string {
-  const selectors = ['dialog[open]', '[popover]', '[style*=fixed]'];
+/** One simple selector at a time, because the browser can then pass over whole subtrees. */
+function fixedSelectors(): string[] {
+  const selectors = ['[open]', '[popover]', '[style*=fixed]'];
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
     const rules = rulesOf(sheet);
     if (fixedBySheet.get(sheet)?.rules !== rules.length) {
@@ -105,7 +113,7 @@ function fixedSelector(): string {
     }
     selectors.push(...(fixedBySheet.get(sheet)?.selectors ?? []));
   }
-  return `:is(${selectors.join()})`;
+  return [...new Set(selectors)];
 }
 
 function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {
@@ -118,10 +126,16 @@ function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {
 
 function fixedIn(rules: ArrayLike<CSSRule>): string[] {
   return Array.from(rules).flatMap((rule) => {
-    if (rule instanceof CSSStyleRule) return rule.style.position === 'fixed' ? [rule.selectorText] : [];
+    if (rule instanceof CSSStyleRule)
+      return rule.style.position === 'fixed' ? rule.selectorText.split(/,(?![^(]*\))/).map(simplified) : [];
     if (rule instanceof CSSImportRule) return fixedIn(rulesOf(rule.styleSheet));
     return rule instanceof CSSGroupingRule ? fixedIn(rule.cssRules) : [];
   });
+}
+
+/** The last class or id that a selector asks for: it matches more, but far sooner. */
+function simplified(selector: string): string {
+  return /([.#][a-z_][\w-]*)(?:[.#][a-z_][\w-]*)*$/i.exec(selector)?.[1] ?? `:is(${selector})`;
 }
 
 const MOST_HEADINGS = 60;

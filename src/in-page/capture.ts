@@ -9,7 +9,10 @@ import { Walk } from './walk.ts';
 
 /** Up to this many elements, walking them all is cheaper than choosing among them. */
 const SMALL_PAGE = 2_500;
-const NEIGHBOURHOOD = 60;
+const NEIGHBOURHOOD = 16;
+
+/** How far from the viewport the last walk had to go to fill a budget; the next one starts from there. */
+const reaches = new Map<number, number>();
 
 /** The document as one JSON string, which crosses the protocol several times faster than an object. */
 export function capture(options: WalkOptions): string {
@@ -32,15 +35,20 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
   let band: Band | undefined;
   let walk = new Walk();
   let children: TreeNode[] = [];
-  if (characters === undefined || around !== undefined || document.getElementsByTagName('*').length <= SMALL_PAGE) {
+  if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
     children = root ? walk.from(root) : [];
   } else {
     const pinned = pinnedElements();
-    for (let reach = innerHeight * 2; ; reach *= Math.min(8, Math.max(1.5, (1.3 * characters) / (walk.size + 1)))) {
+    for (let attempt = 0; ; attempt++) {
+      const reach = reaches.get(characters) ?? innerHeight * 2;
       band = new Band(reach, pinned);
       walk = new Walk(band);
       children = walk.from(root);
-      if (walk.size >= characters || !(band.skipped.above || band.skipped.below)) break;
+      const tooLittle = walk.size < characters && (band.skipped.above || band.skipped.below);
+      const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;
+      if (!tooLittle && !tooMuch) break;
+      const wanted = (reach + innerHeight) * Math.min(8, (1.15 * characters) / (walk.size + 1)) - innerHeight;
+      reaches.set(characters, Math.max(100, wanted));
     }
   }
   const skipped = band?.skipped ?? { above: false, below: false };
@@ -61,7 +69,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
 function neighbourhoodOf(element: Element): Element {
   let root = element;
   for (const ancestor of lineage(element)) {
-    if (ancestor.getElementsByTagName('*').length > NEIGHBOURHOOD && !ancestor.matches('tr,[role=row]')) break;
+    if (ancestor.getElementsByTagName('*')[NEIGHBOURHOOD] && !ancestor.matches('tr,[role=row],label')) break;
     root = ancestor;
   }
   return root;

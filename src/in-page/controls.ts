@@ -24,7 +24,8 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
   else {
     node.name = ariaName(element) || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
     if (text && text !== node.name && !node.name.toLowerCase().includes(text.toLowerCase())) node.hint = text;
-    if (element instanceof HTMLAnchorElement && element.href) node.href = element.href;
+    if (element instanceof HTMLAnchorElement && element.getAttribute('href') !== '#')
+      node.href = element.href || undefined;
     if (element.localName === 'summary')
       states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
   }

@@ -11,6 +11,8 @@ export interface Field {
   kind: 'text' | 'editor' | 'picker' | 'list' | 'slider' | 'toggle' | 'file';
   /** The input's `type`, where it has one. */
   type: string;
+  /** What it holds now. */
+  value: string | undefined;
   multiline: boolean;
   readOnly: boolean;
   password: boolean;
@@ -54,6 +56,7 @@ function describe(element: HTMLElement | null | undefined): Field | undefined {
     key: keyOf(element),
     kind,
     type: input.type ?? '',
+    value: valueIn(keyOf(element)),
     multiline: !(element instanceof HTMLInputElement),
     readOnly: input.readOnly === true,
     password: isPassword(element),

@@ -14,8 +14,8 @@ export function parentOf(node: Node): Element | null {
   const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
-  const slots = [...(shadowOf(parent)?.querySelectorAll('slot') ?? [])];
-  return slots.find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  const slots = shadowOf(parent)?.querySelectorAll('slot');
+  return (slots && [...slots].find((slot) => slot.assignedNodes().includes(node))) ?? parent;
 }
 
 /** `node` if it is an element, then its ancestors. */
@@ -25,6 +25,7 @@ export function* lineage(node: Node): Generator<HTMLElement> {
 
 export function holds(ancestor: Element, node: Node): boolean {
   if (ancestor.contains(node)) return true;
+  if (ancestor.getRootNode() === node.getRootNode()) return false;
   for (const element of lineage(node)) if (element === ancestor) return true;
   return false;
 }

@@ -1,12 +1,16 @@
 // Whether something that has a box is actually drawn.
+import { lineage, parentOf } from './flat-tree.ts';
 
-/** What the ancestors of an element decide about it. */
-export interface Surroundings {
-  /** Nothing outside this box is drawn. */
-  clip: Box;
-  /** The clip that applies to absolutely positioned descendants, which escape unpositioned ancestors. */
-  outerClip: Box;
-  cursor: string;
+const styles = new WeakMap<Element, CSSStyleDeclaration>();
+
+/** A computed style is live, so one serves for as long as its element does. */
+export function styleOf(element: Element): CSSStyleDeclaration {
+  let style = styles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    styles.set(element, style);
+  }
+  return style;
 }
 
 export interface Box {
@@ -61,51 +65,58 @@ export function isClippedAway(style: CSSStyleDeclaration): boolean {
 const SMALLEST_FONT_PX = 4;
 
 /** Whether text directly inside `element` leaves a mark that a person could read. */
-export function hasInk(element: Element, style: CSSStyleDeclaration, backdrops: Backdrops): boolean {
+export function hasInk(element: Element, style = styleOf(element)): boolean {
   if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < SMALLEST_FONT_PX) return false;
   if (element instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
   const colour = style.webkitTextFillColor;
-  if (!isTransparent(colour) && colour !== backdrops.behind(element, style)) return true;
+  if (!isTransparent(colour) && colour !== backdropOf(element)) return true;
   if (style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return true;
-  return backdrops.mayShowThrough(element, isTransparent(colour));
+  return mayShowThrough(element, isTransparent(colour));
 }
 
 function isTransparent(colour: string): boolean {
   return colour.startsWith('rgba') ? /, 0(\.0[0-4]\d*)?\)$/.test(colour) : colour.endsWith('/ 0)');
 }
 
-/** The background colour behind each element, remembered for the length of one walk. */
-export class Backdrops {
-  readonly #colours = new Map<Element, string>();
+let backdrops: Map<Element, string> | undefined;
 
-  behind(element: Element, style = getComputedStyle(element)): string {
-    let colour = this.#colours.get(element);
-    if (colour === undefined) {
-      colour = style.backgroundColor;
-      const parent = element.parentElement;
-      if (colour === 'rgba(0, 0, 0, 0)') {
-        colour = parent ? this.behind(parent) : element === document.documentElement ? 'rgb(255, 255, 255)' : '';
-      }
-      this.#colours.set(element, colour);
-    }
-    return colour;
+/** The page cannot change while `work` runs, so each background need be read only once. */
+export function rememberingBackdrops<T>(work: () => T): T {
+  backdrops = new Map();
+  try {
+    return work();
+  } finally {
+    backdrops = undefined;
   }
+}
 
-  /** Text of its background's colour can still be read over a picture, or over whatever a positioned box lies on. */
-  mayShowThrough(element: Element, transparent: boolean): boolean {
-    for (let at: Element | null = element; at; at = at.parentElement) {
-      const style = getComputedStyle(at);
-      if (style.backgroundClip === 'text' || (!transparent && style.backgroundImage !== 'none')) return true;
-      if (!transparent && style.backgroundColor !== 'rgba(0, 0, 0, 0)') return false;
-      if (!transparent && (style.position !== 'static' || style.mixBlendMode !== 'normal')) return true;
-    }
-    return false;
+/** The background colour behind an element. */
+function backdropOf(element: Element | null): string {
+  if (!element) return 'rgb(255, 255, 255)';
+  let colour = backdrops?.get(element);
+  if (colour === undefined) {
+    colour = styleOf(element).backgroundColor;
+    if (colour === 'rgba(0, 0, 0, 0)') colour = backdropOf(parentOf(element));
+    backdrops?.set(element, colour);
   }
+  return colour;
+}
+
+/** Text of its background's colour can still be read over a picture, or over whatever a positioned box lies on. */
+function mayShowThrough(element: Element, transparent: boolean): boolean {
+  for (const at of lineage(element)) {
+    const style = styleOf(at);
+    if (style.backgroundClip === 'text' || (!transparent && style.backgroundImage !== 'none')) return true;
+    if (!transparent && style.backgroundColor !== 'rgba(0, 0, 0, 0)') return false;
+    if (!transparent && (style.position !== 'static' || style.mixBlendMode !== 'normal')) return true;
+  }
+  return false;
 }
 
 /** An element that is fading in counts as drawn. */
 export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
-  if (Number(style.opacity) >= 0.05) return false;
+  const { opacity } = style;
+  if (opacity === '1' || Number(opacity) >= 0.05) return false;
   return !element.getAnimations().some((animation) => {
     const last = (animation.effect as KeyframeEffect | null)?.getKeyframes().at(-1);
     return animation.playState === 'running' && Number(last?.opacity ?? 1) > 0;

@@ -1,7 +1,7 @@
 // Names as a person would give them: the accessible-name algorithm, then what else is on screen.
 import { squash } from '../core/text.ts';
 import { childrenOf, descendants, parentOf } from './flat-tree.ts';
-import { Backdrops, hasInk, isDrawn } from './ink.ts';
+import { hasInk, isDrawn, styleOf } from './ink.ts';
 import { isNativeField } from './roles.ts';
 
 /** `element.labels` searches the document on every call, which is quadratic on a long table. */
@@ -30,6 +30,7 @@ export function referenced(element: Element, attribute: string): Element[] {
 
 /** The name that the page gives outright, through ARIA. */
 export function ariaName(element: Element): string {
+  if (!element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return '';
   const labelledBy = referenced(element, 'aria-labelledby');
   const name = labelledBy.map((label) => label.getAttribute('aria-label') ?? spokenText(label)).join(' ');
   return squash(name) || squash(element.getAttribute('aria-label') ?? '');
@@ -41,13 +42,12 @@ export function labelName(field: Element, labels: Labels): string {
 
 /** What a screen reader would say for the content, less any text that is merely painted invisible. */
 export function spokenText(element: Element): string {
-  const style = getComputedStyle(element);
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
-      if (!child.data.trim() || hasInk(element, style, new Backdrops())) text += child.data;
+      if (!child.data.trim() || hasInk(element)) text += child.data;
     } else if (child instanceof Element && !isNativeField(child) && !UNSPOKEN.test(child.localName)) {
-      const { display, opacity } = getComputedStyle(child);
+      const { display, opacity } = styleOf(child);
       if (display === 'none' || opacity === '0') continue;
       const part = child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? spokenText(child);
       text += display === 'inline' || display === 'contents' ? part : ` ${part} `;
@@ -150,14 +150,7 @@ export function nearbyText(field: Element, after: boolean): string {
       if (node instanceof Element) {
         if (!isDrawn(node)) continue;
         if (node.matches(OTHER_CONTROLS) || node.querySelector(OTHER_CONTROLS)) return '';
-      } else if (
-        !(
-          node instanceof Text &&
-          node.parentElement &&
-          hasInk(node.parentElement, getComputedStyle(node.parentElement), new Backdrops())
-        )
-      )
-        continue;
+      } else if (!(node instanceof Text && node.parentElement && hasInk(node.parentElement))) continue;
       const text = squash(node instanceof Element ? spokenText(node) : node.data);
       if (text) return text.length <= LONGEST_CAPTION ? text.replace(/\s*:$/, '') : '';
     }

@@ -7,7 +7,7 @@ const SPARSE_PAGE = 400;
 /** How many signs the page shows of waiting for something: busy regions, spinners, "Loading…", nothing at all. */
 export function busySigns(): number {
   const elements = document.getElementsByTagName('*');
-  if (elements.length > SPARSE_PAGE * 10) return 0;
+  if (elements[SPARSE_PAGE * 10]) return 0;
   const marked = [
     ...document.querySelectorAll('[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])'),
   ];

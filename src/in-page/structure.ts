@@ -55,6 +55,14 @@ function hasTwin(element: Element): boolean {
   return isTwin(element.nextElementSibling) || isTwin(element.previousElementSibling);
 }
 
+export function isContent(node: TreeNode): boolean {
+  return typeof node !== 'string' || (node !== ' ' && node.trim() !== '');
+}
+
+export function hasRows(nodes: TreeNode[]): boolean {
+  return nodes.some((node) => typeof node === 'object' && (node.kind === 'row' || hasRows(node.children)));
+}
+
 export function isRepeated(key: number): boolean {
   const element = findElement(key);
   return element !== undefined && hasTwin(element);
@@ -71,6 +79,7 @@ export function controlsIn(nodes: TreeNode[], found: TreeElement[] = []): TreeEl
 
 /** The words in `nodes`, with `between` separating blocks. `most` keeps only the first few blocks. */
 export function textOf(nodes: TreeNode[], between: string, most = Number.POSITIVE_INFINITY): string {
+  if (nodes.length < 2 && typeof nodes[0] !== 'object') return nodes[0]?.trim() ?? '';
   const blocks = [''];
   const add = (node: TreeNode): void => {
     if (typeof node === 'string') blocks[blocks.length - 1] += node;

@@ -1,5 +1,5 @@
 // A closed shadow root cannot be seen from script. The host asks the browser about elements that might have one.
-import type { Box } from './ink.ts';
+import type { Visit } from './visit.ts';
 
 const POSSIBLE_HOST = /^(div|span|section|article|aside|main|nav|header|footer|p|body)$|-/;
 const MOST_AT_ONCE = 200;
@@ -8,10 +8,11 @@ const MOST_AT_ONCE = 200;
 const cleared = new WeakMap<Element, number>();
 const pending = new Map<Element, number>();
 
-export function suspect(element: Element, tag: string, box: Box, looksEmpty: boolean): void {
-  const odd = looksEmpty || tag.includes('-') || element.firstElementChild?.hasAttribute('slot');
-  if (!odd || !POSSIBLE_HOST.test(tag) || pending.size >= MOST_AT_ONCE) return;
-  const size = Math.round(box.bottom - box.top);
+export function suspect(visit: Visit): void {
+  const { element, tag, children } = visit;
+  const odd = !children.length || tag.includes('-') || element.firstElementChild?.hasAttribute('slot');
+  if (!odd || !POSSIBLE_HOST.test(tag) || pending.size >= MOST_AT_ONCE || !visit.shown) return;
+  const size = Math.round(visit.box.bottom - visit.box.top);
   if (cleared.get(element) !== size) pending.set(element, size);
 }
 

@@ -24,7 +24,9 @@ export function fit(snapshot: Snapshot, lines: Line[], maxTokens: number): { sho
   if (!isPartial(snapshot) && costs.reduce((sum, cost) => sum + cost, 0) <= maxTokens) return { shown: lines };
 
   // People read downward, so what lies above counts as twice as far.
-  const remoteness = lines.map((line) => (isInDialog(line) ? -1 : line.away < 0 ? -2 * line.away : line.away));
+  const remoteness = lines.map((line) =>
+    line.away === 0 && isInDialog(line) ? -1 : line.away < 0 ? -2 * line.away : line.away,
+  );
   const nearestFirst = lines.map((_, index) => index).sort((a, b) => (remoteness[a] ?? 0) - (remoteness[b] ?? 0));
   const kept = new Set<number>();
   let room = maxTokens * (1 - OUTLINE_SHARE) - estimateTokens(NOTICE) - 20;

@@ -1,7 +1,7 @@
 // What an element means to a person: its role, its name, and the row or group that it belongs to.
 import type { PageElement } from '../core/observation.ts';
 import { clip, quote, squash } from '../core/text.ts';
-import { ancestorsOf, type PageNode } from './snapshot.ts';
+import type { PageNode } from './snapshot.ts';
 
 const LONGEST_ROW = 200;
 
@@ -59,7 +59,7 @@ export function identifyingParts(holder: PageNode, except?: PageNode): string[] 
 function rowOf(node: PageNode): string | undefined {
   let depth = 0;
   let line: string[] = [];
-  for (const ancestor of ancestorsOf(node)) {
+  for (let ancestor = node.parent; ancestor; ancestor = ancestor.parent) {
     if (ancestor.kind === 'group' || ancestor.kind === 'frame') break;
     const isOwnLine =
       depth++ === 0 &&
@@ -86,7 +86,8 @@ export function meaningOf(node: PageNode, id: string): PageElement {
   const row = rowOf(node);
   if (row) element.row = row;
   let group: string | undefined;
-  for (const { kind, name } of ancestorsOf(node)) {
+  for (let at = node.parent; at; at = at.parent) {
+    const { kind, name } = at;
     if (kind === 'group' && name) group ??= name;
     if (kind === 'frame') element.frames = [name ?? '', ...(element.frames ?? [])];
   }

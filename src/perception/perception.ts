@@ -31,8 +31,8 @@ export const perceptionOptions = z.strictObject({
 });
 
 const DEFAULT_MAX_TOKENS = 4_000;
-/** No text that a page draws averages more characters per token than this. */
-const CHARACTERS_PER_TOKEN = 4;
+/** With tags and line breaks, and less the outline's share, a budget holds about this many characters per token. */
+const CHARACTERS_PER_TOKEN = 3;
 const CHANGE_TOKENS = 14;
 
 /** What is kept of an observation, to say how the next one differs. */

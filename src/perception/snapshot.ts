@@ -1,8 +1,7 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
 import { isKind } from '../core/errors.ts';
 import type { DocumentTree, TreeElement, WalkOptions } from '../core/page-tree.ts';
-import { wellFormed } from '../core/text.ts';
-import { discoverClosedRoots, discoverListeners } from '../session/discovery.ts';
+import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../session/discovery.ts';
 import type { Redactor } from '../session/redactor.ts';
 import type { Tab } from '../session/tab.ts';
 import type { World } from '../session/world.ts';
@@ -85,10 +84,17 @@ class Capture {
   }
 
   async #read(world: World): Promise<DocumentTree> {
-    if (this.options.thorough) await discoverListeners(world);
+    const walk = (): Promise<string> => world.call('capture', this.options);
+    // New listeners are rare once a document has been searched, so the walk does not wait to hear of them.
+    const [isNews, early] = await Promise.all([
+      this.options.thorough && discoverListeners(world),
+      hasBeenSearched(world) && walk(),
+    ]);
+    let json = early && !isNews ? early : await walk();
     for (let depth = 0; ; depth++) {
-      const tree: DocumentTree = JSON.parse(printable(await world.call('capture', this.options)));
+      const tree: DocumentTree = JSON.parse(printable(json));
       if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(world))) return tree;
+      json = await walk();
     }
   }
 
@@ -143,7 +149,7 @@ const UNPRINTABLE =
   /\\\\|\\u(?:00[01]|d[89a-f][\da-f])[\da-f]|\\[bf]|[\u007f-\u009f\u00ad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 
 function printable(json: string): string {
-  return wellFormed(json.replace(UNPRINTABLE, (found) => (found === '\\\\' ? found : '')));
+  return json.replace(UNPRINTABLE, (found) => (found === '\\\\' ? found : ''));
 }
 
 /** Every element under `root`, in reading order. */

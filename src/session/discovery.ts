@@ -19,10 +19,10 @@ const adopted = new WeakMap<World, Set<number>>();
 let lastGroup = 0;
 
 /**
- * Tells the document's world which elements listen to the pointer. The question must be put through a handle in the
+ * Tells the document's world which elements listen to the pointer, and returns whether any are news to it. The question must be put through a handle in the
  * page's own world: with `pierce`, one from an isolated world crashes the renderer at its next garbage collection.
  */
-export function discoverListeners(world: World): Promise<void> {
+export function discoverListeners(world: World): Promise<boolean> {
   return world.ask(async ({ document, api, contextId }) => {
     const { listeners } = await world.cdp.send('DOMDebugger.getEventListeners', {
       objectId: document,
@@ -37,6 +37,7 @@ export function discoverListeners(world: World): Promise<void> {
     for (const node of fresh.splice(MOST_NEW_LISTENERS)) current.delete(node);
     await adopt(world, api, contextId, fresh);
     adopted.set(world, current);
+    return fresh.length > 0;
   });
 }
 
@@ -47,6 +48,10 @@ export function listensForKeys(world: World): Promise<boolean> {
     const answers = await Promise.all([ask(document), ask(window)]);
     return answers.some(({ listeners }) => listeners.some(({ type }) => KEY_EVENTS.has(type)));
   });
+}
+
+export function hasBeenSearched(world: World): boolean {
+  return adopted.has(world);
 }
 
 /** Checks the elements that the last walk suspected. Returns whether any had a closed shadow root. */

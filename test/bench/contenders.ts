@@ -28,7 +28,11 @@ export async function tabwright() {
     return seen.text;
   };
   const perform = async (command, name, fields?) => {
-    const result = await executor.execute({ command, target: seen.elements.find((each) => each.name === name).id, ...fields });
+    const result = await executor.execute({
+      command,
+      target: seen.elements.find((each) => each.name === name).id,
+      ...fields,
+    });
     if (!result.ok) throw new Error(result.message);
   };
   return {
@@ -59,10 +63,21 @@ export async function playwrightMcp(flags: string[]) {
   const { Client } = await import('@modelcontextprotocol/client');
   const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
   const cwd = mkdtempSync(path.join(tmpdir(), 'tabwright-bench-'));
-  const config = { browser: { launchOptions: { args: [OFFLINE], chromiumSandbox: false }, contextOptions: { viewport } } };
+  const config = {
+    browser: { launchOptions: { args: [OFFLINE], chromiumSandbox: false }, contextOptions: { viewport } },
+  };
   writeFileSync(path.join(cwd, 'config.json'), JSON.stringify(config));
   const cli = path.join(import.meta.dirname, 'node_modules/@playwright/mcp/cli.js');
-  const args = [cli, '--headless', '--isolated', '--executable-path', executablePath, '--config', 'config.json', ...flags];
+  const args = [
+    cli,
+    '--headless',
+    '--isolated',
+    '--executable-path',
+    executablePath,
+    '--config',
+    'config.json',
+    ...flags,
+  ];
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd }));
 
@@ -85,7 +100,9 @@ export async function playwrightMcp(flags: string[]) {
     },
     click: () => call('browser_click', { target: refOf('Add one') }),
     fill: (value) =>
-      call('browser_fill_form', { fields: FIELDS.map((n) => ({ name: `Field ${n}`, type: 'textbox', target: refOf(`Field ${n}`), value })) }),
+      call('browser_fill_form', {
+        fields: FIELDS.map((n) => ({ name: `Field ${n}`, type: 'textbox', target: refOf(`Field ${n}`), value })),
+      }),
     close: () => client.close(),
   };
 }
@@ -94,9 +111,18 @@ export async function stagehand() {
   // Node's own WebSocket drops the connection at 4 MiB, which a large page's snapshot passes.
   globalThis.WebSocket = (await import('ws')).WebSocket;
   const { localBrowser, Stagehand } = await import('@browserbasehq/stagehand');
-  const browser = await localBrowser.launch({ executablePath, headless: true, viewport, chromiumSandbox: false, args: [OFFLINE] });
+  const browser = await localBrowser.launch({
+    executablePath,
+    headless: true,
+    viewport,
+    chromiumSandbox: false,
+    args: [OFFLINE],
+  });
   // With no `telemetry` option this version exports no traces.
-  const agent = await Stagehand.create({ browser, model: { generate: () => Promise.reject(new Error('no model is used')) } });
+  const agent = await Stagehand.create({
+    browser,
+    model: { generate: () => Promise.reject(new Error('no model is used')) },
+  });
   const [page] = await browser.context.pages();
   const observe = async () => (await page.snapshot()).formattedTree;
   const act = (selector, method, ...values) => agent.act({ selector, method, arguments: values, description: method });

@@ -1,5 +1,6 @@
 // What is lost: how much of what Playwright's snapshot holds, and a person can see, is in ours too.
-const CONTROL = /^\s*- '?(button|link|checkbox|radio|switch|textbox|searchbox|combobox|spinbutton|slider|tab|menuitem)(?: "(.*?)")?[^"\n]*?\[ref=(\w+)\]/gm;
+const CONTROL =
+  /^\s*- '?(button|link|checkbox|radio|switch|textbox|searchbox|combobox|spinbutton|slider|tab|menuitem)(?: "(.*?)")?[^"\n]*?\[ref=(\w+)\]/gm;
 const TEXT = /^\s*- (?:text|(?!\/)[a-z]+(?: \[[^\]]*\])*): (.+)$/gm;
 
 const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -26,7 +27,11 @@ export async function coverage(page, theirs, ours, elements) {
   const key = (role, name) => `${role} ${wordsOf(name).join(' ')}`;
   const takeNamed = tally(elements.map(({ role, name }) => key(role, name)));
   const takeRole = tally(elements.map(({ role }) => role));
-  const controls = [...theirs.matchAll(CONTROL)].map(([, role, name = '', ref]) => ({ role, name: name.replace(/\\(.)/g, '$1'), ref }));
+  const controls = [...theirs.matchAll(CONTROL)].map(([, role, name = '', ref]) => ({
+    role,
+    name: name.replace(/\\(.)/g, '$1'),
+    ref,
+  }));
   const unmatched = controls.filter(({ role, name }) => !(takeNamed(key(role, name)) && takeRole(role)));
 
   const lost = [];
@@ -39,7 +44,9 @@ export async function coverage(page, theirs, ours, elements) {
 
   const known = new Set(wordsOf(ours.replaceAll('\\n', ' ')));
   const flat = wordsOf(ours).join('');
-  const words = [...new Set([...theirs.matchAll(TEXT)].flatMap(([, text]) => wordsOf(text.replace(/\\[nx]\w?\w?/g, ' '))))];
+  const words = [
+    ...new Set([...theirs.matchAll(TEXT)].flatMap(([, text]) => wordsOf(text.replace(/\\[nx]\w?\w?/g, ' ')))),
+  ];
   const lostWords = words.filter((word) => !known.has(word) && !flat.includes(word));
   return { controls: controls.length - unseen, lost, words: words.length, lostWords };
 }

@@ -33,7 +33,8 @@ async function timed(work) {
 async function measure(samples, before, work) {
   try {
     const results = [];
-    for (let warm = 0, rounds = 0; warm < WARM_UP_MS && rounds < 5; rounds++) warm += (await before().then(() => timed(work))).ms;
+    for (let warm = 0, rounds = 0; warm < WARM_UP_MS && rounds < 5; rounds++)
+      warm += (await before().then(() => timed(work))).ms;
     while (results.length < samples) results.push(await before().then(() => timed(work)));
     return { ms: median(results.map(({ ms }) => ms)), results, text: results.at(-1).text };
   } catch (error) {
@@ -44,7 +45,8 @@ async function measure(samples, before, work) {
 function printTable(title, rows) {
   const columns = Object.keys(Object.values(rows)[0] ?? {});
   console.log(`\n| ${title} | ${columns.join(' | ')} |\n|${'---|'.repeat(columns.length + 1)}`);
-  for (const [name, cells] of Object.entries(rows)) console.log(`| ${name} | ${columns.map((column) => cells[column]).join(' | ')} |`);
+  for (const [name, cells] of Object.entries(rows))
+    console.log(`| ${name} | ${columns.map((column) => cells[column]).join(' | ')} |`);
 }
 
 function put(table, row, column, cell) {
@@ -59,12 +61,22 @@ for (const [page, address] of Object.entries(PAGES).filter(([name]) => wanted(na
       await contender.open(site.url + address);
       if (page === 'todomvc') await contender.evaluate(FIVE_TODOS).then(() => contender.open(site.url + address));
     })().catch((error) => error);
-    const modes = name === 'Tabwright' ? { Tabwright: undefined, 'Tabwright, whole page': { maxTokens: Infinity } } : { [name]: undefined };
+    const modes =
+      name === 'Tabwright'
+        ? { Tabwright: undefined, 'Tabwright, whole page': { maxTokens: Infinity } }
+        : { [name]: undefined };
     for (const [label, options] of Object.entries(modes)) {
       const change = () => (opened ? Promise.reject(opened) : contender.evaluate(CHANGE));
-      const { ms, text, failed } = await measure(label === 'Tabwright' ? 15 : (SAMPLES[page] ?? 15), change, () => contender.observe(options));
+      const { ms, text, failed } = await measure(label === 'Tabwright' ? 15 : (SAMPLES[page] ?? 15), change, () =>
+        contender.observe(options),
+      );
       found[label] = { ms, text, tokens: text && countTokens(text) };
-      put(observing, label, page, failed ?? `${ms.toFixed(ms < 100 ? 1 : 0)} / ${found[label].tokens.toLocaleString('en')}`);
+      put(
+        observing,
+        label,
+        page,
+        failed ?? `${ms.toFixed(ms < 100 ? 1 : 0)} / ${found[label].tokens.toLocaleString('en')}`,
+      );
     }
   }
   const { Tabwright: budgeted, 'Tabwright, whole page': whole, Playwright: base } = found;
@@ -74,13 +86,19 @@ for (const [page, address] of Object.entries(PAGES).filter(([name]) => wanted(na
   put(observing, 'Whole page: share of the tokens', page, `${Math.round((100 * whole.tokens) / base.tokens)}%`);
   put(observing, 'Visible controls kept', page, `${kept.controls - kept.lost.length} of ${kept.controls}`);
   put(observing, 'Distinct words kept', page, `${kept.words - kept.lostWords.length} of ${kept.words}`);
-  if (kept.lost.length + kept.lostWords.length) console.error(page, 'lost:', JSON.stringify([kept.lost.slice(0, 12), kept.lostWords.slice(0, 20)]));
+  if (kept.lost.length + kept.lostWords.length)
+    console.error(page, 'lost:', JSON.stringify([kept.lost.slice(0, 12), kept.lostWords.slice(0, 20)]));
   for (const contender of Object.values(running)) await contender.open(`${site.url}/click`).catch(() => {});
 }
 if (Object.keys(observing).length) printTable('ms / tokens', observing);
 
 const acting = {};
-const JOBS = { 'Click, then observe': '/click', 'The same, after a fetch': '/fetch', 'Ten fields': '/fields', 'Ten fields, with key listeners': '/keyed-fields' };
+const JOBS = {
+  'Click, then observe': '/click',
+  'The same, after a fetch': '/fetch',
+  'Ten fields': '/fields',
+  'Ten fields, with key listeners': '/keyed-fields',
+};
 for (const [job, address] of wanted('acting') ? Object.entries(JOBS) : []) {
   const times = {};
   for (const [name, contender] of Object.entries(running)) {
@@ -90,13 +108,21 @@ for (const [job, address] of wanted('acting') ? Object.entries(JOBS) : []) {
     const click = async () => ((await contender.click()).includes(`Count ${++round}`) ? 'right' : 'stale');
     const fill = () => contender.fill(`some text ${10 + round++}`);
     // Each sample starts from a page that has finished the last.
-    const rest = () => contender.evaluate(`new Promise((resolve) => setTimeout(resolve, ${address === '/fetch' ? FETCH_MS + 50 : 30} + Math.random() * 17))`);
+    const rest = () =>
+      contender.evaluate(
+        `new Promise((resolve) => setTimeout(resolve, ${address === '/fetch' ? FETCH_MS + 50 : 30} + Math.random() * 17))`,
+      );
     const { ms, results, failed } = await measure(15, rest, address.includes('fields') ? fill : click);
     const stale = results?.filter(({ text }) => text === 'stale').length;
     times[name] = ms;
     put(acting, name, job, failed ?? `${ms.toFixed(0)}${stale ? `, stale ${stale} of ${results.length}` : ''}`);
   }
-  put(acting, 'Tabwright ÷ Playwright', job, ((times.Tabwright - (address === '/fetch' ? FETCH_MS : 0)) / times.Playwright).toFixed(2));
+  put(
+    acting,
+    'Tabwright ÷ Playwright',
+    job,
+    ((times.Tabwright - (address === '/fetch' ? FETCH_MS : 0)) / times.Playwright).toFixed(2),
+  );
 }
 if (wanted('acting')) printTable('ms', acting);
 

@@ -1,5 +1,4 @@
 import type { ArgsOf } from '../../actions/commands.ts';
-import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import type { Field } from '../../in-page/fields.ts';
@@ -16,16 +15,12 @@ export const type: Handler<ArgsOf<'type'>> = {
   async run({ text, submit }, operation) {
     const { target, session, input } = operation;
     const name = nameElement(target.element);
-    await operation.begin();
-    const field = await fieldFor(operation);
-    const before = await readBack(target.world, field, text);
+    const [, field] = await Promise.all([operation.begin(), fieldFor(operation)]);
 
     if (field.kind === 'picker') await setPicker(operation, field, text);
     else if (field.kind === 'slider') await slide(operation, field, text);
     else await enterText(operation, field, text);
-    await operation.settle(0);
-
-    const value = await readBack(target.world, field, text).catch(ignore);
+    const value = await readBack(operation, field, text);
     const shown = field.password ? 'something else' : quote(session.redactor.clean(value?.trim() ?? ''), 200);
     // A field that empties itself or goes has handed the text on, as a code box or a tag field does.
     const handedOn = value === undefined || (value === '' && (operation.watch?.wake.submitted || operation.navigated));
@@ -44,7 +39,7 @@ export const type: Handler<ArgsOf<'type'>> = {
     const typed = field.password ? 'the text' : quote(session.redactor.clean(text), 200);
     const reformatted = !handedOn && !field.password && value.trim() !== text.trim() ? ` It shows ${shown}.` : '';
     const did = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
-    return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== before };
+    return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== field.value };
   },
 };
 
