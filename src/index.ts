@@ -2,8 +2,26 @@ export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
 export { Agent, type AgentParts, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
-export type { Hooks, RunOptions } from './agent/options.ts';
-export type { Action, ActionResult, Download, Pending, Point, Risk, Target, Variables } from './core/action.ts';
+export type { Extracted, ExtractOptions, Hooks, Hooks, RunOptions, RunOptions } from './agent/options.ts';
+export type {
+  Action,
+  Action,
+  ActionResult,
+  ActionResult,
+  Download,
+  Download,
+  Pending,
+  Pending,
+  Point,
+  Point,
+  Risk,
+  Risk,
+  ScriptReport,
+  Target,
+  Target,
+  Variables,
+  Variables,
+} from './core/action.ts';
 export { ConfigError, type ErrorKind, TabwrightError } from './core/errors.ts';
 export { type AgentEvent, createEvents, type Events } from './core/events.ts';
 export type { ImagePart, JsonSchema, Message, Model, ModelReply, ModelRequest, TextPart } from './core/model.ts';
@@ -18,7 +36,14 @@ export type { ExecuteOptions, ExecutorOptions } from './executor/options.ts';
 export { Inference, type InferenceOptions } from './inference/inference.ts';
 export type { Prompt, PromptContext } from './inference/prompt.ts';
 export { Perception, type PerceptionOptions } from './perception/perception.ts';
+export { RecoveryPlanner, type RecoveryPlannerOptions } from './planners/recovery/recovery-planner.ts';
+export { ScriptPlanner, type ScriptPlannerOptions } from './planners/scripts/script-planner.ts';
+export type { ScriptTemplate } from './planners/scripts/template.ts';
+export { type SuccessRates, successRates } from './planners/success-rates.ts';
 export type { Policy } from './safety/policy.ts';
+export type { ScriptLimits } from './sandbox/limits.ts';
 export type { BrowserOptions } from './session/open.ts';
 export { Session } from './session/session.ts';
+export { fileStore } from './store/file-store.ts';
 export { memoryStore } from './store/memory-store.ts';
+export { listRuns, loadRun, type RunSummary } from './store/runs.ts';

@@ -11,6 +11,8 @@ import { Executor } from '../executor/executor.ts';
 import { type ExecutorOptions, executorOptions } from '../executor/options.ts';
 import { Inference, type InferenceOptions, inferenceOptions } from '../inference/inference.ts';
 import { Perception } from '../perception/perception.ts';
+import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
+import { ScriptPlanner, type ScriptPlannerOptions, scriptPlannerOptions } from '../planners/scripts/script-planner.ts';
 import type { BrowserSource } from '../session/open.ts';
 import { Session } from '../session/session.ts';
 import { Agent, type AgentParts, agentParts } from './agent.ts';
@@ -18,6 +20,7 @@ import { Agent, type AgentParts, agentParts } from './agent.ts';
 export interface AgentOptions
   extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
     Omit<InferenceOptions, 'actions'>,
+    Pick<ScriptPlannerOptions, 'templates'>,
     Omit<AgentParts, 'perception' | 'planner' | 'executor'> {
   /** A model, or `'provider/model-id'`. */
   model?: ConstructorParameters<typeof Inference>[0];
@@ -29,6 +32,8 @@ export interface AgentOptions
   actions?: ActionSpace | ActionDefinition[];
   /** In place of `Inference`; no model is needed then. */
   planner?: Planner;
+  /** Picks a remedy after each failed action. On by default, unless you bring your own `planner`. */
+  recovery?: boolean;
   /** In place of `Perception`; or a function that makes one for the agent's session. */
   perception?: Observer | ((session: Session) => Observer);
 }
@@ -57,6 +62,8 @@ const agentOptions = z.strictObject({
     )
     .optional(),
   planner: agentParts.shape.planner.optional(),
+  templates: scriptPlannerOptions.shape.templates,
+  recovery: z.boolean().optional(),
   perception: z
     .custom(
       (value) => typeof value === 'function' || hasMethod(value, 'observe'),
@@ -80,7 +87,18 @@ export function createAgent(given: AgentOptions | string): Agent {
     ? new ActionSpace(options.actions)
     : (options.actions ?? new ActionSpace());
   const shared = { ...options, actions, events: options.events ?? createEvents() };
-  const planner = options.planner ?? new Inference(model ?? '', pick(shared, inferenceOptions.shape));
+  const decider = options.planner ?? new Inference(model ?? '', pick(shared, inferenceOptions.shape));
+  const scripting = new ScriptPlanner(decider, pick(shared, scriptPlannerOptions.shape));
+  const planner =
+    (options.recovery ?? !options.planner)
+      ? new RecoveryPlanner(scripting, {
+          events: shared.events,
+          store: options.store,
+          inference: decider instanceof Inference ? decider : undefined,
+          // Whether to retry or stop is then the caller's to say.
+          automatic: !options.hooks?.onFailure,
+        })
+      : scripting;
 
   const session = page instanceof Session ? page : page ? Session.attach(page) : new Session(browser);
   const executor = new Executor(session, pick(shared, executorShape));

@@ -20,6 +20,7 @@ export type ErrorKind =
   | 'replay'
   | 'limit'
   | 'aborted'
+  | 'interrupted' // the run's process died, or is still at work on it
   | 'stuck'
   | 'paused' // a person is needed
   | 'goal' // the planner reported that the goal cannot be reached

@@ -94,6 +94,7 @@ export async function enterText(operation: Operation, field: Field, text: string
     return typeKeys(operation, field, characters, linked);
   }
   const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];
+  await operation.beforeText?.();
   if (characters.length) await input.insert(characters.join(''));
   await typeKeys(operation, field, last, false);
 }
@@ -103,8 +104,10 @@ async function typeKeys(operation: Operation, field: Field, characters: string[]
   const { input } = operation;
   const strike = (key: string): Promise<void> =>
     key === '\n' && field.kind === 'editor' ? input.press('Shift+Enter') : input.character(key);
-  const burst = slowly || input.alwaysKeyed ? 1 : BURST;
+  // Where each key must be cleared first, as a secret's are, they go one at a time.
+  const burst = slowly || input.alwaysKeyed || operation.beforeText ? 1 : BURST;
   for (let at = 0; at < characters.length; at += burst) {
+    await operation.beforeText?.();
     await Promise.all(characters.slice(at, at + burst).map(strike));
     if (slowly) await operation.target.world.timers('tick', 1).catch(ignore);
   }

@@ -15,6 +15,7 @@ import {
 } from './names.ts';
 import { passwords } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
+import { standIns } from './stand-ins.ts';
 
 /** Fills in `node` for `element`, whose drawn content reads `text`. */
 export function describeControl(node: TreeElement, element: HTMLElement, text: string, labels: Labels): void {
@@ -74,6 +75,7 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
     if (indeterminate || checked) states.push(indeterminate ? 'mixed' : 'checked');
   } else if (isPassword(field)) {
     if (field.value) states.push('filled');
+    if (field.value && standIns.has(field)) node.value = standIns.get(field);
   } else {
     const files = (field as HTMLInputElement).files;
     const value = files ? [...files].map((file) => file.name).join(', ') : field.value;
@@ -96,7 +98,7 @@ export function isPassword(field: Element): boolean {
       /-password$/.test(field.autocomplete) ||
       (field.value !== '' && getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none'));
   if (masked) passwords.add(field);
-  return passwords.has(field);
+  return passwords.has(field) || standIns.has(field);
 }
 
 function describeCustomField(node: TreeElement, element: HTMLElement, text: string): void {
@@ -111,7 +113,7 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
     aria ||
     plainWords(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
-  if (value) node.value = value;
+  if (value) node.value = standIns.get(element) ?? value;
   const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];
   if (min && max) node.hint = `${Number(min)} to ${Number(max)}`;
 }

@@ -13,6 +13,7 @@ import { fit } from './budget.ts';
 import { ElementIds } from './element-ids.ts';
 import { describeChange, describeDialog, dialogOf, headerOf, listTabs } from './header.ts';
 import { linesOf, print } from './lines.ts';
+import { masksOf } from './masks.ts';
 import { capturePixels, markScreenshot } from './screenshot.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
@@ -130,7 +131,8 @@ export class Perception implements Observer {
       const marked = nodes.flatMap(({ world, key, away, states }, index) =>
         away || states?.includes('covered') ? [] : [{ world, key, label: elements[index]?.id }],
       );
-      observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, marked);
+      const masks = masksOf(snapshot, session.redactor);
+      observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, [...masks, ...marked]);
     }
     return observation;
   }

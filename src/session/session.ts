@@ -105,6 +105,16 @@ export class Session {
     await within(1_000, tab.page.bringToFront().catch(ignore));
   }
 
+  /** @internal Opens a blank tab, which is closed with the session. It is not active until something chooses it. */
+  async openTab(): Promise<Tab> {
+    const page = await (await this.tab()).page.context().newPage();
+    this.#adopt(page);
+    this.#popups.add(page);
+    const tab = this.#tabs.find((each) => each.page === page);
+    if (!tab) throw new TabwrightError('browser', 'The new tab was closed.');
+    return tab;
+  }
+
   /** @internal */
   isBorrowed(tab: Tab): boolean {
     return tab.page === this.#borrowed;

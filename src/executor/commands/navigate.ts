@@ -14,7 +14,8 @@ const ADVICE: Array<[RegExp, string]> = [
   [/./, 'Check the address, and that the server can be reached from here.'],
 ];
 
-function addressOf(text: string, base: string): URL {
+/** Reads an address as people write one: relative, or without its scheme. */
+export function addressOf(text: string, base: string): URL {
   const isLocal = /^(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i.test(text) && !text.startsWith('.');
   const isHost = /^[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)/.test(text) && !/^[\w-]+\.(html?|php|aspx?|pdf)\b/.test(text);
   const absolute = isLocal ? `http://${text}` : isHost ? `https://${text}` : text;
