@@ -25,6 +25,7 @@ const FIELD_ALIASES: Record<string, string[]> = {
   files: ['file', 'path'],
   message: ['text', 'answer', 'reason'],
   tab: ['tab_id', 'id', 'target'],
+  status: ['success'],
 };
 
 const STATUSES: Record<string, string> = {
@@ -33,6 +34,8 @@ const STATUSES: Record<string, string> = {
   completed: 'succeeded',
   failure: 'failed',
   fail: 'failed',
+  true: 'succeeded',
+  false: 'failed',
 };
 
 export function isRecord(value: unknown): value is Fields {
@@ -80,11 +83,12 @@ export function mendFields(fields: Fields, schema: z.ZodObject, builtIn: boolean
 function readings(value: unknown): unknown[] {
   // Strict structured output writes an absent field as null.
   if (value === null) return [null, undefined];
-  if (typeof value === 'number' || typeof value === 'boolean') return [value, String(value)];
+  if (typeof value === 'number' || typeof value === 'boolean')
+    return [value, String(value), STATUSES[String(value)] ?? value];
   if (typeof value !== 'string') return [value];
   const word = value.trim().toLowerCase();
   const parsed = word === 'true' || word === 'false' ? word === 'true' : word ? Number(word) : value;
-  return [value, word, STATUSES[word] ?? parsed, [value]];
+  return [value, word, parsed, STATUSES[word] ?? value, [value]];
 }
 
 function targetReadings(value: unknown): unknown[] {

@@ -4,20 +4,14 @@ import { type ErrorKind, messageOf } from './errors.ts';
 import type { Observation } from './observation.ts';
 import type { Run } from './run.ts';
 import type { Decision, Step } from './step.ts';
+import type { Call } from './usage.ts';
 
 /** What each event carries, beside its `type` and `runId`. */
 export interface EventPayloads {
   'run:start': { goal: string };
   observation: { observation: Observation };
   /** One call to a model, with what it was sent and what it answered. */
-  model: {
-    model: string;
-    prompt: string;
-    reply: string;
-    inputTokens: number;
-    outputTokens: number;
-    durationMs: number;
-  };
+  model: Call & { prompt: string; reply: string; durationMs: number };
   decision: { decision: Decision };
   action: { action: Action; result: ActionResult };
   download: { download: Download };

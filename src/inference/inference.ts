@@ -1,38 +1,26 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import { toJsonSchema } from '../actions/json-schema.ts';
-import { parseOutput } from '../actions/output.ts';
-import { abortable, checkSignal } from '../core/deadline.ts';
-import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
-import { type Events, report } from '../core/events.ts';
-import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
-import { aFunction, anEmitter, checkOptions, objectWith } from '../core/options.ts';
+import { ConfigError, isKind } from '../core/errors.ts';
+import { report } from '../core/events.ts';
+import type { Model } from '../core/model.ts';
+import type { Screenshot } from '../core/observation.ts';
+import { checkOptions } from '../core/options.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Decision } from '../core/step.ts';
-import { clip } from '../core/text.ts';
-import { estimateTokens } from '../core/tokens.ts';
-import { type ModelSpec, toModel } from '../providers/resolve.ts';
-import { defaultPrompt, type Prompt, today } from './prompt.ts';
-import { jsonValuesIn, parseDecision } from './reply.ts';
+import { quote } from '../core/text.ts';
+import type { ModelSpec } from '../providers/resolve.ts';
+import { BadReply, converse, type Exchange } from './conversation.ts';
+import { said, withScreenshot } from './messages.ts';
+import { type CallContext, MeteredModels } from './metered-models.ts';
+import { type InferenceOptions, inferenceOptions } from './options.ts';
+import { aimInViewport, toViewport } from './points.ts';
+import { defaultPrompt, today } from './prompt.ts';
+import { parseAnswer, parseDecision } from './reply.ts';
+import { type Models, type Route, routeOf, toModels } from './routing.ts';
+import { LOCATING, missedIn, type Sighting, screenshotFor, sightingReply, type Vision } from './vision.ts';
 
-export interface InferenceOptions {
-  actions?: ActionSpace;
-  events?: Events;
-  /** Your own standing instructions, added to the system prompt. */
-  instructions?: string;
-  /** Builds the whole prompt in place of the default. */
-  prompt?: Prompt;
-}
-
-export const inferenceOptions = z.strictObject({
-  actions: objectWith('parse', 'an ActionSpace').optional(),
-  events: anEmitter.optional(),
-  instructions: z.string().optional(),
-  prompt: aFunction.optional(),
-});
-
-/** The run that a model call belongs to. */
-export type CallContext = Pick<DecideContext, 'signal' | 'meter' | 'runId' | 'purpose'>;
+export { type CallContext, type InferenceOptions, inferenceOptions };
 
 export interface Question<Schema> {
   system: string;
@@ -42,104 +30,120 @@ export interface Question<Schema> {
   quick?: boolean;
 }
 
-/** An invalid reply goes back to the model with the reason, until it has had this many goes. */
-const ATTEMPTS = 3;
-/** Offered only when the context asks for them by name. */
-const WITHHELD = ['screenshot', 'script'];
+const DEFAULT_MIN_CONFIDENCE = 0.7;
+const CANNOT_SEE = 'No screenshot can be shown to you. Work from the text.';
 
 /** The planner that asks a language model. */
 export class Inference implements Planner {
-  readonly #model: Model;
+  readonly #models: Models<Model>;
+  readonly #metered: MeteredModels;
   readonly #options: InferenceOptions;
+  /** The runs in which the model turned out not to take images. */
+  readonly #blind = new WeakSet<object>();
 
-  constructor(model: ModelSpec, options: InferenceOptions = {}) {
+  constructor(model: ModelSpec | Models, options: InferenceOptions = {}) {
     checkOptions('new Inference', inferenceOptions, options);
-    this.#model = toModel(model);
+    this.#models = toModels(model);
+    this.#metered = new MeteredModels(Object.values(this.#models), options);
     this.#options = options;
   }
 
   /** Asks the model what to do next. Throws an error of kind `model` when it fails or gives no valid reply. */
   async decide(context: DecideContext): Promise<Decision> {
-    const { actions: all = new ActionSpace(), instructions, prompt = defaultPrompt, events } = this.#options;
-    const actions = all.only(context.commands ?? all.names.filter((name) => !WITHHELD.includes(name)));
-    const request = {
-      ...prompt({ ...context, actions, instructions, today: today() }),
-      schema: actions.jsonSchema({ output: context.output }),
-    };
-    const decision = await this.#converse(request, context, (text) => parseDecision(text, actions, context.output));
-    if (!context.runId) report(events, { type: 'decision', decision });
+    const decision = await this.#decide(context);
+    if (!context.runId) report(this.#options.events, { type: 'decision', decision });
     return decision;
+  }
+
+  /** Asks the `vision` model, or else `main`, where something is in a screenshot. Nothing if it is less sure than `minConfidence`. */
+  async locate(description: string, screenshot: Screenshot, context: CallContext = {}): Promise<Sighting | undefined> {
+    if (!screenshot?.data) throw new ConfigError('locate needs the screenshot from observe({ screenshot: true }).');
+    const { minConfidence = DEFAULT_MIN_CONFIDENCE } = this.#options;
+    const messages = withScreenshot([said('user', `Find: ${description}`)], screenshot);
+    const read = (reply: string): Sighting | undefined => {
+      const { confidence, ...point } = parseAnswer(reply, sightingReply);
+      return confidence > 0 && confidence >= minConfidence
+        ? { point: toViewport(point, screenshot), confidence }
+        : undefined;
+    };
+    return this.exchange(
+      'vision',
+      { request: { system: LOCATING, messages, schema: toJsonSchema(sightingReply) }, read },
+      context,
+    );
   }
 
   /** @internal Puts one question to the model, outside the loop, and returns an answer that fits `schema`. */
   ask<Schema extends z.ZodObject>(
-    { system, text, schema }: Question<Schema>,
+    { system, text, schema, quick }: Question<Schema>,
     context: CallContext,
   ): Promise<z.output<Schema>> {
     const request = { system, messages: [said('user', text)], schema: toJsonSchema(schema) };
-    return this.#converse(request, context, (reply) => parseOutput(schema, jsonValuesIn(reply).at(-1)));
+    return this.exchange(quick ? 'fast' : 'main', { request, read: (reply) => parseAnswer(reply, schema) }, context);
   }
 
-  async #converse<T>(request: ModelRequest, context: CallContext, read: (text: string) => T): Promise<T> {
-    let correction: Message[] = [];
-    for (let attempt = 1; ; attempt++) {
-      const reply = await this.#generate(
-        { ...request, messages: [...request.messages, ...correction], signal: context.signal },
-        context,
-      );
-      if (reply.stop === 'refusal')
-        throw new TabwrightError('model', `${this.#model.id} refused: ${clip(reply.text, 300)}`);
-      try {
-        if (reply.stop === 'length') throw new TabwrightError('invalid', 'The reply was cut off. Give a shorter one.');
-        return read(reply.text);
-      } catch (error) {
-        if (!isKind(error, 'invalid')) throw error;
-        if (attempt === ATTEMPTS)
-          throw new TabwrightError(
-            'model',
-            `${this.#model.id} gave no valid reply in ${ATTEMPTS} tries. The last: ${error.message}`,
-          );
-        correction = [
-          said('assistant', clip(reply.text, 2_000) || '(nothing)'),
-          said('user', `Nothing was done. ${error.message}`),
-        ];
-      }
-    }
+  /** @internal Has a request answered by the model of a route. The fast model gets one go, and then it goes to `main`. */
+  async exchange<T>(route: Route, exchange: Exchange<T>, context: CallContext): Promise<T> {
+    const { main, [route]: model = main } = this.#models;
+    if (route !== 'fast' || model === main) return converse(this.#metered, model, exchange, context);
+    const answer = await converse(this.#metered, model, exchange, context, 1).catch(unlessFatal);
+    return answer === undefined || exchange.doubts?.(answer)
+      ? converse(this.#metered, main, exchange, context)
+      : answer;
   }
 
   /** It holds nothing open; every part can be closed alike. */
   async close(): Promise<void> {}
 
-  async #generate(request: ModelRequest, { meter, runId }: CallContext): Promise<ModelReply> {
-    checkSignal(request.signal);
-    const started = performance.now();
-    const reply = await abortable(this.#model.generate(request), request.signal).catch((cause) => {
-      throw cause instanceof TabwrightError
-        ? cause
-        : new TabwrightError('model', `${this.#model.id} failed: ${messageOf(cause)}`, { cause });
-    });
-    const prompt = request.messages
-      .flatMap(({ content }) => content.flatMap((part) => (part.type === 'text' ? [part.text] : [])))
-      .join('\n\n');
-    const usage = reply.usage ?? {
-      inputTokens: estimateTokens(request.system + prompt),
-      outputTokens: estimateTokens(reply.text),
+  async #decide(context: DecideContext): Promise<Decision> {
+    const { meter, notices = [] } = context;
+    const vision = meter && this.#blind.has(meter) ? 'never' : (this.#options.vision ?? 'auto');
+    const missed = vision !== 'never' && this.#models.vision && missedIn(context);
+    const view = missed && (await screenshotFor('always', context));
+    if (missed && view) {
+      const sighting = await this.locate(missed.wanted, view, context).catch(unlessFatal);
+      if (sighting) return { actions: [{ ...missed.action, target: sighting.point }] };
+      // Shown the picture now, the model could aim at the very point that was too doubtful.
+      const notice = `${quote(missed.wanted)} was not found in a screenshot either, so nothing was done.`;
+      return this.#step({ ...context, notices: [...notices, notice] }, vision);
+    }
+
+    const screenshot = await screenshotFor(vision, context);
+    try {
+      return await this.#step(context, vision, screenshot);
+    } catch (error) {
+      // Nobody said that this model takes images, so its failure may only mean that it does not.
+      const guessed = screenshot && vision === 'auto' && !this.#models.vision;
+      if (!guessed || !isKind(error, 'model') || error instanceof BadReply) throw error;
+      const decision = await this.#step({ ...context, notices: [...notices, CANNOT_SEE] }, 'never');
+      if (meter) this.#blind.add(meter);
+      return decision;
+    }
+  }
+
+  async #step(context: DecideContext, vision: Vision, screenshot?: Screenshot): Promise<Decision> {
+    const { actions: all = new ActionSpace(), instructions, prompt = defaultPrompt } = this.#options;
+    const { output, commands } = context;
+    const offered = commands ?? all.names.filter((name) => name !== 'script');
+    const actions = all.only(offered.filter((name) => name !== 'screenshot' || vision === 'auto'));
+    const { system, messages } = prompt({ ...context, actions, instructions, today: today() });
+    const schema = actions.jsonSchema({ output, points: screenshot !== undefined });
+    const request = { system, messages: screenshot ? withScreenshot(messages, screenshot) : messages, schema };
+    const read = (reply: string): Decision => {
+      const decision = parseDecision(reply, actions, output);
+      return screenshot
+        ? { ...decision, actions: decision.actions.map((each) => aimInViewport(each, screenshot)) }
+        : decision;
     };
-    meter?.record(usage);
-    const durationMs = Math.round(performance.now() - started);
-    report(this.#options.events, {
-      type: 'model',
-      ...(runId && { runId }),
-      model: this.#model.id,
-      prompt,
-      reply: reply.text,
-      ...usage,
-      durationMs,
-    });
-    return reply;
+    // Where the commands are restricted, as for `assert`, "failed" is an answer rather than a surrender.
+    const doubts = (decision: Decision): boolean =>
+      !commands && decision.actions.some(({ command, status }) => command === 'finish' && status === 'failed');
+    return this.exchange(screenshot ? 'vision' : routeOf(context), { request, read, doubts }, context);
   }
 }
 
-function said(role: Message['role'], text: string): Message {
-  return { role, content: [{ type: 'text', text }] };
+/** For `.catch()` where another model can still be asked. */
+function unlessFatal(error: unknown): undefined {
+  if (isKind(error, 'model')) return undefined;
+  throw error;
 }

@@ -1,20 +1,17 @@
-// Reads a decision out of a reply as models really write one.
-import { jsonrepair } from 'jsonrepair';
+// Reads a reply as models really write one. Each function throws an error of kind `invalid` that says what to change.
 import type { z } from 'zod';
 import type { ActionSpace } from '../actions/action-space.ts';
-import { isRecord } from '../actions/normalise.ts';
+import { isRecord, splitCommand } from '../actions/normalise.ts';
 import { parseOutput } from '../actions/output.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
 import type { Decision } from '../core/step.ts';
+import { type Found, jsonIn } from './json-in-text.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"e12"}]}.';
 
-/** Throws an error of kind `invalid` whose message tells the model what to change. */
 export function parseDecision(reply: string, actions: ActionSpace, output?: z.ZodType): Decision {
-  const json = jsonValuesIn(reply).findLast((value) => (Array.isArray(value) ? value.some(isRecord) : isRecord(value)));
-  if (json === undefined) throw new TabwrightError('invalid', `The reply has no complete JSON. ${FORM}`);
-  const listed = isRecord(json) ? (json.actions ?? (isRecord(json.action) ? json.action : json)) : json;
-  const proposed: unknown[] = [listed].flat();
+  const json = theDecision(jsonIn(reply));
+  const proposed = actionsIn(json);
   if (!proposed.length)
     throw new TabwrightError('invalid', `The reply has no action; use finish if there is nothing left to do. ${FORM}`);
 
@@ -31,35 +28,40 @@ export function parseDecision(reply: string, actions: ActionSpace, output?: z.Zo
   return { actions: parsed, ...(note && { note }) };
 }
 
-/** Each balanced object or list in the text. One that never closes was cut off, and is not mended into something valid. */
-export function jsonValuesIn(reply: string): unknown[] {
-  const text = reply.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, '');
-  const values: unknown[] = [];
-  let depth = 0;
-  let start = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (depth && character === '"') at = endOfString(text, at);
-    else if (character === '{' || character === '[') start = depth++ ? start : at;
-    else if (depth && (character === '}' || character === ']') && --depth === 0)
-      values.push(...parseLeniently(text.slice(start, at + 1)));
-  }
-  return depth ? [] : values;
+/** The last object in a reply, checked against `schema`. */
+export function parseAnswer<Schema extends z.ZodObject>(reply: string, schema: Schema): z.output<Schema> {
+  const json = jsonIn(reply).findLast(({ value }) => isRecord(value));
+  if (!json) throw new TabwrightError('invalid', 'The reply has no JSON object. Reply with JSON only.');
+  return parseOutput(schema, json.value);
 }
 
-function endOfString(text: string, open: number): number {
-  let at = open + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-  return at;
+/** Prose may quote JSON, from the page or as an example, so a choice between two decisions is never guessed. */
+function theDecision(found: Found[]): unknown {
+  const candidates = found.filter(({ value }) => isEnvelope(value) || actionsIn(value).some(namesCommand));
+  const [first, ...others] = candidates;
+  if (!first) {
+    const object = found.findLast(({ value }) => [value].flat().some(isRecord));
+    if (!object) throw new TabwrightError('invalid', `The reply has no JSON action. ${FORM}`);
+    return object.value;
+  }
+  // Bare actions, one after another, are a list without its brackets.
+  const adjoining = found.length > 1 && found.slice(1).every(({ lead }) => /^[\s,]*$/.test(lead));
+  if (adjoining && found.every(({ value }) => !isEnvelope(value))) return found.flatMap(({ value }) => value ?? null);
+  if (others.every(({ value }) => JSON.stringify(value) === JSON.stringify(first.value))) return first.value;
+  const [fenced, ...alsoFenced] = candidates.filter(({ lead }) => /```(json)?$/i.test(lead.trimEnd()));
+  if (fenced && !alsoFenced.length && isEnvelope(fenced.value)) return fenced.value;
+  throw new TabwrightError('invalid', `The reply has ${candidates.length} answers; give one. ${FORM}`);
 }
 
-function parseLeniently(text: string): unknown[] {
-  for (const mend of [String, jsonrepair]) {
-    try {
-      return [JSON.parse(mend(text))];
-    } catch {
-      // Brackets in prose are not JSON.
-    }
-  }
-  return [];
+function isEnvelope(json: unknown): boolean {
+  return isRecord(json) && 'actions' in json;
+}
+
+function namesCommand(input: unknown): boolean {
+  return isRecord(input) && splitCommand(input, []).command !== undefined;
+}
+
+function actionsIn(json: unknown): unknown[] {
+  if (!isRecord(json)) return [json].flat();
+  return [json.actions ?? (typeof json.action === 'object' ? json.action : json)].flat();
 }

@@ -1,9 +1,9 @@
 import type { Action } from '../core/action.ts';
-import type { Model, ModelRequest } from '../core/model.ts';
+import type { Model, ModelReply, ModelRequest, Price } from '../core/model.ts';
 import type { Decision } from '../core/step.ts';
 
-/** Raw text, one action, several, a whole decision, or an error to throw. */
-export type ScriptedReply = string | Action | Action[] | Decision | Error;
+/** Raw text, one action, several, a whole decision, a reply with its `usage` or `stop`, or an error to throw. */
+export type ScriptedReply = string | Action | Action[] | Decision | ModelReply | Error;
 
 type Script = (request: ModelRequest & { text: string }) => ScriptedReply | Promise<ScriptedReply>;
 
@@ -13,10 +13,14 @@ export interface ScriptedModel extends Model {
 }
 
 /** A model for tests, which gives the listed replies in order, or whatever one function answers each time. */
-export function scriptedModel(script: Script | Array<ScriptedReply | Script>): ScriptedModel {
+export function scriptedModel(
+  script: Script | Array<ScriptedReply | Script>,
+  { id = 'scripted', price }: { id?: string; price?: Price } = {},
+): ScriptedModel {
   const requests: ScriptedModel['requests'] = [];
   return {
-    id: 'scripted',
+    id,
+    ...(price && { price }),
     requests,
     async generate(request) {
       const text = request.messages
@@ -28,10 +32,9 @@ export function scriptedModel(script: Script | Array<ScriptedReply | Script>): S
       const reply = typeof next === 'function' ? await next({ ...request, text }) : next;
       if (reply instanceof Error) throw reply;
       if (typeof reply === 'string') return { text: reply, stop: 'end' };
-      return {
-        text: JSON.stringify(Array.isArray(reply) || 'command' in reply ? { actions: [reply].flat() } : reply),
-        stop: 'end',
-      };
+      if (Array.isArray(reply) || 'command' in reply)
+        return { text: JSON.stringify({ actions: [reply].flat() }), stop: 'end' };
+      return 'text' in reply ? reply : { text: JSON.stringify(reply), stop: 'end' };
     },
   };
 }

@@ -1,0 +1,70 @@
+// When a step is shown a screenshot, and which failed action a vision model may put right.
+import { z } from 'zod';
+import type { Action, Point } from '../core/action.ts';
+import type { Screenshot } from '../core/observation.ts';
+import { fill } from '../core/placeholders.ts';
+import type { DecideContext } from '../core/planner.ts';
+import type { Step } from '../core/step.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import { isPoint } from './points.ts';
+import { hasFailure } from './routing.ts';
+
+/** `auto` attaches a screenshot when the model asks, when the page is mostly a canvas, and after repeated failure. */
+export type Vision = 'auto' | 'always' | 'never';
+
+/** Where a vision model saw something. */
+export interface Sighting {
+  /** In CSS pixels, ready to be a target. */
+  point: Point;
+  /** From 0 to 1, by the model's own account. */
+  confidence: number;
+}
+
+const FAILURES_BEFORE_LOOKING = 2;
+/** With more text than this around it, a canvas is taken for an illustration. */
+const MOST_TOKENS_BESIDE_CANVAS = 1_000;
+
+/** The screenshot that this step should be shown, if any. */
+export async function screenshotFor(vision: Vision, context: DecideContext): Promise<Screenshot | undefined> {
+  if (vision === 'never') return undefined;
+  if (context.observation.screenshot) return context.observation.screenshot;
+  const requested = requestedIn(context.history?.at(-1));
+  if (vision === 'auto' && !requested && !needsEyes(context)) return undefined;
+  return (await context.screenshot?.()) ?? requested;
+}
+
+function requestedIn(step: Step | undefined): Screenshot | undefined {
+  const taken = step?.results.findLast(({ ok }, index) => ok && step.decision.actions[index]?.command === 'screenshot');
+  return taken?.data as Screenshot | undefined;
+}
+
+function needsEyes({ observation: { elements, text }, history = [] }: DecideContext): boolean {
+  const hasCanvas = elements.some(({ role, states }) => role === 'canvas' && !states?.includes('covered'));
+  const failures = history.slice(-FAILURES_BEFORE_LOOKING).filter(hasFailure).length;
+  // Text seldom shows what came of aiming at a point.
+  const pointed = history.at(-1)?.decision.actions.some(({ target }) => isPoint(target)) ?? false;
+  return (
+    (hasCanvas && estimateTokens(text) <= MOST_TOKENS_BESIDE_CANVAS) || failures === FAILURES_BEFORE_LOOKING || pointed
+  );
+}
+
+/** The click or hover that has just failed because no element has its target's words, and those words. */
+export function missedIn({ history = [], variables }: DecideContext): { action: Action; wanted: string } | undefined {
+  const step = history.at(-1);
+  const result = step?.results.at(-1);
+  const action = step?.decision.actions[step.results.length - 1];
+  // A recorded target that has gone must not be swapped for whatever looks like it.
+  if (!action || step?.decision.source || result?.error?.kind !== 'not_found' || result.element) return undefined;
+  const { command, target } = action;
+  if (!target || (command !== 'click' && command !== 'hover')) return undefined;
+  if (typeof target === 'string')
+    return /^e\d+$/.test(target) ? undefined : { action, wanted: fill(target, variables) };
+  if (!('name' in target) || target.exact) return undefined;
+  const words = [target.role, target.name, target.near && `near ${target.near}`].filter(Boolean).join(' ');
+  return { action, wanted: fill(words, variables) };
+}
+
+export const LOCATING = `You find things in a screenshot of a web page. Reply with JSON only: {"x":120,"y":45,"confidence":0.9}.
+x and y are the centre of the thing, in pixels from the top left of the screenshot. confidence, from 0 to 1, is how sure you are that this is the thing; give 0 if it is not there.`;
+
+export const sightingReply = z.object({ x: z.number(), y: z.number(), confidence: z.number().min(0).max(1) });
