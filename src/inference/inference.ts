@@ -103,9 +103,9 @@ export class Inference implements Planner {
     if (missed && view) {
       const sighting = await this.locate(missed.wanted, view, context).catch(unlessFatal);
       if (sighting) return { actions: [{ ...missed.action, target: sighting.point }] };
-      // Shown the picture now, the model could aim at the very point that was too doubtful.
       const notice = `${quote(missed.wanted)} was not found in a screenshot either, so nothing was done.`;
-      return this.#step({ ...context, notices: [...notices, notice] }, vision);
+      // Shown the picture unasked, the model could aim at the very point that was too doubtful.
+      return this.#step({ ...context, notices: [...notices, notice] }, vision, vision === 'always' ? view : undefined);
     }
 
     const screenshot = await screenshotFor(vision, context);

@@ -1,0 +1,98 @@
+// `agent.extract`: typed data from a page, under the caller's limits, and honest about what it may have missed.
+import type { z } from 'zod';
+import type { Action, ActionResult } from '../core/action.ts';
+import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
+import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
+import type { Observation, Observer } from '../core/observation.ts';
+import type { Limits } from '../core/run.ts';
+import { Meter, type Usage } from '../core/usage.ts';
+import type { Executor } from '../executor/executor.ts';
+import type { Inference } from '../inference/inference.ts';
+import { describeDialog } from '../perception/header.ts';
+import { nameElement } from '../perception/meaning.ts';
+import { Gathering, type Means } from './gathering.ts';
+
+interface Parts {
+  executor: Executor;
+  perception: Observer;
+  inference: Inference;
+}
+
+interface Options {
+  url?: string;
+  maxPages?: number;
+  limits?: Limits;
+  signal?: AbortSignal;
+}
+
+/** Whatever stops it, what was gathered is returned as partial if it fits the schema. With nothing that does, it throws. */
+export async function extract(
+  parts: Parts,
+  instruction: string,
+  schema: z.ZodType,
+  { url, maxPages = 1, limits = {}, signal }: Options,
+): Promise<{ data: unknown; complete: boolean; reason?: string; usage: Usage }> {
+  const expired = (): TabwrightError =>
+    new TabwrightError(
+      'limit',
+      `Stopped at the limit of ${limits.timeoutMs} ms. Raise limits.timeoutMs to allow more.`,
+    );
+  const deadline = new Deadline(limits.timeoutMs, expired, signal);
+  const meter = new Meter(limits);
+  try {
+    const means = meansOf(parts, limits, deadline, meter);
+    const gathering = new Gathering(means, instruction, schema);
+    const ending = await parts.executor.session
+      .drive(async () => {
+        if (url) await means.perform({ command: 'navigate', url });
+        return gathering.run(maxPages);
+      })
+      .catch((error: unknown) => {
+        if (!(error instanceof TabwrightError) || error.kind === 'config' || !gathering.findings.data) throw error;
+        return error;
+      });
+    const reason = ending instanceof TabwrightError ? ending.message : ending;
+    return { data: dataOf(gathering, ending), complete: !reason, ...(reason && { reason }), usage: meter.usage };
+  } finally {
+    deadline.end();
+  }
+}
+
+function dataOf({ reader, findings }: Gathering, ending: TabwrightError | string | undefined): unknown {
+  try {
+    return reader.conclude(findings.data ?? {});
+  } catch (cause) {
+    if (!isKind(cause, 'invalid')) throw cause;
+    if (ending instanceof TabwrightError) throw ending;
+    const advice = ending ?? 'Make optional what a page may lack.';
+    throw new TabwrightError('validation', `The page did not yield what was asked for. ${messageOf(cause)} ${advice}`, {
+      cause,
+    });
+  }
+}
+
+function meansOf({ executor, perception, inference }: Parts, limits: Limits, deadline: Deadline, meter: Meter): Means {
+  const { signal } = deadline;
+  const look = async (): Promise<Observation> => {
+    const observation = await abortable(perception.observe({ maxTokens: Number.POSITIVE_INFINITY, signal }), signal);
+    if (observation.dialog) throw new TabwrightError('dialog', describeDialog(observation.dialog));
+    return observation;
+  };
+  const perform = async (action: Action): Promise<ActionResult> => {
+    // A page can talk a model into naming any control as the way to the next page.
+    const { risk, element } =
+      action.command === 'click' ? await executor.preview(action) : { risk: 'none', element: undefined };
+    if (risk !== 'none')
+      throw new TabwrightError(
+        'policy',
+        `${element ? nameElement(element) : 'The control'} may lead to more, but extract does not click what has the risk "${risk}".`,
+      );
+    const offTheClock = deadline.excluding.bind(deadline);
+    const result = await executor.execute(action, { signal, timeoutMs: limits.actionTimeoutMs, offTheClock });
+    checkSignal(signal);
+    if (!result.ok) throw new TabwrightError(result.error?.kind ?? 'unknown', result.message);
+    return result;
+  };
+  const scripts = executor.actions.names.includes('script');
+  return { look, perform, inference, scripts, context: { signal, meter, purpose: 'extraction' } };
+}

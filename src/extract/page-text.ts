@@ -1,0 +1,100 @@
+// The text of one page, built up from every view of it that scrolling gives.
+import type { Observation, PageElement } from '../core/observation.ts';
+
+interface Line {
+  text: string;
+  /** Equal for lines that show the same, whichever elements drew them. */
+  key: string;
+}
+
+/** A page at one scroll position. */
+export type View = Line[];
+
+const TAG = /\[(e\d+)(?: new)?(?=[ \]])/g;
+const SCROLL_ROOM = / scrolls [^"\]]*(?=\]:$)/;
+/** Above any id that a session gives out. */
+const FIRST_SPARE_ID = 9_000_000;
+
+export class PageText {
+  lines: View = [];
+  /** The lines were joined from views that overlap, so a row may be there twice. */
+  stitched = false;
+  /** By the id that the text gives each. */
+  readonly elements = new Map<string, PageElement>();
+  readonly url: string;
+  readonly title: string;
+
+  constructor(observation: Observation) {
+    this.url = observation.url;
+    this.title = observation.title;
+    this.lines = this.view(observation);
+  }
+
+  /** Equal for pages that show the same. */
+  get key(): string {
+    return this.lines.map(({ key }) => key).join('\n');
+  }
+
+  view({ text, elements }: Observation): View {
+    const byId = new Map(elements.map((element) => [element.id, element]));
+    // What comes before the first blank line is about the tab, not from the page.
+    const body = text.slice(text.indexOf('\n\n') + 1).replace(/^\n/, '');
+    return body.split('\n').map((line) => {
+      const steady = line.replace(SCROLL_ROOM, '');
+      return {
+        text: steady.replace(TAG, (_, id: string) => `[${this.#label(byId.get(id)) ?? id}`),
+        key: steady.replace(TAG, (_, id: string) => `[${byId.get(id)?.href ?? ''}`),
+      };
+    });
+  }
+
+  /** Adds what has scrolled into `after`, between the parts of the page that stay put. */
+  stitch(before: View, after: View): void {
+    const head = commonLength(before, after);
+    const tail = commonLength(before.slice(head).reverse(), after.slice(head).reverse());
+    const [left, entered] = [before, after].map((view) => view.slice(head, view.length - tail)) as [View, View];
+    const overlap = left.findIndex(
+      (_, from) =>
+        left[from]?.key === entered[0]?.key && commonLength(left.slice(from), entered) === left.length - from,
+    );
+    const at = this.lines.length - tail;
+    this.lines = [
+      ...this.lines.slice(0, at),
+      ...entered.slice(overlap < 0 ? 0 : left.length - overlap),
+      ...this.lines.slice(at),
+    ];
+    this.stitched = true;
+  }
+
+  /** Takes `after`, which shows all that `before` did but for a few lines. Those are kept, in case they are rows. */
+  extend(before: View, after: View): void {
+    if (this.stitched) {
+      this.stitch(before, after);
+      return;
+    }
+    const lost = lostFrom(this.lines, after);
+    const lines = [...after];
+    for (const line of lost) lines.splice(this.lines.indexOf(line), 0, line);
+    this.lines = lines;
+  }
+
+  /** A list that reuses its elements gives one id to many links, and each needs its own. */
+  #label(element: PageElement | undefined): string | undefined {
+    if (!element) return undefined;
+    const taken = this.elements.has(element.id) && this.elements.get(element.id)?.href !== element.href;
+    const label = taken ? `e${FIRST_SPARE_ID + this.elements.size}` : element.id;
+    this.elements.set(label, element);
+    return label;
+  }
+}
+
+/** The lines of `before` that `after` no longer has. */
+export function lostFrom(before: View, after: View): View {
+  const keys = new Set(after.map(({ key }) => key));
+  return before.filter(({ key }) => !keys.has(key));
+}
+
+function commonLength(a: View, b: View): number {
+  const differs = a.findIndex((line, index) => line.key !== b[index]?.key);
+  return differs < 0 ? a.length : differs;
+}
