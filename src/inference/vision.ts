@@ -54,7 +54,13 @@ export function missedIn({ history = [], variables }: DecideContext): { action: 
   const result = step?.results.at(-1);
   const action = step?.decision.actions[step.results.length - 1];
   // A recorded target that has gone must not be swapped for whatever looks like it.
-  if (!action || step?.decision.source || result?.error?.kind !== 'not_found' || result.element) return undefined;
+  if (
+    !action ||
+    history.some(({ decision }) => decision.source === 'replay') ||
+    result?.error?.kind !== 'not_found' ||
+    result.element
+  )
+    return undefined;
   const { command, target } = action;
   if (!target || (command !== 'click' && command !== 'hover')) return undefined;
   if (typeof target === 'string')
