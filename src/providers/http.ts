@@ -1,76 +1,69 @@
-import pRetry from 'p-retry';
-import { abortError } from '../core/deadline.ts';
-import { ConfigError, messageOf, TabwrightError } from '../core/errors.ts';
-import { clip } from '../core/text.ts';
+import { z } from 'zod';
+import { isRecord } from '../actions/normalise.ts';
+import { messageOf } from '../core/errors.ts';
+import { type Asked, Fault, faultOf, parseJson, retell } from './fault.ts';
+import type { ProviderOptions } from './options.ts';
 
-export interface ProviderOptions {
-  /** By default, from the provider's usual environment variable. */
-  apiKey?: string;
-  baseURL?: string;
-  /** For each request. Default 120,000. */
-  timeoutMs?: number;
-}
+type Json = Record<string, unknown>;
 
-export interface Endpoint extends ProviderOptions {
-  provider: string;
-  url: string;
+export interface Endpoint<Reply> {
+  /** The model's id. */
+  name: string;
+  url: URL;
   headers: Record<string, string>;
+  reply: z.ZodType<Reply>;
 }
 
-class HttpError extends TabwrightError {
-  constructor(
-    message: string,
-    readonly retryable: boolean,
-  ) {
-    super('model', message);
-  }
-}
+export type Post<Reply> = (body: Json, signal: AbortSignal | undefined) => Promise<Reply>;
 
-export function requireKey(provider: string, given: string | undefined, variable: string): string {
-  const key = given ?? process.env[variable];
-  if (!key) throw new ConfigError(`${provider} needs an API key. Set ${variable}, or pass { apiKey }.`);
-  return key;
-}
+/** Routers, and OpenAI's Responses, report some failures in a body with status 200. */
+const lateFailure = z.object({ error: z.union([z.string(), z.looseObject({ code: z.unknown().optional() })]) });
+const STATUS_OF_CODE: Record<string, number> = { server_error: 500, rate_limit_exceeded: 429 };
 
-/** Posts JSON, and tries again after a fault that may pass. */
-export function postJson(endpoint: Endpoint, body: unknown, signal: AbortSignal | undefined): Promise<unknown> {
-  return pRetry(() => postOnce(endpoint, body, signal), {
-    retries: 3,
-    minTimeout: 500,
-    randomize: true,
-    signal,
-    shouldRetry: ({ error }) => error instanceof HttpError && error.retryable,
-  });
-}
+/** Makes single requests to one endpoint. Every failure is a `Fault`. */
+export function poster<Reply>(
+  { name, url, reply, ...endpoint }: Endpoint<Reply>,
+  options: ProviderOptions,
+): Post<Reply> {
+  const headers = new Headers({ 'content-type': 'application/json', ...endpoint.headers });
+  for (const [header, value] of Object.entries(options.headers ?? {})) headers.set(header, value);
+  const asked: Asked = { name, headers: { ...Object.fromEntries(url.searchParams), ...Object.fromEntries(headers) } };
 
-async function postOnce(
-  { provider, url, headers, apiKey, timeoutMs = 120_000 }: Endpoint,
-  body: unknown,
-  signal: AbortSignal | undefined,
-): Promise<unknown> {
-  let response: Response;
-  let text: string;
-  try {
-    response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...headers },
-      body: JSON.stringify(body),
-      signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
-    });
-    text = await response.text();
-  } catch (error) {
-    if (signal?.aborted) throw abortError(signal);
-    const cause = messageOf((error as Error).cause ?? error);
-    throw new HttpError(
-      `${provider} could not be reached at ${new URL(url).origin} (${cause}). Check baseURL, and that the server is running.`,
-      true,
+  const unreachable = (error: Error): never => {
+    const cause = retell(messageOf(error.cause ?? error), asked);
+    throw new Fault(
+      `${name} could not be reached at ${url.origin}: ${cause} Check baseURL, and that the server is running.`,
+      'retry',
     );
-  }
-  if (response.ok) return JSON.parse(text);
-  const { status } = response;
-  const said = clip(apiKey ? text.replaceAll(apiKey, '[key]') : text, 500);
-  throw new HttpError(
-    `${provider} answered ${status}: ${said}${status === 401 ? ' Check the API key.' : ''}`,
-    [408, 409, 429].includes(status) || status >= 500,
-  );
+  };
+
+  return async (json, signal) => {
+    const sent = JSON.stringify(overlay(json, options.body ?? {}));
+    // A redirect is not followed, since it could carry the key to another host.
+    const response = await fetch(url, { method: 'POST', headers, body: sent, signal, redirect: 'manual' }).catch(
+      unreachable,
+    );
+    const body = await response.text().catch(unreachable);
+    const answer = parseJson(body);
+    const status = response.ok ? lateStatus(answer) : response.status;
+    if (status) throw faultOf({ status, headers: response.headers, body }, asked);
+    const parsed = reply.safeParse(answer);
+    if (parsed.success) return parsed.data;
+    throw new Fault(`${url.origin} did not answer as the API of ${name} does: ${retell(body, asked)} Check baseURL.`);
+  };
+}
+
+function lateStatus(answer: unknown): number | undefined {
+  const error = lateFailure.safeParse(answer).data?.error;
+  if (!error) return undefined;
+  const code = typeof error === 'string' ? undefined : error.code;
+  return Number(code) || (STATUS_OF_CODE[String(code)] ?? 400);
+}
+
+function overlay(base: Json, extra: Json): Json {
+  const merged = Object.entries(extra).map(([key, value]) => {
+    const under = base[key];
+    return [key, isRecord(under) && isRecord(value) ? overlay(under, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(merged) };
 }

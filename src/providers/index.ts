@@ -1,3 +1,10 @@
+export type { Price } from '../core/model.ts';
+export { type AiSdkModel, type AiSdkOptions, fromAiSdk } from './ai-sdk.ts';
 export { anthropic } from './anthropic.ts';
-export type { ProviderOptions } from './http.ts';
-export { openaiCompatible } from './openai-compatible.ts';
+export { gemini } from './gemini.ts';
+export { huggingface } from './huggingface.ts';
+export { type OllamaOptions, ollama } from './ollama.ts';
+export { openai } from './openai.ts';
+export { type OpenaiCompatibleOptions, openaiCompatible } from './openai-compatible.ts';
+export type { ModelOptions, ProviderOptions } from './options.ts';
+export { type RateLimit, rateLimit } from './rate-limit.ts';

@@ -1,62 +1,39 @@
 import { z } from 'zod';
 import { ConfigError } from '../core/errors.ts';
-import type { Message, Model } from '../core/model.ts';
-import { type ProviderOptions, postJson } from './http.ts';
+import type { Model } from '../core/model.ts';
+import { createModel } from './adapter.ts';
+import { chatSender } from './chat-completions.ts';
+import { bearer, checkCall, endpointAt, findKey, type ProviderOptions, providerOptions } from './options.ts';
+import { LOCAL_TIMEOUT_MS } from './retry.ts';
+import { GRAMMAR, PORTABLE } from './schema/dialects.ts';
 
-const completion = z.object({
-  choices: z.tuple(
-    [
-      z.object({
-        message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }),
-        finish_reason: z.string().nullish(),
-      }),
-    ],
-    z.unknown(),
-  ),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).nullish(),
+/** What `openaiCompatible` takes. */
+export interface OpenaiCompatibleOptions extends ProviderOptions {
+  temperature?: number;
+  /** Sends schemas in OpenAI's strict subset, for a host that enforces no other, such as Azure or OpenRouter. */
+  strict?: boolean;
+}
+
+const compatibleOptions = providerOptions.extend({
+  temperature: z.number().min(0).optional(),
+  strict: z.boolean().optional(),
 });
 
 /** Any server that speaks OpenAI's chat completions, such as llama.cpp, vLLM or OpenRouter. */
-export function openaiCompatible(
-  id: string,
-  options: ProviderOptions & { baseURL: string; temperature?: number },
-): Model {
-  if (!options?.baseURL)
+export function openaiCompatible(id: string, options: OpenaiCompatibleOptions = {}): Model {
+  checkCall('openaiCompatible', id, options, compatibleOptions);
+  const baseURL = options.baseURL ?? process.env.OPENAI_COMPATIBLE_BASE_URL;
+  if (!baseURL) {
     throw new ConfigError(
-      "openaiCompatible needs the server's address, such as { baseURL: 'http://127.0.0.1:8080/v1' }.",
+      "openaiCompatible needs the server's address. Pass { baseURL: 'http://127.0.0.1:8080/v1' }, or set OPENAI_COMPATIBLE_BASE_URL.",
     );
-  const headers: Record<string, string> = options.apiKey ? { authorization: `Bearer ${options.apiKey}` } : {};
-  const endpoint = { ...options, provider: id, url: `${options.baseURL.replace(/\/$/, '')}/chat/completions`, headers };
-  return {
-    id,
-    async generate({ system, messages, schema, maxOutputTokens, signal }) {
-      const body = {
-        model: id,
-        messages: [{ role: 'system', content: system }, ...messages.map(toChatMessage)],
-        max_tokens: maxOutputTokens,
-        temperature: options.temperature,
-        response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', schema } },
-      };
-      const { choices, usage } = completion.parse(await postJson(endpoint, body, signal));
-      const [{ message, finish_reason: reason }] = choices;
-      return {
-        text: message.content ?? message.refusal ?? '',
-        usage: usage ? { inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens } : undefined,
-        stop: message.refusal || reason === 'content_filter' ? 'refusal' : reason === 'length' ? 'length' : 'end',
-      };
-    },
-  };
-}
-
-function toChatMessage({ role, content }: Message): unknown {
-  if (content.every((part) => part.type === 'text'))
-    return { role, content: content.map((part) => part.text).join('\n') };
-  return {
-    role,
-    content: content.map((part) =>
-      part.type === 'text'
-        ? part
-        : { type: 'image_url', image_url: { url: `data:${part.mediaType};base64,${part.data}` } },
-    ),
-  };
+  }
+  // The key in the environment belongs to the server in the environment, and goes to no other.
+  const key = findKey('openaiCompatible', options.apiKey, options.baseURL ? [] : ['OPENAI_COMPATIBLE_API_KEY']);
+  const url = endpointAt('openaiCompatible', baseURL, (path) => `${path}/chat/completions`);
+  const send = chatSender({ name: id, url, headers: bearer(key) }, options);
+  return createModel(
+    { id, provider: 'openai-compatible', dialect: options.strict ? PORTABLE : GRAMMAR, send },
+    { ...options, timeoutMs: options.timeoutMs ?? LOCAL_TIMEOUT_MS },
+  );
 }

@@ -1,0 +1,110 @@
+// Each kind of rewritten schema, together with the way back from a reply to what the caller asked for.
+import { isRecord } from '../../actions/normalise.ts';
+import type { JsonSchema } from '../../core/model.ts';
+
+export interface Shape {
+  /** What the API is sent. */
+  schema: JsonSchema;
+  /** Whether `value` is of this shape, closely enough to tell the branches of a union apart. */
+  fits(value: unknown): boolean;
+  /** The value as the original schema has it. One that does not fit is left alone, for validation to report. */
+  restore(value: unknown): unknown;
+}
+
+export interface Field {
+  name: string;
+  shape: Shape;
+  /** `nullable` is optional to the caller, but required by the API, with null for absent. */
+  presence: 'required' | 'optional' | 'nullable';
+}
+
+export const ANYTHING: Shape = { schema: {}, fits: () => true, restore: (value) => value };
+
+export function typeOf(value: unknown): string {
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+export function scalar(type: string, values?: unknown[]): Shape {
+  return {
+    ...ANYTHING,
+    schema: { type },
+    fits: (value) => values?.includes(value) ?? typeOf(value) === (type === 'integer' ? 'number' : type),
+  };
+}
+
+export function union(branches: Shape[]): Shape {
+  if (branches[0] && branches.length === 1) return branches[0];
+  return {
+    schema: { anyOf: branches.flatMap(({ schema }) => (isBareUnion(schema) ? schema.anyOf : [schema])) },
+    fits: (value) => branches.some((branch) => branch.fits(value)),
+    restore: (value) => (branches.find((branch) => branch.fits(value)) ?? ANYTHING).restore(value),
+  };
+}
+
+function isBareUnion(schema: JsonSchema): boolean {
+  return 'anyOf' in schema && Object.keys(schema).length === 1;
+}
+
+/** `first` are the leading items of a tuple. */
+export function list(item: Shape, first: Shape[] = []): Shape {
+  const at = (index: number): Shape => first[index] ?? item;
+  return {
+    schema: { type: 'array', items: item.schema },
+    fits: (value) => Array.isArray(value) && value.every((each, index) => at(index).fits(each)),
+    restore: (value) => (Array.isArray(value) ? value.map((each, index) => at(index).restore(each)) : value),
+  };
+}
+
+/** `rest` is the shape of the keys that are not among the fields. Without it, there may be none. */
+export function object(fields: Field[], rest?: Shape): Shape {
+  const byName = new Map(fields.map((field) => [field.name, field]));
+  const shapeOf = (name: string): Shape | undefined => byName.get(name)?.shape ?? rest;
+  const isAbsent = (name: string, value: unknown): boolean =>
+    value === null && byName.get(name)?.presence === 'nullable';
+  const sent = ({ shape, presence }: Field): JsonSchema =>
+    (presence === 'nullable' ? union([shape, scalar('null')]) : shape).schema;
+  return {
+    schema: {
+      type: 'object',
+      ...((fields.length > 0 || !rest) && {
+        properties: Object.fromEntries(fields.map((field) => [field.name, sent(field)])),
+        required: fields.filter(({ presence }) => presence !== 'optional').map(({ name }) => name),
+      }),
+      additionalProperties: rest === ANYTHING || (rest?.schema ?? false),
+    },
+    fits: (value) =>
+      isRecord(value) &&
+      fields.every(({ name, presence }) => presence !== 'required' || Object.hasOwn(value, name)) &&
+      Object.entries(value).every(([name, each]) => isAbsent(name, each) || shapeOf(name)?.fits(each)),
+    restore(value) {
+      if (!isRecord(value)) return value;
+      const present = Object.entries(value).filter(([name, each]) => !isAbsent(name, each));
+      return Object.fromEntries(present.map(([name, each]) => [name, (shapeOf(name) ?? ANYTHING).restore(each)]));
+    },
+  };
+}
+
+/** A record, as a list of `{ key, value }`. */
+export function entries(key: Shape, value: Shape): Shape {
+  return standIn(list(object([required('key', key), required('value', value)])), (pairs) =>
+    Object.fromEntries((pairs as Array<{ key: string; value: unknown }>).map((pair) => [pair.key, pair.value])),
+  );
+}
+
+/** A tuple, as an object whose keys are the positions. */
+export function positions(fields: Field[]): Shape {
+  return standIn(object(fields), (value) => Object.values(value as object));
+}
+
+/** Any value, as `{ value }`. */
+export function boxed(shape: Shape): Shape {
+  return standIn(object([required('value', shape)]), (box) => (box as { value: unknown }).value);
+}
+
+function required(name: string, shape: Shape): Field {
+  return { name, shape, presence: 'required' };
+}
+
+function standIn(shape: Shape, convert: (restored: unknown) => unknown): Shape {
+  return { ...shape, restore: (value) => (shape.fits(value) ? convert(shape.restore(value)) : value) };
+}
