@@ -4,6 +4,7 @@ import { squash } from '../core/text.ts';
 import { elementAt, focused, lineage } from './flat-tree.ts';
 import { type Box, isDrawn } from './ink.ts';
 import { spokenText } from './names.ts';
+import { styledAs } from './stylesheets.ts';
 
 /** Pixels between a box and the viewport: negative above it. */
 export function distanceOf(box: Box, viewportHeight: number): number {
@@ -83,14 +84,11 @@ export class Band {
 }
 
 /**
- * What is on screen although its ancestors are not: fixed bars, toasts and dialogs. Reading every element's style
- * would cost as much as the whole walk, so they are found by the rules that position them and by hit testing.
+ * What is on screen although its ancestors are not: fixed bars, toasts and dialogs. They are found by the rules that
+ * position them, and by hit testing.
  */
 export function pinnedElements(): Set<Element> {
-  const found: Array<Element | null> = [
-    focused(),
-    ...fixedSelectors().flatMap((selector) => [...document.querySelectorAll(selector)]),
-  ];
+  const found: Array<Element | null> = [focused(), ...styledAs('fixed', ['[open]', '[popover]', '[style*=fixed]'])];
   const spots = [
     [0.5, 0.5],
     [0.5, 0.03],
@@ -99,43 +97,6 @@ export function pinnedElements(): Set<Element> {
   ] as const;
   for (const [x, y] of spots) found.push(elementAt(x * innerWidth, y * innerHeight));
   return new Set(found.flatMap((element) => (element ? [...lineage(element)] : [])));
-}
-
-const fixedBySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
-
-/** One simple selector at a time, because the browser can then pass over whole subtrees. */
-function fixedSelectors(): string[] {
-  const selectors = ['[open]', '[popover]', '[style*=fixed]'];
-  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
-    const rules = rulesOf(sheet);
-    if (fixedBySheet.get(sheet)?.rules !== rules.length) {
-      fixedBySheet.set(sheet, { rules: rules.length, selectors: fixedIn(rules) });
-    }
-    selectors.push(...(fixedBySheet.get(sheet)?.selectors ?? []));
-  }
-  return [...new Set(selectors)];
-}
-
-function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {
-  try {
-    return sheet?.cssRules ?? [];
-  } catch {
-    return []; // another origin's sheet
-  }
-}
-
-function fixedIn(rules: ArrayLike<CSSRule>): string[] {
-  return Array.from(rules).flatMap((rule) => {
-    if (rule instanceof CSSStyleRule)
-      return rule.style.position === 'fixed' ? rule.selectorText.split(/,(?![^(]*\))/).map(simplified) : [];
-    if (rule instanceof CSSImportRule) return fixedIn(rulesOf(rule.styleSheet));
-    return rule instanceof CSSGroupingRule ? fixedIn(rule.cssRules) : [];
-  });
-}
-
-/** The last class or id that a selector asks for: it matches more, but far sooner. */
-function simplified(selector: string): string {
-  return /([.#][a-z_][\w-]*)(?:[.#][a-z_][\w-]*)*$/i.exec(selector)?.[1] ?? `:is(${selector})`;
 }
 
 const MOST_HEADINGS = 60;

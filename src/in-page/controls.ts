@@ -5,6 +5,7 @@ import { isDrawn } from './ink.ts';
 import {
   ariaName,
   iconName,
+  iconWord,
   type Labels,
   labelName,
   nearbyText,
@@ -25,6 +26,9 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
   else {
     node.name = ariaName(element) || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
     if (text && text !== node.name && !node.name.toLowerCase().includes(text.toLowerCase())) node.hint = text;
+    // A bare count on an icon says how many, but not of what.
+    if (element.firstElementChild && /^\d+$/.test(node.name))
+      node.hint = iconWord(element.firstElementChild) || undefined;
     if (element instanceof HTMLAnchorElement && element.getAttribute('href') !== '#')
       node.href = element.href || undefined;
     if (element.localName === 'summary')

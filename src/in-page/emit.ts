@@ -173,7 +173,7 @@ export class Emitter {
       if (!merged) return false;
       children.unshift(merged);
     }
-    const renamed = field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby');
+    const renamed = visit.worded || field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby');
     if (renamed || textOf(children, ' ').length > 2 * LONGEST_NAME) this.#structure(visit, out);
     else
       for (const control of controlsIn(children))

@@ -3,6 +3,7 @@ import { squash } from '../core/text.ts';
 import { childrenOf, descendants, parentOf } from './flat-tree.ts';
 import { hasInk, isDrawn, styleOf } from './ink.ts';
 import { isNativeField } from './roles.ts';
+import { generatedText } from './stylesheets.ts';
 
 /** `element.labels` searches the document on every call, which is quadratic on a long table. */
 export class Labels {
@@ -96,7 +97,7 @@ export function iconName(control: Element): string {
     squash(spokenText(control)) ||
     first((part) => (part.localName === 'title' ? squash(part.textContent ?? '') : tooltipOf(part))) ||
     first(iconWord) ||
-    first(generatedText) ||
+    first((part) => generatedText(part, '::before') || generatedText(part, '::after')) ||
     plainWords(control)
   );
 }
@@ -106,7 +107,7 @@ const ICON_CLASS =
 const ICON_STYLE =
   /^(solid|regular|light|thin|brands|duotone|fw|xs|sm|md|lg|xl|spin|only|button|btn|svg|ui|nav|left|right)$/;
 
-function iconWord(part: Element): string {
+export function iconWord(part: Element): string {
   for (const match of (part.getAttribute('class') ?? '').matchAll(ICON_CLASS)) {
     const word = match[1] ?? match[2] ?? '';
     if (!ICON_STYLE.test(word)) return spaced(word);
@@ -116,15 +117,6 @@ function iconWord(part: Element): string {
     (part.localName === 'use' ? (part as SVGUseElement).href.baseVal : part.getAttribute('src'));
   if (!source || source.startsWith('data:')) return '';
   return spaced(/([\w-]+)(\.\w+)?(\?.*)?$/.exec(source)?.[1]?.replace(/^icon[-_]/, '') ?? '');
-}
-
-function generatedText(part: Element): string {
-  const text = ['::before', '::after'].map(
-    (pseudo) => /^"(.*)"$/.exec(getComputedStyle(part, pseudo).content)?.[1] ?? '',
-  );
-  const words = squash(text.join(' '));
-  // A lone glyph says less than a class name does.
-  return /[\p{L}\p{N}]/u.test(words) ? words : '';
 }
 
 /** The developer's own word for the element, where it reads like one. */

@@ -8,6 +8,8 @@ export class Visit {
   readonly children: TreeNode[] = [];
   role = '';
   cursor = 'auto';
+  /** Whether a style sheet may add words of its own to it. */
+  worded = false;
   /** Nothing of this element is drawn outside this box. */
   clip: Box;
   /** The same for its content. */

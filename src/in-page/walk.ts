@@ -16,6 +16,7 @@ import {
   viewportBox,
 } from './ink.ts';
 import { isNativeField, roleOf } from './roles.ts';
+import { generatedText, styledAs } from './stylesheets.ts';
 import { suspect } from './suspects.ts';
 import { Visit } from './visit.ts';
 
@@ -30,6 +31,7 @@ export class Walk {
   readonly layers: Placed[] = [];
   readonly #viewport = viewportBox();
   readonly #emitter = new Emitter(this.#viewport);
+  readonly #worded = new Set(styledAs('worded'));
   readonly #band: Band | undefined;
   #rootClip = EVERYWHERE;
   #characters = 0;
@@ -74,6 +76,11 @@ export class Walk {
     if (!OPAQUE.has(tag)) {
       const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !band?.pins(element);
       this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : band);
+    }
+    visit.worded = this.#worded.has(element) && visit.visible;
+    if (visit.worded) {
+      visit.children.unshift(`${generatedText(element, '::before')} `);
+      visit.children.push(` ${generatedText(element, '::after')}`);
     }
     this.#emitter.emit(visit, out);
   }

@@ -72,10 +72,10 @@ class Layout {
       this.#flatten(node);
       if (node.states) this.#text += ` (${node.states.join(' ')})`;
       this.#flush(node, indent);
-    } else if (node.kind === 'row') {
+    } else if (node.kind === 'row' && !startsWithRow(node)) {
       this.#bullet = `${indent}- `;
       this.block(node, `${indent}  `);
-    } else if (node.kind === 'block' || node.kind === 'cell') this.block(node, indent);
+    } else if (node.kind === 'block' || node.kind === 'cell' || node.kind === 'row') this.block(node, indent);
     else {
       if (node.kind === 'control') this.#tag(node);
       else {
@@ -159,16 +159,24 @@ const PIECES = /\n|[^\n]{1,400}(?=\s|$)|[^\n]{1,400}/gu;
 // Doubled spaces, and one between a tag and its punctuation; but not those inside a quoted value.
 const SPARE_SPACE = /(= "(?:[^"\\]|\\.)*")| (?= )|(?<=\] *) (?=[.,;:)])/g;
 
+/** Such a row only lays others out. */
+function startsWithRow({ children: [first] }: PageNode): boolean {
+  return typeof first === 'object' && (first.kind === 'row' || first.kind === 'group' || startsWithRow(first));
+}
+
 /** Whether a row reads well on one line. */
 function isFlat(row: PageNode): boolean {
   const isTabular = (node: PageNode): boolean =>
     node.children.some((child) => typeof child !== 'string' && child.kind === 'cell');
   let room = isTabular(row) ? LONGEST_LINE : LONGEST_FLAT_ROW;
+  // A form is easier to read with a field to a line.
+  let fields = 0;
   const fits = (node: PageNode): boolean => {
     let rows = 0;
     return node.children.every((child) => {
       room -= typeof child === 'string' ? child.length : (child.name?.length ?? 0) + 12;
       if (typeof child === 'string') return room > 0;
+      if (/^(textbox|combobox|checkbox|radio)$/.test(child.role ?? '') && ++fields > 2 && !isTabular(row)) return false;
       if (child.kind === 'group' || child.kind === 'frame' || (child.kind === 'row' && ++rows > 1 && !isTabular(row)))
         return false;
       return room > 0 && fits(child);

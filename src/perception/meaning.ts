@@ -4,6 +4,7 @@ import { clip, quote, squash } from '../core/text.ts';
 import type { PageNode } from './snapshot.ts';
 
 const LONGEST_ROW = 200;
+const MOST_PARTS = 24;
 
 /** A piece of a node's text: one run of plain text, or one control's name. */
 export interface Part {
@@ -50,6 +51,7 @@ export function identifyingParts(holder: PageNode, except?: PageNode): string[] 
   return [
     ...new Set(
       partsOf(holder)
+        .slice(0, MOST_PARTS)
         .filter(identifies)
         .map((part) => part.text),
     ),
@@ -66,9 +68,10 @@ function rowOf(node: PageNode): string | undefined {
       ancestor.children.length < 12 &&
       ancestor.children.some((child) => typeof child === 'string' && child.trim());
     if (ancestor.kind !== 'row' && !isOwnLine) continue;
+    if (isOwnLine && ancestor.kind !== 'row' && node.role === 'link') continue;
     const parts = identifyingParts(ancestor, node);
     if (ancestor.kind === 'row' && parts.length) return clip(parts.join(' | '), LONGEST_ROW);
-    if (isOwnLine && node.role !== 'link') line = parts;
+    if (isOwnLine) line = parts;
   }
   return line.length ? clip(line.join(' | '), LONGEST_ROW) : undefined;
 }

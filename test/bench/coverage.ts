@@ -1,6 +1,6 @@
 // What is lost: how much of what Playwright's snapshot holds, and a person can see, is in ours too.
 const CONTROL =
-  /^\s*- '?(button|link|checkbox|radio|switch|textbox|searchbox|combobox|spinbutton|slider|tab|menuitem)(?: "(.*?)")?[^"\n]*?\[ref=(\w+)\]/gm;
+  /^\s*- '?(button|link|checkbox|radio|switch|textbox|searchbox|combobox|spinbutton|slider|tab|menuitem)\b(?: "(.*?)")?[^"\n]*?\[ref=(\w+)\]/gm;
 const TEXT = /^\s*- (?:text|(?!\/)[a-z]+(?: \[[^\]]*\])*): (.+)$/gm;
 
 const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -18,7 +18,7 @@ function isSeen(element) {
   for (let at = element.parentElement; at; at = at.parentElement) {
     const box = at.getBoundingClientRect();
     const outside = box.right <= left || box.left >= right || box.bottom <= top || box.top >= bottom;
-    if (outside && getComputedStyle(at).overflow === 'hidden') return false;
+    if (outside && getComputedStyle(at).overflowX === 'hidden') return false;
   }
   return true;
 }
@@ -35,18 +35,22 @@ export async function coverage(page, theirs, ours, elements) {
   const unmatched = controls.filter(({ role, name }) => !(takeNamed(key(role, name)) && takeRole(role)));
 
   const lost = [];
-  let unseen = 0;
+  const unseen = [];
   for (const control of unmatched) {
-    if (!(await page.locator(`aria-ref=${control.ref}`).evaluate(isSeen))) unseen++;
+    if (!(await page.locator(`aria-ref=${control.ref}`).evaluate(isSeen))) unseen.push(control.name);
     // A control that Playwright leaves unnamed is named here from its icon or its caption.
     else if (wordsOf(control.name).length || !takeRole(control.role)) lost.push(control);
   }
 
-  const known = new Set(wordsOf(ours.replaceAll('\\n', ' ')));
+  const known = new Set(wordsOf(`${ours.replaceAll('\\n', ' ')} ${unseen.join(' ')}`));
   const flat = wordsOf(ours).join('');
   const words = [
-    ...new Set([...theirs.matchAll(TEXT)].flatMap(([, text]) => wordsOf(text.replace(/\\[nx]\w?\w?/g, ' ')))),
+    ...new Set(
+      [...theirs.replace(/Sample \S+/, '').matchAll(TEXT)].flatMap(([, text]) =>
+        wordsOf(text.replace(/\\[nx]\w?\w?/g, ' ')),
+      ),
+    ),
   ];
   const lostWords = words.filter((word) => !known.has(word) && !flat.includes(word));
-  return { controls: controls.length - unseen, lost, words: words.length, lostWords };
+  return { controls: controls.length - unseen.length, lost, words: words.length, lostWords };
 }

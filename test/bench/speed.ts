@@ -7,7 +7,7 @@ import { CHANGE, FETCH_MS, FIVE_TODOS, PAGES, servePages } from './pages.ts';
 const only = process.argv.slice(2).filter((word) => !word.startsWith('--'));
 const wanted = (name) => !only.length || only.includes(name);
 const SAMPLES = { stdtypes: 5, genindex: 3, table: 3 };
-const WARM_UP_MS = 1_500;
+const WARM_UP_MS = 2_500;
 const encoding = getEncoding('o200k_base');
 const countTokens = (text) => text.split('\n').reduce((sum, line) => sum + encoding.encode(`${line}\n`).length, 0);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -33,7 +33,7 @@ async function timed(work) {
 async function measure(samples, before, work) {
   try {
     const results = [];
-    for (let warm = 0, rounds = 0; warm < WARM_UP_MS && rounds < 5; rounds++)
+    for (let warm = 0, rounds = 0; warm < WARM_UP_MS && rounds < 20; rounds++)
       warm += (await before().then(() => timed(work))).ms;
     while (results.length < samples) results.push(await before().then(() => timed(work)));
     return { ms: median(results.map(({ ms }) => ms)), results, text: results.at(-1).text };

@@ -1,0 +1,62 @@
+// Finds elements by the rules that style them, where reading every element's style would cost as much as a whole walk.
+
+/** Selectors for what a sheet fixes to the viewport, and for what it gives words through `::before` or `::after`. */
+interface Digest {
+  rules: number;
+  fixed: string[];
+  worded: string[];
+}
+
+const digests = new WeakMap<CSSStyleSheet, Digest>();
+
+/** The elements that may be of this kind. Another origin's sheet cannot be read, and is passed over. */
+export function styledAs(kind: 'fixed' | 'worded', also: string[] = []): Element[] {
+  const selectors = new Set(also);
+  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
+    const rules = rulesOf(sheet);
+    let digest = digests.get(sheet);
+    if (digest?.rules !== rules.length) {
+      digest = { rules: rules.length, fixed: [], worded: [] };
+      collect(rules, digest);
+      digests.set(sheet, digest);
+    }
+    for (const selector of digest[kind]) selectors.add(selector);
+  }
+  // One simple selector at a time, because the browser can then pass over whole subtrees.
+  return [...selectors].flatMap((selector) => [...document.querySelectorAll(selector)]);
+}
+
+function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {
+  try {
+    return sheet?.cssRules ?? [];
+  } catch {
+    return [];
+  }
+}
+
+function collect(rules: ArrayLike<CSSRule>, digest: Digest): void {
+  for (const rule of Array.from(rules)) {
+    if (rule instanceof CSSImportRule) collect(rulesOf(rule.styleSheet), digest);
+    else if (rule instanceof CSSStyleRule) {
+      const { position, content } = rule.style;
+      if (position === 'fixed') digest.fixed.push(...simplified(rule.selectorText));
+      if (/attr\(|^"[^"]*[\p{L}\p{N}]/u.test(content)) digest.worded.push(...simplified(rule.selectorText));
+    } else if (rule instanceof CSSGroupingRule && !(rule instanceof CSSMediaRule && rule.conditionText === 'print'))
+      collect(rule.cssRules, digest);
+  }
+}
+
+/** The last class or id that each selector asks for: it matches more, but far sooner. */
+function simplified(selectors: string): string[] {
+  return selectors.split(/,(?![^(]*\))/).map((each) => {
+    const selector = each.replace(/::(before|after)$/, '');
+    return /([.#][a-z_][\w-]*)(?:[.#][a-z_][\w-]*)*$/i.exec(selector)?.[1] ?? `:is(${selector})`;
+  });
+}
+
+/** The words that `::before` or `::after` draws on an element. A lone glyph is an icon, not a word. */
+export function generatedText(element: Element, pseudo: '::before' | '::after'): string {
+  const { content, display, visibility, opacity } = getComputedStyle(element, pseudo);
+  const text = /^"(.*?)"(?: \/|$)/.exec(content)?.[1] ?? '';
+  return /[\p{L}\p{N}]/u.test(text) && display !== 'none' && visibility === 'visible' && opacity !== '0' ? text : '';
+}
