@@ -41,6 +41,13 @@ export function pause(ms: number, signal?: AbortSignal): Promise<void> {
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const deadlines = new WeakMap<AbortSignal, Deadline>();
+
+/** Milliseconds until a `Deadline`'s signal fires; `Infinity` for any other signal. */
+export function timeLeft(signal: AbortSignal | undefined): number {
+  return (signal && deadlines.get(signal)?.leftMs) ?? Number.POSITIVE_INFINITY;
+}
+
 /** A signal that fires with `parent`, or with `expired()` after `ms` on its clock. Call `end` when the work is over. */
 export class Deadline {
   readonly #controller = new AbortController();
@@ -55,6 +62,7 @@ export class Deadline {
     this.#remainingMs = ms ?? Number.POSITIVE_INFINITY;
     this.#expired = expired;
     this.#parent = parent;
+    deadlines.set(this.signal, this);
     if (parent?.aborted) this.#follow();
     else parent?.addEventListener('abort', this.#follow);
     this.#start();
@@ -62,6 +70,10 @@ export class Deadline {
 
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  get leftMs(): number {
+    return Math.min(this.#remainingMs - (performance.now() - this.#since), timeLeft(this.#parent));
   }
 
   /** Stops the clock while `work` is awaited. */

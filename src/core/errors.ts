@@ -10,6 +10,7 @@ export type ErrorKind =
   | 'validation' // the page did not keep the value
   | 'timeout'
   | 'navigation'
+  | 'challenge' // a CAPTCHA stands in the way
   | 'policy'
   | 'script'
   | 'action' // a caller's own action threw

@@ -60,6 +60,8 @@ export interface Observation {
   text: string;
   elements: PageElement[];
   tabs?: TabInfo[];
+  /** The frames that are drawn, if there are any. */
+  frames?: Array<{ name: string; url: string }>;
   dialog?: DialogInfo;
   /** Absent from the first observation. */
   change?: Change;

@@ -10,7 +10,7 @@ export interface Decision {
   /** A reminder that later steps get to see. */
   note?: string;
   /** What decided, where that was not the model. */
-  source?: 'replay' | 'recovery';
+  source?: 'replay' | 'recovery' | 'challenge';
 }
 
 /** One turn of the loop. `results[i]` belongs to `decision.actions[i]`; actions that were cut short have none. */

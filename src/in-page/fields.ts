@@ -207,5 +207,6 @@ export function takesDrops(key: number): boolean {
 }
 
 export function isMac(): boolean {
-  return navigator.platform.startsWith('Mac');
+  // Under a browser profile, this world sees the real platform but the profile's user agent.
+  return navigator.platform.startsWith('Mac') || navigator.userAgent.includes('Macintosh');
 }

@@ -124,6 +124,7 @@ export class Perception implements Observer {
       text,
       elements,
       tabs,
+      ...(snapshot.frames.length > 0 && { frames: snapshot.frames }),
       ...(change && { change }),
       ...(footer && { truncated: true }),
     };

@@ -1,6 +1,7 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
 import { isKind } from '../core/errors.ts';
 import type { DocumentTree, TreeElement, WalkOptions } from '../core/page-tree.ts';
+import { clip } from '../core/text.ts';
 import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../session/discovery.ts';
 import type { Redactor } from '../session/redactor.ts';
 import type { Tab } from '../session/tab.ts';
@@ -17,9 +18,12 @@ export interface PageNode extends Omit<TreeElement, 'children'> {
 
 export interface Snapshot extends Omit<DocumentTree, 'children'> {
   root: PageNode;
+  /** Of the whole tab, at any depth. */
+  frames: Array<{ name: string; url: string }>;
 }
 
 const MOST_FRAMES = 50;
+const LONGEST_FRAME_URL = 200;
 const DEEPEST_SHADOWS = 8;
 const ATTEMPTS = 4;
 
@@ -41,6 +45,7 @@ export function snapshotAround(tab: Tab, redactor: Redactor, world: World, key: 
 
 class Capture {
   #frames = 0;
+  readonly #filled: Snapshot['frames'] = [];
 
   constructor(
     private readonly tab: Tab,
@@ -80,6 +85,7 @@ class Capture {
       outline: document.outline.map((entry) => ({ ...entry, text: clean(entry.text) })),
       overlay: document.overlay && { ...document.overlay, name: clean(document.overlay.name) },
       root,
+      frames: this.#filled,
     };
   }
 
@@ -108,6 +114,7 @@ class Capture {
       inner.root.parent = frame;
       frame.children = [inner.root];
       frame.name ||= inner.title;
+      this.#filled.push({ name: frame.name, url: clip(inner.url, LONGEST_FRAME_URL) });
       frame.scroll = inner.scroll;
       parent.skipped.above ||= inner.skipped.above;
       parent.skipped.below ||= inner.skipped.below;
