@@ -9,6 +9,7 @@ import { checkOptions, hasMethod, objectWith } from '../core/options.ts';
 import type { Planner } from '../core/planner.ts';
 import { Executor } from '../executor/executor.ts';
 import { type ExecutorOptions, executorOptions } from '../executor/options.ts';
+import { extract } from '../extract/extract.ts';
 import { Inference, type InferenceOptions, inferenceOptions } from '../inference/inference.ts';
 import { Perception } from '../perception/perception.ts';
 import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
@@ -21,8 +22,8 @@ export interface AgentOptions
   extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
     Omit<InferenceOptions, 'actions'>,
     Pick<ScriptPlannerOptions, 'templates'>,
-    Omit<AgentParts, 'perception' | 'planner' | 'executor'> {
-  /** A model, or `'provider/model-id'`. */
+    Omit<AgentParts, 'perception' | 'planner' | 'executor' | 'extractor'> {
+  /** A model, `'provider/model-id'`, or one for each kind of work: `{ main, fast, vision, code }`. */
   model?: ConstructorParameters<typeof Inference>[0];
   /** A page or a session to borrow. It is never closed. */
   page?: Page | Session;
@@ -39,7 +40,7 @@ export interface AgentOptions
 }
 
 const executorShape = executorOptions.omit({ actionTimeoutMs: true }).shape;
-const loopShape = agentParts.omit({ perception: true, planner: true, executor: true }).shape;
+const loopShape = agentParts.omit({ perception: true, planner: true, executor: true, extractor: true }).shape;
 
 const agentOptions = z.strictObject({
   model: z.unknown().optional(),
@@ -87,14 +88,16 @@ export function createAgent(given: AgentOptions | string): Agent {
     ? new ActionSpace(options.actions)
     : (options.actions ?? new ActionSpace());
   const shared = { ...options, actions, events: options.events ?? createEvents() };
-  const decider = options.planner ?? new Inference(model ?? '', pick(shared, inferenceOptions.shape));
+  const own = model ? new Inference(model, pick(shared, inferenceOptions.shape)) : undefined;
+  const decider = options.planner ?? (own as Inference);
+  const inference = decider instanceof Inference ? decider : own;
   const scripting = new ScriptPlanner(decider, pick(shared, scriptPlannerOptions.shape));
   const planner =
     (options.recovery ?? !options.planner)
       ? new RecoveryPlanner(scripting, {
           events: shared.events,
           store: options.store,
-          inference: decider instanceof Inference ? decider : undefined,
+          inference,
           // Whether to retry or stop is then the caller's to say.
           automatic: !options.hooks?.onFailure,
         })
@@ -106,8 +109,9 @@ export function createAgent(given: AgentOptions | string): Agent {
     typeof options.perception === 'function'
       ? options.perception(session)
       : (options.perception ?? new Perception(session));
+  const extractor = inference && extract.bind(undefined, { executor, perception, inference });
   return new Agent(
-    { ...pick(shared, loopShape), perception, planner, executor },
+    { ...pick(shared, loopShape), perception, planner, executor, extractor },
     session === page ? undefined : () => session.close(),
   );
 }

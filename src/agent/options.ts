@@ -35,7 +35,7 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
 }
 
 export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'signal'> {
-  /** How many pages of a list to gather rows from. */
+  /** How many pages of a list to gather rows from. Default 1. */
   maxPages?: number;
 }
 
@@ -44,6 +44,8 @@ export interface Extracted<Data = unknown> {
   data: Data;
   /** False when there may be more than was gathered. */
   complete: boolean;
+  /** Why it is not complete. */
+  reason?: string;
   usage: Usage;
 }
 
