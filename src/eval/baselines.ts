@@ -1,0 +1,62 @@
+// The planners that need no model.
+import type { Action } from '../core/action.ts';
+import { ConfigError } from '../core/errors.ts';
+import type { PageElement } from '../core/observation.ts';
+import type { DecideContext, Planner } from '../core/planner.ts';
+import { check, click, select, type } from './moves.ts';
+import type { Random } from './random.ts';
+import type { Moves, Oracle } from './task.ts';
+import { View } from './view.ts';
+
+/** The episode that a planner is made for. */
+export interface PlannerContext {
+  task: string;
+  seed: number;
+  random: Random;
+  oracle?: Oracle;
+}
+
+/** Makes a planner for one episode. */
+export type PlannerFactory = (episode: PlannerContext) => Planner;
+
+const CHANCE_OF_STOPPING = 0.1;
+
+export const BASELINES = {
+  oracle({ task, oracle }) {
+    if (!oracle) throw new ConfigError(`The task "${task}" has no oracle. Leave it out, or use a model.`);
+    let latest: DecideContext;
+    let moves: Moves | undefined;
+    return {
+      async decide(context) {
+        latest = context;
+        moves ??= oracle(new View(() => latest));
+        const { done, value } = moves.next();
+        if (done) return { actions: [claim(value || 'Done.')] };
+        return Array.isArray(value) || 'command' in value ? { actions: [value].flat() } : value;
+      },
+    };
+  },
+
+  random: ({ random }) => ({
+    async decide({ goal, observation: { elements, dialog } }) {
+      if (dialog) return { actions: [{ command: 'dialog', accept: random.chance() }] };
+      if (!elements.length || random.chance(CHANCE_OF_STOPPING)) return { actions: [claim('Done.')] };
+      return { actions: [operate(random.pick(elements), goal, random)] };
+    },
+  }),
+
+  idle: () => ({ decide: async () => ({ actions: [claim('Done.')] }) }),
+} satisfies Record<string, PlannerFactory>;
+
+function claim(message: string): Action {
+  return { command: 'finish', status: 'succeeded', message };
+}
+
+/** An action that suits the element. Text is a word of the goal, which gives chance a fair try. */
+function operate(element: PageElement, goal: string, random: Random): Action {
+  if (element.options?.length) return select(element, random.pick(element.options));
+  if (/checkbox|radio|switch/.test(element.role)) return check(element);
+  if (/textbox|searchbox|spinbutton/.test(element.role))
+    return type(element, random.pick(goal.match(/[^\s",]+/g) ?? ['']));
+  return click(element);
+}

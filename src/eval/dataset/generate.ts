@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { checkSignal } from '../../core/deadline.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import { checkOptions } from '../../core/options.ts';
+import { type AttemptOptions, attempt, attemptShape, type Job } from '../attempt.ts';
+import { BASELINES, type PlannerFactory } from '../baselines.ts';
+import { isOutage } from '../cause.ts';
+import { nameOf } from '../episode.ts';
+import { Pages } from '../pages.ts';
+import { inParallel } from '../parallel.ts';
+import { Random } from '../random.ts';
+import { checkNames, listTasks, type Selection, selectionShape } from '../selection.ts';
+import { LEVELS, type Task } from '../task.ts';
+import { type Example, examplesOf } from './examples.ts';
+import { type Manifest, shardSchema } from './manifest.ts';
+import { withMistake } from './mistakes.ts';
+import { splitOf, type WritingOptions, writingShape } from './options.ts';
+import { scrub } from './scrub.ts';
+import { fixPorts, varyIds } from './vary.ts';
+import { DatasetWriter } from './writer.ts';
+
+export interface DatasetOptions extends WritingOptions, Selection, AttemptOptions {
+  /** A teacher, whose checked successes are kept. By default, the tasks' oracles play. */
+  model?: AttemptOptions['model'];
+  /** Tasks that go to `test.jsonl` alone. */
+  holdOut?: string[];
+  /** The share of oracle episodes in which a mistake may be planted and recovered from. Default 0.2. */
+  mistakes?: number;
+  /** Only every `count`th seed, starting from `index` (from 0). Give each shard its own `out`, then `mergeDatasets`. */
+  shard?: { index: number; count: number };
+  /** How many episodes run at once. Default 4. */
+  parallel?: number;
+}
+
+const datasetOptions = z.strictObject({
+  ...writingShape,
+  ...selectionShape,
+  ...attemptShape,
+  holdOut: z.array(z.string()).optional(),
+  mistakes: z.number().min(0).max(1).optional(),
+  shard: shardSchema.optional(),
+  parallel: z.int().min(1).optional(),
+});
+
+/** Far from the benchmark's seeds, which start at 0, so that a trained model is measured on pages it has not seen. */
+const FIRST_SEED = 100_000;
+
+/** Plays tasks, by default 20 seeds of each, and writes what succeeded as chat-format JSONL, easiest level first. */
+export async function generateDataset(options: DatasetOptions): Promise<Manifest> {
+  checkOptions('generateDataset', datasetOptions, options);
+  const { out, model, seeds = 20, firstSeed = FIRST_SEED, holdOut = [], shard, parallel = 4, onProgress } = options;
+  const tasks = await listTasks(options);
+  checkNames(holdOut, tasks);
+  const { index, count } = shard ?? { index: 0, count: 1 };
+  const total = tasks.length * Math.max(0, Math.ceil((seeds - index) / count));
+  const heading = { source: model ? nameOf({ model }) : 'oracle', seeds: { first: firstSeed, count: seeds }, shard };
+  const pages = new Pages(options);
+
+  return DatasetWriter.write(out, heading, (writer) => {
+    const { episodes } = writer.manifest;
+    const write = ({ task: { name, level }, seed }: Job, examples: Example[] | undefined): void => {
+      const split = holdOut.includes(name) ? 'test' : splitOf(seed, options);
+      for (const { messages, ...origin } of examples ?? [])
+        writer.add(split, JSON.stringify({ messages }), { task: name, level, seed, ...origin });
+      episodes[examples ? 'kept' : 'failed']++;
+      onProgress?.({ done: episodes.kept + episodes.failed, total, examples: writer.manifest.examples });
+    };
+    // Each episode waits for the one before it to be written, so the files do not depend on which ends first.
+    let written = Promise.resolve();
+    return inParallel(curriculum(tasks, firstSeed + index, firstSeed + seeds, count), parallel, (job) => {
+      written = Promise.all([play(pages, job, options), written]).then(([examples]) => write(job, examples));
+      return written;
+    }).finally(() => pages.close());
+  });
+}
+
+function* curriculum(tasks: Task[], from: number, to: number, stride: number): Generator<Job> {
+  for (const level of LEVELS) {
+    const peers = tasks.filter((task) => task.level === level);
+    for (let seed = from; seed < to; seed += stride) yield* peers.map((task) => ({ task, seed }));
+  }
+}
+
+/** The examples of one episode, if its check passes. */
+async function play(pages: Pages, job: Job, options: DatasetOptions): Promise<Example[] | undefined> {
+  const { model, mistakes = 0.2, secrets = {}, actions, signal } = options;
+  checkSignal(signal);
+  const random = new Random('dataset', job.task.name, job.seed);
+  const planted: number[] = [];
+  const slipping: PlannerFactory = (episode) => withMistake(BASELINES.oracle(episode), random, planted);
+  const planner = model ? undefined : random.chance(mistakes) ? slipping : BASELINES.oracle;
+  const agent = { actions, ...options.agent };
+  const { run, completed } = await pages.lend((page) => attempt(page, job, { ...options, agent }, planner));
+  if (isOutage(run)) throw new TabwrightError(run.error?.kind ?? 'unknown', run.message);
+  if (!completed) return undefined;
+  return examplesOf(varyIds(fixPorts(scrub(run, Object.entries(secrets)), random), random), options, planted);
+}

@@ -1,0 +1,60 @@
+// A model that always sees the Submit button as e3 learns the number rather than the button.
+import type { Action } from '../../core/action.ts';
+import { mapStrings } from '../../core/placeholders.ts';
+import type { Run } from '../../core/run.ts';
+import type { Step } from '../../core/step.ts';
+import type { Random } from '../random.ts';
+
+/** An id where a tag or a result names an element. A word of the page that looks like one is left alone. */
+const NAMED_ID = /(?<=\[|matches ")e\d+\b|\be\d+(?= \(| was )/g;
+const ANY_ID = /\be\d+\b/g;
+/** How many times more numbers there are to draw from than are needed. Small ids are the usual case in a real run. */
+const SPREADS = [1, 1, 2, 5, 30];
+
+/** The same run under other element ids, each replaced alike wherever it appears. */
+export function varyIds(run: Run, random: Random): Run {
+  const count = new Set(run.steps.flatMap(({ observation }) => observation.elements.map(({ id }) => id))).size;
+  const range = (count + 2) * random.pick(SPREADS);
+  const given = new Map<string, string>();
+  const taken = new Set<number>();
+  const other = (id: string): string => {
+    if (!/^e\d+$/.test(id)) return id;
+    if (!given.has(id)) {
+      let number = random.int(1, range);
+      while (taken.has(number)) number++;
+      taken.add(number);
+      given.set(id, `e${number}`);
+    }
+    return given.get(id) ?? id;
+  };
+  return { ...run, steps: run.steps.map((step) => renumber(step, other)) };
+}
+
+/** A task's server gets whatever port is free. One drawn from the seed makes the data repeatable. */
+export function fixPorts(run: Run, random: Random): Run {
+  const port = random.int(3_000, 65_000);
+  return mapStrings(run, (text) => text.replace(/(?<=127\.0\.0\.1:)\d+/g, String(port)));
+}
+
+function renumber({ observation, decision, results }: Step, other: (id: string) => string): Step {
+  const { elements, text, change } = observation;
+  const aim = (action: Action): Action => ({
+    ...action,
+    ...(typeof action.target === 'string' && { target: other(action.target) }),
+    ...(typeof action.to === 'string' && { to: other(action.to) }),
+  });
+  return {
+    observation: {
+      ...observation,
+      elements: elements.map((element) => ({ ...element, id: other(element.id) })),
+      text: text.replace(NAMED_ID, other),
+      ...(change && { change: { ...change, added: change.added.map(other), gone: change.gone.map(other) } }),
+    },
+    decision: { ...decision, actions: decision.actions.map(aim), note: decision.note?.replace(ANY_ID, other) },
+    results: results.map((result) => ({
+      ...result,
+      message: result.message.replace(NAMED_ID, other),
+      ...(result.element && { element: { ...result.element, id: other(result.element.id) } }),
+    })),
+  };
+}

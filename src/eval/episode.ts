@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { ConfigError } from '../core/errors.ts';
+import { checkOptions, hasMethod } from '../core/options.ts';
+import type { Run } from '../core/run.ts';
+import type { Usage } from '../core/usage.ts';
+import { type AttemptOptions, attempt, attemptShape, type Job } from './attempt.ts';
+import { BASELINES, type PlannerFactory } from './baselines.ts';
+import { type Diagnosis, diagnose } from './cause.ts';
+import { Pages } from './pages.ts';
+import { listTasks, type SuiteOptions, suiteShape } from './selection.ts';
+import type { Level, Task } from './task.ts';
+
+/** What is measured: a model, or a planner. */
+export interface Contender extends AttemptOptions {
+  /** In place of a model: a baseline (`idle` claims success at once), or a function that makes a planner. */
+  planner?: keyof typeof BASELINES | PlannerFactory;
+}
+
+export const contenderShape = {
+  ...attemptShape,
+  planner: z
+    .custom(
+      (value) => typeof value === 'function' || Object.keys(BASELINES).includes(value as string),
+      'expected oracle, random, idle, or a function that makes a planner',
+    )
+    .optional(),
+};
+
+/** One task at one seed, as plain JSON. A failure has its `cause`, `reason` and `run`. */
+export interface Episode extends Partial<Diagnosis> {
+  task: string;
+  level: Level;
+  seed: number;
+  goal: string;
+  /** What the task's check found. */
+  completed: boolean;
+  /** The planner claimed success, and the check found otherwise. */
+  falseClaim: boolean;
+  steps: number;
+  /** Absent if the task has no oracle, or that failed. */
+  oracleSteps?: number;
+  usage: Usage;
+  durationMs: number;
+  run?: Run;
+}
+
+export interface EpisodeOptions extends Contender, SuiteOptions {
+  task: string;
+  seed: number;
+}
+
+const episodeOptions = z.strictObject({ ...contenderShape, ...suiteShape, task: z.string(), seed: z.int().min(0) });
+
+/** Runs a single episode, such as for a job on a queue. `summarise` puts episodes together again. */
+export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
+  checkOptions('runEpisode', episodeOptions, options);
+  nameOf(options);
+  const [task] = await listTasks({ ...options, tasks: [options.task] });
+  const pages = new Pages(options);
+  return measure(pages, { task: task as Task, seed: options.seed }, options).finally(() => pages.close());
+}
+
+export async function measure(pages: Pages, job: Job, contender: Contender): Promise<Episode> {
+  const { planner } = contender;
+  const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
+  const tried = await pages.lend((page) => attempt(page, job, contender, factory));
+  const { run, completed, hasOracle } = tried;
+
+  // The oracle shares what sees and what acts, but not what watches, remembers or bounds the planner.
+  const { perception, actions, policy } = contender.agent ?? {};
+  const shared = { signal: contender.signal, agent: { perception, actions, policy } };
+  const reference =
+    planner === 'oracle'
+      ? tried
+      : hasOracle
+        ? await pages.lend((page) => attempt(page, job, shared, BASELINES.oracle))
+        : undefined;
+  return {
+    task: job.task.name,
+    level: job.task.level,
+    seed: job.seed,
+    goal: run.goal,
+    completed,
+    falseClaim: !completed && run.status === 'succeeded',
+    steps: run.steps.length,
+    ...(reference?.completed && { oracleSteps: reference.run.steps.length }),
+    usage: run.usage,
+    durationMs: run.durationMs,
+    ...(!completed && { ...diagnose(tried, reference), run }),
+  };
+}
+
+/** What results are filed under. Throws unless there is exactly one thing to measure. */
+export function nameOf({ model, planner }: Contender): string {
+  if (!model === !planner)
+    throw new ConfigError("Give either a model or a planner ('oracle', 'random' or 'idle'), and not both.");
+  if (planner) return typeof planner === 'string' ? planner : 'custom planner';
+  if (typeof model === 'string') return model;
+  if (hasMethod(model, 'generate')) return (model as { id: string }).id;
+  return Object.values(model ?? {})
+    .flat()
+    .map((each) => nameOf({ model: each }))
+    .join(' + ');
+}

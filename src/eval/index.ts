@@ -1,0 +1,15 @@
+export type { PlannerContext, PlannerFactory } from './baselines.ts';
+export type { Cause } from './cause.ts';
+export { datasetFromRuns } from './dataset/from-runs.ts';
+export { type DatasetOptions, generateDataset } from './dataset/generate.ts';
+export type { Manifest } from './dataset/manifest.ts';
+export { mergeDatasets } from './dataset/merge.ts';
+export type { WritingOptions } from './dataset/options.ts';
+export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
+export { type EvaluateOptions, evaluate } from './evaluate.ts';
+export type { Random } from './random.ts';
+export { listTasks, type Selection, type SuiteName } from './selection.ts';
+export type { Site, SiteReply, SiteRequest } from './site.ts';
+export { type Evaluation, type Score, summarise } from './statistics.ts';
+export { defineTask, type Level, type Oracle, type Stage, type Task, type Trial } from './task.ts';
+export type { View } from './view.ts';

@@ -1,0 +1,61 @@
+import type { Page } from 'playwright-core';
+import { z } from 'zod';
+import type { Action } from '../core/action.ts';
+import { aFunction, checkOptions } from '../core/options.ts';
+import type { Run } from '../core/run.ts';
+import type { Decision } from '../core/step.ts';
+import type { Random } from './random.ts';
+import type { Site } from './site.ts';
+import type { View } from './view.ts';
+
+/** 1: a single action. 2: several steps. 3: a workflow with state. 4: recovery. */
+export type Level = 1 | 2 | 3 | 4;
+
+export const LEVELS = [1, 2, 3, 4] as const;
+export const levelSchema = z.literal(LEVELS);
+
+/** Each `yield` is one step, after which the view shows the new page. Returning claims success, with that answer. */
+export type Moves = Generator<Action | Action[] | Decision, string | void, void>;
+
+/** Solves a task through the same observations and commands as a model. */
+export type Oracle = (view: View) => Moves;
+
+/** What a task sets itself up with. */
+export interface Stage {
+  page: Page;
+  seed: number;
+  /** The same sequence whenever the task and the seed are the same. */
+  random: Random;
+  /** Serves a site on loopback for the length of the episode, and opens it at `path`. */
+  open(site: Site, path?: string): Promise<void>;
+}
+
+/** A task at one seed. */
+export interface Trial {
+  goal: string;
+  /** Whether the goal was really reached. Look at the page or the server; only an answer is taken from `run`. */
+  check(run: Run): boolean | Promise<boolean>;
+  oracle?: Oracle;
+  /** Asked after each step, for a page that ends an episode by itself. */
+  isOver?(): boolean | Promise<boolean>;
+}
+
+/** A family of problems, one for each seed. */
+export interface Task {
+  name: string;
+  level: Level;
+  setup(stage: Stage): Trial | Promise<Trial>;
+}
+
+export const taskSchema = z.strictObject({ name: z.string().min(1), level: levelSchema, setup: aFunction });
+
+export const trialSchema = z.strictObject(
+  { goal: z.string().min(1), check: aFunction, oracle: aFunction.optional(), isOver: aFunction.optional() },
+  { error: ({ code }) => (code === 'invalid_type' ? 'expected it to return { goal, check }' : undefined) },
+);
+
+/** Checks a task of your own, to pass in `suite`. */
+export function defineTask(task: Task): Task {
+  checkOptions('defineTask', taskSchema, task);
+  return task;
+}

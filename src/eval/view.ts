@@ -1,0 +1,87 @@
+// All that an oracle may know: the goal, the latest observation, and what came of its last step.
+import type { ActionResult } from '../core/action.ts';
+import { TabwrightError } from '../core/errors.ts';
+import type { Observation, PageElement } from '../core/observation.ts';
+import type { DecideContext } from '../core/planner.ts';
+import { hasPhrase } from '../core/text.ts';
+
+/** A string must equal the whole text. */
+export type Pattern = string | RegExp;
+
+/** What a pattern's groups caught. */
+export type Groups = [string, string, string, string, ...string[]];
+
+/** Reads the page as a model is shown it. `get` and `read` throw an error of kind `not_found` for what is not shown. */
+export class View {
+  readonly #context: () => DecideContext;
+
+  /** @internal */
+  constructor(context: () => DecideContext) {
+    this.#context = context;
+  }
+
+  get goal(): string {
+    return this.#context().goal;
+  }
+
+  get observation(): Observation {
+    return this.#context().observation;
+  }
+
+  /** The observation's text, without its header. */
+  get text(): string {
+    const { text } = this.observation;
+    return text.slice(text.indexOf('\n\n') + 1).trim();
+  }
+
+  /** The result of the last action. */
+  get result(): ActionResult | undefined {
+    return this.#context().history?.at(-1)?.results.at(-1);
+  }
+
+  /** The groups of `pattern` in the goal. */
+  asked(pattern: RegExp): Groups {
+    const match = pattern.exec(this.goal);
+    if (!match) throw new TabwrightError('invalid', `The oracle expected a goal like ${pattern}.`);
+    return match.slice(1) as Groups;
+  }
+
+  /** The groups of `pattern` in the page's text. */
+  read(pattern: RegExp): Groups {
+    return (pattern.exec(this.text) ?? notShown(`text like ${pattern}`)).slice(1) as Groups;
+  }
+
+  shows(pattern: Pattern): boolean {
+    return typeof pattern === 'string' ? hasPhrase(this.text, pattern) : pattern.test(this.text);
+  }
+
+  /** The elements with a role (`'link|button'` for either, `'*'` for any), a name, and a phrase in their row or group. */
+  all(role: string, name?: Pattern, near?: string): PageElement[] {
+    return this.observation.elements.filter(
+      (element) =>
+        (role === '*' || role.split('|').includes(element.role)) &&
+        (name === undefined || (typeof name === 'string' ? element.name === name : name.test(element.name))) &&
+        (near === undefined || hasPhrase(element.row ?? element.group ?? '', near)) &&
+        // A model is given only the text, so an element that is missing from that does not count.
+        this.observation.text.includes(`[${element.id} `),
+    );
+  }
+
+  find(role: string, name?: Pattern, near?: string): PageElement | undefined {
+    return this.all(role, name, near)[0];
+  }
+
+  get(role: string, name?: Pattern, near?: string): PageElement {
+    const named = typeof name === 'string' ? JSON.stringify(name) : name;
+    return this.find(role, name, near) ?? notShown([role, named, near && `near "${near}"`].filter(Boolean).join(' '));
+  }
+
+  /** The element of a role at a position, counted from 0, or from the end if negative. */
+  nth(role: string, index: number, name?: Pattern): PageElement {
+    return this.all(role, name).at(index) ?? notShown(`${role} at position ${index}`);
+  }
+}
+
+export function notShown(what: string): never {
+  throw new TabwrightError('not_found', `The observation shows no ${what}.`);
+}
