@@ -27,9 +27,7 @@ const HEADING = '// Template: ';
 
 /** `code`, followed by the templates that it calls. `globals` are the functions that every script has. */
 export function withTemplates(code: string, templates: ScriptTemplate[], globals: string[]): string {
-  const needed = templates.find(
-    ({ name }) => calls(code, name) && !new RegExp(`\\b(function|const|let|var)\\s+${name}\\b`).test(code),
-  );
+  const needed = templates.find(({ name }) => calls(code, name) && !declares(code, name));
   if (!needed) return code;
   // Declared as a function, which is hoisted; and the script's own variables must not hide what it calls.
   const declaration = `function ${needed.name}(...args) {
@@ -53,6 +51,11 @@ export function verdictsOn(code: string, { ok, script }: ActionResult): Array<{ 
   return (ok ? names : names.slice(-1)).map((name) => ({ name, worked: ok }));
 }
 
+/** Whether `code` calls `name` or passes it on. A match inside a string only costs an unused declaration. */
 function calls(code: string, name: string): boolean {
-  return new RegExp(`(?<![\\w$]|[^.]\\.)${name}\\s*\\(`).test(code);
+  return new RegExp(`(?<![\\w$]|[^.]\\.)${name}\\s*[(,})]`).test(code);
+}
+
+function declares(code: string, name: string): boolean {
+  return new RegExp(`\\b(function\\s+|(const|let|var)\\b[\\w\\s,:{[]*\\b)${name}\\b`).test(code);
 }
