@@ -71,11 +71,19 @@ export class Sandbox {
 
   /** QuickJS cannot interrupt its own built-ins, so the thread's busy time is watched from outside. */
   #watch(worker: Worker, overrun: AbortController): () => void {
-    const before = worker.performance.eventLoopUtilization().active;
+    const read = (): { busy: number; cpu: number } => {
+      const { user, system } = process.cpuUsage();
+      return { busy: worker.performance.eventLoopUtilization().active, cpu: (user + system) / 1_000 };
+    };
+    let last = read();
+    let spent = 0;
     const measure = (): void => {
-      const busy = Math.round(worker.performance.eventLoopUtilization().active - before);
-      this.used.cpuMs = Math.max(this.used.cpuMs, busy);
-      if (busy > this.limits.cpuMs) overrun.abort(exceeded('cpuMs', this.limits));
+      const now = read();
+      // On a loaded machine a busy thread mostly waits for a core, but it cannot have had more than the process did.
+      spent += Math.max(0, Math.min(now.busy - last.busy, now.cpu - last.cpu));
+      last = now;
+      this.used.cpuMs = Math.ceil(spent);
+      if (spent > this.limits.cpuMs) overrun.abort(exceeded('cpuMs', this.limits));
     };
     const timer = setInterval(measure, WATCH_MS);
     return () => {

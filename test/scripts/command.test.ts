@@ -131,8 +131,8 @@ describe('a script', () => {
       schema: z.object({ n: z.number() }),
       run: ({ n }) => n * 2,
     });
-    const { run } = await openTrees({ actions: new ActionSpace([double]).without('navigate') });
-    const absent = ['process', 'require', 'fetch', 'document', 'page', 'evaluate', 'navigate', 'script'];
+    const { run } = await openTrees({ actions: new ActionSpace([double]).without('upload') });
+    const absent = ['process', 'require', 'fetch', 'document', 'page', 'evaluate', 'upload', 'script'];
     const { data } = await run(`return [(await double({ n: 4 })).data, ${absent.map((name) => `typeof ${name}`)}]`);
     expect(data).toEqual([8, ...absent.map(() => 'undefined')]);
     expect((await run(`await import('node:fs')`)).ok).toBe(false);
@@ -217,7 +217,7 @@ describe('limits', () => {
 
   test('count waits toward total time, but not toward computing time or the action timeout', async () => {
     const { run, page } = await openTrees({ scriptLimits: { cpuMs: 1_500 } });
-    const patient = await run('for (let n = 0; n < 8; n++) await wait({ ms: 300 })', { timeoutMs: 2_000 });
+    const patient = await run('for (let n = 0; n < 7; n++) await wait({ ms: 500 })', { timeoutMs: 3_000 });
     expect(patient.ok, patient.message).toBe(true);
 
     const hurried = new Executor(page, { scriptLimits: { timeoutMs: 500 } });
