@@ -82,7 +82,7 @@ export class ScriptPlanner implements Planner {
 
   async #askForScript(context: DecideContext): Promise<Decision> {
     const { goal, observation, strategy, history = [], notices = [] } = context;
-    const allowed = context.commands ?? this.#actions.names.filter((name) => name !== 'screenshot');
+    const allowed = context.commands ?? this.#actions.names;
     const commands = allowed.filter((name) => strategy === 'script' || AROUND_SCRIPTS.includes(name));
     const unlisted = this.#actions.only(allowed.filter((name) => !commands.includes(name))).describe();
     const fitting = this.#templates.filter((template) => template.fits?.(observation, goal) ?? true);
