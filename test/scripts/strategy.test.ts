@@ -41,6 +41,15 @@ test('a rewrite sees the error, the line, the page and what was submitted', asyn
   expect(remedies()).toEqual(['not_found rewrite', 'not_found rewrite']);
 });
 
+test('a rewrite that starts from the top submits nothing twice', async () => {
+  const { url, sent } = await serveBills();
+  const scripts = [send('Ash') + send('Beech'), send('Ash') + send('Birch'), send('Birch')].map(script);
+  const { agent, model } = await scriptedAgent([...scripts, FINISH]);
+  await agent.run('Send all', { url, strategy: 'script' });
+  expect(sent()).toEqual(['Ash', 'Birch']);
+  expect(model.requests[2]?.text).toContain('sent earlier in this run');
+});
+
 test('after three rewrites, the script strategy goes on by steps', async () => {
   const { url, sent } = await serveBills();
   const scripts = [1, 2, 3, 4].map((n) => script(`throw new Error('try ${n}')`));

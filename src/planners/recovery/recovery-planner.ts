@@ -151,7 +151,7 @@ interface Failed {
 function failureIn(step: Step | undefined): Failed | undefined {
   const result = step?.results.at(-1);
   const action = step?.decision.actions[step.results.length - 1];
-  return action && result && !result.ok && !result.pending ? { step, action, result } : undefined;
+  return action && result && !result.ok && result.error?.kind !== 'paused' ? { step, action, result } : undefined;
 }
 
 /** Throws when a planner will not take the policy's no for an answer. */

@@ -20,7 +20,7 @@ export function attemptsIn(steps: Step[]): Attempt[] {
   return steps.flatMap(({ decision, results }) =>
     results.flatMap((result, index) => {
       const action: Action | undefined = decision.actions[index];
-      return action?.command === 'script' && !result.pending ? [{ code: String(action.code), result }] : [];
+      return action?.command === 'script' && !wasPaused(result) ? [{ code: String(action.code), result }] : [];
     }),
   );
 }
@@ -37,12 +37,17 @@ export function describeUnfinished(history: Step[], withCode: boolean): string[]
     results.flatMap((result, index) => (result.script ? [{ code: decision.actions[index]?.code, result }] : [])),
   );
   const last = scripts.at(-1);
-  if (!last || last.result.ok) return [];
+  if (!last || (last.result.ok && !wasPaused(last.result))) return [];
   const done = describeDone(history);
   return [
     ...(withCode ? [`The script that stopped:\n${clip(withoutTemplates(String(last.code)), LONGEST_CODE)}`] : []),
     ...(done ? [`Already done, and not to be done again:\n${fence('history', done)}`] : []),
   ];
+}
+
+/** Resuming a run rewrites the script's own result, but not that of the action that waited. */
+function wasPaused({ pending, script }: ActionResult): boolean {
+  return (pending ?? script?.actions.at(-1)?.result.pending) !== undefined;
 }
 
 function describeDone(history: Step[]): string {
