@@ -1,0 +1,24 @@
+import { randomUUID } from 'node:crypto';
+import type * as State from '../in-page/state.ts';
+import source from '../in-page/state.ts?page';
+import type { World } from '../session/world.ts';
+
+type Api = typeof State;
+
+/** Calls one of the functions in `in-page/state`, in a document's isolated world. `key` adds that element to `args`. */
+export function callState<Name extends keyof Api>(
+  world: World,
+  name: Name,
+  args: Parameters<Api[Name]>,
+  key?: number,
+): Promise<ReturnType<Api[Name]>> {
+  const objectGroup = randomUUID();
+  return world
+    .ask(async ({ contextId, api }) => {
+      const { result } = await world.cdp.send('Runtime.evaluate', { expression: source, contextId, objectGroup });
+      const element = key === undefined ? undefined : await world.invoke(api, 'elementOf', [{ value: key }], objectGroup);
+      const all = [...args.map((value) => ({ value })), ...(element?.objectId ? [{ objectId: element.objectId }] : [])];
+      return (await world.invoke(result.objectId ?? '', name, all)).value as ReturnType<Api[Name]>;
+    })
+    .finally(() => world.release(objectGroup));
+}

@@ -1,0 +1,142 @@
+import type { Action, ActionResult } from '../core/action.ts';
+import { ignore, within } from '../core/deadline.ts';
+import type { Executor, Middleware } from '../executor/executor.ts';
+import type { Items } from '../in-page/state.ts';
+import { signatureOf } from '../perception/meaning.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import type { World } from '../session/world.ts';
+import { type BrowserState, type Entry, isCovered, originOf, type TabState, withoutSecrets } from './browser-state.ts';
+import { callState } from './page-state.ts';
+import { pin } from './pinned.ts';
+
+/** What has been filled in on one page, by field. */
+interface Filled {
+  world: World;
+  url: string;
+  entries: Map<string, Entry>;
+}
+
+const FIELD_COMMANDS = ['type', 'select', 'check', 'upload'];
+/** A page that is busy for longer is recorded as it was last seen. */
+const PATIENCE_MS = 5_000;
+
+const byExecutor = new WeakMap<Executor, Tracker>();
+
+/** Follows an executor's actions, so that it can say where the browser has been and what has been typed there. */
+export class Tracker {
+  readonly #session: Session;
+  readonly #filled = new WeakMap<Tab, Filled>();
+  readonly #lastSeen = new WeakMap<Tab, Pick<TabState, 'url' | 'scrolled' | 'sessionStorage'>>();
+  readonly #localStorage = new Map<string, Items>();
+  /** Origins that have been open since their storage was last read. */
+  readonly #unread = new Set<string>();
+
+  static of(executor: Executor): Tracker {
+    const tracker = byExecutor.get(executor) ?? new Tracker(executor);
+    byExecutor.set(executor, tracker);
+    return tracker;
+  }
+
+  private constructor(executor: Executor) {
+    this.#session = executor.session;
+    executor.use(this.#follow);
+  }
+
+  /** What has been filled in on a tab's page, and not yet sent. */
+  entriesOf(tab: Tab | undefined): Entry[] {
+    return [...(this.#filledIn(tab)?.entries.values() ?? [])];
+  }
+
+  /** The active tab, without starting the browser. */
+  get tab(): Tab | undefined {
+    return this.#session.tabs.find(({ page }) => page === this.#session.page);
+  }
+
+  async capture(): Promise<BrowserState> {
+    const active = await this.#session.tab();
+    const context = active.page.context();
+    this.#noteOrigins();
+    const tabs = await Promise.all(this.#session.tabs.map((tab) => this.#read(tab, tab === active)));
+    // Playwright opens a hidden page for an origin that has been left, so it is asked only once for each.
+    const left = [...this.#unread].filter((origin) => !tabs.some(({ url }) => originOf(url) === origin));
+    const isBlocked = this.#session.tabs.some(({ dialog }) => dialog);
+    const stored = left.length && !isBlocked ? await within(PATIENCE_MS, context.storageState().catch(ignore)) : undefined;
+    for (const origin of stored ? left : []) {
+      const items = stored?.origins.find((each) => each.origin === origin)?.localStorage ?? [];
+      this.#localStorage.set(origin, items.map(({ name, value }) => [name, value]));
+      this.#unread.delete(origin);
+    }
+    const origins = [...this.#localStorage.keys()];
+    const cookies = (await context.cookies()).filter((cookie) => isCovered(cookie, origins));
+    return withoutSecrets({ tabs, cookies, localStorage: Object.fromEntries(this.#localStorage) }, this.#session.redactor);
+  }
+
+  /** Takes a restored state as its own, so that the next capture covers as much. */
+  adopt({ localStorage }: BrowserState, tabs: Map<Tab, TabState>): void {
+    for (const [origin, items] of Object.entries(localStorage)) this.#localStorage.set(origin, items);
+    for (const [tab, state] of tabs) this.#lastSeen.set(tab, state);
+  }
+
+  async #read(tab: Tab, active: boolean): Promise<TabState> {
+    await tab.cdp().catch(ignore);
+    const url = tab.page.url();
+    const reading = tab.world().then((world) => callState(world, 'readState', []));
+    const page = await within(PATIENCE_MS, reading.catch(ignore));
+    const last = this.#lastSeen.get(tab);
+    const sessionStorage = { ...last?.sessionStorage };
+    if (page && originOf(page.origin)) {
+      sessionStorage[page.origin] = page.session;
+      this.#localStorage.set(page.origin, page.local);
+    }
+    const seen = { url, sessionStorage, scrolled: page?.scrolled ?? (last?.url === url ? last.scrolled : []) };
+    this.#lastSeen.set(tab, seen);
+    return { targetId: tab.traffic.mainFrameId, active, ...seen, entries: this.entriesOf(tab) };
+  }
+
+  readonly #follow: Middleware = async (action, next, { variables }) => {
+    const { tab } = this;
+    this.#noteOrigins();
+    const result = await next();
+    this.#noteOrigins();
+    const entry = entryOf(action, result);
+    if (!tab || !result.element) return result;
+    if (!entry && result.submitted) this.#filled.delete(tab);
+    // A field that sends itself is not filled in again.
+    if (!entry || result.submitted || result.navigated) return result;
+    const world = await tab.world().catch(ignore);
+    if (!world) return result;
+    const filled = this.#filledIn(tab) ?? { world, url: tab.page.url(), entries: new Map() };
+    const field = result.element.id || signatureOf(result.element);
+    filled.entries.delete(field);
+    filled.entries.set(field, { ...pin(this.#session, entry), ...(variables && { variables }) });
+    this.#filled.set(tab, filled);
+    return result;
+  };
+
+  #filledIn(tab: Tab | undefined): Filled | undefined {
+    const filled = tab && this.#filled.get(tab);
+    return filled?.world.alive && filled.url === tab?.page.url() ? filled : undefined;
+  }
+
+  #noteOrigins(): void {
+    for (const { page } of this.#session.tabs) {
+      const origin = originOf(page.url());
+      if (origin) this.#unread.add(origin);
+    }
+  }
+}
+
+/** Whether an action only fills a field. */
+export function fillsField({ command, submit }: Action): boolean {
+  return FIELD_COMMANDS.includes(command) && !submit;
+}
+
+/** The action that would give the field the same value again. */
+function entryOf(action: Action, { ok, element }: ActionResult): Action | undefined {
+  if (!ok || !element) return undefined;
+  const target = element.id || action.target;
+  if (fillsField(action)) return { ...action, target };
+  if (action.command !== 'click' || !/^(checkbox|radio|switch)$/.test(element.role)) return undefined;
+  return { command: 'check', target, checked: element.role === 'radio' || !element.states?.includes('checked') };
+}
