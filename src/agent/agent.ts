@@ -1,73 +1,44 @@
 import { randomUUID } from 'node:crypto';
 import type { Page } from 'playwright-core';
-import { z } from 'zod';
+import type { z } from 'zod';
+import { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
-import { type AgentEvent, createEvents, type EventName, type Events } from '../core/events.ts';
-import type { Observer } from '../core/observation.ts';
-import { aFunction, anEmitter, checkOptions, hasMethod, objectWith } from '../core/options.ts';
+import { type AgentEvent, createEvents, type EventName } from '../core/events.ts';
+import { checkOptions, hasMethod } from '../core/options.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
-import type { EarlierRun, Planner } from '../core/planner.ts';
+import type { EarlierRun } from '../core/planner.ts';
 import type { Limits, Run } from '../core/run.ts';
-import type { Executor } from '../executor/executor.ts';
-import { aStore, type StoreSource } from '../store/to-store.ts';
-import { conduct } from './conduct.ts';
+import type { Answer } from './answers.ts';
 import type { Parts } from './loop.ts';
 import {
   type Extracted,
   type ExtractOptions,
   type Extractor,
   extractOptions,
-  type Hooks,
-  hooksSchema,
-  limitsSchema,
+  type ResumeOptions,
   type RunOptions,
+  resumeOptions,
   runOptions,
 } from './options.ts';
+import { type AgentParts, agentParts } from './parts.ts';
+import { RunError } from './run-error.ts';
+import { Runner } from './runner.ts';
+import { Shelf } from './shelf.ts';
 import { streamRun } from './stream.ts';
 
-export interface AgentParts {
-  perception: Observer;
-  planner: Planner;
-  executor: Executor;
-  events?: Events;
-  hooks?: Hooks;
-  limits?: Limits;
-  /** Where runs and checkpoints are kept: `fileStore(dir)`, `memoryStore()` or a Keyv instance. */
-  store?: StoreSource;
-  /** @internal What `extract` is done by. */
-  extractor?: Extractor;
-}
-
-export const agentParts = z.strictObject({
-  perception: objectWith('observe', 'a Perception, or an object with an observe method'),
-  planner: objectWith('decide', 'an Inference, or an object with a decide method'),
-  executor: objectWith('execute', 'an Executor'),
-  events: anEmitter.optional(),
-  hooks: hooksSchema.optional(),
-  limits: limitsSchema.optional(),
-  store: aStore.optional(),
-  extractor: aFunction.optional(),
-});
-
-/** Thrown by `act` and `assert` when their run does not succeed. */
-export class RunError extends TabwrightError {
-  override name = 'RunError';
-
-  constructor(
-    message: string,
-    readonly run: Run,
-  ) {
-    super(run.error?.kind ?? (run.status === 'paused' ? 'paused' : 'goal'), message);
-  }
-}
+export { type AgentParts, agentParts, RunError };
 
 const QUICK_STEPS = 8;
 const MOST_EARLIER_RUNS = 10;
 
 /** The loop over a perception, a planner and an executor. It does one run at a time. */
 export class Agent {
+  /** Creates, lists and rolls back checkpoints, between runs or from a hook. */
+  readonly checkpoints: Checkpoints;
   readonly #parts: Parts;
+  readonly #shelf: Shelf;
+  readonly #runner: Runner;
   readonly #limits: Limits;
   readonly #dispose: (() => Promise<void>) | undefined;
   readonly #extractor: Extractor | undefined;
@@ -75,13 +46,16 @@ export class Agent {
   #current: { run: Promise<unknown>; closing: AbortController } | undefined;
   #closed = false;
 
-  /** `dispose` is called when the agent closes, after its parts have. */
+  /** `dispose` is called when the agent closes. */
   constructor(parts: AgentParts, dispose?: () => Promise<void>) {
     checkOptions('new Agent', agentParts, parts);
     this.#parts = { ...parts, events: parts.events ?? createEvents(), hooks: parts.hooks ?? {} };
     this.#limits = parts.limits ?? {};
     this.#extractor = parts.extractor;
     this.#dispose = dispose;
+    this.#shelf = new Shelf(parts.executor, parts.store);
+    this.checkpoints = new Checkpoints(parts.executor, { store: this.#shelf.store, events: this.#parts.events });
+    this.#runner = new Runner(this.#parts, this.#shelf, this.checkpoints, parts);
   }
 
   /** The active tab. */
@@ -115,6 +89,32 @@ export class Agent {
     return streamRun(this.#parts.events, id, start);
   }
 
+  /**
+   * Ends the call in progress with status `paused` once its current action is done, so that a person can take over the
+   * browser. Await the run to know when. With no run in progress it does nothing.
+   */
+  pause(): void {
+    this.#runner.pause();
+  }
+
+  /** Goes on with a paused, stopped or interrupted run. One that is over is returned as it is. */
+  async resume<Schema extends z.ZodType = z.ZodUnknown>(
+    runId: string,
+    answer?: Answer,
+    options: ResumeOptions<Schema> = {},
+  ): Promise<Run<z.output<Schema>>> {
+    if (typeof runId !== 'string' || !runId) throw new ConfigError("resume takes a run's id, as in resume(run.id).");
+    checkOptions('resume', resumeOptions, options);
+    const run = await this.#alone(options.signal, (signal) =>
+      this.#runner.resume(runId, answer ?? undefined, { ...options, signal }),
+    );
+    this.#noteEarlier(
+      run,
+      this.#earlier.filter(({ goal, status }) => goal !== run.goal || status === 'succeeded'),
+    );
+    return run as Run<z.output<Schema>>;
+  }
+
   /** Does one small thing. Throws a `RunError` if it was not done, so that a test cannot pass silently. */
   async act(instruction: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
     const run = await this.#run(instruction, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } });
@@ -130,11 +130,11 @@ export class Agent {
   /** Checks a claim about the page, without changing it. Throws a `RunError` unless the claim holds. */
   async assert(claim: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
     const goal = `Check this claim against the page: ${claim}\nFinish with status "succeeded" if it is true, and "failed" if it is false or cannot be told.`;
-    const run = await this.#run(claim && goal, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } }, [
-      'find',
-      'read',
-      'finish',
-    ]);
+    const run = await this.#run(
+      claim && goal,
+      { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } },
+      claim,
+    );
     if (run.status !== 'succeeded') throw new RunError(`Could not confirm "${claim}": ${run.message}`, run);
     return run;
   }
@@ -162,25 +162,31 @@ export class Agent {
     this.#closed = true;
     this.#current?.closing.abort(new TabwrightError('aborted', 'The agent was closed.'));
     await this.#current?.run.catch(ignore);
+    if (this.#shelf.isDurable) await this.#shelf.keepTakeover();
     await this.#parts.perception.close?.();
-    await this.#parts.executor.close();
+    // The browser goes first: closing the executor lifts its network policy.
     await this.#dispose?.();
+    await this.#parts.executor.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  async #run(goal: string, options: RunOptions, commands?: string[]): Promise<Run> {
+  async #run(goal: string, options: RunOptions, claim?: string): Promise<Run> {
     this.#check(goal, options);
-    const { id: runId = randomUUID(), followUp, signal, limits, ...rest } = options;
+    const { id, followUp, ...rest } = options;
     const earlier = followUp ? this.#earlier : [];
-    const brief = { ...rest, goal, runId, commands, earlier, limits: { ...this.#limits, ...limits } };
-    const run = await this.#alone(signal, (joined) => conduct(this.#parts, { ...brief, signal: joined }));
-    this.#earlier = [...earlier, { goal, status: run.status, message: run.message, output: run.output }].slice(
-      -MOST_EARLIER_RUNS,
+    const brief = { ...rest, goal, runId: id ?? randomUUID(), claim, earlier };
+    const run = await this.#alone(options.signal, (signal) =>
+      this.#runner.start({ ...brief, signal }, id !== undefined),
     );
+    this.#noteEarlier(run, earlier);
     return run;
+  }
+
+  #noteEarlier({ goal, status, message, output }: Run, before: EarlierRun[]): void {
+    this.#earlier = [...before, { goal, status, message, output }].slice(-MOST_EARLIER_RUNS);
   }
 
   /** Does one call at a time. `work` is given a signal that also fires when the agent closes. */
@@ -188,6 +194,7 @@ export class Agent {
     if (this.#closed) throw new ConfigError('This agent has been closed; make a new one.');
     if (this.#current)
       throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
+    this.#runner.ready();
     const closing = new AbortController();
     // Deferred, so that the agent already counts as busy when the first event is heard.
     const run = Promise.resolve().then(() => work(either(closing.signal, signal)));

@@ -1,91 +1,109 @@
-// Takes one run from its start to its record, whichever way it ends.
-import { abortable, Deadline, ignore, within } from '../core/deadline.ts';
+// Takes one call from its start to its record, whichever way it ends.
+import type { Journal } from '../checkpoint/journal.ts';
+import { submittedIn } from '../checkpoint/ledger.ts';
+import { abortable, ignore, within } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { report } from '../core/events.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
-import { Meter } from '../core/usage.ts';
-import { type Ending, execute, loop, type Parts, type Task } from './loop.ts';
-
-export type Brief = Omit<Task, 'signal' | 'steps' | 'meter' | 'deadline'> & { signal?: AbortSignal };
-
-const STOPS: ErrorKind[] = ['limit', 'aborted', 'stuck'];
-const DOWNLOAD_PATIENCE_MS = 120_000;
-
-export async function conduct(parts: Parts, brief: Brief): Promise<Run> {
-  const { runId, goal, url, variables, strategy, limits } = brief;
-  const { session } = parts.executor;
-  const started = new Date();
-  const expired = (): TabwrightError =>
-    new TabwrightError(
-      'limit',
-      `Stopped at the limit of ${limits.timeoutMs} ms. Raise limits.timeoutMs to allow more.`,
-    );
-  const deadline = new Deadline(limits.timeoutMs, expired, brief.signal);
-  const meter = new Meter(limits);
-  const task: Task = {
-    ...brief,
-    signal: deadline.signal,
-    deadline,
-    steps: [],
-    meter,
-    secrets: parts.executor.secretNames,
-  };
-  const transfersBefore = session.downloads.transfers.length;
-
-  report(parts.events, { type: 'run:start', runId, goal });
-  try {
-    const ending = await session.drive(() => begin(parts, task, url)).then(withError, endingFrom);
-    const transfers = session.downloads.transfers.slice(transfersBefore);
-    await abortable(within(DOWNLOAD_PATIENCE_MS, Promise.all(transfers.map(({ done }) => done))), task.signal).catch(
-      ignore,
-    );
-    const run = session.redactor.hide({
-      version: RUN_VERSION,
-      id: runId,
-      goal,
-      ...(url && { url }),
-      ...(variables && { variables }),
-      ...(strategy && { strategy }),
-      ...ending,
-      steps: task.steps,
-      downloads: transfers.flatMap(({ saved }) => saved ?? []),
-      submitted: submittedIn(task.steps),
-      usage: meter.usage,
-      startedAt: started.toISOString(),
-      durationMs: Date.now() - started.getTime(),
-    } as Run);
-    await parts.planner
-      .conclude?.(run)
-      .catch((error) => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`));
-    report(parts.events, { type: 'run:end', runId, run });
-    return run;
-  } finally {
-    deadline.end();
-  }
-}
-
-async function begin(parts: Parts, task: Task, url: string | undefined): Promise<Ending> {
-  if (url) {
-    const { error } = await execute(parts, { ...task, commands: undefined }, { command: 'navigate', url });
-    if (error) throw new TabwrightError(error.kind, error.message);
-  }
-  return loop(parts, task);
-}
+import type { Ending, Parts, Task } from './loop.ts';
 
 type Outcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending'>;
+
+/** One call. `work` is handed a function to call once the run is under way, and from then on it is written down. */
+export interface Call {
+  task: Task;
+  journal: Journal;
+  /** The run so far, when it is being resumed. */
+  past?: Run;
+  work(open: () => Promise<void>): Promise<Ending>;
+}
+
+const STOPS: ErrorKind[] = ['limit', 'aborted', 'stuck', 'interrupted'];
+const DOWNLOAD_PATIENCE_MS = 120_000;
+const TAKEOVER = 'Paused, so that a person can use the browser.';
+const INTERRUPTED = new TabwrightError(
+  'interrupted',
+  'The run has not ended: it is still in progress, or its process died. Run the same id again, or resume it.',
+);
+
+export async function conduct({ executor, events, planner }: Parts, call: Call): Promise<Run> {
+  const { task, journal } = call;
+  const { runId, goal } = task;
+  const { session } = executor;
+  const transfersBefore = session.downloads.transfers.length;
+  const transfers = (): typeof session.downloads.transfers => session.downloads.transfers.slice(transfersBefore);
+  const started = new Date();
+  const record = (outcome: Outcome, steps = task.steps): Run =>
+    ({
+      ...session.redactor.hide(
+        recordOf(
+          call,
+          outcome,
+          steps,
+          transfers().flatMap(({ saved }) => saved ?? []),
+        ),
+      ),
+      // These are ours, and a short secret could match within them by chance.
+      id: runId,
+      startedAt: call.past?.startedAt ?? started.toISOString(),
+      durationMs: (call.past?.durationMs ?? 0) + Date.now() - started.getTime(),
+    }) as Run;
+  const open = (): Promise<void> =>
+    journal.open({
+      steps: task.steps,
+      interrupted: (steps) => record(outcomeOf(INTERRUPTED), steps),
+      abort: (reason) => task.deadline.abort(reason),
+    });
+
+  report(events, { type: 'run:start', runId, goal });
+  const outcome = await session.drive(() => call.work(open)).then(withError, outcomeOf);
+  if (outcome.pending) await journal.suspend(outcome.pending, task.variables);
+  const downloads = Promise.all(transfers().map(({ done }) => done));
+  await abortable(within(DOWNLOAD_PATIENCE_MS, downloads), task.signal).catch(ignore);
+
+  let run = record(outcome);
+  const wasOpened = journal.isOpen;
+  await journal.close(run).catch((error) => {
+    if (outcome.error?.kind === 'store') return;
+    const message = `${messageOf(error)} The run was not saved. Its status had been "${outcome.status}": ${outcome.message}`;
+    run = record(outcomeOf(new TabwrightError('store', message)));
+  });
+  const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
+  if (wasOpened) await planner.conclude?.(run).catch(warn);
+  report(events, { type: 'run:end', runId, run });
+  return run;
+}
+
+function recordOf({ task, journal, past }: Call, outcome: Outcome, steps: Step[], downloads: Run['downloads']): object {
+  const { runId: id, goal, url, variables, strategy, claim } = task;
+  // Whatever a later release added to the stored run is carried along.
+  const { error: _error, pending: _pending, output: _output, ...kept }: Partial<Run> = past ?? {};
+  return {
+    ...kept,
+    version: RUN_VERSION,
+    id,
+    goal,
+    ...(url && { url }),
+    ...(variables && { variables }),
+    ...(strategy && { strategy }),
+    ...(claim && { claim }),
+    ...(past && { resumes: (past.resumes ?? 0) + 1 }),
+    ...outcome,
+    steps,
+    downloads: [...(past?.downloads ?? []), ...downloads],
+    submitted: submittedIn(journal.progress.sent, steps, past?.submitted),
+    usage: task.meter.usage,
+  };
+}
 
 function withError(ending: Ending): Outcome {
   return ending.status === 'failed' ? { ...ending, error: { kind: 'goal', message: ending.message } } : ending;
 }
 
-function endingFrom(cause: unknown): Outcome {
+function outcomeOf(cause: unknown): Outcome {
   if (isKind(cause, 'config')) throw cause;
+  if (isKind(cause, 'paused')) return { status: 'paused', message: TAKEOVER, pending: { kind: 'takeover' } };
   const error = failureOf(cause);
   return { status: STOPS.includes(error.kind) ? 'stopped' : 'failed', message: error.message, error };
-}
-
-function submittedIn(steps: Step[]): Run['submitted'] {
-  const marks = steps.flatMap(({ results }) => results.map(({ submitted }) => submitted));
-  return marks.includes('yes') ? 'yes' : marks.includes('unknown') ? 'unknown' : 'no';
 }

@@ -1,6 +1,8 @@
 // Perceive, think, act, repeat.
 import type { z } from 'zod';
 import { parseOutput } from '../actions/output.ts';
+import type { Progress } from '../checkpoint/progress.ts';
+import type { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
 import { abortable, checkSignal, type Deadline } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
@@ -9,7 +11,9 @@ import type { Observation, Observer } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
 import type { Decision, Step } from '../core/step.ts';
+import type { Meter } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
+import type { ExecuteOptions } from '../executor/options.ts';
 import { failed } from '../executor/perform.ts';
 import type { Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
@@ -29,6 +33,20 @@ export interface Task extends Omit<DecideContext, 'observation' | 'history' | 'n
   steps: Step[];
   limits: Limits;
   deadline: Deadline;
+  meter: Meter;
+  course: Course;
+}
+
+/** What pausing, resuming and checkpoints ask of the loop. */
+export interface Course {
+  /** Fires on `pause()`. Unlike the task's signal, it lets the action in progress finish. */
+  pausing: AbortSignal;
+  progress: Pick<Progress, 'notes'>;
+  checkpoints: StepCheckpoints;
+  /** The first decision, in place of the planner's. */
+  opening?: Decision;
+  /** An action that a person has allowed, to be done once. */
+  approved?: Action;
 }
 
 /** How a run ended of its own accord. Every other end is thrown. */
@@ -36,23 +54,28 @@ export type Ending =
   | { status: 'succeeded' | 'failed'; message: string; output?: unknown }
   | { status: 'paused'; message: string; pending: Pending };
 
+type Remedy = Awaited<ReturnType<NonNullable<Hooks['onFailure']>>>;
+
 const DEFAULT_MAX_STEPS = 30;
 const MOST_RETRIES = 10;
 /** Failures that no planner can do anything about. */
-const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook'];
+const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook', 'store'];
 
 export async function loop(parts: Parts, task: Task): Promise<Ending> {
   const { events, hooks } = parts;
-  const { runId, signal, steps } = task;
+  const { runId, signal, steps, course } = task;
   const { maxSteps = DEFAULT_MAX_STEPS } = task.limits;
 
+  await abortable(course.checkpoints.take(), signal);
   for (let taken = 0; taken < maxSteps; taken++) {
     const index = steps.length;
-    const notices = checkRepetition(steps);
+    checkSignal(course.pausing);
+    const notices = [...course.progress.notes, ...checkRepetition(steps)];
     const observation = await abortable(parts.perception.observe({ signal, runId }), signal);
     report(events, { type: 'observation', runId, observation });
 
-    const proposed = await decide(parts, task, observation, notices);
+    const proposed = course.opening ?? (await decide(parts, task, observation, notices));
+    course.opening = undefined;
     const decision =
       (await hook(task, 'beforeStep', () => hooks.beforeStep?.({ index, observation, decision: proposed }))) ??
       proposed;
@@ -61,6 +84,7 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
     const step: Step = { observation, decision, results: [] };
     steps.push(step);
     const ending = await act(parts, task, step).finally(() => report(events, { type: 'step', runId, index, step }));
+    if (!ending) await abortable(course.checkpoints.take(), signal);
     await hook(task, 'afterStep', () => hooks.afterStep?.({ index, ...step }));
     if (ending) return ending;
   }
@@ -73,7 +97,9 @@ async function decide(
   observation: Observation,
   notices: string[],
 ): Promise<Decision> {
-  const { steps, limits: _limits, deadline: _deadline, ...context } = task;
+  const { steps, limits: _limits, deadline: _deadline, course, ...context } = task;
+  const signal = AbortSignal.any([task.signal, course.pausing]);
+  checkSignal(signal);
   const screenshot = async (): Promise<Observation['screenshot']> => {
     observation.screenshot ??= (
       await perception.observe({ screenshot: true, signal: task.signal, runId: task.runId })
@@ -81,8 +107,8 @@ async function decide(
     return observation.screenshot;
   };
   const decision = await abortable(
-    planner.decide({ ...context, observation, history: [...steps], notices, screenshot }),
-    task.signal,
+    planner.decide({ ...context, observation, history: [...steps], notices, screenshot, signal }),
+    signal,
   );
   if (!Array.isArray(decision?.actions))
     throw new TabwrightError('model', 'The planner must return { actions: [...] }.');
@@ -90,21 +116,26 @@ async function decide(
 }
 
 /** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
-async function act(parts: Parts, task: Task, { decision, results }: Step): Promise<Ending | undefined> {
+async function act(parts: Parts, task: Task, step: Step): Promise<Ending | undefined> {
+  const { decision, results } = step;
   for (const [position, action] of decision.actions.entries()) {
-    let answer: Awaited<ReturnType<NonNullable<Hooks['onFailure']>>> = 'retry';
+    let answer: Remedy = 'retry';
     let result!: ActionResult;
     for (let attempt = 1; answer === 'retry' && attempt <= MOST_RETRIES; attempt++) {
-      result = await execute(parts, task, action, decision.actions);
+      checkSignal(task.course.pausing);
+      results.length = position;
+      result = await execute(parts, task, action, { batch: decision.actions });
       results[position] = result;
       checkSignal(task.signal);
       if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
       if (result.error && FATAL.includes(result.error.kind))
         throw new TabwrightError(result.error.kind, result.message);
-      answer = result.ok
-        ? undefined
-        : await hook(task, 'onFailure', () => parts.hooks.onFailure?.({ action, result, attempt }));
+      const ask = (): Promise<Remedy> =>
+        hook(task, 'onFailure', () => parts.hooks.onFailure?.({ action, result, attempt }));
+      // The hook may be asking a person.
+      answer = result.ok ? undefined : await task.deadline.excluding(ask);
     }
+    if (!result.ok && answer !== 'skip') await task.course.checkpoints.undo(step, task.signal);
     if (answer === 'stop') throw new TabwrightError(result.error?.kind ?? 'unknown', result.message);
     if (result.ok && action.command === 'finish')
       return endingOf(parts.executor.actions.parse(action), result, task.output);
@@ -118,11 +149,11 @@ export async function execute(
   { executor, events }: Parts,
   task: Task,
   action: Action,
-  batch?: Action[],
+  options: Pick<ExecuteOptions, 'batch' | 'opening'>,
 ): Promise<ActionResult> {
-  const { runId, signal, variables, limits, commands, output } = task;
+  const { runId, signal, variables, limits, commands, output, course, deadline } = task;
   try {
-    if (commands && !commands.includes(action.command))
+    if (commands && !options.opening && !commands.includes(action.command))
       throw new TabwrightError('policy', `Only ${commands.join(', ')} can be used here.`);
     if (output && action.command === 'finish' && executor.actions.parse(action).status === 'succeeded')
       parseOutput(output, action.output);
@@ -131,16 +162,22 @@ export async function execute(
     report(events, { type: 'action', runId, action, result });
     return result;
   }
-  const offTheClock = task.deadline.excluding.bind(task.deadline);
-  return executor.execute(action, {
+  const approved = course.approved === action;
+  course.approved = undefined;
+  const offTheClock = deadline.excluding.bind(deadline);
+  const timeoutMs = limits.actionTimeoutMs;
+  const done = executor.execute(action, {
+    ...options,
     signal,
     variables,
-    timeoutMs: limits.actionTimeoutMs,
+    timeoutMs,
     runId,
     events,
-    batch,
+    commands,
+    approved,
     offTheClock,
   });
+  return action.command === 'ask_user' ? offTheClock(done) : done;
 }
 
 function endingOf({ status }: Action, { message, data }: ActionResult, schema: z.ZodType | undefined): Ending {

@@ -6,15 +6,17 @@ import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
 
-type Answer<T> = T | void | Promise<T | void>;
+type Reply<T> = T | void | Promise<T | void>;
 
 /** Your own code in the loop. Each hook is awaited, and one that throws ends the run. */
 export interface Hooks {
   /** Sees the whole decision before any of it is done. Return another to replace it. */
-  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): Answer<Decision>;
-  afterStep?(step: Step & { index: number }): Answer<never>;
-  /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides. */
-  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): Answer<'retry' | 'skip' | 'stop'>;
+  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): Reply<Decision>;
+  afterStep?(step: Step & { index: number }): Reply<never>;
+  /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides.
+   * Time spent in it does not count against `timeoutMs`.
+   */
+  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): Reply<'retry' | 'skip' | 'stop'>;
 }
 
 export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
@@ -27,11 +29,19 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
   /** In place of the agent's own, for this call. */
   limits?: Limits;
   signal?: AbortSignal;
+  /** With a store, a run whose id is known is returned or resumed, never started again. */
   id?: string;
   /** Lets the planner see the goals and answers of the runs before this one. */
   followUp?: boolean;
   /** Default `step`. */
   strategy?: Strategy;
+}
+
+export interface ResumeOptions<Schema extends z.ZodType = z.ZodType> extends Pick<RunOptions, 'limits' | 'signal'> {
+  /** The run's schema. Give it again in a later process, where only its JSON Schema is known. */
+  output?: Schema;
+  /** The id of one of the run's checkpoints, to go on from there instead of from where it was left. */
+  from?: string;
 }
 
 export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'signal'> {
@@ -82,3 +92,7 @@ export const runOptions = z.strictObject({
 export const extractOptions = runOptions
   .pick({ url: true, limits: true, signal: true })
   .extend({ maxPages: aLimit.optional() });
+
+export const resumeOptions = runOptions
+  .pick({ output: true, limits: true, signal: true })
+  .extend({ from: z.string().optional() });

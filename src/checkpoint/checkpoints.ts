@@ -82,7 +82,12 @@ export class Checkpoints {
   async create(details: string | CheckpointDetails = {}): Promise<Checkpoint> {
     const given = typeof details === 'string' ? { label: details } : details;
     checkOptions('checkpoints.create', detailsSchema, given);
-    const { runId, usage = { inputTokens: 0, outputTokens: 0, calls: 0 }, history = [], ...rest } = { ...this.scene?.(), ...given };
+    const {
+      runId,
+      usage = { inputTokens: 0, outputTokens: 0, calls: 0 },
+      history = [],
+      ...rest
+    } = { ...this.scene?.(), ...given };
     const browser = await this.#tracker.capture();
     const checkpoint: Checkpoint = {
       version: 1,
@@ -126,7 +131,9 @@ export class Checkpoints {
 
 /** An id starts with its run's, so that a run's checkpoints are found without reading any. */
 export async function checkpointIds(store: Store, runId?: string): Promise<string[]> {
-  const ids = (await store.keys(runId === undefined ? PREFIX : `${PREFIX}${runId}@`)).map((key) => key.slice(PREFIX.length));
+  const ids = (await store.keys(runId === undefined ? PREFIX : `${PREFIX}${runId}@`)).map((key) =>
+    key.slice(PREFIX.length),
+  );
   return ids.filter((id) => runId === undefined || id.slice(0, id.lastIndexOf('@')) === runId);
 }
 

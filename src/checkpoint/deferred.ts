@@ -48,12 +48,17 @@ export async function recheck(
   }
   const now = actions[0] && (await partsOf(executor, actions[0], variables));
   if (!now || !deferred.parts) return { actions, changed: 'its target' };
-  return { actions, changed: Object.keys({ ...now, ...deferred.parts }).find((part) => now[part] !== deferred.parts?.[part]) };
+  return {
+    actions,
+    changed: Object.keys({ ...now, ...deferred.parts }).find((part) => now[part] !== deferred.parts?.[part]),
+  };
 }
 
 async function partsOf(executor: Executor, action: Action, variables?: Variables): Promise<Deferred['parts']> {
   const parts = await describe(executor, action, variables).catch(unlessPageFault);
-  return parts && Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, digest(executor.session, part)]));
+  return (
+    parts && Object.fromEntries(Object.entries(parts).map(([name, part]) => [name, digest(executor.session, part)]))
+  );
 }
 
 async function describe({ session, actions }: Executor, action: Action, variables?: Variables): Promise<object> {

@@ -1,8 +1,8 @@
 // Writes a run down as it goes, so that what is stored is always what would be true if the process died now.
-import type { Action, ActionResult } from '../core/action.ts';
+import type { Action, ActionResult, Pending, Variables } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import type { TabwrightError } from '../core/errors.ts';
-import type { Run } from '../core/run.ts';
+import { isOver, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import type { Store } from '../core/store.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
@@ -10,6 +10,7 @@ import type { ExecuteOptions } from '../executor/options.ts';
 import { failed } from '../executor/perform.ts';
 import type { Lease } from '../store/lease.ts';
 import { runKey } from '../store/runs.ts';
+import { defer } from './deferred.ts';
 import { type Attempt, refuseRepeat, sentBy } from './ledger.ts';
 import { type Progress, progressKey } from './progress.ts';
 import { Tracker } from './tracker.ts';
@@ -52,9 +53,15 @@ export class Journal {
     this.#tracker = Tracker.of(executor);
   }
 
+  get isOpen(): boolean {
+    return this.#subject !== undefined;
+  }
+
   /** Until this is called nothing is written, so a run that could not be taken up stays as it was stored. */
   async open(subject: Subject): Promise<void> {
     this.#subject = subject;
+    // In memory the browser is remembered only at a pause, and would be out of date by the next end.
+    if (!this.lease) this.progress.browser = undefined;
     if (this.lease) await this.#write(subject.interrupted(subject.steps));
   }
 
@@ -82,27 +89,40 @@ export class Journal {
       forget();
     });
     const element = result.element ?? attempt.element;
-    if (result.submitted && action.command !== 'script') sent.push(sentBy(session, { ...attempt, element }, result.submitted));
+    if (result.submitted && action.command !== 'script')
+      sent.push(sentBy(session, { ...attempt, element }, result.submitted));
 
     const isWorthSaving = this.#depth ? result.submitted : action.command !== 'finish';
     if (!this.lease || !isWorthSaving || options.signal?.aborted) return result;
-    if (!READING.includes(action.command)) await this.look();
+    if (!READING.includes(action.command)) await this.#look();
     // The action's own result stands; a failure here has already ended the run.
     await this.#save(options, this.#depth ? OUTCOME_UNKNOWN : result).catch(ignore);
     return result;
   };
 
-  /** Remembers the browser as it is now. One that has gone is remembered as it last was. */
-  async look(): Promise<void> {
-    this.progress.browser = (await this.#tracker.capture().catch(ignore)) ?? this.progress.browser;
+  /** Notes what resuming a paused run will need: the browser, and the form that an approval is for. */
+  async suspend(pending: Pending, variables: Variables | undefined): Promise<void> {
+    if (pending.kind === 'approval') {
+      const { decision, results = [] } = this.#subject?.steps.at(-1) ?? {};
+      const [waiting, ...rest] = decision?.actions.slice(results.length - 1) ?? [];
+      // What follows a script, or an action of the caller's own, was planned for after the whole of it.
+      const actions = [pending.action, ...(waiting?.command === pending.action.command ? rest : [])];
+      this.progress.deferred = await defer(this.executor, actions, variables).catch(ignore);
+    }
+    await this.#look();
   }
 
   /** Writes the run as it ended. What is still going on after an abort writes nothing more. */
-  async close(run: Run, isOver: boolean): Promise<void> {
+  async close(run: Run): Promise<void> {
     if (!this.#subject) return;
     this.#subject = undefined;
-    if (isOver) this.progress.browser = undefined;
-    await this.#write(run);
+    if (isOver(run)) this.progress.browser = undefined;
+    await this.#write(asJson(run));
+  }
+
+  /** A browser that has gone is remembered as it last was. */
+  async #look(): Promise<void> {
+    this.progress.browser = (await this.#tracker.capture().catch(ignore)) ?? this.progress.browser;
   }
 
   async #attempt(action: Action, { variables }: ExecuteOptions, sends: boolean): Promise<Attempt> {
@@ -117,7 +137,9 @@ export class Journal {
     const subject = this.#subject;
     if (!subject || !this.lease) return;
     const steps = subject.steps.map((step) =>
-      step.decision.actions === batch && step === subject.steps.at(-1) ? { ...step, results: [...step.results, result] } : step,
+      step.decision.actions === batch && step === subject.steps.at(-1)
+        ? { ...step, results: [...step.results, result] }
+        : step,
     );
     await this.#write(subject.interrupted(steps)).catch((error) => {
       subject.abort(error);
@@ -132,10 +154,24 @@ export class Journal {
     const written = this.#writing.then(async () => {
       await this.lease?.check();
       // The progress goes first, so that a run never lacks the guard against repeating what it sent.
-      await this.store.set(progressKey(run.id), { ...this.progress, ...redactor.hide({ notes, earlier }), tabs: targetIds });
+      await this.store.set(progressKey(run.id), {
+        ...this.progress,
+        ...redactor.hide({ notes, earlier }),
+        tabs: targetIds,
+      });
       await this.store.set(runKey(run.id), run);
     });
     this.#writing = written.catch(ignore);
     return written;
+  }
+}
+
+/** A schema may turn the output into something that JSON cannot hold; what the planner gave is then stored instead. */
+function asJson(run: Run): Run {
+  try {
+    JSON.stringify(run.output);
+    return run;
+  } catch {
+    return { ...run, output: run.steps.at(-1)?.results.at(-1)?.data } as Run;
   }
 }

@@ -72,8 +72,9 @@ export function refuseRepeat(sent: Sent[], next: Sent, { action, element }: Atte
   return failed({ kind: 'policy', message: `${fact}, so it was not done again. ${advice}` });
 }
 
-export function submittedIn(sent: Sent[], steps: Step[]): Run['submitted'] {
+export function submittedIn(sent: Sent[], steps: Step[], before?: Run['submitted']): Run['submitted'] {
   const marks = [
+    before,
     ...sent.map(({ outcome }) => outcome),
     ...steps.flatMap(({ results }) => results.map(({ submitted }) => submitted)),
   ];

@@ -16,7 +16,8 @@ export function callState<Name extends keyof Api>(
   return world
     .ask(async ({ contextId, api }) => {
       const { result } = await world.cdp.send('Runtime.evaluate', { expression: source, contextId, objectGroup });
-      const element = key === undefined ? undefined : await world.invoke(api, 'elementOf', [{ value: key }], objectGroup);
+      const element =
+        key === undefined ? undefined : await world.invoke(api, 'elementOf', [{ value: key }], objectGroup);
       const all = [...args.map((value) => ({ value })), ...(element?.objectId ? [{ objectId: element.objectId }] : [])];
       return (await world.invoke(result.objectId ?? '', name, all)).value as ReturnType<Api[Name]>;
     })

@@ -46,6 +46,8 @@ async function findAgain(session: Session, element: PageElement): Promise<string
   const shown = ids.get(element.id);
   if (shown?.world.alive && isSame(shown.element)) return element.id;
   const { root } = await new Locator(session, await session.tab()).snapshot();
-  const [only, other] = nodesOf(root).filter((node) => (node.name ?? '') === element.name && isSame(meaningOf(node, '')));
+  const [only, other] = nodesOf(root).filter(
+    (node) => (node.name ?? '') === element.name && isSame(meaningOf(node, '')),
+  );
   return only && !other ? ids.show(only).id : undefined;
 }

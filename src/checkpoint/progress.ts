@@ -33,7 +33,10 @@ export interface Progress {
 }
 
 /** JSON writes Infinity as null. */
-const limit = z.number().nullable().transform((value) => value ?? Number.POSITIVE_INFINITY);
+const limit = z
+  .number()
+  .nullable()
+  .transform((value) => value ?? Number.POSITIVE_INFINITY);
 
 const format: Format<Progress> = {
   name: 'progress record',

@@ -97,12 +97,13 @@ async function load(executor: Executor, tab: Tab, state: TabState, signal: Abort
   const { session } = executor;
   if (!originOf(state.url)) return;
   await session.activate(tab);
-  // Braces are escaped so that an address cannot name a secret. All of this was allowed when it was first done.
-  const url = state.url.replaceAll('{{', '%7B%7B');
-  const { error } = await executor.execute({ command: 'navigate', url }, { signal, approved: true });
-  checkSignal(signal);
-  if (error && state.active) throw new TabwrightError(error.kind, `The page could not be opened again. ${error.message}`);
-  if (error) return;
+  try {
+    await reopen(executor, state.url, signal);
+  } catch (error) {
+    checkSignal(signal);
+    if (state.active) throw error;
+    return;
+  }
   for (const { variables, ...entry } of state.entries) {
     const action = await unpin(session, entry).catch(ignore);
     if (action) await executor.execute(action, { signal, variables, approved: true });
@@ -113,4 +114,13 @@ async function load(executor: Executor, tab: Tab, state: TabState, signal: Abort
     .world()
     .then((world) => callState(world, 'scrollBack', [state.scrolled]))
     .catch(ignore);
+}
+
+/** Opens a page that a run has been on before. */
+export async function reopen(executor: Executor, address: string, signal: AbortSignal | undefined): Promise<void> {
+  // Braces are escaped, so that an address that a page chose cannot name a secret.
+  const url = address.replaceAll('{{', '%7B%7B');
+  const { error } = await executor.execute({ command: 'navigate', url }, { signal, opening: true });
+  checkSignal(signal);
+  if (error) throw new TabwrightError(error.kind, `The page could not be opened again. ${error.message}`);
 }

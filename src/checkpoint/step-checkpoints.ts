@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Step } from '../core/step.ts';
-import { type Checkpoints } from './checkpoints.ts';
+import type { Checkpoints } from './checkpoints.ts';
 import { guard } from './ledger.ts';
 import type { Progress } from './progress.ts';
 
@@ -17,7 +17,9 @@ export interface CheckpointOptions {
 export const checkpointOptions = z.strictObject({
   everyStep: z.boolean().optional(),
   rollbackOnFailure: z.boolean().optional(),
-  keep: z.union([z.int().min(1), z.custom((value) => value === Number.POSITIVE_INFINITY)], 'expected a whole number above 0').optional(),
+  keep: z
+    .union([z.int().min(1), z.custom((value) => value === Number.POSITIVE_INFINITY)], 'expected a whole number above 0')
+    .optional(),
 });
 
 const DEFAULT_KEEP = 20;
@@ -42,17 +44,16 @@ export class StepCheckpoints {
     for (const old of ids.splice(0, ids.length - keep)) await this.checkpoints.delete(old);
   }
 
-  /** Undoes a step whose last action failed, if that was asked for and there is anything to undo. Says whether it did. */
-  async undo(step: Step, signal: AbortSignal): Promise<boolean> {
+  /** Undoes a step whose last action failed, if that was asked for and there is anything to undo. */
+  async undo(step: Step, signal: AbortSignal): Promise<void> {
     const { results, decision } = step;
     const [latest, failure] = [this.progress.checkpoints.at(-1), results.at(-1)];
-    if (!this.options.rollbackOnFailure || !latest || !failure) return false;
-    if (decision.actions[results.length - 1]?.command === 'finish') return false;
-    if (!results.some(({ pageChanged, submitted }) => pageChanged || submitted)) return false;
+    if (!this.options.rollbackOnFailure || !latest || !failure) return;
+    if (decision.actions[results.length - 1]?.command === 'finish') return;
+    if (!results.some(({ pageChanged, submitted }) => pageChanged || submitted)) return;
     guard(this.progress.sent.slice(this.#sentBefore));
     await this.checkpoints.rollback(latest, { signal });
     step.rolledBack = true;
     results.splice(-1, 1, { ...failure, message: `${failure.message} ${ROLLED_BACK}` });
-    return true;
   }
 }

@@ -61,15 +61,22 @@ export class Tracker {
     // Playwright opens a hidden page for an origin that has been left, so it is asked only once for each.
     const left = [...this.#unread].filter((origin) => !tabs.some(({ url }) => originOf(url) === origin));
     const isBlocked = this.#session.tabs.some(({ dialog }) => dialog);
-    const stored = left.length && !isBlocked ? await within(PATIENCE_MS, context.storageState().catch(ignore)) : undefined;
+    const stored =
+      left.length && !isBlocked ? await within(PATIENCE_MS, context.storageState().catch(ignore)) : undefined;
     for (const origin of stored ? left : []) {
       const items = stored?.origins.find((each) => each.origin === origin)?.localStorage ?? [];
-      this.#localStorage.set(origin, items.map(({ name, value }) => [name, value]));
+      this.#localStorage.set(
+        origin,
+        items.map(({ name, value }) => [name, value]),
+      );
       this.#unread.delete(origin);
     }
     const origins = [...this.#localStorage.keys()];
     const cookies = (await context.cookies()).filter((cookie) => isCovered(cookie, origins));
-    return withoutSecrets({ tabs, cookies, localStorage: Object.fromEntries(this.#localStorage) }, this.#session.redactor);
+    return withoutSecrets(
+      { tabs, cookies, localStorage: Object.fromEntries(this.#localStorage) },
+      this.#session.redactor,
+    );
   }
 
   /** Takes a restored state as its own, so that the next capture covers as much. */
@@ -99,7 +106,7 @@ export class Tracker {
     this.#noteOrigins();
     const result = await next();
     this.#noteOrigins();
-    const entry = entryOf(action, result);
+    const entry = entryOf(result.edited ?? action, result);
     if (!tab || !result.element) return result;
     if (!entry && result.submitted) this.#filled.delete(tab);
     // A field that sends itself is not filled in again.
@@ -133,8 +140,8 @@ export function fillsField({ command, submit }: Action): boolean {
 }
 
 /** The action that would give the field the same value again. */
-function entryOf(action: Action, { ok, element }: ActionResult): Action | undefined {
-  if (!ok || !element) return undefined;
+function entryOf(action: Action, { ok, element, dryRun }: ActionResult): Action | undefined {
+  if (!ok || !element || dryRun) return undefined;
   const target = element.id || action.target;
   if (fillsField(action)) return { ...action, target };
   if (action.command !== 'click' || !/^(checkbox|radio|switch)$/.test(element.role)) return undefined;

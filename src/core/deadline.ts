@@ -45,7 +45,7 @@ const deadlines = new WeakMap<AbortSignal, Deadline>();
 
 /** Milliseconds until a `Deadline`'s signal fires; `Infinity` for any other signal. */
 export function timeLeft(signal: AbortSignal | undefined): number {
-  return (signal && deadlines.get(signal)?.leftMs) ?? Number.POSITIVE_INFINITY;
+  return (signal && deadlines.get(signal)?.remainingMs) ?? Number.POSITIVE_INFINITY;
 }
 
 /** A signal that fires with `parent`, or with `expired()` after `ms` on its clock. Call `end` when the work is over. */
@@ -55,6 +55,7 @@ export class Deadline {
   readonly #expired: () => TabwrightError;
   #remainingMs: number;
   #since = 0;
+  #waits = 0;
   #timer: NodeJS.Timeout | undefined;
   #ended = false;
 
@@ -72,18 +73,20 @@ export class Deadline {
     return this.#controller.signal;
   }
 
-  get leftMs(): number {
-    return Math.min(this.#remainingMs - (performance.now() - this.#since), timeLeft(this.#parent));
+  /** How long until the signal fires, by this clock or its parent's; `Infinity` when there is no limit. */
+  get remainingMs(): number {
+    return Math.min(this.#ownMs(), timeLeft(this.#parent));
   }
 
-  /** Stops the clock while `work` is awaited. */
-  async excluding<T>(work: Promise<T>): Promise<T> {
+  /** Stops the clock while `work` is awaited. Waits may overlap. A function is called once the clock has stopped. */
+  async excluding<T>(work: Promise<T> | (() => Promise<T>)): Promise<T> {
     clearTimeout(this.#timer);
-    this.#remainingMs -= performance.now() - this.#since;
+    this.#remainingMs = this.#ownMs();
+    this.#waits++;
     try {
-      return await work;
+      return await (typeof work === 'function' ? work() : work);
     } finally {
-      this.#start();
+      if (--this.#waits === 0) this.#start();
     }
   }
 
@@ -98,6 +101,10 @@ export class Deadline {
   }
 
   readonly #follow = (): void => this.#parent && this.abort(abortError(this.#parent));
+
+  #ownMs(): number {
+    return this.#remainingMs - (this.#waits ? 0 : performance.now() - this.#since);
+  }
 
   #start(): void {
     this.#since = performance.now();

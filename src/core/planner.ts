@@ -32,6 +32,8 @@ export interface DecideContext {
   /** Where the run was told to start. */
   url?: string;
   strategy?: Strategy;
+  /** Set when the run is an `assert`: the claim to check. */
+  claim?: string;
   /** What model calls are counted under. Default `steps`. */
   purpose?: Purpose;
   runId?: string;

@@ -38,6 +38,11 @@ export interface RunRecord {
 export type Run<Output = unknown> = RunRecord &
   ({ status: 'succeeded'; output: Output } | { status: 'failed' | 'stopped' | 'paused'; output?: undefined });
 
+/** Whether there is nothing to go on with: the planner has finished, or is stuck. */
+export function isOver({ status, error }: Run): boolean {
+  return status === 'succeeded' || error?.kind === 'goal' || error?.kind === 'stuck';
+}
+
 /** Bounds on one call, not on the agent's life. */
 export interface Limits extends SpendingLimits {
   /** Default 30. */

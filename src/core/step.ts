@@ -9,8 +9,8 @@ export interface Decision {
   actions: Action[];
   /** A reminder that later steps get to see. */
   note?: string;
-  /** What decided, where that was not the model. */
-  source?: 'replay' | 'recovery' | 'challenge';
+  /** What decided, where that was not the model. `approval` takes up a deferred action when its run is resumed. */
+  source?: 'replay' | 'recovery' | 'challenge' | 'approval';
 }
 
 /** One turn of the loop. `results[i]` belongs to `decision.actions[i]`; actions that were cut short have none. */

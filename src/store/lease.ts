@@ -8,8 +8,6 @@ import type { Store } from '../core/store.ts';
 import { type Format, readRecord } from './records.ts';
 
 export interface Lease {
-  /** Whether another holder had to be waited for. */
-  waited: boolean;
   /** Throws if another process has taken the run. */
   check(): Promise<void>;
   release(): Promise<void>;
@@ -40,8 +38,7 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
   const write = (): Promise<void> =>
     store.set(key, { version: 1, token, host: hostname(), pid: process.pid, until: Date.now() + LASTS_MS });
 
-  let waited = false;
-  for (; ; waited = true) {
+  for (;;) {
     if (!contested || !isAlive(await read())) {
       await write();
       if (!contested || (await pause(CONTEST_MS).then(isOurs))) break;
@@ -54,11 +51,8 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
     renewing = renewing.then(async () => (await isOurs()) && write()).catch(ignore);
   }, RENEW_MS).unref();
   return {
-    waited,
     async check() {
-      const holder = await read();
-      if (holder && holder.token !== token)
-        throw new TabwrightError('store', `Another process (${holder.pid} on ${holder.host}) has taken over this run.`);
+      if (!(await isOurs())) throw new TabwrightError('store', 'Another process has taken over this run.');
     },
     async release() {
       clearInterval(timer);
