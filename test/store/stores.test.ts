@@ -1,0 +1,135 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import Keyv from 'keyv';
+import { createAgent, fileStore, memoryStore } from 'tabwright';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { toStore } from '../../src/store/to-store.ts';
+import { bundle, folder, redis } from './places.ts';
+
+/** The least that Keyv accepts as an adapter: it cannot list its keys. */
+function bareAdapter(overrides = {}) {
+  const map = new Map();
+  return {
+    get: async (key: string) => map.get(key),
+    set: async (key: string, value: unknown) => void map.set(key, value),
+    delete: async (key: string) => map.delete(key),
+    clear: async () => map.clear(),
+    ...overrides,
+  };
+}
+
+describe.each([
+  ['memoryStore', async () => memoryStore()],
+  ['fileStore', async () => fileStore(path.join(await folder(), 'not', 'there', 'yet'))],
+  ['Keyv in memory', async () => new Keyv()],
+  ['Keyv that cannot list', async () => new Keyv(bareAdapter())],
+  ['Keyv on Redis', async () => (await redis()).keyv],
+])('%s', (_, make) => {
+  it('keeps, lists and deletes JSON under any key', async () => {
+    const store = toStore(await make());
+    expect(await store.keys('')).toEqual([]);
+    expect(await store.get('run/none')).toBeUndefined();
+    const keys = ['a', 'A', '../../up', 'a:b*?', 'a.json', '_0041', '注文 😀', 'x'.repeat(500)].map(
+      (id) => `run/${id}`,
+    );
+    await Promise.all(keys.map((key) => store.set(key, { key, text: ':base64:x', list: [1, null], gone: undefined })));
+    await store.set('other/a', { replaced: false });
+    await store.set('other/a', { replaced: true });
+
+    for (const key of keys) expect(await store.get(key)).toStrictEqual({ key, text: ':base64:x', list: [1, null] });
+    expect((await store.keys('run/')).sort()).toEqual(keys.toSorted());
+    for (const key of [...keys, 'run/none']) await store.delete(key);
+    expect(await store.keys('run/')).toEqual([]);
+    expect(await store.get('other/a')).toEqual({ replaced: true });
+  });
+});
+
+describe('fileStore', () => {
+  it('keeps its files inside its folder, for their owner alone', async () => {
+    const parent = await folder();
+    const dir = path.join(parent, 'store');
+    await fileStore(dir).set('../run/../x', {});
+    const [file = ''] = await readdir(dir);
+    expect(await readdir(parent)).toEqual(['store']);
+    expect((await stat(dir)).mode & 0o777).toBe(0o700);
+    expect((await stat(path.join(dir, file))).mode & 0o777).toBe(0o600);
+  });
+
+  it('never shows half a record while other processes write it, or when they are killed', async () => {
+    const [dir, program] = await Promise.all([folder(), bundle(new URL('writer.ts', import.meta.url))]);
+    const writers = ['a', 'b'].map((letter) => spawn(process.execPath, [program, dir, letter]));
+    const kill = () => writers.map((writer) => writer.kill('SIGKILL'));
+    onTestFinished(() => void kill());
+    const store = fileStore(dir);
+    const read = async () => ((await store.get('shared')) as { text: string } | undefined)?.text;
+    const isWhole = (text = '') => text === text.charAt(0).repeat(300_000);
+
+    for (let changes = 0, last: string | undefined; changes < 10; ) {
+      const text = await read();
+      expect(isWhole(text)).toBe(true);
+      if (text !== last) changes++;
+      last = text;
+    }
+    kill();
+    await Promise.all(writers.map((writer) => once(writer, 'exit')));
+    expect(await read()).toMatch(/^(a{300000}|b{300000})$/);
+    expect(await store.keys('')).toEqual(['shared']);
+  });
+
+  it('names a damaged file, does not quote it, and leaves it in place', async () => {
+    const dir = await folder();
+    const file = path.join(dir, 'run.a.json');
+    await writeFile(file, 'cookie=private');
+    await expect(fileStore(dir).get('run/a')).rejects.toMatchObject({
+      kind: 'store',
+      message: `${file} is damaged: it is not JSON. It was left as it is; mend or delete it.`,
+    });
+    expect(await readFile(file, 'utf8')).toBe('cookie=private');
+  });
+
+  it('clears away what a dead writer left, and nothing else', async () => {
+    const dir = await folder();
+    const [old, recent] = [`${crypto.randomUUID()}.partial`, `${crypto.randomUUID()}.partial`];
+    for (const name of [old, recent, 'Notes.txt']) await writeFile(path.join(dir, name), '');
+    for (const name of [old, 'Notes.txt']) await utimes(path.join(dir, name), 0, 0);
+    await fileStore(dir).set('a', 1);
+    expect((await readdir(dir)).sort()).toEqual([recent, 'Notes.txt', 'a.json'].sort());
+  });
+
+  it('says why it cannot write', async () => {
+    const file = path.join(await folder(), 'a-file');
+    await writeFile(file, '');
+    await expect(fileStore(file).set('run/a', {})).rejects.toThrow(/could not write "run\/a" \(EEXIST.*a-file/);
+  });
+});
+
+describe('Keyv', () => {
+  it('reports a write that Redis refuses', async () => {
+    const { keyv, adapter } = await redis();
+    await (await adapter.getClient()).configSet('maxmemory', '1');
+    await expect(toStore(keyv).set('run/a', {})).rejects.toThrow(/could not write "run\/a" \(OOM/);
+  });
+
+  it('reports a Redis that has gone, and does not take that for a missing record', async () => {
+    const { keyv, server } = await redis();
+    const store = toStore(keyv);
+    await store.set('run/a', {});
+    server.kill('SIGKILL');
+    await once(server, 'exit');
+    await expect(store.get('run/a')).rejects.toMatchObject({ kind: 'store' });
+  });
+
+  it('reports a read that its adapter fails', async () => {
+    const keyv = new Keyv(bareAdapter({ get: () => Promise.reject(new Error('database is locked')) }));
+    await expect(toStore(keyv).get('run/a')).rejects.toThrow('database is locked');
+  });
+});
+
+it('refuses what is not a store', () => {
+  const planner = { decide: async () => ({ actions: [] }) };
+  for (const store of ['./runs', new Map(), {}])
+    expect(() => createAgent({ planner, store: store as never })).toThrow(/store: expected fileStore\(dir\)/);
+  expect(() => fileStore('')).toThrow('needs a folder');
+});
