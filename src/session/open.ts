@@ -1,97 +1,115 @@
-import type { Browser, BrowserContext, BrowserContextOptions, BrowserType, LaunchOptions, Page } from 'playwright-core';
+// From a session's options to its first page.
+import path from 'node:path';
+import type { Browser, BrowserContextOptions, LaunchOptions, Page } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, causeOf } from '../core/errors.ts';
-import { findBrowser } from './find-browser.ts';
+import type { BrowserOptions } from './browser-options.ts';
+import { connect, launch } from './launch.ts';
+import { drawProfile, type Profile, userAgentOf } from './profile.ts';
+import { nextProxy } from './proxy.ts';
+import { readState, type State, saveState, sessionCookies, wholeState } from './saved-state.ts';
 
-/** Playwright's launch options, and those of the context that the agent works in. Headless by default. */
-export interface BrowserOptions extends LaunchOptions {
-  context?: BrowserContextOptions;
-}
-
-/** Options to launch with, a running `Browser`, or the endpoint of a remote one (CDP or a Playwright server). */
-export type BrowserSource = BrowserOptions | Browser | string;
+export type { BrowserOptions, BrowserSource } from './browser-options.ts';
 
 export interface Opened {
   page: Page;
   /** Whether every page of the context is ours. */
   ownsContext: boolean;
+  /** Writes the logins to disk, if they are to be kept. */
+  save(): Promise<void>;
   /** Closes what was opened to get the page, and nothing else. */
   close(): Promise<void>;
 }
 
-export async function open(source: BrowserSource): Promise<Opened> {
-  if (typeof source === 'string') return connect(source);
-  if ('newContext' in source) {
-    checkChromium(source);
-    const context = await source.newContext();
-    return firstPage(context, true, () => context.close());
-  }
-  const { context: contextOptions, ...options } = source;
-  const browser = await launch(options);
-  return firstPage(browser.newContext(contextOptions), true, () => browser.close());
+/** The options, with what they left to the disk or to chance settled. */
+interface Plan {
+  launch: LaunchOptions;
+  context: BrowserContextOptions;
+  state: State | undefined;
+  profileFor?(userAgent: string): Profile;
+  /** Notes something that has been opened, so that it gets closed. */
+  own<Thing extends Closable>(thing: Thing): Thing;
 }
 
-async function firstPage(
-  context: BrowserContext | Promise<BrowserContext>,
-  ownsContext: boolean,
-  close: () => Promise<void>,
-): Promise<Opened> {
+type Closable = { close(): Promise<void> };
+
+const SESSION_COOKIES_FILE = 'tabwright-session.json';
+
+export async function open(options: BrowserOptions): Promise<Opened> {
+  const { connect: running, storageState, userDataDir, proxy: proxies, profile, context, ...launchOptions } = options;
+  const kept = userDataDir ? path.join(userDataDir, SESSION_COOKIES_FILE) : storageState;
+  const file = kept && path.resolve(kept);
+  const proxy = proxies ? nextProxy(proxies) : undefined;
+  const owned: Closable[] = [];
+  const close = async (): Promise<void> => {
+    for (const thing of owned.toReversed()) await thing.close().catch(ignore);
+  };
+  const plan: Plan = {
+    launch: { ...launchOptions, proxy },
+    context: { ...(proxy && { proxy }), ...context },
+    state: file ? await readState(file) : undefined,
+    // A site that has seen a login expects it back on the same computer.
+    ...(profile && { profileFor: (userAgent) => drawProfile({ seed: file, ...(profile as object) }, userAgent) }),
+    own(thing) {
+      owned.push(thing);
+      return thing;
+    },
+  };
+
   try {
-    return { page: await (await context).newPage(), ownsContext, close };
+    const isPlain = !(proxy || profile || storageState || context);
+    const { page, ownsContext } = userDataDir
+      ? { page: await persistentPage(userDataDir, plan), ownsContext: true }
+      : await pageIn(running, isPlain, plan);
+    const save = async (): Promise<void> => {
+      if (file) await saveState(file, page.context(), userDataDir ? sessionCookies : wholeState);
+    };
+    return { page, ownsContext, save, close };
   } catch (cause) {
-    await close().catch(ignore);
+    await close();
+    if (cause instanceof ConfigError) throw cause;
     throw new ConfigError(`The browser could not open a page: ${causeOf(cause)}`, { cause });
   }
 }
 
-async function launch(options: LaunchOptions): Promise<Browser> {
-  const chromium = await driver();
-  const executablePath = options.channel
-    ? options.executablePath
-    : findBrowser(options.executablePath, chromium.executablePath());
-  try {
-    return await chromium.launch({ ...options, executablePath });
-  } catch (cause) {
-    const fix =
-      options.headless === false && process.platform === 'linux' && !process.env.DISPLAY
-        ? 'There is no display: leave "headless" on, or run under xvfb-run.'
-        : 'Check that it starts by hand; "npx playwright-core install --with-deps chromium" installs one with its libraries.';
-    throw new ConfigError(
-      `The browser ${executablePath ?? options.channel} did not start (${causeOf(cause)}). ${fix}`,
-      { cause },
-    );
-  }
-}
+async function pageIn(
+  running: Browser | string | undefined,
+  isPlain: boolean,
+  plan: Plan,
+): Promise<Pick<Opened, 'page' | 'ownsContext'>> {
+  const browser =
+    typeof running === 'object' ? running : plan.own(await (running ? connect(running) : launchBrowser(plan.launch)));
+  checkChromium(browser);
+  // A remote browser's default context holds the person's logins, so the work is done there unless it has to differ.
+  const [theirs] = typeof running === 'string' && isPlain ? browser.contexts() : [];
+  if (theirs) return { page: plan.own(await theirs.newPage()), ownsContext: false };
 
-async function connect(endpoint: string): Promise<Opened> {
-  const url = URL.canParse(endpoint) ? new URL(endpoint) : undefined;
-  if (!url || !/^(http|ws)s?:$/.test(url.protocol)) {
-    throw new ConfigError('A browser endpoint starts with http:// or ws://. For a path, pass { executablePath }.');
-  }
-  const chromium = await driver();
-  const overCdp = (): Promise<Browser> => chromium.connectOverCDP(endpoint);
-  const isCdp = url.protocol.startsWith('http') || url.pathname.startsWith('/devtools/');
-  // A hosted browser's address often holds a token, so only the origin is named, and the cause is left behind.
-  const browser = await (isCdp ? overCdp() : chromium.connect(endpoint, { timeout: 10_000 }).catch(overCdp)).catch(
-    (error) => {
-      const cause = causeOf(error).replaceAll(endpoint, url.origin);
-      throw new ConfigError(
-        `No browser answers at ${url.origin} (${cause}). Start one with --remote-debugging-port, or a Playwright server, and pass its address.`,
-      );
-    },
+  const profile = plan.profileFor?.(await userAgentOf(browser));
+  const context = plan.own(
+    await browser.newContext({ ...profile?.context, storageState: plan.state, ...plan.context }),
   );
-  // Closing a connected browser only disconnects. Its default context holds the person's logins, so the work is done there.
-  const [existing] = browser.contexts();
-  const opened = await firstPage(existing ?? browser.newContext(), !existing, () => browser.close());
-  return { ...opened, close: () => opened.page.close().catch(ignore).then(opened.close) };
+  if (profile) await context.addInitScript(profile.script);
+  return { page: await context.newPage(), ownsContext: true };
 }
 
-async function driver(): Promise<BrowserType> {
-  try {
-    return (await import('playwright-core')).chromium;
-  } catch (cause) {
-    throw new ConfigError('Tabwright needs its peer playwright-core. Run "npm install playwright-core".', { cause });
-  }
+async function persistentPage(folder: string, plan: Plan): Promise<Page> {
+  // This context is set up as its browser starts, so another has to be asked what it is.
+  const askAnother = async (): Promise<string> => {
+    const browser = await launchBrowser({ ...plan.launch, headless: true });
+    return userAgentOf(browser).finally(() => browser.close());
+  };
+  const profile = plan.profileFor?.(await askAnother());
+  const context = await launch(plan.launch, (chromium, options) =>
+    chromium.launchPersistentContext(folder, { ...options, ...profile?.context, ...plan.context }),
+  );
+  plan.own(context);
+  if (profile) await context.addInitScript(profile.script);
+  if (plan.state) await context.addCookies(plan.state.cookies);
+  return context.pages()[0] ?? context.newPage();
+}
+
+function launchBrowser(options: LaunchOptions): Promise<Browser> {
+  return launch(options, (chromium, found) => chromium.launch(found));
 }
 
 export function checkChromium(browser: Browser | null): void {

@@ -1,9 +1,10 @@
 import type { Download, Page } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
-import { hasMethod } from '../core/options.ts';
+import { checkOptions, hasMethod } from '../core/options.ts';
+import { type BrowserOptions, type BrowserSource, browserOptions, optionsOf } from './browser-options.ts';
 import { Downloads } from './downloads.ts';
-import { type BrowserOptions, type BrowserSource, checkChromium, type Opened, open } from './open.ts';
+import { checkChromium, type Opened, open } from './open.ts';
 import { Redactor } from './redactor.ts';
 import { Tab } from './tab.ts';
 
@@ -15,7 +16,7 @@ export class Session {
   readonly downloads = new Downloads();
   /** @internal */
   readonly redactor = new Redactor();
-  readonly #source: BrowserSource;
+  readonly #options: BrowserOptions;
   #opening: Promise<void> | undefined;
   #opened: Opened | undefined;
   #borrowed: Page | undefined;
@@ -30,7 +31,8 @@ export class Session {
 
   /** A session that starts its browser when it is first needed. */
   constructor(source: BrowserSource = {}) {
-    this.#source = source;
+    this.#options = optionsOf(source);
+    checkOptions('new Session', browserOptions, this.#options);
   }
 
   /** Starts a browser, headless unless told otherwise. */
@@ -130,6 +132,11 @@ export class Session {
     }
   }
 
+  /** Writes the logins to `storageState` or `userDataDir` now. The end of a run and closing do so by themselves. */
+  async saveState(): Promise<void> {
+    await this.#opened?.save();
+  }
+
   /** Closes the browser, context or tabs that this session opened. A borrowed page stays open. */
   async close(): Promise<void> {
     if (this.#borrowed && --this.#borrowers > 0) return;
@@ -143,7 +150,7 @@ export class Session {
 
   async #open(): Promise<void> {
     try {
-      this.#opened = await open(this.#source);
+      this.#opened = await open(this.#options);
     } catch (error) {
       this.#opening = undefined;
       throw error;
@@ -184,7 +191,7 @@ export class Session {
       page.off('popup', this.#onPopup).off('download', this.#onDownload).off('close', this.#onClose);
     await Promise.all(tabs.map((tab) => tab.release()));
     await Promise.all(tabs.filter(({ page }) => this.#popups.has(page)).map(({ page }) => page.close().catch(ignore)));
-    await this.#opened?.close().catch(ignore);
     this.#tabs = [];
+    await this.saveState().finally(() => this.#opened?.close());
   }
 }
