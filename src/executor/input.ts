@@ -62,6 +62,14 @@ export class Input {
     protected readonly signal: AbortSignal,
   ) {}
 
+  /** Takes the pointer all the way to a point, if it is one that does not jump. Returns whether it went. */
+  async travel(_point: Point): Promise<boolean> {
+    return false;
+  }
+
+  /** Puts the pointer back where it was before it travelled. From then on, it jumps. */
+  async retreat(): Promise<void> {}
+
   move(point: Point): Promise<void> {
     return this.send((cdp) => cdp.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
   }
@@ -89,7 +97,7 @@ export class Input {
       // Pages start a drag only after some movement, and choose the place only on later moves.
       await this.send(() => mouse.move(from.x + 4, from.y + 4, { steps: 2 }));
       const to = await destination();
-      await this.send(() => mouse.move(to.x, to.y, { steps: 8 }));
+      await this.carry(to);
       await this.send(() => mouse.move(to.x, to.y));
     } finally {
       await this.tab.guard(mouse.up()).catch(ignore);
@@ -124,13 +132,23 @@ export class Input {
     return this.send(() => this.tab.page.keyboard.press(key));
   }
 
+  /** The long part of a drag. */
+  protected carry(to: Point): Promise<void> {
+    return this.send(() => this.tab.page.mouse.move(to.x, to.y, { steps: 8 }));
+  }
+
+  /** Decides when a key that has just gone down comes up. */
+  protected hold(release: () => Promise<unknown>): Promise<unknown> {
+    return release();
+  }
+
   #stroke(key: Key, effect: { text: string } | { commands: string[] }): Promise<void> {
     this.landed = true;
     const down = { type: 'text' in effect ? ('keyDown' as const) : ('rawKeyDown' as const), ...key, ...effect };
     return this.send((cdp) =>
       Promise.all([
         cdp.send('Input.dispatchKeyEvent', down),
-        cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', ...key }),
+        this.hold(() => cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', ...key })),
       ]),
     );
   }

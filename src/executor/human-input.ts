@@ -1,0 +1,172 @@
+// Input at a person's pace. A click stays one press and release, so that the page cannot move between the two.
+import type { Point } from '../core/action.ts';
+import { ignore, pause, timeLeft } from '../core/deadline.ts';
+import type { Tab } from '../session/tab.ts';
+import { Hand, type Speed } from './hand.ts';
+import { type Button, Input } from './input.ts';
+
+export interface HumanInputOptions {
+  /** Default `normal`. */
+  speed?: Speed;
+  /** Now and then hits the wrong letter and corrects it, though never in a secret. A number is the share of letters. */
+  typos?: boolean | number;
+  /** The same seed gives the same paths, delays and typos. */
+  seed?: number | string;
+}
+
+/** The field that is being typed into, for a typist who may have to start again. */
+interface TypedField {
+  /** Nothing, if the field has gone. */
+  value(): Promise<string | undefined>;
+  /** Selects all of it, so that what is typed next replaces it. */
+  select(): Promise<void>;
+  /** Throws if the next text must not be sent. */
+  beforeText: (() => Promise<void>) | undefined;
+}
+
+const TYPO_RATE = 0.03;
+/** The share of an action's time that pacing may use. The rest is the page's. */
+const PACED_SHARE = 0.5;
+/** When that is used up, more keys than this are entered in one piece. */
+const MOST_HURRIED_KEYS = 40;
+
+/** A hand outlasts an action, so that the pointer goes on from where it was. */
+const hands = new WeakMap<Tab, { style: string; hand: Hand }>();
+
+function handFor(tab: Tab, { speed, seed }: HumanInputOptions): Hand {
+  const style = `${speed} ${seed}`;
+  let held = hands.get(tab);
+  if (held?.style !== style) held = { style, hand: new Hand(speed, seed) };
+  hands.set(tab, held);
+  return held.hand;
+}
+
+export class HumanInput extends Input {
+  override readonly alwaysKeyed = true;
+  readonly #hand: Hand;
+  readonly #typoRate: number;
+  readonly #pacedUntil: number;
+  /** How many keys, the current one included, must still fit in the time. */
+  #keysLeft = 1;
+  #origin: Point | undefined;
+  #jumps = false;
+
+  constructor(tab: Tab, signal: AbortSignal, options: HumanInputOptions) {
+    super(tab, signal);
+    this.#hand = handFor(tab, options);
+    this.#typoRate = options.typos === true ? TYPO_RATE : options.typos || 0;
+    this.#pacedUntil = performance.now() + timeLeft(signal) * PACED_SHARE;
+  }
+
+  override async travel(point: Point): Promise<boolean> {
+    const from = this.#hand.position ?? this.#hand.entrance(point);
+    if (this.#jumps || (from.x === point.x && from.y === point.y)) return false;
+    this.#origin = from;
+    await this.#follow(from, point, (step) => this.move(step));
+    await this.#wait(this.#hand.hesitation());
+    return true;
+  }
+
+  override async retreat(): Promise<void> {
+    this.#jumps = true;
+    if (this.#origin) await this.move(this.#origin);
+  }
+
+  override move(point: Point): Promise<void> {
+    this.#hand.position = point;
+    return super.move(point);
+  }
+
+  override click(point: Point, button?: Button, count?: number): Promise<void> {
+    this.#hand.position = point;
+    return super.click(point, button, count);
+  }
+
+  override drag(from: Point, destination: () => Promise<Point>): Promise<void> {
+    this.#hand.position = from;
+    return super.drag(from, destination);
+  }
+
+  override async wheel(point: Point, deltaX: number, deltaY: number): Promise<void> {
+    await this.travel(point);
+    await super.wheel(point, deltaX, deltaY);
+  }
+
+  /** Types the whole text of a plain field, which ends up holding it whatever slips were made. */
+  async type(characters: string[], field: TypedField): Promise<void> {
+    const slipped = await this.#typeOnce(characters, field, this.sensitive ? 0 : this.#typoRate);
+    if (!slipped) return;
+    // A field that refuses or completes letters can turn a correction into a mistake.
+    const value = await field.value();
+    if (value === undefined || value === characters.join('')) return;
+    await field.select();
+    await this.#typeOnce(characters, field, 0);
+  }
+
+  /** The wait comes after the key, so that no time passes between a check on the focus and the key that it allows. */
+  override async character(character: string): Promise<void> {
+    await super.character(character);
+    await this.#wait(this.#hand.gap(character));
+  }
+
+  override async press(key: string): Promise<void> {
+    await this.#wait(this.#hand.hesitation());
+    await super.press(key);
+  }
+
+  protected override async carry(to: Point): Promise<void> {
+    const { mouse } = this.tab.page;
+    await this.#follow(this.#hand.position ?? to, to, ({ x, y }) => this.send(() => mouse.move(x, y)));
+    this.#hand.position = to;
+  }
+
+  /** An abort cuts the wait short, but the key still comes up. */
+  protected override hold(release: () => Promise<unknown>): Promise<unknown> {
+    return this.#wait(this.#hand.dwell()).catch(ignore).then(release);
+  }
+
+  /** Returns whether there was a slip. */
+  async #typeOnce(characters: string[], field: TypedField, typoRate: number): Promise<boolean> {
+    let slipped = false;
+    for (const [index, character] of characters.entries()) {
+      this.#keysLeft = characters.length - index;
+      await field.beforeText?.();
+      if (this.#spareMs <= 0 && this.#keysLeft > MOST_HURRIED_KEYS) {
+        await this.insert(characters.slice(index, -1).join(''));
+        await this.#typeOnce(characters.slice(-1), field, 0);
+        break;
+      }
+      // A field that is full may send itself, so the last letter is always right.
+      const slip = this.#keysLeft > 1 && this.#spareMs > 0 && this.#hand.slip(character, typoRate);
+      if (slip) {
+        slipped = true;
+        await this.character(slip);
+        await this.press('Backspace');
+      }
+      await this.character(character);
+    }
+    this.#keysLeft = 1;
+    return slipped;
+  }
+
+  /** The browser takes one move for each frame, which sets the pace. */
+  async #follow(from: Point, to: Point, moveTo: (point: Point) => Promise<void>): Promise<void> {
+    const { width = Infinity, height = Infinity } = this.tab.page.viewportSize() ?? {};
+    // A pointer that leaves the page sets off the offers that sites make to people who are going.
+    const inside = (value: number, size: number): number => Math.max(0, Math.min(value, size - 1));
+    for (const { x, y } of this.#hand.path(from, to).slice(0, -1)) {
+      if (this.#spareMs > 0) await moveTo({ x: inside(x, width), y: inside(y, height) });
+    }
+    await moveTo(to);
+  }
+
+  get #spareMs(): number {
+    return this.#pacedUntil - performance.now();
+  }
+
+  /** Waits for `ms`, or for less where the action would otherwise run out of time. A key has two waits. */
+  async #wait(ms: number): Promise<void> {
+    const allowed = Math.min(ms, this.#spareMs / (2 * this.#keysLeft));
+    if (allowed >= 1) await pause(allowed, this.signal);
+  }
+}
