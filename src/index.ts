@@ -3,6 +3,7 @@ export { type ActionContext, type ActionDefinition, defineAction } from './actio
 export { Agent, type AgentParts, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
 export type { Extracted, ExtractOptions, Hooks, Hooks, RunOptions, RunOptions } from './agent/options.ts';
+export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
 export type {
   Action,
   Action,
@@ -39,12 +40,15 @@ export type { Models } from './inference/routing.ts';
 export type { Sighting } from './inference/vision.ts';
 export { Perception, type PerceptionOptions } from './perception/perception.ts';
 export { RecoveryPlanner, type RecoveryPlannerOptions } from './planners/recovery/recovery-planner.ts';
+export type { Recording } from './planners/replay/recording.ts';
+export { type RecordingSummary, Recordings } from './planners/replay/recordings.ts';
+export type { RecordingLimits } from './planners/replay/shelf.ts';
 export { ScriptPlanner, type ScriptPlannerOptions } from './planners/scripts/script-planner.ts';
 export type { ScriptTemplate } from './planners/scripts/template.ts';
 export { type SuccessRates, successRates } from './planners/success-rates.ts';
 export type { Policy } from './safety/policy.ts';
 export type { ScriptLimits } from './sandbox/limits.ts';
-export type { BrowserOptions } from './session/open.ts';
+export type { BrowserOptions } from './session/browser-options.ts';
 export { Session } from './session/session.ts';
 export { fileStore } from './store/file-store.ts';
 export { memoryStore } from './store/memory-store.ts';

@@ -71,6 +71,7 @@ export async function conduct({ executor, events, planner }: Parts, call: Call):
   });
   const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
   if (wasOpened) await planner.conclude?.(run).catch(warn);
+  await session.saveState().catch((error) => process.emitWarning(messageOf(error)));
   report(events, { type: 'run:end', runId, run });
   return run;
 }

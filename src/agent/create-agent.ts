@@ -12,9 +12,11 @@ import { type ExecutorOptions, executorOptions } from '../executor/options.ts';
 import { extract } from '../extract/extract.ts';
 import { Inference, type InferenceOptions, inferenceOptions } from '../inference/inference.ts';
 import { Perception } from '../perception/perception.ts';
+import { ChallengeHandover, type ChallengeOptions } from '../planners/challenge.ts';
 import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
+import { Replay, type ReplayOptions, replayOptions } from '../planners/replay/replay.ts';
 import { ScriptPlanner, type ScriptPlannerOptions, scriptPlannerOptions } from '../planners/scripts/script-planner.ts';
-import type { BrowserSource } from '../session/open.ts';
+import { type BrowserSource, browserOptions, optionsOf } from '../session/browser-options.ts';
 import { Session } from '../session/session.ts';
 import { Agent, type AgentParts, agentParts } from './agent.ts';
 
@@ -22,6 +24,8 @@ export interface AgentOptions
   extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
     Omit<InferenceOptions, 'actions'>,
     Pick<ScriptPlannerOptions, 'templates'>,
+    ReplayOptions,
+    ChallengeOptions,
     Omit<AgentParts, 'perception' | 'planner' | 'executor' | 'extractor'> {
   /** A model, `'provider/model-id'`, or one for each kind of work: `{ main, fast, vision, code }`. */
   model?: ConstructorParameters<typeof Inference>[0];
@@ -47,15 +51,12 @@ const agentOptions = z.strictObject({
   page: z
     .custom((value) => value instanceof Session || hasMethod(value, 'mainFrame'), 'expected a Playwright Page')
     .optional(),
-  browser: z
-    .union(
-      [z.string(), z.looseObject({}), objectWith('newContext', 'a Browser')],
-      'expected launch options, a Browser or an endpoint',
-    )
-    .optional(),
+  browser: browserOptions.optional(),
+  onChallenge: z.enum(['ask', 'fail']).optional(),
   ...executorShape,
   ...inferenceOptions.shape,
   ...loopShape,
+  ...replayOptions.shape,
   actions: z
     .union(
       [z.array(z.unknown()), objectWith('parse', 'an ActionSpace')],
@@ -76,10 +77,12 @@ const agentOptions = z.strictObject({
 /** Makes an agent from the default parts. Its browser starts with the first run. */
 export function createAgent(given: AgentOptions | string): Agent {
   const options = typeof given === 'string' ? { model: given } : given;
-  checkOptions('createAgent', agentOptions, options);
-  const { model, page, browser } = options;
+  checkOptions('createAgent', agentOptions, options && { ...options, browser: optionsOf(options.browser) });
+  const { model, page, browser, store, replay = 'off' } = options;
   if (page && browser) throw new ConfigError('createAgent takes a page to borrow or a browser to open, not both.');
-  if (!model && !options.planner)
+  if (replay !== 'off' && !store)
+    throw new ConfigError(`replay: '${replay}' needs a store, such as { store: fileStore('.tabwright') }.`);
+  if (!model && !options.planner && replay === 'off')
     throw new ConfigError(
       "createAgent needs a model, such as { model: anthropic('claude-sonnet-5-6') } with anthropic from tabwright/providers.",
     );
@@ -89,19 +92,9 @@ export function createAgent(given: AgentOptions | string): Agent {
     : (options.actions ?? new ActionSpace());
   const shared = { ...options, actions, events: options.events ?? createEvents() };
   const own = model ? new Inference(model, pick(shared, inferenceOptions.shape)) : undefined;
-  const decider = options.planner ?? (own as Inference);
+  const decider = options.planner ?? own;
   const inference = decider instanceof Inference ? decider : own;
-  const scripting = new ScriptPlanner(decider, pick(shared, scriptPlannerOptions.shape));
-  const planner =
-    (options.recovery ?? !options.planner)
-      ? new RecoveryPlanner(scripting, {
-          events: shared.events,
-          store: options.store,
-          inference,
-          // Whether to retry or stop is then the caller's to say.
-          automatic: !options.hooks?.onFailure,
-        })
-      : scripting;
+  const inner = decider && wrap(decider, inference, shared);
 
   const session = page instanceof Session ? page : page ? Session.attach(page) : new Session(browser);
   const executor = new Executor(session, pick(shared, executorShape));
@@ -109,11 +102,33 @@ export function createAgent(given: AgentOptions | string): Agent {
     typeof options.perception === 'function'
       ? options.perception(session)
       : (options.perception ?? new Perception(session));
+  const replaying =
+    store && replay !== 'off' ? new Replay(inner, { ...shared, store, perception, executor }) : (inner as Planner);
+  const planner = new ChallengeHandover(replaying, {
+    onChallenge: actions.get('ask_user') ? options.onChallenge : 'fail',
+  });
   const extractor = inference && extract.bind(undefined, { executor, perception, inference });
   return new Agent(
     { ...pick(shared, loopShape), perception, planner, executor, extractor },
     session === page ? undefined : () => session.close(),
   );
+}
+
+/** Puts the strategy and recovery around whatever decides. */
+function wrap(
+  decider: Planner,
+  inference: Inference | undefined,
+  options: AgentOptions & { actions: ActionSpace },
+): Planner {
+  const scripting = new ScriptPlanner(decider, pick(options, scriptPlannerOptions.shape));
+  if (!(options.recovery ?? !options.planner)) return scripting;
+  return new RecoveryPlanner(scripting, {
+    events: options.events,
+    store: options.store,
+    inference,
+    // Whether to retry or stop is then the caller's to say.
+    automatic: !options.hooks?.onFailure,
+  });
 }
 
 /** The options that belong to one part. */

@@ -20,7 +20,11 @@ export interface EventPayloads {
   checkpoint: { id: string; step: number };
   /** A failure was given a kind, and a remedy was chosen. */
   recovery: { kind: ErrorKind; confidence: number; remedy: string };
-  replay: { recording: string; outcome: 'hit' | 'miss' | 'diverged' | 'saved' | 'dropped'; reason?: string };
+  replay: {
+    recording: string;
+    outcome: 'hit' | 'miss' | 'diverged' | 'saved' | 'unsaved' | 'dropped';
+    reason?: string;
+  };
   step: { index: number; step: Step };
   'run:end': { run: Run };
 }

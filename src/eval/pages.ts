@@ -1,7 +1,7 @@
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError } from '../core/errors.ts';
-import type { BrowserSource } from '../session/open.ts';
+import type { BrowserSource } from '../session/browser-options.ts';
 import { Session } from '../session/session.ts';
 
 /** Lends out pages of one browser, each in a context of its own. */

@@ -31,6 +31,19 @@ export async function aimAt(operation: Operation, target: Located, options: AimO
   }
 }
 
+/** Like `aimAt`; but a pointer that travels is taken there, and then aimed again at what it finds. */
+export async function approach(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
+  const aim = (): Promise<Point> => aimAt(operation, target, options);
+  const point = await aim();
+  if (!(await operation.input.travel(point))) return point;
+  return aim().catch(async () => {
+    // On its way it may have closed the menu that holds the target, or opened one over it.
+    await operation.input.retreat();
+    await operation.settle();
+    return aim();
+  });
+}
+
 async function tryAim({ world, key }: Located, options: AimOptions): Promise<Aim> {
   let aim = await world.call('aim', key, options);
   for (let { owner } = world; owner && 'point' in aim; { owner } = owner.world) {
@@ -40,7 +53,7 @@ async function tryAim({ world, key }: Located, options: AimOptions): Promise<Aim
 }
 
 export async function hoverOver(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
-  let point = await aimAt(operation, target, options);
+  let point = await approach(operation, target, options);
   await operation.input.move(point);
   // The browser routes input to another process by the last frame that it drew, which lags a scroll or a load.
   for (
@@ -63,9 +76,9 @@ export async function clickOn(
 ): Promise<void> {
   const { input } = operation;
   const { world, key } = target;
-  if (target.point) return input.click(target.point, button, count);
+  if (target.point) return input.click(await approach(operation, target), button, count);
   for (let attempt = 1; attempt <= PRESS_ATTEMPTS; attempt++) {
-    const point = await (world.owner ? hoverOver(operation, target) : aimAt(operation, target));
+    const point = await (world.owner ? hoverOver(operation, target) : approach(operation, target));
     const landedBefore = input.landed;
     await world.call('guardPress', key);
     let verdict: string | undefined;

@@ -5,6 +5,7 @@ import { quote, squash } from '../core/text.ts';
 import type { Field } from '../in-page/fields.ts';
 import { nameElement } from '../perception/meaning.ts';
 import { listensForKeys } from '../session/discovery.ts';
+import { HumanInput } from './human-input.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';
 
@@ -90,7 +91,14 @@ export async function enterText(operation: Operation, field: Field, text: string
   const [, listens] = await Promise.all([selectContent(operation, field, text), listensForKeys(target.world)]);
   // Code editors complete brackets and indent lines as keys arrive, so they get the text whole.
   const isPlain = field.kind === 'text' && field.drawn;
-  if (isPlain && (linked || input.alwaysKeyed || (listens && characters.length <= LONGEST_KEYED))) {
+  if (isPlain && !linked && input instanceof HumanInput) {
+    return input.type(characters, {
+      value: () => target.world.call('valueIn', field.key).catch(ignore),
+      select: () => selectContent(operation, field, text),
+      beforeText: operation.beforeText,
+    });
+  }
+  if (isPlain && (linked || (listens && characters.length <= LONGEST_KEYED))) {
     return typeKeys(operation, field, characters, linked);
   }
   const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];

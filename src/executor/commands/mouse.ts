@@ -2,7 +2,7 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import type { Located } from '../locate.ts';
 import type { Handler } from '../operation.ts';
-import { aimAt, clickOn, hoverOver } from '../pointer.ts';
+import { aimAt, approach, clickOn, hoverOver } from '../pointer.ts';
 
 function nameOf({ point, element }: Located): string {
   return point
@@ -34,7 +34,7 @@ export const drag: Handler<ArgsOf<'drag'>> = {
     const destination = await operation.locate(to);
     await operation.begin({ compare: true });
     await aimAt(operation, destination, { evenDisabled: true });
-    const from = await aimAt(operation, operation.target);
+    const from = await approach(operation, operation.target);
     // Taken before the drag, if both ends are in view: once it starts, the thing dragged may lie over the place.
     const planned = await aimAt(operation, destination, { evenDisabled: true, still: true }).catch(() => undefined);
     await operation.input.drag(from, async () => planned ?? aimAt(operation, destination, { evenDisabled: true }));

@@ -4,7 +4,7 @@ import { quote } from '../../core/text.ts';
 import type { Field } from '../../in-page/fields.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import type { Handler, Operation } from '../operation.ts';
-import { aimAt, clickOn } from '../pointer.ts';
+import { approach, clickOn } from '../pointer.ts';
 import { enterText, holdsText, readBack, setPicker, slide } from '../typing.ts';
 
 const OTHER_COMMAND: Partial<Record<Field['kind'], string>> = { list: 'select', toggle: 'check', file: 'upload' };
@@ -47,7 +47,7 @@ export const type: Handler<ArgsOf<'type'>> = {
 async function fieldFor(operation: Operation): Promise<Field> {
   const { target } = operation;
   const name = nameElement(target.element);
-  const [own] = await Promise.all([target.world.call('fieldOf', target.key), aimAt(operation, target)]);
+  const [own] = await Promise.all([target.world.call('fieldOf', target.key), approach(operation, target)]);
   let field = own;
   if (!own) {
     // Clicking a button or a link to see whether it takes text would set it off.
