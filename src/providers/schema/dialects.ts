@@ -7,8 +7,9 @@ export interface Dialect {
   recursion?: boolean;
   /** The schema only constrains decoding, so the model may never read it. */
   unseen?: boolean;
-  /** Optional fields beyond this many become required and nullable. */
+  /** Optional fields beyond this many become required: nullable, or failing that, lists of one item at most. */
   maxOptional?: number;
+  /** Fields whose type is a union. A nullable one counts. */
   maxUnions?: number;
   maxFields?: number;
   maxDepth?: number;
@@ -26,7 +27,8 @@ export const ANTHROPIC: Dialect = {
     if (keyword === 'format') return [...FORMATS, 'uri'].includes(String(value));
     return keyword === 'enum' || (keyword === 'minItems' && Number(value) <= 1);
   },
-  maxOptional: 24,
+  // The stated limit is 24, but compiling the grammar fails or times out from 11 to 13, depending on the host.
+  maxOptional: 10,
   maxUnions: 16,
 };
 

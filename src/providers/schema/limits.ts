@@ -18,7 +18,7 @@ export function withinLimits(schema: JsonSchema, dialect: Dialect): boolean {
   const allows = (limit: number | undefined, count: (node: JsonSchema) => number): boolean =>
     limit === undefined || nodes.reduce((sum, { node }) => sum + count(node), 0) <= limit;
   return (
-    allows(dialect.maxUnions, (node) => Number('anyOf' in node)) &&
+    allows(dialect.maxUnions, (node) => Object.values(node.properties ?? {}).filter((field) => field.anyOf).length) &&
     allows(dialect.maxFields, (node) => Object.keys(node.properties ?? {}).length) &&
     allows(dialect.maxEnumValues, (node) => Object.keys(node.enum ?? []).length) &&
     nodes.every(({ depth }) => depth <= (dialect.maxDepth ?? depth))

@@ -2,7 +2,20 @@ import { isRecord } from '../../actions/normalise.ts';
 import type { JsonSchema } from '../../core/model.ts';
 import type { Dialect } from './dialects.ts';
 import { withinLimits } from './limits.ts';
-import { ANYTHING, boxed, entries, type Field, list, object, positions, type Shape, scalar, union } from './shapes.ts';
+import {
+  ANYTHING,
+  boxed,
+  emptyWhenAbsent,
+  entries,
+  type Field,
+  list,
+  nullWhenAbsent,
+  object,
+  positions,
+  type Shape,
+  scalar,
+  union,
+} from './shapes.ts';
 import { asSchema, Inexpressible, lookUp, simplify } from './simplify.ts';
 
 /** What a model should hear about, if the API cannot enforce it. */
@@ -15,13 +28,18 @@ const [MOST_NODES, DEEPEST] = [50_000, 200];
 /** `schema` within the subset and the limits of `dialect`, or `undefined` if it cannot be said there. */
 export function rewrite(schema: JsonSchema, dialect: Dialect): Shape | undefined {
   try {
-    const shape = new Rewriter(schema, dialect).root();
-    return withinLimits(shape.schema, dialect) ? shape : undefined;
+    for (const asRequired of [nullWhenAbsent, emptyWhenAbsent]) {
+      const shape = new Rewriter(schema, dialect, asRequired).root();
+      if (withinLimits(shape.schema, dialect)) return shape;
+    }
   } catch (error) {
-    if (error instanceof Inexpressible) return undefined;
-    throw error;
+    if (!(error instanceof Inexpressible)) throw error;
   }
+  return undefined;
 }
+
+/** Stands for a schema while it is being rewritten. It fits nothing, so a field that refers back is made nullable. */
+const UNFINISHED: Shape = { ...ANYTHING, fits: () => false };
 
 interface Definition {
   name: string;
@@ -32,13 +50,15 @@ interface Definition {
 class Rewriter {
   readonly #root: JsonSchema;
   readonly #dialect: Dialect;
+  readonly #asRequired: (optional: Shape) => Shape;
   /** By `$ref`: the recursive ones, and those that are being rewritten now. */
   readonly #definitions = new Map<string, Definition>();
   #optionalLeft: number;
   #nodes = 0;
   #depth = 0;
 
-  constructor(root: JsonSchema, dialect: Dialect) {
+  constructor(root: JsonSchema, dialect: Dialect, asRequired: (optional: Shape) => Shape) {
+    this.#asRequired = asRequired;
     this.#root = root;
     this.#dialect = dialect;
     this.#optionalLeft = dialect.maxOptional ?? Number.POSITIVE_INFINITY;
@@ -87,11 +107,12 @@ class Rewriter {
 
   #field(name: string, schema: unknown, required: boolean): Field {
     const shape = this.#convert(schema);
-    if (required) return { name, shape, presence: 'required' };
+    if (required) return { name, shape };
     // Where optional fields are rationed, a union goes without: one more branch costs it nothing.
     const spared = 'anyOf' in shape.schema && Number.isFinite(this.#optionalLeft);
-    if (!spared && this.#optionalLeft-- > 0) return { name, shape, presence: 'optional' };
-    return { name, shape, presence: shape.fits(null) ? 'required' : 'nullable' };
+    return !spared && this.#optionalLeft-- > 0
+      ? { name, shape, optional: true }
+      : { name, shape: this.#asRequired(shape) };
   }
 
   #tuple({ prefixItems, items, minItems }: JsonSchema): Shape {
@@ -99,16 +120,14 @@ class Rewriter {
     const fewest = Number(minItems ?? leading.length);
     if (items || fewest < leading.length) throw new Inexpressible();
     const shapes = leading.map((item) => this.#convert(item));
-    if (!this.#dialect.open) {
-      return positions(shapes.map((shape, index) => ({ name: String(index), shape, presence: 'required' })));
-    }
+    if (!this.#dialect.open) return positions(shapes);
     const schema = { type: 'array', prefixItems: shapes.map((shape) => shape.schema) };
     return { ...list(ANYTHING, shapes), schema: { ...schema, minItems: fewest, maxItems: fewest } };
   }
 
   #reference(ref: string): Shape {
     const known = this.#definitions.get(ref);
-    const definition = known ?? { name: `node${this.#nodes}`, shape: ANYTHING, recursive: false };
+    const definition = known ?? { name: `node${this.#nodes}`, shape: UNFINISHED, recursive: false };
     if (known) {
       if (!this.#dialect.recursion) throw new Inexpressible();
       definition.recursive = true;

@@ -14,8 +14,8 @@ export interface Shape {
 export interface Field {
   name: string;
   shape: Shape;
-  /** `nullable` is optional to the caller, but required by the API, with null for absent. */
-  presence: 'required' | 'optional' | 'nullable';
+  /** Whether the API may leave it out. */
+  optional?: boolean;
 }
 
 export const ANYTHING: Shape = { schema: {}, fits: () => true, restore: (value) => value };
@@ -57,52 +57,72 @@ export function list(item: Shape, first: Shape[] = []): Shape {
 
 /** `rest` is the shape of the keys that are not among the fields. Without it, there may be none. */
 export function object(fields: Field[], rest?: Shape): Shape {
-  const byName = new Map(fields.map((field) => [field.name, field]));
-  const shapeOf = (name: string): Shape | undefined => byName.get(name)?.shape ?? rest;
-  const isAbsent = (name: string, value: unknown): boolean =>
-    value === null && byName.get(name)?.presence === 'nullable';
-  const sent = ({ shape, presence }: Field): JsonSchema =>
-    (presence === 'nullable' ? union([shape, scalar('null')]) : shape).schema;
+  const byName = new Map(fields.map(({ name, shape }) => [name, shape]));
+  const shapeOf = (name: string): Shape | undefined => byName.get(name) ?? rest;
   return {
     schema: {
       type: 'object',
       ...((fields.length > 0 || !rest) && {
-        properties: Object.fromEntries(fields.map((field) => [field.name, sent(field)])),
-        required: fields.filter(({ presence }) => presence !== 'optional').map(({ name }) => name),
+        properties: Object.fromEntries(fields.map(({ name, shape }) => [name, shape.schema])),
+        required: fields.filter(({ optional }) => !optional).map(({ name }) => name),
       }),
       additionalProperties: rest === ANYTHING || (rest?.schema ?? false),
     },
     fits: (value) =>
       isRecord(value) &&
-      fields.every(({ name, presence }) => presence !== 'required' || Object.hasOwn(value, name)) &&
-      Object.entries(value).every(([name, each]) => isAbsent(name, each) || shapeOf(name)?.fits(each)),
+      fields.every(({ name, shape, optional }) => optional || Object.hasOwn(value, name) || shape.fits(undefined)) &&
+      Object.entries(value).every(([name, each]) => shapeOf(name)?.fits(each)),
     restore(value) {
       if (!isRecord(value)) return value;
-      const present = Object.entries(value).filter(([name, each]) => !isAbsent(name, each));
-      return Object.fromEntries(present.map(([name, each]) => [name, (shapeOf(name) ?? ANYTHING).restore(each)]));
+      const restored = Object.entries(value).map(([name, each]) => [name, (shapeOf(name) ?? ANYTHING).restore(each)]);
+      return Object.fromEntries(restored.filter(([, each]) => each !== undefined));
     },
+  };
+}
+
+/** An optional field as a required one, with null for absent. */
+export function nullWhenAbsent(shape: Shape): Shape {
+  const takesNull = shape.fits(null);
+  return {
+    schema: (takesNull ? shape : union([shape, scalar('null')])).schema,
+    fits: (value) => value === undefined || value === null || shape.fits(value),
+    restore: (value) => (value === null && !takesNull ? undefined : shape.restore(value)),
+  };
+}
+
+/** An optional field as a required list, which is empty for absent. It is clumsy, but needs no union. */
+export function emptyWhenAbsent(shape: Shape): Shape {
+  const { schema, fits } = list(shape);
+  return {
+    schema: { ...schema, description: 'One value, or empty for none' },
+    fits: (value) => value === undefined || fits(value),
+    restore: (value) => (fits(value) ? shape.restore((value as unknown[])[0]) : value),
   };
 }
 
 /** A record, as a list of `{ key, value }`. */
 export function entries(key: Shape, value: Shape): Shape {
-  return standIn(list(object([required('key', key), required('value', value)])), (pairs) =>
-    Object.fromEntries((pairs as Array<{ key: string; value: unknown }>).map((pair) => [pair.key, pair.value])),
+  return standIn(
+    list(
+      object([
+        { name: 'key', shape: key },
+        { name: 'value', shape: value },
+      ]),
+    ),
+    (pairs) =>
+      Object.fromEntries((pairs as Array<{ key: string; value: unknown }>).map((pair) => [pair.key, pair.value])),
   );
 }
 
 /** A tuple, as an object whose keys are the positions. */
-export function positions(fields: Field[]): Shape {
+export function positions(shapes: Shape[]): Shape {
+  const fields = shapes.map((shape, index) => ({ name: String(index), shape }));
   return standIn(object(fields), (value) => Object.values(value as object));
 }
 
 /** Any value, as `{ value }`. */
 export function boxed(shape: Shape): Shape {
-  return standIn(object([required('value', shape)]), (box) => (box as { value: unknown }).value);
-}
-
-function required(name: string, shape: Shape): Field {
-  return { name, shape, presence: 'required' };
+  return standIn(object([{ name: 'value', shape }]), (box) => (box as { value: unknown }).value);
 }
 
 function standIn(shape: Shape, convert: (restored: unknown) => unknown): Shape {

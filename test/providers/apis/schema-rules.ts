@@ -60,7 +60,7 @@ export function anthropicProblems(schema: JsonSchema): string[] {
     ...broken({
       'minItems must be 0 or 1': nodes.every(({ node }) => Number(node.minItems ?? 0) <= 1),
       'recursion is not supported': !JSON.stringify(schema.$defs ?? {}).includes('"$ref"'),
-      'too many optional parameters (limit: 24)': nodes.flatMap(({ node }) => optionalOf(node)).length <= 24,
+      'the compiled grammar is too large': nodes.flatMap(({ node }) => optionalOf(node)).length <= 12,
       'too many parameters with union types (limit: 16)':
         fields.filter((field) => field.anyOf || Array.isArray(field.type)).length <= 16,
     }),
