@@ -8,6 +8,7 @@ export type { WritingOptions } from './dataset/options.ts';
 export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
 export { type EvaluateOptions, evaluate } from './evaluate.ts';
 export type { Random } from './random.ts';
+export { evaluationReport } from './report/page.ts';
 export { listTasks, type Selection, type SuiteName } from './selection.ts';
 export type { Site, SiteReply, SiteRequest } from './site.ts';
 export { type Evaluation, type Score, summarise } from './statistics.ts';
