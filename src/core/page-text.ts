@@ -11,8 +11,8 @@ export interface Piece {
   id?: string;
   /** The index of its line. */
   line: number;
-  /** The names of the frames that hold it, outermost first. */
-  frames: string[];
+  /** The groups and frames that hold it, outermost first. */
+  within: Array<{ role: string; name: string; indent: number }>;
 }
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -25,15 +25,16 @@ export function piecesOf({ text, truncated, dialog }: Observation): Piece[] {
   const start = text.indexOf('\n\n');
   const footer = truncated ? text.lastIndexOf('\nLeft out: ') : -1;
   const lines = text.slice(start < 0 ? 0 : start + 2, footer < 0 ? undefined : footer).split('\n');
-  let frames: Array<{ name: string; indent: number }> = [];
+  let within: Piece['within'] = [];
   return lines.flatMap((whole, line) => {
     const [lead = ''] = /^ *(- )?/.exec(whole) ?? [];
     const content = whole.slice(lead.length);
-    frames = frames.filter(({ indent }) => indent < whole.search(/\S|$/));
-    const [, kind, name] = GROUP.exec(content) ?? [];
-    if (kind === 'frame') frames.push({ name: unquote(name), indent: lead.length });
-    if (kind || content === '…' || content === '(the page is empty)') return [];
-    return piecesIn(content).map((piece) => ({ ...piece, line, frames: frames.map((frame) => frame.name) }));
+    if (content === '…' || content === '(the page is empty)') return [];
+    within = within.filter(({ indent }) => indent < whole.search(/\S|$/));
+    const [, role, name] = GROUP.exec(content) ?? [];
+    if (!role) return piecesIn(content).map((piece) => ({ ...piece, line, within }));
+    within = [...within, { role, name: unquote(name), indent: lead.length }];
+    return [];
   });
 }
 

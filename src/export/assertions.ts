@@ -1,0 +1,92 @@
+// Draws assertions from what a run saw change.
+import { literalPattern } from '../core/literal-pattern.ts';
+import type { Observation } from '../core/observation.ts';
+import { type Piece, piecesOf, piecesOnlyIn } from '../core/page-text.ts';
+import { placeholdersIn } from '../core/placeholders.ts';
+import { fold, hasPhrase } from '../core/text.ts';
+import { literal } from './code.ts';
+import { framesOf, locatorOf, type Place, scopeOf } from './locators.ts';
+
+const MOST_TEXTS = 3;
+const LONGEST_TEXT = 160;
+/** Times, dates, serial numbers and references, which the next run will not see again. */
+const FLEETING = /\d:\d\d|\d[-/.]\d+[-/.]\d|^#\d|^(?![$€£¥])\S*\d{3}|(?=\S*[a-z])(\d\S*){3}/i;
+
+/** `given` is all that the run was told or entered, which will be the same next time. */
+function lasting(words: string[], given: string): Array<string | undefined> {
+  const bare = (word: string): string => fold(word).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, '');
+  return words.map((word) => (FLEETING.test(word) && !hasPhrase(given, bare(word)) ? undefined : word));
+}
+
+export function expectAddress(url: string, { tab }: Place, given: string): string[] {
+  if (!URL.canParse(url) || placeholdersIn(url).length || url.endsWith('…')) return [];
+  const { pathname, hash } = new URL(url);
+  const route = /^#!?\/[^?]+/.exec(hash)?.[0] ?? '';
+  const segments = lasting((pathname + route).split('/'), given).map((segment) =>
+    segment === undefined || (/^\d+$/.test(segment) && !hasPhrase(given, segment)) ? '[^/]+' : literalPattern(segment),
+  );
+  return [`await expect(${tab}).toHaveURL(/${segments.join('\\/')}([?#]|$)/);`];
+}
+
+/** What `place.page` shows that `before` did not, and what it no longer shows of the things that the run was about. */
+export function expectChange(before: Observation, place: Place, given: string): string[] {
+  const { page } = place;
+  const isGiven = ({ text }: Piece): boolean => text.length > 2 && hasPhrase(given, fold(text));
+  const rank = (piece: Piece): number => (isGiven(piece) ? 0 : piece.role === 'heading' ? 1 : piece.id ? 3 : 2);
+  const appeared = piecesOnlyIn(page, before)
+    .filter(isPlain)
+    .sort((a, b) => rank(a) - rank(b))
+    .filter((piece, index) => rank(piece) < 3 || index === 0)
+    .flatMap((piece) => locatorFor(piece, place, given) ?? []);
+  const remaining = fold(page.text);
+  const vanished =
+    page.truncated || page.url !== before.url
+      ? []
+      : piecesOnlyIn(before, page).filter(
+          (piece) =>
+            piece.role === 'text' &&
+            !framesOf(piece).length &&
+            isPlain(piece) &&
+            isGiven(piece) &&
+            !remaining.includes(fold(piece.text)),
+        );
+  return [
+    ...appeared.slice(0, MOST_TEXTS).map((locator) => `await expect(${locator}).toBeVisible();`),
+    ...vanished.slice(0, 1).map((piece) => `await expect(${locatorFor(piece, place, given)}).toBeHidden();`),
+  ];
+}
+
+/** The text on the last page that gave the run its output. */
+export function expectOutput(output: unknown, place: Place, given: string): string[] {
+  const values = (JSON.stringify(output) ?? '').match(/(?<=[:,[]|^)("(?:[^"\\]|\\.)+"(?!:)|-?\d[\d.]*)/g) ?? [];
+  const pieces = piecesOf(place.page).filter(isPlain);
+  const sources = values
+    .map((value) => fold(String(JSON.parse(value))))
+    .flatMap((value) => pieces.find(({ text }) => hasPhrase(fold(text), value)) ?? []);
+  return [...new Set(sources)]
+    .flatMap((piece) => locatorFor(piece, place, `${given}\n${fold(piece.text)}`) ?? [])
+    .slice(0, MOST_TEXTS)
+    .map((locator) => `await expect(${locator}).toBeVisible();`);
+}
+
+/** A matcher for a dialog's message. */
+export function messageMatcher(message: string, { file }: Place, given: string): string {
+  const words = lasting(message.split(' '), given);
+  if (!words.includes(undefined)) return file.text(message);
+  const start = words.slice(0, words.indexOf(undefined)).join(' ');
+  return `expect.stringContaining(${file.text(start)})`;
+}
+
+/** Not too long, and neither a hidden secret nor perception's own remark. */
+function isPlain({ text }: Piece): boolean {
+  return text.length <= LONGEST_TEXT && !/\(progress \S+ of |^\((loading|not )|…$|\(e\d+\b/.test(text) && !text.includes('{{');
+}
+
+function locatorFor(piece: Piece, place: Place, given: string): string | undefined {
+  const words = lasting(piece.text.split(' '), given);
+  const control = piece.id && place.page.elements.find(({ id }) => id === piece.id);
+  if (control) return words.includes(undefined) ? undefined : locatorOf(control, place);
+  if (words.every((word) => word === undefined)) return undefined;
+  const text = literal(words.map((word) => word ?? '*').join(' '));
+  return place.file.call('shown', scopeOf(place, framesOf(piece)), text);
+}

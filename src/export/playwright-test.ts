@@ -1,0 +1,152 @@
+import { z } from 'zod';
+import { ConfigError } from '../core/errors.ts';
+import type { Observation } from '../core/observation.ts';
+import { aFunction, checkOptions, describeIssues } from '../core/options.ts';
+import { type Performed, performedIn } from '../core/performed.ts';
+import { fill, placeholdersIn } from '../core/placeholders.ts';
+import type { Run } from '../core/run.ts';
+import { clip, fold, squash } from '../core/text.ts';
+import { runFormat } from '../store/runs.ts';
+import { expectAddress, expectChange, expectOutput, messageMatcher } from './assertions.ts';
+import { comment, literal } from './code.ts';
+import type { Place } from './locators.ts';
+import { Inexpressible, statementsFor } from './statements.ts';
+import { Tabs } from './tabs.ts';
+import { TestFile } from './test-file.ts';
+
+export interface ExportOptions {
+  /** The test's title. By default, the goal. */
+  title?: string;
+  /** Told of each step that Playwright cannot express. The test itself fails at such a step, and says why. */
+  onProblem?: (problem: string) => void;
+}
+
+const exportOptions = z.strictObject({ title: z.string().min(1).optional(), onProblem: aFunction.optional() });
+
+const BLANK: Observation = { url: '', title: '', text: '', elements: [] };
+const WRITES = "(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().method())";
+
+/** The source of a `@playwright/test` file that does what the run did, and checks what it saw. It needs no Tabwright. */
+export function toPlaywrightTest(run: Run, options: ExportOptions = {}): string {
+  checkOptions('toPlaywrightTest', exportOptions, options);
+  const { error } = runFormat.schema.safeParse(run);
+  if (error) throw new ConfigError(`toPlaywrightTest takes a run, as agent.run gives it (${describeIssues(error)}).`);
+  const file = new Transcript(run).write();
+  for (const problem of file.problems) options.onProblem?.(problem);
+  return file.print(options.title ?? squash(fill(run.claim ?? run.goal, run.variables)));
+}
+
+/** Follows a run from its first page to its last. */
+class Transcript {
+  readonly #file: TestFile;
+  readonly #tabs: Tabs;
+  readonly #performed: Performed[];
+  /** All that the run was told or entered. */
+  readonly #given: string;
+  /** The page when it was last seen without a dialog. */
+  #seen = BLANK;
+
+  constructor(private readonly run: Run) {
+    const { goal, url, variables = {}, steps } = run;
+    const start = steps[0]?.observation ?? BLANK;
+    const opening: Performed = {
+      action: { command: 'navigate', url: url ?? start.url },
+      result: { ok: true, message: `Opened ${start.url}.`, pageChanged: true },
+      step: -1,
+      before: BLANK,
+      first: true,
+      after: start,
+    };
+    const unfold = (_: unknown, { script }: Performed['result']): boolean => Boolean(script?.actions.length);
+    this.#performed = [...(opening.action.url ? [opening] : []), ...performedIn(steps, { unfold })];
+    const written = [goal, url ?? '', ...this.#performed.map(({ action, script }) => script ?? JSON.stringify(action))];
+    const secrets = written.flatMap(placeholdersIn).filter((name) => !Object.hasOwn(variables, name));
+    this.#file = new TestFile(variables, secrets);
+    this.#tabs = new Tabs(this.#file, start);
+    const entered = this.#performed.flatMap(({ action }) => [action.text, action.value].flat());
+    this.#given = fold([goal, ...Object.values(variables), ...entered].join('\n'));
+  }
+
+  write(): TestFile {
+    const { run } = this;
+    const file = this.#file;
+    if (run.resumes) file.add(comment('The run was paused. What a person did in the browser meanwhile is not here.'));
+    const queue = [...this.#performed];
+    for (let performed = queue.shift(); performed; performed = queue.shift()) {
+      const others = queue.findIndex(({ action }) => action.command !== 'dialog');
+      const dialogs = queue.splice(0, others < 0 ? queue.length : others).filter(({ result }) => result.ok);
+      this.#attempt(performed, dialogs);
+    }
+    if (run.status === 'succeeded' && run.output !== undefined)
+      file.add(...expectOutput(run.output, this.#place(this.#seen), this.#given));
+    if (run.claim) file.report(`the claim "${run.claim}", which took a model to judge`);
+    if (run.status !== 'succeeded') file.report(`the rest of the task, since the run ${run.status}: ${run.message}`);
+    return file;
+  }
+
+  #attempt(performed: Performed, dialogs: Performed[]): void {
+    const { action, result, step } = performed;
+    const what = `step ${step + 1}, ${clip(JSON.stringify(action), 200)}`;
+    try {
+      if (!result.ok && result.submitted) throw new Inexpressible('it failed, but may have sent something');
+      if (result.ok) this.#write(performed, dialogs);
+      else if (!result.pending) this.#file.add(comment(`Left out, since it failed in the run: ${what}`));
+    } catch (error) {
+      if (!(error instanceof Inexpressible)) throw error;
+      this.#file.report(`${what}: ${error.message}`);
+    }
+    const { after } = dialogs.at(-1) ?? performed;
+    if (after && !after.dialog) this.#seen = after;
+  }
+
+  /** An action, between what has to be listened for before it and what is checked after it. */
+  #write(performed: Performed, dialogs: Performed[]): void {
+    const file = this.#file;
+    const results = [performed, ...dialogs].map(({ result }) => result);
+    const { after } = dialogs.at(-1) ?? performed;
+    if (performed.first) this.#tabs.follow(performed.before);
+    const place = this.#place(performed.before.dialog ? this.#seen : performed.before);
+    const { tab } = place;
+    const statements = /_tab$/.test(performed.action.command)
+      ? this.#tabs.statementsFor(performed)
+      : statementsFor(performed, place);
+
+    const answers = dialogs.map(({ action }) => (action.accept && action.text !== undefined ? file.value(String(action.text)) : Boolean(action.accept)));
+    const asked = answers.length > 0 && file.declare('dialogs', file.call('answerDialogs', tab, `[${answers.join(', ')}]`));
+    const [download] = results.flatMap(({ downloads = [] }) => downloads);
+    const downloading = download && file.declare('download', `${tab}.waitForEvent('download')`);
+    const opened = this.#tabs.listen(results);
+
+    const checks = this.#checks(performed, after, results);
+    // With nothing to see, the server's answer is all that shows whether it worked.
+    const isBlind = !checks.length && !download && results.some(({ submitted }) => submitted === 'yes');
+    const response = isBlind && file.declare('response', `${tab}.waitForResponse(${WRITES})`);
+    file.add(...statements, ...opened);
+    if (asked) {
+      const messages = dialogs.map(({ before: { dialog }, first }) =>
+        dialog && first && dialog.type !== 'beforeunload' ? messageMatcher(dialog.message, place, this.#given) : 'expect.any(String)',
+      );
+      file.add(`await expect.poll(() => ${asked}).toEqual([${messages.join(', ')}]);`);
+    }
+    // A second file of the same name was numbered when it was saved.
+    const filename = download && literal(download.filename.replace(/ \(\d+\)(?=\.[^.]*$|$)/, ''));
+    if (downloading) file.add(`expect((await ${downloading}).suggestedFilename()).toBe(${filename});`);
+    if (response) file.add(`expect((await ${response}).status()).toBeLessThan(400);`);
+    file.add(...checks, ...(checks.length || asked || downloading || response ? [''] : []));
+  }
+
+  #checks({ action }: Performed, after: Observation | undefined, results: Performed['result'][]): string[] {
+    if (/^(scroll|find|read|screenshot|switch_tab|close_tab)$/.test(action.command)) return [];
+    const isOpening = this.#seen === BLANK;
+    const said = / Now at (\S+)\.(?: |$)/.exec(results.at(-1)?.message ?? '')?.[1];
+    const url = after && !after.dialog ? after.url : said;
+    const place = this.#place(after ?? this.#seen);
+    const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
+    const changes = after && !after.dialog && this.#tabs.shows(after) ? expectChange(this.#seen, place, this.#given) : [];
+    return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes.slice(0, isOpening ? 1 : undefined)];
+  }
+
+  #place(page: Observation): Place {
+    return { file: this.#file, tab: this.#tabs.active, page };
+  }
+}

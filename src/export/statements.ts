@@ -1,0 +1,201 @@
+// Writes the Playwright calls for one action.
+import path from 'node:path';
+import type { Action, Point, Target } from '../core/action.ts';
+import type { PageElement } from '../core/observation.ts';
+import { isElementId, type Performed } from '../core/performed.ts';
+import { fill, placeholdersIn } from '../core/placeholders.ts';
+import { fold } from '../core/text.ts';
+import { comment, literal, object } from './code.ts';
+import { locatorOf, type Place, scopeOf } from './locators.ts';
+
+/** Thrown for an action that Playwright has no way to say. Its message is the reason. */
+export class Inexpressible extends Error {}
+
+type Writer = (statement: Statement) => string[];
+
+const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
+const SCREEN_PIXELS = 600;
+
+/** One action, with the means to write its parts. */
+class Statement {
+  readonly action: Action;
+
+  constructor(
+    readonly performed: Performed,
+    readonly place: Place,
+  ) {
+    this.action = performed.action;
+  }
+
+  get element(): PageElement | undefined {
+    const { result, before } = this.performed;
+    return result.element ?? before.elements.find(({ id }) => id === this.action.target);
+  }
+
+  get target(): string {
+    return this.locate(this.action.target, this.element);
+  }
+
+  /** Set when it matters where on the element the action was aimed. */
+  get point(): Point | undefined {
+    const { target } = this.action;
+    const isWhole = this.element?.id && this.element.name && !/^(canvas|slider|video|frame)$/.test(this.element.role);
+    return typeof target === 'object' && 'x' in target && !isWhole ? target : undefined;
+  }
+
+  locate(given: Target | undefined, element: PageElement | undefined): string {
+    const { place } = this;
+    if (typeof given === 'object' && 'selector' in given && (!element?.id || !element.name))
+      return `${scopeOf(place, element?.frames)}.locator(${this.value(given.selector)})`;
+    const locator = element && locatorOf(element, place);
+    if (locator) return locator;
+    const name = typeof given === 'object' ? 'name' in given && given.name : !isElementId(given) && given;
+    if (name) return `${place.tab}.getByText(${this.value(name)}).first()`;
+    throw new Inexpressible('its element has no role, name or text to find it by');
+  }
+
+  value(field: unknown): string {
+    const { script } = this.performed;
+    return this.place.file.value(String(field), (name) => !script || placeholdersIn(script).includes(name));
+  }
+}
+
+const WRITERS: Record<string, Writer> = {
+  navigate(statement) {
+    const { action, performed, place } = statement;
+    // The executor has worked out a relative address, or one without its scheme.
+    const opened = /^(?:Opened|Requested) (\S+[^\s…])\.(?: |$)/.exec(performed.result.message)?.[1];
+    const isWhole = /^(https?:|about:|\{\{)/.test(String(action.url));
+    const url = isWhole || !opened ? statement.value(action.url) : place.file.text(opened);
+    // Playwright takes an address that starts a download for a failure.
+    return [`await ${place.tab}.goto(${url})${performed.result.downloads ? '.catch(() => {})' : ''};`];
+  },
+  back: ({ place }) => [`await ${place.tab}.goBack();`],
+
+  click(statement) {
+    const { action, point, place } = statement;
+    const button = action.button && action.button !== 'left' ? literal(String(action.button)) : undefined;
+    const options = object({ button, clickCount: action.count === 3 ? 3 : undefined });
+    const method = action.count === 2 ? 'dblclick' : 'click';
+    if (!point) return [`await ${statement.target}.${method}(${options});`];
+    return [`await ${place.tab}.mouse.${method}(${[coordinates(point), options].filter(Boolean).join(', ')});`];
+  },
+  hover: (statement) => [
+    statement.point
+      ? `await ${statement.place.tab}.mouse.move(${coordinates(statement.point)});`
+      : `await ${statement.target}.hover();`,
+  ],
+  check: ({ action, target }) => [`await ${target}.${action.checked === false ? 'uncheck' : 'check'}();`],
+
+  type(statement) {
+    const { action, target, element, place } = statement;
+    const text = statement.value(action.text);
+    const keyboard = `${place.tab}.keyboard`;
+    return [
+      ...(FIELD.test(element?.role ?? '')
+        ? [`await ${target}.fill(${text});`]
+        : [`await ${target}.click();`, `await ${keyboard}.press('ControlOrMeta+a');`, `await ${keyboard}.type(${text});`]),
+      ...(action.submit ? [`await ${keyboard}.press('Enter');`] : []),
+    ];
+  },
+  press(statement) {
+    const { action, performed, place } = statement;
+    const key = literal(/^Pressed (\S+?)(?: on |\.(?: |$))/.exec(performed.result.message)?.[1] ?? String(action.key));
+    return [`await ${action.target ? statement.target : `${place.tab}.keyboard`}.press(${key});`];
+  },
+  select(statement) {
+    const { action, target, element, place } = statement;
+    const values = [action.value].flat().map((value) => {
+      const wanted = fold(fill(String(value), place.file.variables));
+      const label = element?.options?.find((option) => fold(option) === wanted);
+      return label === undefined ? statement.value(value) : place.file.text(label);
+    });
+    if (element?.options) return [`await ${target}.selectOption(${values.length > 1 ? `[${values.join(', ')}]` : values});`];
+    const scope = scopeOf(place, element?.frames);
+    const isOpen = element?.role === 'listbox' || element?.states?.includes('expanded');
+    return values.flatMap((value) => [
+      ...(isOpen ? [] : [`await ${target}.click();`]),
+      `await ${scope}.getByText(${value}, { exact: true }).filter({ visible: true }).last().click();`,
+    ]);
+  },
+
+  drag(statement) {
+    const { action, performed, point, place } = statement;
+    const to = action.to as Target;
+    if (!point && !(typeof to === 'object' && 'x' in to))
+      return [`await ${statement.target}.dragTo(${statement.locate(to, performed.result.to)}, { steps: 10 });`];
+    const mouse = `${place.tab}.mouse`;
+    return [
+      point ? `await ${mouse}.move(${coordinates(point)});` : `await ${statement.target}.hover();`,
+      `await ${mouse}.down();`,
+      typeof to === 'object' && 'x' in to
+        ? `await ${mouse}.move(${coordinates(to)}, { steps: 10 });`
+        : `await ${statement.locate(to, performed.result.to)}.hover();`,
+      `await ${mouse}.up();`,
+    ];
+  },
+  upload(statement) {
+    const { action, performed, place, target } = statement;
+    if (performed.result.message.startsWith('Dropped')) throw new Inexpressible('it dropped files on the page');
+    const files = (action.files as string[]).map((file) =>
+      path.isAbsolute(fill(file, place.file.variables))
+        ? statement.value(file)
+        : place.file.call('uploadPath', statement.value(file)),
+    );
+    const chooser = place.file.declare('chooser', `${place.tab}.waitForEvent('filechooser')`);
+    return [`await ${target}.click();`, `await (await ${chooser}).setFiles([${files.join(', ')}]);`];
+  },
+
+  scroll(statement) {
+    const { action, performed, place, element } = statement;
+    const { message } = performed.result;
+    if (action.target && !action.text && message.endsWith(' is in view.'))
+      return [`await ${statement.target}.scrollIntoViewIfNeeded();`];
+    const pixels = Number(/^Scrolled \w+ (\d+)px/.exec(message)?.[1] ?? SCREEN_PIXELS);
+    const ways: Record<string, number[]> = { up: [0, -pixels], left: [-pixels, 0], right: [pixels, 0] };
+    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, pixels]).join(', ')});`;
+    const aim = action.target ? `await ${statement.target}.hover();` : `await ${place.tab}.locator('body').hover();`;
+    if (!action.text) return [aim, wheel];
+    const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;
+    return [
+      aim,
+      'await expect(async () => {',
+      `  if (!(await ${text}.count())) ${wheel}`,
+      `  await ${text}.scrollIntoViewIfNeeded({ timeout: 250 });`,
+      '}).toPass({ intervals: [0] });',
+    ];
+  },
+  wait(statement) {
+    const { action, place } = statement;
+    const wanted = [
+      ...(action.text ? [`${place.tab}.getByText(${statement.value(action.text)}).filter({ visible: true }).first()`] : []),
+      ...(action.target ? [statement.target] : []),
+    ];
+    if (!wanted.length) return [`await ${place.tab}.waitForTimeout(${Number(action.ms ?? 1_000)});`];
+    return wanted.map((locator) => `await expect(${locator}).toBeVisible({ timeout: ${Number(action.ms ?? 10_000)} });`);
+  },
+
+  evaluate: (statement) => [`await ${statement.place.tab}.evaluate(${statement.value(statement.action.code)});`],
+  find: onlyLooks,
+  read: onlyLooks,
+  screenshot: onlyLooks,
+  script: onlyLooks,
+  ask_user() {
+    throw new Inexpressible('it asked a person');
+  },
+};
+
+function onlyLooks({ action }: Statement): string[] {
+  return [comment(`The run used ${action.command} here, which changed nothing.`)];
+}
+
+function coordinates({ x, y }: Point): string {
+  return `${Number(x)}, ${Number(y)}`;
+}
+
+/** Throws an `Inexpressible`. */
+export function statementsFor(performed: Performed, place: Place): string[] {
+  const { command } = performed.action;
+  if (!Object.hasOwn(WRITERS, command)) throw new Inexpressible("it is the caller's own action");
+  return (WRITERS[command] as Writer)(new Statement(performed, place));
+}

@@ -1,0 +1,76 @@
+// The functions that an exported test may need. Each is written at the end of the file only if it is used.
+
+export const SUPPORT = {
+  shown: {
+    types: ['FrameLocator', 'Locator', 'Page'],
+    code: String.raw`/** Visible text with these words, however it is spaced. A lone * stands for a time or a reference. */
+function shown(scope: Page | FrameLocator, text: string): Locator {
+  const escaped = (word: string) =>
+    word.replace(/[!-/:-@[-^\x60{-~]/g, (mark) => '\\x' + mark.charCodeAt(0).toString(16));
+  const words = text.split(' ').map((word) => (word === '*' ? '\\S+' : escaped(word)));
+  const pattern = new RegExp(words.join('\\s*') + (/\d$/.test(text) ? '(?!\\d)' : ''));
+  return scope.getByText(pattern).or(scope.getByAltText(pattern)).filter({ visible: true }).first();
+}`,
+  },
+  near: {
+    types: ['FrameLocator', 'Locator', 'Page'],
+    code: `/** The control that shares the smallest box with all these texts, and with none of the others. */
+function near(scope: Page | FrameLocator, control: Locator, texts: string[], others: string[] = []): Locator {
+  let boxes = scope.locator('*').filter({ has: control });
+  for (const hasText of texts) boxes = boxes.filter({ hasText });
+  for (const hasNotText of others) boxes = boxes.filter({ hasNotText });
+  return boxes.filter({ hasNot: boxes }).locator(control);
+}`,
+  },
+  frameNamed: {
+    types: ['FrameLocator', 'Page'],
+    code: `/** The frame with this label, title or name, or whose page has this title. */
+async function frameNamed(scope: Page | FrameLocator, name: string): Promise<FrameLocator> {
+  let found: FrameLocator | undefined;
+  await expect(async () => {
+    for (const frame of await scope.locator('iframe, frame').filter({ visible: true }).all()) {
+      const own = await frame.evaluate((each) => each.ariaLabel || each.title || each.getAttribute('name'));
+      const inner = frame.contentFrame();
+      if ((own || (await inner.locator('html').evaluate(() => document.title))) === name) found ??= inner;
+    }
+    expect(found, 'a frame called ' + name).toBeDefined();
+  }).toPass({ timeout: 10_000 });
+  return found as FrameLocator;
+}`,
+  },
+  answerDialogs: {
+    types: ['Dialog', 'Page'],
+    code: `/** Answers the next dialogs in turn: false dismisses one, and text fills in a prompt. Gives their messages. */
+function answerDialogs(page: Page, answers: Array<boolean | string>): string[] {
+  const messages: string[] = [];
+  page.on('dialog', async function respond(dialog: Dialog) {
+    const answer = answers[messages.push(dialog.message()) - 1];
+    if (messages.length === answers.length) page.off('dialog', respond);
+    await (answer === false ? dialog.dismiss() : dialog.accept(answer === true ? dialog.defaultValue() : answer));
+  });
+  return messages;
+}`,
+  },
+  uploadPath: {
+    types: [],
+    code: `/** Set UPLOAD_DIR to the folder that holds the files. */
+function uploadPath(name: string): string {
+  return (process.env.UPLOAD_DIR ?? '.') + '/' + name;
+}`,
+  },
+  missing: {
+    types: [],
+    code: `function missing(variable: string): never {
+  throw new Error('Set the environment variable ' + variable + ' to run this test.');
+}`,
+  },
+  notExported: {
+    types: [],
+    code: `/** Fails the test. Write this step yourself, or delete the call. */
+function notExported(what: string): void {
+  throw new Error('Not exported: ' + what);
+}`,
+  },
+};
+
+export type SupportName = keyof typeof SUPPORT;

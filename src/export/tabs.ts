@@ -1,0 +1,82 @@
+// Keeps track of which tab a run is in, and of what the test calls it.
+import type { ActionResult } from '../core/action.ts';
+import type { Observation } from '../core/observation.ts';
+import type { Performed } from '../core/performed.ts';
+import { Inexpressible } from './statements.ts';
+import type { TestFile } from './test-file.ts';
+
+// Within a script there are no observations, so the executor's own words are read. Page text in them is always quoted.
+const OPENED = / Tab (t\d+) "(?:[^"\\]|\\.)*" opened( and is now active)?\./g;
+const NAMED = /^(?:Switched to|Already in|Closed) tab (t\d+) /;
+const NOW_ACTIVE = /; (t\d+) is (?:now )?active\.(?: |$)/;
+
+export class Tabs {
+  readonly #names = new Map<string | undefined, string>();
+  readonly #foreign: string[];
+  #active: string | undefined;
+
+  constructor(
+    private readonly file: TestFile,
+    { tabs = [] }: Observation,
+  ) {
+    this.#active = tabs.find(({ active }) => active)?.id;
+    this.#names.set(this.#active, 'page');
+    this.#foreign = tabs.filter(({ active }) => !active).map(({ id }) => id);
+  }
+
+  /** The name of the active tab. */
+  get active(): string {
+    return this.#names.get(this.#active) ?? 'page';
+  }
+
+  /** Whether an observation, if there is one, is of the active tab. */
+  shows(page: Observation | undefined): boolean {
+    return (page?.tabs?.find(({ active }) => active)?.id ?? this.#active) === this.#active;
+  }
+
+  follow({ tabs }: Observation): void {
+    this.#activate(tabs?.find(({ active }) => active)?.id);
+  }
+
+  /** Listens for the tabs that an action opens, and returns the lines that receive them. */
+  listen(results: ActionResult[]): string[] {
+    const message = results.map((result) => result.message).join(' ');
+    const opener = this.active;
+    const lines = [...message.matchAll(OPENED)].map(([, id, isActive], index) => {
+      const name = this.#name(id);
+      if (isActive) this.#active = id;
+      if (index) return `const ${name} = ${this.#latest};`;
+      return `const ${name} = await ${this.file.declare('opening', `${opener}.context().waitForEvent('page')`)};`;
+    });
+    this.#activate(NOW_ACTIVE.exec(message)?.[1]);
+    return lines;
+  }
+
+  statementsFor({ action, result }: Performed): string[] {
+    const before = this.#active;
+    this.#activate(NAMED.exec(result.message)?.[1]);
+    const name = this.active;
+    if (action.command === 'switch_tab') return [`await ${name}.bringToFront();`];
+    this.#active = before;
+    return [`await ${name}.close();`];
+  }
+
+  /** A tab that opened of its own accord is picked up when it is first needed. */
+  #activate(id: string | undefined): void {
+    if (!id) return;
+    if (this.#foreign.includes(id)) throw new Inexpressible('it used a tab that was open before the run began');
+    if (!this.#names.has(id)) this.file.add(`const ${this.#name(id)} = ${this.#latest};`);
+    this.#active = id;
+  }
+
+  #name(id: string | undefined): string {
+    const name = `tab${this.#names.size + 1}`;
+    this.#names.set(id, name);
+    return name;
+  }
+
+  get #latest(): string {
+    const known = [...this.#names.values()].slice(0, -1).join(', ');
+    return `page.context().pages().find((each) => ![${known}].includes(each)) ?? (await page.context().waitForEvent('page'))`;
+  }
+}
