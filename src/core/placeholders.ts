@@ -1,6 +1,12 @@
 import type { Variables } from './action.ts';
 
-const PLACEHOLDER = /\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
+const NAME = /[A-Za-z_][\w-]*/;
+const PLACEHOLDER = new RegExp(String.raw`\{\{\s*(${NAME.source})\s*\}\}`, 'g');
+
+/** Whether `name` can be written as `{{name}}`. */
+export function isPlaceholderName(name: string): boolean {
+  return NAME.exec(name)?.[0] === name;
+}
 
 /** The names that `text` writes as `{{name}}`. */
 export function placeholdersIn(text: string): string[] {
@@ -20,4 +26,23 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
   if (value === null || typeof value !== 'object' || Object.getPrototypeOf(value) !== Object.prototype) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}
+
+/** A variable that every action has, so that a brace can be written without starting a placeholder. */
+const BRACE: Variables = { _brace: '{' };
+
+/**
+ * For a value that may have been filled in once already, and is about to be again: any `{{name}}` that could have come
+ * from a variable's value is rewritten so that it fills in as itself.
+ */
+export function keepAsText<T>(value: T, variables: Variables = {}): T {
+  const names = new Set(Object.values(variables).flatMap((each) => placeholdersIn(String(each))));
+  return mapStrings(value, (text) =>
+    text.replace(PLACEHOLDER, (whole, name: string) => (names.has(name) ? `{{_brace}}${whole.slice(1)}` : whole)),
+  );
+}
+
+/** A copy of a JSON value with its variables filled in. */
+export function fillAll<T>(value: T, variables: Variables = {}): T {
+  return mapStrings(value, (text) => fill(text, { ...BRACE, ...variables }));
 }

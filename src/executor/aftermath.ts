@@ -2,6 +2,7 @@
 import type { ActionResult } from '../core/action.ts';
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
+import type { Refusal } from '../safety/interceptor.ts';
 import { describeTransfer } from '../session/downloads.ts';
 import type { Operation } from './operation.ts';
 
@@ -44,4 +45,23 @@ export async function aftermathOf(operation: Operation, said: string): Promise<A
     ...(wake?.submitted && { submitted: 'yes' }),
     ...(downloads.length > 0 && { downloads }),
   } as Aftermath;
+}
+
+const MOST_REFUSALS = 3;
+
+/** Tells of the requests that the policy has stopped. An action that would have opened a forbidden page has failed. */
+export function withRefusals(result: ActionResult, earlier: Refusal[], caused: Refusal[]): ActionResult {
+  const opening = caused.find(({ opens }) => opens);
+  const reasons = new Set([...earlier, ...caused].map(({ reason }) => reason));
+  const untold = [...reasons].filter((reason) => reason !== opening?.reason && !result.message.includes(reason));
+  const fails = opening && result.ok;
+  const message = [
+    result.message,
+    opening && !result.message.includes(opening.reason) && `${clip(opening.url, 200)} was blocked: ${opening.reason}.`,
+    untold.length > 0 && `Requests were blocked: ${untold.slice(0, MOST_REFUSALS).join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const kind = fails ? 'policy' : result.error?.kind;
+  return { ...result, message, ...(kind && { ok: false, error: { kind, message } }) };
 }

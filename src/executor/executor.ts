@@ -1,17 +1,22 @@
 import type { Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
-import type { Action, ActionResult, Risk } from '../core/action.ts';
+import type { Action, ActionResult, Risk, Variables } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, failureOf, isKind, TabwrightError } from '../core/errors.ts';
-import { report } from '../core/events.ts';
-import type { PageElement } from '../core/observation.ts';
+import { type AgentEvent, report } from '../core/events.ts';
 import { checkOptions } from '../core/options.ts';
-import { fill, mapStrings } from '../core/placeholders.ts';
+import { fillAll, keepAsText } from '../core/placeholders.ts';
+import type { ProposedAction } from '../safety/confirm.ts';
+import { NetworkGuard } from '../safety/network-guard.ts';
+import { Vault } from '../safety/secrets.ts';
 import { Session } from '../session/session.ts';
+import { withRefusals } from './aftermath.ts';
 import { handlerFor } from './commands/index.ts';
 import { runScript } from './commands/script.ts';
-import { Locator } from './locate.ts';
-import { Operation } from './operation.ts';
+import { typeWithSecrets } from './commands/type-secret.ts';
+import { type Clearance, Gate } from './gate.ts';
+import { InnerActions } from './inner-actions.ts';
+import { type Handler, Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
 import { failed, perform } from './perform.ts';
 
@@ -22,11 +27,8 @@ export type Middleware = (
   options: ExecuteOptions,
 ) => Promise<ActionResult>;
 
-/** What an action would be aimed at. */
-export interface Preview {
-  element?: PageElement;
-  risk: Risk;
-}
+/** What an action would be aimed at, and what it could do. */
+export type Preview = Omit<ProposedAction, 'action'>;
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -36,26 +38,42 @@ export class Executor {
   readonly session: Session;
   /** @internal */
   readonly actions: ActionSpace;
+  /** @internal */
+  readonly vault: Vault;
   readonly #options: ExecutorOptions;
   readonly #release: () => Promise<void>;
+  readonly #network: NetworkGuard;
+  readonly #gate: Gate;
   readonly #middleware: Middleware[] = [];
+  readonly #closing = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
-  #closed = false;
+  /** A request that is blocked between two actions is reported with the run of the first. */
+  #latest: ExecuteOptions = {};
 
   constructor(page: Page | Session, options: ExecutorOptions = {}) {
     checkOptions('new Executor', executorOptions, options);
+    const { policy = {}, secrets = {} } = options;
     ({ session: this.session, release: this.#release } = Session.lease(page));
     this.actions = options.actions ?? new ActionSpace();
     this.#options = options;
-    this.session.downloads.folder = options.policy?.downloadDir ?? this.session.downloads.folder;
+    this.session.downloads.folder = policy.downloadDir ?? this.session.downloads.folder;
+    this.vault = new Vault(secrets, this.session.redactor);
+    this.#network = NetworkGuard.of(this.session);
+    this.#network.join(this, policy, ({ url, reason }) => this.#report({ type: 'blocked', url, reason }, this.#latest));
+    this.#gate = new Gate(this.session, this.actions, { policy, vault: this.vault, network: this.#network });
   }
 
   /** @internal */
   get secretNames(): string[] {
-    return this.session.redactor.secretNames;
+    return this.vault.names;
   }
 
-  /** Adds middleware, inside any that was added before. */
+  /** @internal */
+  checkVariables(variables: Variables | undefined): void {
+    this.vault.checkVariables(variables);
+  }
+
+  /** Adds middleware, inside any that was added before. `confirm` is asked after all of it, so it sees what is done. */
   use(middleware: Middleware): this {
     this.#middleware.push(middleware);
     return this;
@@ -65,93 +83,125 @@ export class Executor {
    * Performs an action, after any that are in progress, and resolves once the page has settled. When the action, the
    * page or the policy is at fault it resolves with `ok: false`; it rejects only for a wrong configuration.
    */
-  execute(action: Action, options: ExecuteOptions = {}): Promise<ActionResult> {
-    if (this.#closed) return Promise.reject(new ConfigError('This Executor has been closed; make a new one.'));
-    const result = this.#queue.then(() => this.session.drive(() => this.#execute(action, options)));
-    this.#queue = result.catch(ignore);
-    return result;
+  async execute(action: Action, options: ExecuteOptions = {}): Promise<ActionResult> {
+    const closing = this.#closing.signal;
+    if (closing.aborted) throw new ConfigError('This Executor has been closed; make a new one.');
+    this.checkVariables(options.variables);
+    const stop = new Deadline(undefined, () => closing.reason, options.signal);
+    const onClose = (): void => stop.abort(closing.reason);
+    closing.addEventListener('abort', onClose);
+    const { signal } = stop;
+    const result = abortable(this.#queue, signal)
+      .catch(ignore)
+      .then(() => this.session.drive(() => this.#execute(action, { ...options, signal })));
+    this.#queue = Promise.allSettled([this.#queue, result]).then(ignore);
+    return result.finally(() => {
+      stop.end();
+      closing.removeEventListener('abort', onClose);
+    });
   }
 
   /** Finds an action's element and its risk, without acting. Throws if the action is invalid or its target is not found. */
   async preview(action: Action, { variables }: Pick<ExecuteOptions, 'variables'> = {}): Promise<Preview> {
-    const { command, target } = mapStrings(this.actions.parse(action), (text) => fill(text, variables));
-    const spec = this.actions.get(command);
-    const handler = handlerFor(this.actions, command);
-    const risk = (spec && 'run' in spec && spec.risk) || (command === 'upload' ? 'upload' : 'none');
-    if (!target || handler.findsTarget) return { risk };
-    const { element } = await new Locator(this.session, await this.session.tab()).locate(target, handler.suits);
-    return { element, risk };
+    const { action: _, ...preview } = (await this.#gate.inspect(this.actions.parse(action), { variables })).proposed;
+    return preview;
   }
 
+  /** Stops any action in progress, and lifts this executor's network policy. */
   async close(): Promise<void> {
-    this.#closed = true;
+    this.#closing.abort(new TabwrightError('aborted', 'The executor was closed.'));
+    // Tabs that close with the session do so while the policy still holds.
     await this.#release();
+    await this.#network.leave(this);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  async #execute(input: Action, options: ExecuteOptions): Promise<ActionResult> {
+  /** `outerRisk` is set when the action is a part of a script or a custom action. */
+  async #execute(input: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<ActionResult> {
     const started = performance.now();
+    this.#latest = options;
     let action = input;
+    const earlier = this.#network.takeRefusals();
     // Middleware sees only valid actions, and whatever it passes on is checked again.
     const through = async (index: number, proposed: Action): Promise<ActionResult> => {
+      checkSignal(options.signal);
       action = this.actions.parse(proposed);
       const current = action;
       const middleware = this.#middleware[index];
-      if (!middleware) return this.#perform(current, options);
-      return abortable(
-        middleware(current, (next = current) => through(index + 1, next), options),
-        options.signal,
-      );
+      if (!middleware) return this.session.redactor.hide(await this.#admit(current, options, outerRisk));
+      let begun: Promise<ActionResult> | undefined;
+      const onward = (next = current): Promise<ActionResult> => {
+        begun = through(index + 1, next);
+        return begun;
+      };
+      return abortable(middleware(current, onward, options), options.signal).catch((error) => {
+        // Only an action that has begun knows whether its input was sent, and it stops at once.
+        if (begun && options.signal?.aborted) return begun;
+        throw error;
+      });
     };
     const outcome = await through(0, input).catch((error) => {
       if (isKind(error, 'config')) throw error;
       return failed(failureOf(error, 'hook'));
     });
-    const result = { ...outcome, durationMs: Math.round(performance.now() - started) };
+    const result = this.session.redactor.hide({
+      ...withRefusals(outcome, earlier, this.#network.takeRefusals()),
+      durationMs: Math.round(performance.now() - started),
+    });
 
-    const run = options.runId ? { runId: options.runId } : {};
-    for (const events of new Set([this.#options.events, options.events])) {
-      report(events, { type: 'action', ...run, action, result });
-      // A script's downloads were reported by the actions that caused them.
-      if (result.script) continue;
-      for (const download of result.downloads ?? []) report(events, { type: 'download', ...run, download });
-    }
+    this.#report({ type: 'action', action: result.edited ?? this.session.redactor.hide(action), result }, options);
+    // A script's downloads were reported by the actions that caused them.
+    for (const download of (!result.script && result.downloads) || []) this.#report({ type: 'download', download }, options);
     return result;
   }
 
-  async #perform(action: Action, options: ExecuteOptions): Promise<ActionResult> {
-    checkSignal(options.signal);
+  async #admit(action: Action, options: ExecuteOptions, outerRisk: Risk | undefined): Promise<ActionResult> {
+    await abortable(this.#network.enforce(), options.signal);
+    const clearance = await this.#gate.clear(action, options, outerRisk);
+    if ('ok' in clearance) return clearance;
+    const result = await this.#perform(clearance, options);
+    if (clearance.action === action) return result;
+    return { ...result, message: `The user changed the action. ${result.message}`, edited: clearance.action };
+  }
+
+  async #perform({ action, inspection }: Clearance, options: ExecuteOptions): Promise<ActionResult> {
+    const { session, actions } = this;
+    const { variables } = options;
+    // Leave for an action is not leave for all that it goes on to do.
+    const executeInner = (inner: Action, innerOptions: ExecuteOptions): Promise<ActionResult> =>
+      this.#execute(inner, { ...innerOptions, approved: false, opening: false }, inspection?.proposed.risk ?? 'none');
     if (action.command === 'script') {
       // Its code is never filled in, and it keeps its own time. Each action that it calls comes back here.
-      const { session, actions } = this;
-      const stage = { session, actions, limits: this.#options.scriptLimits, execute: this.#execute.bind(this) };
+      const stage = { session, actions, limits: this.#options.scriptLimits, execute: executeInner };
       return runScript(String(action.code), stage, options);
     }
-    const tab = await abortable(this.session.tab(), options.signal);
-    const filled = mapStrings(action, (text) => fill(text, options.variables));
-    const args = this.actions.get(action.command)?.schema.parse(filled) ?? {};
 
-    // A person takes as long as they take.
-    const ms =
-      action.command === 'ask_user'
-        ? undefined
-        : (options.timeoutMs ?? this.#options.actionTimeoutMs ?? DEFAULT_TIMEOUT_MS);
-    const deadline = new Deadline(
-      ms,
-      () => new TabwrightError('timeout', `${action.command} did not finish within ${ms} ms.`),
-      options.signal,
-    );
+    const tab = await abortable(session.tab(), options.signal);
+    const args = actions.get(action.command)?.schema.parse(fillAll(action, variables)) ?? {};
+    const ms = options.timeoutMs ?? this.#options.actionTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const expired = (): TabwrightError => new TabwrightError('timeout', `${action.command} did not finish within ${ms} ms.`);
+    const deadline = new Deadline(ms, expired, options.signal);
     const { signal } = deadline;
-    const operation = new Operation(this.session, tab, signal, this.#options, (inner) =>
-      this.#execute(inner, { ...options, signal }),
-    );
+    const offTheClock = <T>(waiting: Promise<T>): Promise<T> => deadline.excluding(options.offTheClock?.(waiting) ?? waiting);
+    const inner = new InnerActions((each) => executeInner(keepAsText(each, variables), { ...options, signal, offTheClock }));
+    const means = { signal, offTheClock, options: this.#options, execute: inner.execute, cleared: inspection?.found };
     try {
-      return await perform(handlerFor(this.actions, action.command), args, operation);
+      return inner.conclude(await perform(this.#handlerFor(action, variables), args, new Operation(session, tab, means)));
     } finally {
       deadline.end();
     }
+  }
+
+  #handlerFor({ command, text }: Action, variables: Variables | undefined): Handler<Record<string, unknown>> {
+    const handler = handlerFor(this.actions, command);
+    const mayMeetSecret = command === 'type' && !handler.findsTarget && this.session.redactor.secretNames.length > 0;
+    return mayMeetSecret ? (typeWithSecrets(String(text), variables, this.vault) as typeof handler) : handler;
+  }
+
+  #report(event: AgentEvent, { runId, events }: ExecuteOptions): void {
+    for (const each of new Set([this.#options.events, events])) report(each, { ...event, ...(runId && { runId }) });
   }
 }

@@ -1,6 +1,7 @@
 import type { Action, ActionResult, Target } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
-import { isKind } from '../core/errors.ts';
+import { isKind, TabwrightError } from '../core/errors.ts';
+import { nameElement, signatureOf } from '../perception/meaning.ts';
 import { capturePixels } from '../perception/screenshot.ts';
 import type { Transfer } from '../session/downloads.ts';
 import { saveShownPdf } from '../session/pdf.ts';
@@ -30,14 +31,36 @@ export interface Handler<Args> {
   run(args: Args, operation: Operation): Promise<Outcome>;
 }
 
+/** What the executor lends to one action. */
+export interface Means {
+  signal: AbortSignal;
+  options: ExecutorOptions;
+  /** Performs another action on the same path. */
+  execute(action: Action): Promise<ActionResult>;
+  /** Stops every clock while a person is waited for. */
+  offTheClock<T>(waiting: Promise<T>): Promise<T>;
+  /** What its targets were when it was judged. It may not go on if they are something else now. */
+  cleared?: Map<string, Located>;
+}
+
 /** As much of the page as a default observation covers. */
 const COMPARED_CHARACTERS = 16_000;
 /** A larger download goes on in the background. */
 const DOWNLOAD_PATIENCE_MS = 5_000;
 const FRAME_PATIENCE_MS = 500;
 
+/** Equal for equal targets, whatever the order of their fields. */
+export function targetKey(target: Target): string {
+  return JSON.stringify(target, Object.keys(target).sort());
+}
+
 /** One action in progress: the means to act, and a record of what the page was like before. */
 export class Operation {
+  readonly signal: AbortSignal;
+  readonly options: ExecutorOptions;
+  readonly execute: Means['execute'];
+  readonly offTheClock: Means['offTheClock'];
+  readonly #cleared: Means['cleared'];
   readonly input: Input;
   readonly locator: Locator;
   /** What the action's `target` resolved to. */
@@ -54,11 +77,13 @@ export class Operation {
   constructor(
     readonly session: Session,
     readonly tab: Tab,
-    readonly signal: AbortSignal,
-    readonly options: ExecutorOptions,
-    /** Performs another action on the same path. */
-    readonly execute: (action: Action) => Promise<ActionResult>,
+    { signal, options, execute, offTheClock, cleared }: Means,
   ) {
+    this.signal = signal;
+    this.options = options;
+    this.execute = execute;
+    this.offTheClock = offTheClock;
+    this.#cleared = cleared;
     this.input = createInput(tab, signal, options.input);
     this.locator = new Locator(session, tab);
     this.#tabsBefore = session.tabs;
@@ -71,8 +96,11 @@ export class Operation {
     return this.located as Located;
   }
 
-  locate(target: Target, suits?: Suits): Promise<Located> {
-    return this.locator.locate(target, suits);
+  async locate(target: Target, suits?: Suits): Promise<Located> {
+    const located = await this.locator.locate(target, suits);
+    const { world, element } = this.#cleared?.get(targetKey(target)) ?? located;
+    if (world === located.world && signatureOf(element) === signatureOf(located.element)) return located;
+    throw new TabwrightError('stale', `${nameElement(element)} changed before it was reached; nothing was done.`);
   }
 
   /** Call before causing anything. With `compare`, the page is remembered so that a change can be told. */

@@ -5,14 +5,17 @@ import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
 import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
+import { type Secrets, secretsSchema } from '../safety/secrets.ts';
 import { type InputOptions, inputOptions } from './input-style.ts';
 
 export interface ExecutorOptions {
   actions?: ActionSpace;
   policy?: Policy;
+  /** Values that are typed for `{{name}}` but never shown. */
+  secrets?: Secrets;
   events?: Events;
   /** Answers the `ask_user` command. Without it, or when it gives no answer, the run is paused. */
-  askUser?: (question: string) => string | undefined | Promise<string | undefined>;
+  askUser?: (question: string, context: { signal?: AbortSignal }) => string | undefined | Promise<string | undefined>;
   input?: InputOptions;
   /** For one action, with its settling. Default 30,000. */
   actionTimeoutMs?: number;
@@ -23,6 +26,7 @@ export interface ExecutorOptions {
 export const executorOptions = z.strictObject({
   actions: objectWith('parse', 'an ActionSpace').optional(),
   policy: policySchema.optional(),
+  secrets: secretsSchema.optional(),
   events: anEmitter.optional(),
   askUser: aFunction.optional(),
   input: inputOptions.optional(),

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { FileChooser } from 'playwright-core';
 import type { ArgsOf } from '../../actions/commands.ts';
-import { within } from '../../core/deadline.ts';
+import { checkSignal, within } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/meaning.ts';
@@ -24,6 +24,7 @@ export const upload: Handler<ArgsOf<'upload'>> = {
 
     const chooser = await openChooser(operation);
     wake.openedFileChooser = false;
+    checkSignal(operation.signal);
     if (!chooser) {
       if (await drop(operation, paths)) return { message: `Dropped ${names} on ${name}.` };
       throw new TabwrightError(
@@ -63,6 +64,7 @@ async function drop(operation: Operation, files: string[]): Promise<boolean> {
   const point = await aimAt(operation, target);
   const cdp = await tab.cdp();
   for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    checkSignal(operation.signal);
     await tab.guard(
       cdp.send('Input.dispatchDragEvent', { type, ...point, data: { items: [], files, dragOperationsMask: 1 } }),
     );

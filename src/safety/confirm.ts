@@ -1,0 +1,31 @@
+// What a person is asked before an action, and what they can answer.
+import type { Action, Risk } from '../core/action.ts';
+import type { PageElement } from '../core/observation.ts';
+
+/** An action, as it would be done now. */
+export interface ProposedAction {
+  /** With its variables filled in. A secret stays `{{name}}`. */
+  action: Action;
+  /** What its target is; for a key without a target, what has the focus. */
+  element?: PageElement;
+  risk: Risk;
+  /** Where its link, form or address leads. */
+  destination?: string;
+}
+
+export interface ConfirmRequest extends ProposedAction {
+  /** The address of the page. */
+  url: string;
+  /** With `confirmWhen: 'batch'`, all that the answer covers. `risk` is then the gravest among them. */
+  batch?: ProposedAction[];
+  runId?: string;
+}
+
+/** `defer` pauses the run. An action is done in place of the one proposed. `true` allows and `false` denies. */
+export type ConfirmAnswer = 'allow' | 'deny' | 'defer' | Action | boolean;
+
+/** The signal fires when the answer is no longer wanted. */
+export type Confirm = (
+  request: ConfirmRequest,
+  context: { signal?: AbortSignal },
+) => ConfirmAnswer | Promise<ConfirmAnswer>;

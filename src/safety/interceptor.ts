@@ -1,0 +1,119 @@
+// Holds every request of the browser, and fails those of one context that its policies forbid. Only the browser's own
+// session sees them all: a page's misses its popups, and Playwright's routes miss redirects.
+import type { CDPSession } from 'playwright-core';
+import { ignore } from '../core/deadline.ts';
+import { ConfigError } from '../core/errors.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import { type Policy, refusalOf } from './policy.ts';
+import { SocketGuard } from './socket-guard.ts';
+import { socketRules } from './socket-rules.ts';
+import { type TargetInfo, Targets } from './targets.ts';
+
+/** A request that was stopped. */
+export interface Refusal {
+  url: string;
+  reason: string;
+  /** It would have opened a page in a tab. */
+  opens: boolean;
+}
+
+interface HeldRequest {
+  requestId: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; method: string };
+}
+
+export interface Overseer {
+  policies(): Policy[];
+  onRefusal(refusal: Refusal): void;
+}
+
+export class Interceptor {
+  readonly #targets: Targets;
+  readonly #sockets: SocketGuard;
+  /** Tabs of the same context that were open before and are not the session's, such as a person's own. */
+  readonly #bystanders = new Set<string>();
+
+  private constructor(
+    private readonly cdp: CDPSession,
+    private readonly contextId: string | undefined,
+    private readonly session: Session,
+    private readonly overseer: Overseer,
+  ) {
+    this.#targets = new Targets(cdp);
+    this.#sockets = new SocketGuard(this.#targets, this.#isGuarded, (url) => {
+      const reason = this.#reasonAgainst(url, false);
+      if (reason) overseer.onRefusal({ url, reason, opens: false });
+    });
+  }
+
+  static async start(session: Session, overseer: Overseer): Promise<Interceptor> {
+    const tab = await session.tab();
+    const browser = tab.page.context().browser();
+    if (!browser) throw new ConfigError('Origins cannot be limited on this page, because Playwright gives no browser for it.');
+    const { browserContextId } = await infoOf(tab);
+    const interceptor = new Interceptor(await browser.newBrowserCDPSession(), browserContextId, session, overseer);
+    try {
+      await interceptor.#start();
+      return interceptor;
+    } catch (error) {
+      await interceptor.stop();
+      throw error;
+    }
+  }
+
+  /** Call when the policies have changed. */
+  update(): Promise<void> {
+    return this.#sockets.update(socketRules(this.overseer.policies()));
+  }
+
+  stop(): Promise<void> {
+    return this.cdp.detach().catch(ignore);
+  }
+
+  async #start(): Promise<void> {
+    const own = await Promise.all(this.session.tabs.map(async (tab) => (await infoOf(tab).catch(ignore))?.targetId));
+    for (const { targetId } of await this.#targets.pages()) if (!own.includes(targetId)) this.#bystanders.add(targetId);
+    this.cdp.on('Fetch.requestPaused', (request) => this.#decide(request).catch(ignore));
+    await this.cdp.send('Fetch.enable');
+    await this.#sockets.start(socketRules(this.overseer.policies()));
+  }
+
+  readonly #isGuarded = ({ browserContextId, targetId }: TargetInfo): boolean =>
+    browserContextId === this.contextId && !this.#bystanders.has(targetId);
+
+  #reasonAgainst(url: string, isAsset: boolean): string | undefined {
+    return this.overseer
+      .policies()
+      .map((policy) => refusalOf(policy, url, isAsset))
+      .find(Boolean);
+  }
+
+  async #decide({ requestId, frameId, resourceType, request: { url, method } }: HeldRequest): Promise<unknown> {
+    const isDocument = resourceType === 'Document';
+    const reason = this.#reasonAgainst(url, !isDocument && /^(GET|HEAD|OPTIONS)$/.test(method));
+    const owner = reason ? await this.#targets.ownerOf(frameId) : undefined;
+    if (!reason || (owner && !this.#isGuarded(owner))) return this.cdp.send('Fetch.continueRequest', { requestId });
+
+    // A request whose frame has gone may be anyone's. It is stopped to be safe, and not reported.
+    const opens = isDocument && owner?.targetId === frameId;
+    if (owner) this.overseer.onRefusal({ url, reason, opens });
+    // An aborted navigation leaves the page where it was, rather than on an error page.
+    await this.cdp.send('Fetch.failRequest', { requestId, errorReason: isDocument ? 'Aborted' : 'BlockedByClient' });
+    return opens && this.#closeIfEmpty(frameId);
+  }
+
+  /** A new tab whose first page was refused would stay blank, and be waited for. */
+  async #closeIfEmpty(targetId: string): Promise<void> {
+    const { url } = (await this.cdp.send('Target.getTargetInfo', { targetId })).targetInfo;
+    if (url) return;
+    await this.cdp.send('Target.closeTarget', { targetId });
+    for (const tab of this.session.tabs) tab.traffic.arrived('popup');
+  }
+}
+
+async function infoOf(tab: Tab): Promise<TargetInfo> {
+  return (await (await tab.cdp()).send('Target.getTargetInfo')).targetInfo;
+}

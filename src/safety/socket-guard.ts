@@ -1,0 +1,72 @@
+// Request interception never sees a WebSocket. Network emulation does, but it is set for one tab, frame or worker at a
+// time, so each new one is held at its start until it has the rules.
+import { ignore } from '../core/deadline.ts';
+import type { SocketRule } from './socket-rules.ts';
+import type { Channel, Message, TargetInfo, Targets } from './targets.ts';
+
+interface Arrival {
+  sessionId: string;
+  targetInfo: TargetInfo;
+}
+
+const HOLD = { autoAttach: true, waitForDebuggerOnStart: true };
+const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+
+export class SocketGuard {
+  readonly #channels = new Map<string, Promise<Channel | undefined>>();
+  #rules: SocketRule[] = [];
+
+  constructor(
+    private readonly targets: Targets,
+    private readonly isGuarded: (target: TargetInfo) => boolean,
+    private readonly onSocket: (url: string) => void,
+  ) {}
+
+  async start(rules: SocketRule[]): Promise<void> {
+    const { cdp } = this.targets;
+    this.#rules = rules;
+    cdp.on('Target.targetDestroyed', ({ targetId }) => this.#channels.delete(targetId));
+    cdp.on('Target.attachedToTarget', async ({ sessionId, targetInfo, waitingForDebugger }) => {
+      if (this.isGuarded(targetInfo)) await this.#cover(targetInfo);
+      // Letting go of the session that holds a target is what starts it.
+      if (waitingForDebugger) await cdp.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+    });
+    await cdp.send('Target.setDiscoverTargets', { discover: true });
+    const filter = ['page', 'shared_worker', 'service_worker'].map((type) => ({ type }));
+    await cdp.send('Target.setAutoAttach', { ...HOLD, flatten: true, filter });
+    await Promise.all(this.#channels.values());
+  }
+
+  async update(rules: SocketRule[]): Promise<void> {
+    this.#rules = rules;
+    await Promise.all([...this.#channels.values()].map((channel) => channel.then((each) => each && this.#apply(each)).catch(ignore)));
+  }
+
+  #cover({ targetId }: TargetInfo): Promise<unknown> {
+    const covering = this.#channels.get(targetId) ?? this.#connect(targetId).catch(ignore);
+    this.#channels.set(targetId, covering);
+    return covering;
+  }
+
+  async #connect(targetId: string): Promise<Channel> {
+    const channel: Channel = await this.targets.connect(targetId, (event) => this.#hear(channel, event));
+    // The browser acts on these in order and at once, but the replies come from a page that may be held or busy.
+    channel.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 }).catch(ignore);
+    channel.send('Target.setAutoAttach', { ...HOLD, flatten: false, filter: [{ type: 'iframe' }] }).catch(ignore);
+    await this.#apply(channel);
+    return channel;
+  }
+
+  async #apply(channel: Channel): Promise<void> {
+    const matchedNetworkConditions = this.#rules.map((rule) => ({ ...rule, ...UNTHROTTLED }));
+    await channel.send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
+  }
+
+  async #hear(channel: Channel, { method, params }: Message): Promise<void> {
+    if (method === 'Network.webSocketCreated') this.onSocket((params as { url: string }).url);
+    if (method !== 'Target.attachedToTarget') return;
+    const { sessionId, targetInfo } = params as Arrival;
+    await this.#cover(targetInfo);
+    await channel.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+  }
+}
