@@ -154,7 +154,8 @@ export class Executor {
 
     this.#report({ type: 'action', action: result.edited ?? this.session.redactor.hide(action), result }, options);
     // A script's downloads were reported by the actions that caused them.
-    for (const download of (!result.script && result.downloads) || []) this.#report({ type: 'download', download }, options);
+    for (const download of (!result.script && result.downloads) || [])
+      this.#report({ type: 'download', download }, options);
     return result;
   }
 
@@ -182,14 +183,20 @@ export class Executor {
     const tab = await abortable(session.tab(), options.signal);
     const args = actions.get(action.command)?.schema.parse(fillAll(action, variables)) ?? {};
     const ms = options.timeoutMs ?? this.#options.actionTimeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const expired = (): TabwrightError => new TabwrightError('timeout', `${action.command} did not finish within ${ms} ms.`);
+    const expired = (): TabwrightError =>
+      new TabwrightError('timeout', `${action.command} did not finish within ${ms} ms.`);
     const deadline = new Deadline(ms, expired, options.signal);
     const { signal } = deadline;
-    const offTheClock = <T>(waiting: Promise<T>): Promise<T> => deadline.excluding(options.offTheClock?.(waiting) ?? waiting);
-    const inner = new InnerActions((each) => executeInner(keepAsText(each, variables), { ...options, signal, offTheClock }));
+    const offTheClock = <T>(waiting: Promise<T>): Promise<T> =>
+      deadline.excluding(options.offTheClock?.(waiting) ?? waiting);
+    const inner = new InnerActions((each) =>
+      executeInner(keepAsText(each, variables), { ...options, signal, offTheClock }),
+    );
     const means = { signal, offTheClock, options: this.#options, execute: inner.execute, cleared: inspection?.found };
     try {
-      return inner.conclude(await perform(this.#handlerFor(action, variables), args, new Operation(session, tab, means)));
+      return inner.conclude(
+        await perform(this.#handlerFor(action, variables), args, new Operation(session, tab, means)),
+      );
     } finally {
       deadline.end();
     }

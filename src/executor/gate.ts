@@ -69,24 +69,42 @@ export class Gate {
     }
   }
 
-  async #ask(action: Action, shown: Inspection, options: ExecuteOptions, forBatch: boolean): Promise<Clearance | ActionResult> {
+  async #ask(
+    action: Action,
+    shown: Inspection,
+    options: ExecuteOptions,
+    forBatch: boolean,
+  ): Promise<Clearance | ActionResult> {
     const { proposed } = shown;
     const later = forBatch ? await this.#foresee(action, options) : [];
     const verdict = await this.#approvals.ask(proposed, later, this.session.redactor.clean(shown.subject.url), options);
     const { risk, element } = proposed;
     const about = element && { element };
     if (verdict === 'deny')
-      return { ...failed({ kind: 'policy', message: `The user did not allow ${describe(proposed)}. Do not try it another way.` }), ...about };
+      return {
+        ...failed({
+          kind: 'policy',
+          message: `The user did not allow ${describe(proposed)}. Do not try it another way.`,
+        }),
+        ...about,
+      };
     if (verdict === 'defer') {
       const pending = { kind: 'approval', action, risk, ...about } as const;
-      return { ...failed({ kind: 'paused', message: `Waiting for approval of ${describe(proposed)}.` }), ...about, pending };
+      return {
+        ...failed({ kind: 'paused', message: `Waiting for approval of ${describe(proposed)}.` }),
+        ...about,
+        pending,
+      };
     }
 
     const now = await this.inspect(action, options).catch((error) => {
       if (!isKind(error, 'not_found', 'ambiguous')) throw error;
     });
     if (!now || !isUnchanged(shown, now))
-      throw new TabwrightError('stale', `The page changed while ${describe(proposed)} waited for approval, so nothing was done. Look again.`);
+      throw new TabwrightError(
+        'stale',
+        `The page changed while ${describe(proposed)} waited for approval, so nothing was done. Look again.`,
+      );
     if (verdict === 'allow' || isDeepStrictEqual(verdict, proposed.action)) return { action, inspection: now };
 
     const edited = keepAsText(this.actions.parse(verdict), options.variables);

@@ -25,7 +25,8 @@ export class InnerActions {
   }
 
   async #next(action: Action): Promise<ActionResult> {
-    if (this.#over) return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
+    if (this.#over)
+      return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
     const result = await this.perform(action);
     if (result.pending) this.#waiting = result;
     return result;

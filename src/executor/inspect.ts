@@ -36,7 +36,8 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
   const locator = new Locator(session, tab);
   const spec = actions.get(action.command);
   const custom = spec && 'run' in spec ? spec : undefined;
-  const { findsTarget, suits } = action.command === 'script' ? { findsTarget: true, suits: undefined } : handlerFor(actions, action.command);
+  const { findsTarget, suits } =
+    action.command === 'script' ? { findsTarget: true, suits: undefined } : handlerFor(actions, action.command);
 
   const found = new Map<string, Located>();
   const find = async (target: Target): Promise<Located> => {
@@ -52,7 +53,9 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
         ? await focusOf(tab)
         : undefined;
   const to = !custom && action.command === 'drag' ? await find(action.to as Target) : undefined;
-  const [element, effects] = aimed ? await Promise.all([freshElement(locator, aimed), aimed.world.call('effectsOf', aimed.key)]) : [];
+  const [element, effects] = aimed
+    ? await Promise.all([freshElement(locator, aimed), aimed.world.call('effectsOf', aimed.key)])
+    : [];
 
   const subject: Subject = {
     url: tab.page.url(),
@@ -61,7 +64,9 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     effects,
     address: custom ? undefined : await addressFor(action, tab),
   };
-  const { risk, destination } = custom ? { risk: custom.risk ?? 'none', destination: undefined } : judge(action, subject);
+  const { risk, destination } = custom
+    ? { risk: custom.risk ?? 'none', destination: undefined }
+    : judge(action, subject);
   const atDrop = to && judge(action, { ...subject, wording: to.element.name }).risk;
   const proposed = session.redactor.hide({
     action,
@@ -69,7 +74,14 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     risk: gravest([risk, atDrop ?? 'none']),
     ...(destination && { destination: session.redactor.clean(destination) }),
   });
-  const identity = JSON.stringify([tab.id, subject.wording, subject.address, proposed.risk, essenceOf(element, effects), essenceOf(to?.element)]);
+  const identity = JSON.stringify([
+    tab.id,
+    subject.wording,
+    subject.address,
+    proposed.risk,
+    essenceOf(element, effects),
+    essenceOf(to?.element),
+  ]);
   return { proposed, found, subject, world: aimed?.world, identity };
 }
 
@@ -85,13 +97,27 @@ export function isUnchanged(before: Inspection, now: Inspection): boolean {
 
 /** Times and counts in a row may tick; what it is about, and its sums of money, may not. */
 function essenceOf(element: PageElement | undefined, effects?: Effects): unknown {
-  return element && [element.role, element.name, rowKey(element.row), element.row?.match(MONEY), effects?.href, effects?.form];
+  return (
+    element && [
+      element.role,
+      element.name,
+      rowKey(element.row),
+      element.row?.match(MONEY),
+      effects?.href,
+      effects?.form,
+    ]
+  );
 }
 
 /** An id resolves to the element as it was last observed, but a person must be shown it as it is. */
 async function freshElement(locator: Locator, { world, key, element }: Located): Promise<PageElement> {
   const node = element.id || !element.role ? await locator.nodeOf(world, key) : undefined;
-  const { role = element.role, name = element.name, row = element.row, href } = node ? meaningOf(node, element.id) : element;
+  const {
+    role = element.role,
+    name = element.name,
+    row = element.row,
+    href,
+  } = node ? meaningOf(node, element.id) : element;
   // Through JSON, so that no field is present but undefined.
   return JSON.parse(JSON.stringify({ ...element, role, name, row, href }));
 }

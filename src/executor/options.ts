@@ -4,8 +4,8 @@ import type { Action, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
-import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
 import { type Secrets, secretsSchema } from '../safety/secrets.ts';
+import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
 import { type InputOptions, inputOptions } from './input-style.ts';
 
 export interface ExecutorOptions {

@@ -23,18 +23,15 @@ const PROBING_SELECTOR = /\[[^\]]*(value|\\)[^\]]*=/i;
 /** What can be told from a built-in action as it was written. */
 export function vetSecretUse(action: Action, vault: Vault): void {
   const [name] = vault.namedIn(String(action[SENT_FIELDS[action.command] ?? ''] ?? ''));
-  if (name) throw new TabwrightError('policy', `{{${name}}} is a secret, and can only be entered with the type command.`);
+  if (name)
+    throw new TabwrightError('policy', `{{${name}}} is a secret, and can only be entered with the type command.`);
   const selectors = [action.target, action.to].map((target) => Object(target).selector ?? '');
   if (vault.names.length && selectors.some((selector) => PROBING_SELECTOR.test(selector)))
     throw new TabwrightError('policy', 'A selector cannot test a value while secrets are in use; use an id or a name.');
 }
 
 /** What can be told from the page. `written` is a built-in action, before its variables were filled in. */
-export async function vet(
-  written: Action,
-  { proposed, subject, world }: Inspection,
-  guards: Guards,
-): Promise<void> {
+export async function vet(written: Action, { proposed, subject, world }: Inspection, guards: Guards): Promise<void> {
   const { command } = written;
   if (subject.address) {
     checkAddress(new URL(subject.address));
@@ -44,7 +41,11 @@ export async function vet(
     await Promise.all((proposed.action.files as string[]).map((file) => uploadablePath(file, guards.policy)));
   if (command === 'type' && world)
     guards.vault.checkOrigin(guards.vault.namedIn(String(written.text)), await world.call('documentOrigin'));
-  const handlesText = /^(drag|select)$/.test(command) || (command === 'press' && !HARMLESS_KEY.test(String(written.key)));
+  const handlesText =
+    /^(drag|select)$/.test(command) || (command === 'press' && !HARMLESS_KEY.test(String(written.key)));
   if (handlesText && subject.effects?.holdsSecret)
-    throw new TabwrightError('policy', 'That field holds a secret, which cannot be copied or edited; use type to replace it.');
+    throw new TabwrightError(
+      'policy',
+      'That field holds a secret, which cannot be copied or edited; use type to replace it.',
+    );
 }

@@ -7,7 +7,7 @@ import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { type Policy, refusalOf } from './policy.ts';
 import { SocketGuard } from './socket-guard.ts';
-import { socketRules } from './socket-rules.ts';
+import { socketCsp, socketRules } from './socket-rules.ts';
 import { type TargetInfo, Targets } from './targets.ts';
 
 /** A request that was stopped. */
@@ -23,6 +23,9 @@ interface HeldRequest {
   frameId: string;
   resourceType: string;
   request: { url: string; method: string };
+  responseStatusCode?: number;
+  responseErrorReason?: string;
+  responseHeaders?: Array<{ name: string; value: string }>;
 }
 
 export interface Overseer {
@@ -52,7 +55,8 @@ export class Interceptor {
   static async start(session: Session, overseer: Overseer): Promise<Interceptor> {
     const tab = await session.tab();
     const browser = tab.page.context().browser();
-    if (!browser) throw new ConfigError('Origins cannot be limited on this page, because Playwright gives no browser for it.');
+    if (!browser)
+      throw new ConfigError('Origins cannot be limited on this page, because Playwright gives no browser for it.');
     const { browserContextId } = await infoOf(tab);
     const interceptor = new Interceptor(await browser.newBrowserCDPSession(), browserContextId, session, overseer);
     try {
@@ -76,8 +80,12 @@ export class Interceptor {
   async #start(): Promise<void> {
     const own = await Promise.all(this.session.tabs.map(async (tab) => (await infoOf(tab).catch(ignore))?.targetId));
     for (const { targetId } of await this.#targets.pages()) if (!own.includes(targetId)) this.#bystanders.add(targetId);
-    this.cdp.on('Fetch.requestPaused', (request) => this.#decide(request).catch(ignore));
-    await this.cdp.send('Fetch.enable');
+    this.cdp.on('Fetch.requestPaused', (held) =>
+      (held.responseStatusCode || held.responseErrorReason ? this.#confineWorker(held) : this.#decide(held)).catch(
+        ignore,
+      ),
+    );
+    await this.cdp.send('Fetch.enable', { patterns: [{}, { resourceType: 'Other', requestStage: 'Response' }] });
     await this.#sockets.start(socketRules(this.overseer.policies()));
   }
 
@@ -103,6 +111,24 @@ export class Interceptor {
     // An aborted navigation leaves the page where it was, rather than on an error page.
     await this.cdp.send('Fetch.failRequest', { requestId, errorReason: isDocument ? 'Aborted' : 'BlockedByClient' });
     return opens && this.#closeIfEmpty(frameId);
+  }
+
+  /** Network emulation does not reach the sockets of a shared or a service worker, so a worker's script gets a header. */
+  async #confineWorker({
+    requestId,
+    frameId,
+    responseStatusCode,
+    responseHeaders = [],
+  }: HeldRequest): Promise<unknown> {
+    const isScript = responseHeaders.some(({ name, value }) => /^content-type$/i.test(name) && /script/i.test(value));
+    const owner = isScript ? await this.#targets.ownerOf(frameId) : undefined;
+    if (!owner || !this.#isGuarded(owner)) return this.cdp.send('Fetch.continueRequest', { requestId });
+    const header = { name: 'Content-Security-Policy', value: socketCsp(this.overseer.policies()) };
+    return this.cdp.send('Fetch.continueResponse', {
+      requestId,
+      responseCode: responseStatusCode,
+      responseHeaders: [...responseHeaders, header],
+    });
   }
 
   /** A new tab whose first page was refused would stay blank, and be waited for. */

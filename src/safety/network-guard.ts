@@ -60,7 +60,9 @@ export class NetworkGuard {
 
   /** Refuses an address before the browser has so much as looked up its host. */
   checkOpening(url: string): void {
-    const reason = this.#policies().map((policy) => refusalOf(policy, url)).find(Boolean);
+    const reason = this.#policies()
+      .map((policy) => refusalOf(policy, url))
+      .find(Boolean);
     if (!reason) return;
     this.#refuse({ url, reason, opens: true });
     throw new TabwrightError('policy', `The address cannot be opened: ${this.session.redactor.clean(reason)}.`);
@@ -82,7 +84,11 @@ export class NetworkGuard {
       await this.#interceptor?.stop();
       this.#interceptor = undefined;
     } else if (this.#interceptor) await this.#interceptor.update();
-    else this.#interceptor = await Interceptor.start(this.session, { policies: () => this.#policies(), onRefusal: this.#refuse });
+    else
+      this.#interceptor = await Interceptor.start(this.session, {
+        policies: () => this.#policies(),
+        onRefusal: this.#refuse,
+      });
   }
 
   readonly #refuse = ({ url, reason, opens }: Refusal): void => {

@@ -19,7 +19,12 @@ export function parseOrigin(text: string): OriginPattern | undefined {
   const usualPort = secure === undefined || !name ? undefined : secure ? 443 : 80;
   const host = name && hostOf(new URL(`http://${name}`));
   if (host === '' || host?.startsWith('.')) return undefined;
-  return { secure, host, subdomains: Boolean(wildcard), port: port === '*' ? undefined : port ? Number(port) : usualPort };
+  return {
+    secure,
+    host,
+    subdomains: Boolean(wildcard),
+    port: port === '*' ? undefined : port ? Number(port) : usualPort,
+  };
 }
 
 /** Whether any of the patterns matches. A WebSocket counts as the origin that it is upgraded from. */

@@ -24,7 +24,13 @@ const BY_GRAVITY: Risk[] = ['pay', 'delete', 'upload', 'new-origin', 'submit', '
 
 /** Whole words in scripts that have spaces, and anywhere in those that have none. */
 function anyOf(words: string, unspaced: string): RegExp {
-  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${words.trim().split(/\s*,\s*/).join('|')})(?![\\p{L}\\p{N}])|${unspaced}`, 'u');
+  return new RegExp(
+    `(?<![\\p{L}\\p{N}])(?:${words
+      .trim()
+      .split(/\s*,\s*/)
+      .join('|')})(?![\\p{L}\\p{N}])|${unspaced}`,
+    'u',
+  );
 }
 
 const PAYS = anyOf(
@@ -61,7 +67,8 @@ export function judge(action: Action, subject: Subject): Judgement {
   const { command } = action;
   // Nothing can be known of what code will do.
   if (command === 'evaluate') return { risk: 'submit' };
-  if (command === 'dialog') return { risk: action.accept ? gravest([riskOfWording(subject.wording), 'submit']) : 'none' };
+  if (command === 'dialog')
+    return { risk: action.accept ? gravest([riskOfWording(subject.wording), 'submit']) : 'none' };
   if (subject.address) return { risk: riskOfGoing(subject.address, subject), destination: subject.address };
   if (!PRESSING.has(command) || !subject.effects) return { risk: 'none' };
 

@@ -25,13 +25,18 @@ const secret = z.strictObject(
   },
   {
     error: ({ code }) =>
-      code === 'invalid_type' ? "expected { value, origins }, as in { value: '…', origins: ['https://example.com'] }" : undefined,
+      code === 'invalid_type'
+        ? "expected { value, origins }, as in { value: '…', origins: ['https://example.com'] }"
+        : undefined,
   },
 );
 
 export const secretsSchema = z
   .record(z.string(), secret)
-  .refine((secrets) => Object.keys(secrets).every(isPlaceholderName), 'a name is made of letters, digits, _ and -, and starts with a letter');
+  .refine(
+    (secrets) => Object.keys(secrets).every(isPlaceholderName),
+    'a name is made of letters, digits, _ and -, and starts with a letter',
+  );
 
 function isUsable(value: unknown): value is string {
   return typeof value === 'string' && value.trim() !== '';
@@ -67,7 +72,10 @@ export class Vault {
       const origins = this.#secrets.get(name)?.origins ?? [];
       if (matchesOrigin(origins, origin)) continue;
       const place = origin === 'null' ? 'a frame that has no origin' : origin;
-      throw new TabwrightError('policy', `{{${name}}} may be typed only on ${origins.join(', ')}, and this field is on ${place}.`);
+      throw new TabwrightError(
+        'policy',
+        `{{${name}}} may be typed only on ${origins.join(', ')}, and this field is on ${place}.`,
+      );
     }
   }
 
@@ -88,7 +96,8 @@ export class Vault {
       // The error is not kept as the cause, since it may hold the value.
       throw new TabwrightError('hook', `The function for {{${name}}} threw: ${this.#redactor.hide(messageOf(error))}`);
     }
-    if (!isUsable(value)) throw new TabwrightError('hook', `The function for {{${name}}} must return text that is not empty.`);
+    if (!isUsable(value))
+      throw new TabwrightError('hook', `The function for {{${name}}} must return text that is not empty.`);
     this.#redactor.addSecret(name, value);
     return value;
   }

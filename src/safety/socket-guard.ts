@@ -1,5 +1,5 @@
-// Request interception never sees a WebSocket. Network emulation does, but it is set for one tab, frame or worker at a
-// time, so each new one is held at its start until it has the rules.
+// Request interception never sees a WebSocket. Network emulation does, but it is set for one tab or remote frame at
+// a time, so each new one is held at its start until it has the rules. A dedicated worker shares its frame's.
 import { ignore } from '../core/deadline.ts';
 import type { SocketRule } from './socket-rules.ts';
 import type { Channel, Message, TargetInfo, Targets } from './targets.ts';
@@ -32,14 +32,15 @@ export class SocketGuard {
       if (waitingForDebugger) await cdp.send('Target.detachFromTarget', { sessionId }).catch(ignore);
     });
     await cdp.send('Target.setDiscoverTargets', { discover: true });
-    const filter = ['page', 'shared_worker', 'service_worker'].map((type) => ({ type }));
-    await cdp.send('Target.setAutoAttach', { ...HOLD, flatten: true, filter });
+    await cdp.send('Target.setAutoAttach', { ...HOLD, flatten: true, filter: [{ type: 'page' }] });
     await Promise.all(this.#channels.values());
   }
 
   async update(rules: SocketRule[]): Promise<void> {
     this.#rules = rules;
-    await Promise.all([...this.#channels.values()].map((channel) => channel.then((each) => each && this.#apply(each)).catch(ignore)));
+    await Promise.all(
+      [...this.#channels.values()].map((channel) => channel.then((each) => each && this.#apply(each)).catch(ignore)),
+    );
   }
 
   #cover({ targetId }: TargetInfo): Promise<unknown> {
@@ -51,7 +52,9 @@ export class SocketGuard {
   async #connect(targetId: string): Promise<Channel> {
     const channel: Channel = await this.targets.connect(targetId, (event) => this.#hear(channel, event));
     // The browser acts on these in order and at once, but the replies come from a page that may be held or busy.
-    channel.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 }).catch(ignore);
+    channel
+      .send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 })
+      .catch(ignore);
     channel.send('Target.setAutoAttach', { ...HOLD, flatten: false, filter: [{ type: 'iframe' }] }).catch(ignore);
     await this.#apply(channel);
     return channel;
@@ -59,7 +62,9 @@ export class SocketGuard {
 
   async #apply(channel: Channel): Promise<void> {
     const matchedNetworkConditions = this.#rules.map((rule) => ({ ...rule, ...UNTHROTTLED }));
-    await channel.send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
+    const reply = await channel.send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
+    if (reply?.error?.message.includes("wasn't found"))
+      process.emitWarning('This browser is too old to keep WebSockets to policy.allowedOrigins; update it.');
   }
 
   async #hear(channel: Channel, { method, params }: Message): Promise<void> {

@@ -1,4 +1,4 @@
-// The browser's tabs, frames and workers, reached from its own protocol session. Playwright offers a session only for
+// The browser's tabs, frames and workers, as reached from its own protocol session. Playwright offers a session only for
 // a page that it has finished setting up, which is too late for a guard.
 import type { CDPSession } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
@@ -33,7 +33,9 @@ export class Targets {
   readonly #listeners = new Map<string, (message: Message) => void>();
 
   constructor(readonly cdp: CDPSession) {
-    cdp.on('Target.receivedMessageFromTarget', ({ sessionId, message }) => this.#listeners.get(sessionId)?.(JSON.parse(message)));
+    cdp.on('Target.receivedMessageFromTarget', ({ sessionId, message }) =>
+      this.#listeners.get(sessionId)?.(JSON.parse(message)),
+    );
     cdp.on('Target.detachedFromTarget', ({ sessionId }) => this.#listeners.delete(sessionId));
   }
 
@@ -52,7 +54,9 @@ export class Targets {
         const id = ++lastId;
         const replied = new Promise<Message>((resolve, reject) => {
           waiting.set(id, resolve);
-          cdp.send('Target.sendMessageToTarget', { sessionId, message: JSON.stringify({ id, method, params }) }).catch(reject);
+          cdp
+            .send('Target.sendMessageToTarget', { sessionId, message: JSON.stringify({ id, method, params }) })
+            .catch(reject);
         });
         return within(PATIENCE_MS, replied).finally(() => waiting.delete(id));
       },
@@ -71,7 +75,9 @@ export class Targets {
   async #find(frameId: string): Promise<TargetInfo | undefined> {
     const own = (await this.cdp.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
     if (own && own.type !== 'iframe') return own;
-    const searches = (await this.pages()).map(async (page) => ((await this.#holds(page, frameId)) ? page : Promise.reject()));
+    const searches = (await this.pages()).map(async (page) =>
+      (await this.#holds(page, frameId)) ? page : Promise.reject(),
+    );
     return Promise.any(searches).catch(() => own);
   }
 

@@ -21,10 +21,21 @@ export interface TerminalPrompts {
 }
 
 const VERDICTS = { y: 'allow', yes: 'allow', n: 'deny', no: 'deny', '': 'deny', l: 'defer', later: 'defer' } as const;
-const REMEDIES = { r: 'retry', retry: 'retry', s: 'skip', skip: 'skip', q: 'stop', quit: 'stop', '': undefined } as const;
+const REMEDIES = {
+  r: 'retry',
+  retry: 'retry',
+  s: 'skip',
+  skip: 'skip',
+  q: 'stop',
+  quit: 'stop',
+  '': undefined,
+} as const;
 
 /** Prompts for `policy.confirm`, `askUser` and `hooks.onFailure`. Agents that share them are served one at a time. */
-export function terminalPrompts({ input = process.stdin, output = process.stderr }: TerminalOptions = {}): TerminalPrompts {
+export function terminalPrompts({
+  input = process.stdin,
+  output = process.stderr,
+}: TerminalOptions = {}): TerminalPrompts {
   const terminal = new Terminal(input, output);
   return {
     confirm: (request, { signal } = {}) =>
@@ -76,7 +87,10 @@ function objectIn(json = ''): object | undefined {
 
 /** Spells out whatever could move the cursor, start a line, change colours or reorder the text. */
 function inert(line: string): string {
-  return line.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return line.replace(
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /** Resolves with the next line, or with nothing at the end of the input. */

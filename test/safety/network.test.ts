@@ -7,16 +7,28 @@ import { closing, redirectTo, script, serveWithSockets } from './sites.ts';
 type Site = Awaited<ReturnType<typeof serveWithSockets>>;
 
 /** Opens a site that is allowed under both of its names, beside one that is not. */
-async function guarded(routes: (outside: Site) => Record<string, Route>, policy: (outside: Site) => Policy = () => ({})) {
+async function guarded(
+  routes: (outside: Site) => Record<string, Route>,
+  policy: (outside: Site) => Policy = () => ({}),
+) {
   const outside = await serveWithSockets();
   const site = await serveWithSockets(routes(outside));
   const page = await newPage();
   const events = createEvents();
   const blocked: AgentEvent<'blocked'>[] = [];
   events.on('blocked', (event) => blocked.push(event));
-  const executor = closing(new Executor(page, { events, policy: { allowedOrigins: [site.url, site.otherUrl], ...policy(outside) } }));
+  const executor = closing(
+    new Executor(page, { events, policy: { allowedOrigins: [site.url, site.otherUrl], ...policy(outside) } }),
+  );
   expect(await executor.execute({ command: 'navigate', url: site.url })).toMatchObject({ ok: true });
-  return { outside, site, page, executor, blocked, click: (target = 'Go') => executor.execute({ command: 'click', target }) };
+  return {
+    outside,
+    site,
+    page,
+    executor,
+    blocked,
+    click: (target = 'Go') => executor.execute({ command: 'click', target }),
+  };
 }
 
 const onClick = (code: string) => `<button id=go>Go</button><script>go.onclick = async () => { ${code} }</script>`;
@@ -42,7 +54,14 @@ describe('a page cannot be opened outside the allow-list', () => {
     expect(result.message).toContain(`${outside.url} is not in policy.allowedOrigins`);
     expect(blocked).toMatchObject([{ url: `${outside.url}/x` }]);
     expect(outside.requests).toEqual([]);
-    await expect.poll(() => page.context().pages().map((each) => each.url())).toEqual([`${site.url}/`]);
+    await expect
+      .poll(() =>
+        page
+          .context()
+          .pages()
+          .map((each) => each.url()),
+      )
+      .toEqual([`${site.url}/`]);
   });
 });
 
@@ -60,7 +79,10 @@ describe('neither a request nor a WebSocket gets out', () => {
     ['a frame', `frame().src = '/inner'`],
     ['a frame of another site', `frame().src = '/inner'.replace(/^/, HOME.replace('127.0.0.1', 'localhost'))`],
     ['a blank frame', 'frame().contentWindow.eval(code)'],
-    ['a sandboxed frame', `Object.assign(frame(), { sandbox: 'allow-scripts', srcdoc: '<script>' + code + '</' + 'script>' })`],
+    [
+      'a sandboxed frame',
+      `Object.assign(frame(), { sandbox: 'allow-scripts', srcdoc: '<script>' + code + '</' + 'script>' })`,
+    ],
     ['a popup', `open('/inner')`],
     ['a blank popup', 'open().eval(code)'],
     ['a worker', `new Worker('/worker.js')`],
@@ -108,14 +130,19 @@ test('images, frames, beacons, event streams and synchronous requests are blocke
 });
 
 test('a download link cannot be redirected out', async () => {
-  const { outside, blocked, click } = await guarded(({ url }) => ({ '/': '<a download href="/file">Go</a>', '/file': redirectTo(`${url}/file`) }));
+  const { outside, blocked, click } = await guarded(({ url }) => ({
+    '/': '<a download href="/file">Go</a>',
+    '/file': redirectTo(`${url}/file`),
+  }));
   await click();
   await expect.poll(() => blocked).toMatchObject([{ url: `${outside.url}/file` }]);
   expect(outside.requests).toEqual([]);
 });
 
 test('a WebSocket to an allowed origin works', async () => {
-  const { page, click } = await guarded(() => ({ '/': onClick(`new WebSocket('/live').onopen = () => { document.title = 'open' }`) }));
+  const { page, click } = await guarded(() => ({
+    '/': onClick(`new WebSocket('/live').onopen = () => { document.title = 'open' }`),
+  }));
   await click();
   await expect.poll(() => page.title()).toBe('open');
 });
@@ -146,9 +173,16 @@ test('a block list works alone, for WebSockets too', async () => {
 
 test('a wildcard allows subdomains and not their parent', async () => {
   const site = await serveWithSockets();
-  const executor = closing(new Executor(await newPage(), { policy: { allowedOrigins: [`http://*.shop.localhost:${site.port}`] } }));
-  const go = async (host: string) => (await executor.execute({ command: 'navigate', url: `http://${host}:${site.port}/${host}` })).ok;
-  expect([await go('a.shop.localhost'), await go('shop.localhost'), await go('ashop.localhost')]).toEqual([true, false, false]);
+  const executor = closing(
+    new Executor(await newPage(), { policy: { allowedOrigins: [`http://*.shop.localhost:${site.port}`] } }),
+  );
+  const go = async (host: string) =>
+    (await executor.execute({ command: 'navigate', url: `http://${host}:${site.port}/${host}` })).ok;
+  expect([await go('a.shop.localhost'), await go('shop.localhost'), await go('ashop.localhost')]).toEqual([
+    true,
+    false,
+    false,
+  ]);
   expect(site.paths()).toEqual(['/a.shop.localhost']);
 });
 

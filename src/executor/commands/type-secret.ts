@@ -10,7 +10,11 @@ import type { Handler } from '../operation.ts';
 import { type } from './type.ts';
 
 /** `written` is the text with all its placeholders, so that variables and secrets are filled in in one pass. */
-export function typeWithSecrets(written: string, variables: Variables | undefined, vault: Vault): Handler<ArgsOf<'type'>> {
+export function typeWithSecrets(
+  written: string,
+  variables: Variables | undefined,
+  vault: Vault,
+): Handler<ArgsOf<'type'>> {
   const names = vault.namedIn(written);
   return {
     ...type,
