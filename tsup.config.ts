@@ -1,12 +1,17 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
 
+const ENTRY_POINTS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry', 'cli'];
+const entry = {
+  index: 'src/index.ts',
+  ...Object.fromEntries(
+    ENTRY_POINTS.map((name) => [name, `src/${name}/index.ts`]).filter(([, file = '']) => existsSync(file)),
+  ),
+};
+
 export default defineConfig({
-  entry: {
-    index: 'src/index.ts',
-    providers: 'src/providers/index.ts',
-    testing: 'src/testing/index.ts',
-  },
+  entry,
   format: 'esm',
   target: 'node20',
   clean: true,

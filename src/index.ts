@@ -2,25 +2,17 @@ export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
 export { Agent, type AgentParts, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
-export type { Extracted, ExtractOptions, Hooks, Hooks, RunOptions, RunOptions } from './agent/options.ts';
+export type { Extracted, ExtractOptions, Hooks, RunOptions } from './agent/options.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
 export type {
   Action,
-  Action,
-  ActionResult,
   ActionResult,
   Download,
-  Download,
-  Pending,
   Pending,
   Point,
-  Point,
-  Risk,
   Risk,
   ScriptReport,
   Target,
-  Target,
-  Variables,
   Variables,
 } from './core/action.ts';
 export { ConfigError, type ErrorKind, TabwrightError } from './core/errors.ts';

@@ -11,7 +11,9 @@ export function checkRepetition(steps: Step[]): string[] {
     .slice(steps.findLastIndex((step) => !isIdle(step)) + 1)
     .map(({ decision }) => JSON.stringify(decision.actions));
   const repeats = idle.filter((actions) => actions === idle.at(-1)).length;
-  if (repeats >= STOP_AT) {
+  // After a fourth failed script, the strategy falls back to steps, which deserve a turn.
+  const grace = steps.at(-1)?.results.at(-1)?.script ? 1 : 0;
+  if (repeats >= STOP_AT + grace) {
     const last = steps.at(-1)?.results.at(-1)?.message.split('\n')[0];
     throw new TabwrightError(
       'stuck',

@@ -1,5 +1,7 @@
 /** Something on the page that an action can be aimed at. */
 export interface PageElement {
+  /** @internal */
+  selector?: string;
   /** Stays the same for as long as the element does. Empty for plain text, which is addressed by its words. */
   id: string;
   /** Its ARIA role; `clickable` for a control that has none, `text` for plain text. */

@@ -79,7 +79,11 @@ export function messageMatcher(message: string, { file }: Place, given: string):
 
 /** Not too long, and neither a hidden secret nor perception's own remark. */
 function isPlain({ text }: Piece): boolean {
-  return text.length <= LONGEST_TEXT && !/\(progress \S+ of |^\((loading|not )|…$|\(e\d+\b/.test(text) && !text.includes('{{');
+  return (
+    text.length <= LONGEST_TEXT &&
+    !/\(progress \S+ of |^\((loading|not )|…$|\(e\d+\b/.test(text) &&
+    !text.includes('{{')
+  );
 }
 
 function locatorFor(piece: Piece, place: Place, given: string): string | undefined {

@@ -41,7 +41,10 @@ export function locatorOf(element: PageElement, place: Place): string | undefine
   const inGroup = rivals.filter(({ group }) => group === element.group);
   if (element.row && !inRow.length) return byRow(element, rivals, { ...place, scope, own, piece });
   if (element.group && !inGroup.length) return byGroup(element.group, { ...place, scope, own, piece });
-  return `${scope}.${own}.nth(${Math.max(0, likes.findIndex(({ id }) => id === element.id))})`;
+  return `${scope}.${own}.nth(${Math.max(
+    0,
+    likes.findIndex(({ id }) => id === element.id),
+  )})`;
 }
 
 function finderOf({ role, name, selector, states = [] }: PageElement, file: TestFile): string | undefined {
@@ -51,7 +54,8 @@ function finderOf({ role, name, selector, states = [] }: PageElement, file: Test
   if (selector) return `locator(${literal(selector)})`;
   if (/^(canvas|video|audio)$/.test(role)) return `locator(${literal(role)})`;
   if (role === 'pane') return name ? exactly('getByLabel') : undefined;
-  if (role === 'text') return name ? `getByText(${file.text(name.replace(/…$/, ''))}).filter({ visible: true })` : undefined;
+  if (role === 'text')
+    return name ? `getByText(${file.text(name.replace(/…$/, ''))}).filter({ visible: true })` : undefined;
   if (role === 'clickable') return name ? `${exactly('getByText')}.filter({ visible: true })` : undefined;
   if (name && states.includes('file')) return exactly('getByLabel');
   const kind = literal(states.includes('multiple') ? 'listbox' : role);
@@ -72,7 +76,9 @@ function byRow({ row = '', name }: PageElement, rivals: PageElement[], where: Na
 
   const line = piecesOf(page).filter((each) => each.line === piece?.line);
   const isCell = (text: string): boolean =>
-    line.some((each) => each.text === text && each.role === 'link') || page.text.includes(`- ${text} | `) || page.text.includes(` | ${text} | `);
+    line.some((each) => each.text === text && each.role === 'link') ||
+    page.text.includes(`- ${text} | `) ||
+    page.text.includes(` | ${text} | `);
   if (/^(table|grid)$/.test(piece?.within.at(-1)?.role ?? '') && texts.every(isCell)) {
     const filters = texts.map((text) => `.filter({ has: ${scope}.getByText(${file.text(text)}, { exact: true }) })`);
     return `${scope}.getByRole('row')${filters.join('')}.${own}`;

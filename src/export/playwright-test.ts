@@ -24,7 +24,7 @@ export interface ExportOptions {
 const exportOptions = z.strictObject({ title: z.string().min(1).optional(), onProblem: aFunction.optional() });
 
 const BLANK: Observation = { url: '', title: '', text: '', elements: [] };
-const WRITES = "(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().method())";
+const WRITES = '(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().method())';
 
 /** The source of a `@playwright/test` file that does what the run did, and checks what it saw. It needs no Tabwright. */
 export function toPlaywrightTest(run: Run, options: ExportOptions = {}): string {
@@ -111,8 +111,11 @@ class Transcript {
       ? this.#tabs.statementsFor(performed)
       : statementsFor(performed, place);
 
-    const answers = dialogs.map(({ action }) => (action.accept && action.text !== undefined ? file.value(String(action.text)) : Boolean(action.accept)));
-    const asked = answers.length > 0 && file.declare('dialogs', file.call('answerDialogs', tab, `[${answers.join(', ')}]`));
+    const answers = dialogs.map(({ action }) =>
+      action.accept && action.text !== undefined ? file.value(String(action.text)) : Boolean(action.accept),
+    );
+    const asked =
+      answers.length > 0 && file.declare('dialogs', file.call('answerDialogs', tab, `[${answers.join(', ')}]`));
     const [download] = results.flatMap(({ downloads = [] }) => downloads);
     const downloading = download && file.declare('download', `${tab}.waitForEvent('download')`);
     const opened = this.#tabs.listen(results);
@@ -124,7 +127,9 @@ class Transcript {
     file.add(...statements, ...opened);
     if (asked) {
       const messages = dialogs.map(({ before: { dialog }, first }) =>
-        dialog && first && dialog.type !== 'beforeunload' ? messageMatcher(dialog.message, place, this.#given) : 'expect.any(String)',
+        dialog && first && dialog.type !== 'beforeunload'
+          ? messageMatcher(dialog.message, place, this.#given)
+          : 'expect.any(String)',
       );
       file.add(`await expect.poll(() => ${asked}).toEqual([${messages.join(', ')}]);`);
     }
@@ -142,7 +147,8 @@ class Transcript {
     const url = after && !after.dialog ? after.url : said;
     const place = this.#place(after ?? this.#seen);
     const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
-    const changes = after && !after.dialog && this.#tabs.shows(after) ? expectChange(this.#seen, place, this.#given) : [];
+    const changes =
+      after && !after.dialog && this.#tabs.shows(after) ? expectChange(this.#seen, place, this.#given) : [];
     return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes.slice(0, isOpening ? 1 : undefined)];
   }
 

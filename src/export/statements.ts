@@ -94,7 +94,11 @@ const WRITERS: Record<string, Writer> = {
     return [
       ...(FIELD.test(element?.role ?? '')
         ? [`await ${target}.fill(${text});`]
-        : [`await ${target}.click();`, `await ${keyboard}.press('ControlOrMeta+a');`, `await ${keyboard}.type(${text});`]),
+        : [
+            `await ${target}.click();`,
+            `await ${keyboard}.press('ControlOrMeta+a');`,
+            `await ${keyboard}.type(${text});`,
+          ]),
       ...(action.submit ? [`await ${keyboard}.press('Enter');`] : []),
     ];
   },
@@ -110,7 +114,8 @@ const WRITERS: Record<string, Writer> = {
       const label = element?.options?.find((option) => fold(option) === wanted);
       return label === undefined ? statement.value(value) : place.file.text(label);
     });
-    if (element?.options) return [`await ${target}.selectOption(${values.length > 1 ? `[${values.join(', ')}]` : values});`];
+    if (element?.options)
+      return [`await ${target}.selectOption(${values.length > 1 ? `[${values.join(', ')}]` : values});`];
     const scope = scopeOf(place, element?.frames);
     const isOpen = element?.role === 'listbox' || element?.states?.includes('expanded');
     return values.flatMap((value) => [
@@ -168,11 +173,15 @@ const WRITERS: Record<string, Writer> = {
   wait(statement) {
     const { action, place } = statement;
     const wanted = [
-      ...(action.text ? [`${place.tab}.getByText(${statement.value(action.text)}).filter({ visible: true }).first()`] : []),
+      ...(action.text
+        ? [`${place.tab}.getByText(${statement.value(action.text)}).filter({ visible: true }).first()`]
+        : []),
       ...(action.target ? [statement.target] : []),
     ];
     if (!wanted.length) return [`await ${place.tab}.waitForTimeout(${Number(action.ms ?? 1_000)});`];
-    return wanted.map((locator) => `await expect(${locator}).toBeVisible({ timeout: ${Number(action.ms ?? 10_000)} });`);
+    return wanted.map(
+      (locator) => `await expect(${locator}).toBeVisible({ timeout: ${Number(action.ms ?? 10_000)} });`,
+    );
   },
 
   evaluate: (statement) => [`await ${statement.place.tab}.evaluate(${statement.value(statement.action.code)});`],

@@ -43,7 +43,11 @@ await session.close();
 rmSync(out, { recursive: true });
 
 const each = (part) => ((after[part] - before[part]) / examples).toFixed(3);
-console.log(`${examples} examples from ${episodes.kept} episodes (${episodes.failed} failed, ${duplicatesRemoved} duplicates)`);
-console.log(`${seconds.toFixed(0)} s, or ${Math.round((examples / seconds) * 600)} in ten minutes, at load ${loadavg()[0].toFixed(1)}`);
+console.log(
+  `${examples} examples from ${episodes.kept} episodes (${episodes.failed} failed, ${duplicatesRemoved} duplicates)`,
+);
+console.log(
+  `${seconds.toFixed(0)} s, or ${Math.round((examples / seconds) * 600)} in ten minutes, at load ${loadavg()[0].toFixed(1)}`,
+);
 console.log(`CPU-seconds per example: ${each('node')} in Node, ${each('browser')} in the browser`);
 console.log(`Node's peak memory: ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);

@@ -10,10 +10,19 @@ const KEEP = { command: 'click', target: 'Keep 0' };
 const DROP = { command: 'click', target: 'Drop' };
 
 const episode = async (replies, agent = {}) =>
-  runEpisode({ suite: [pressTask()], task: 'press', seed: 0, model: scriptedModel(replies), agent, browser: await sharedBrowser() });
+  runEpisode({
+    suite: [pressTask()],
+    task: 'press',
+    seed: 0,
+    model: scriptedModel(replies),
+    agent,
+    browser: await sharedBrowser(),
+  });
 
 const withClick = (run) => ({
-  actions: new ActionSpace().without('click').with(defineAction({ name: 'click', description: 'click', schema: z.object({ target: z.string() }), run })),
+  actions: new ActionSpace()
+    .without('click')
+    .with(defineAction({ name: 'click', description: 'click', schema: z.object({ target: z.string() }), run })),
 });
 
 describe('the cause of a failure, with a fault planted', () => {
@@ -50,7 +59,12 @@ describe('the cause of a failure, with a fault planted', () => {
   });
 
   it('is execution when the right click is reported as done but is lost', async () => {
-    expect(await episode([KEEP, DONE], withClick(async () => 'Clicked.'))).toMatchObject({ cause: 'execution' });
+    expect(
+      await episode(
+        [KEEP, DONE],
+        withClick(async () => 'Clicked.'),
+      ),
+    ).toMatchObject({ cause: 'execution' });
   });
 
   it('is format when the replies are not actions', async () => {

@@ -16,7 +16,11 @@ afterAll(() => rmSync(root, { recursive: true }));
 
 const at = (name: string) => path.join(root, name);
 const text = (out: string, file = 'train') => readFileSync(path.join(at(out), `${file}.jsonl`), 'utf8');
-const lines = (out: string, file = 'train') => text(out, file).split('\n').filter(Boolean).map((line) => JSON.parse(line));
+const lines = (out: string, file = 'train') =>
+  text(out, file)
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 const generate = async (out: string, options) =>
   generateDataset({ out: at(out), validation: 0, mistakes: 0, browser: await sharedBrowser(), ...options });
 
@@ -25,7 +29,12 @@ describe('generateDataset', () => {
     const shared = { suite: [pressTask()], seeds: 1, firstSeed: 5 };
     await generate('same', { ...shared, prompt: compactPrompt, instructions: 'Be brief.' });
     const model = scriptedModel([{ command: 'click', target: 'e1' }, DONE]);
-    await evaluate({ ...shared, model, agent: { prompt: compactPrompt, instructions: 'Be brief.' }, browser: await sharedBrowser() });
+    await evaluate({
+      ...shared,
+      model,
+      agent: { prompt: compactPrompt, instructions: 'Be brief.' },
+      browser: await sharedBrowser(),
+    });
 
     const blur = (content: string) => content.replace(/\be\d+|:\d{4,5}\b/g, '#');
     const examples = lines('same');
@@ -36,21 +45,34 @@ describe('generateDataset', () => {
     );
   });
 
-  it('varies ids, orders by level, splits by seed and by family, and gives the same when sharded', { timeout: 300_000 }, async () => {
-    const options = { suite: [pressTask('hard', 2), pressTask('easy'), pressTask('unseen')], seeds: 3, firstSeed: 0, validation: 0.4, holdOut: ['unseen'] };
+  it('varies ids, orders by level, splits by seed and by family, and gives the same when sharded', {
+    timeout: 300_000,
+  }, async () => {
+    const options = {
+      suite: [pressTask('hard', 2), pressTask('easy'), pressTask('unseen')],
+      seeds: 3,
+      firstSeed: 0,
+      validation: 0.4,
+      holdOut: ['unseen'],
+    };
     const manifest = await generate('whole', options);
     const [train, validation, test] = ['train', 'validation', 'test'].map((split) => lines('whole', `${split}.index`));
     expect(train.map(({ level }) => level)).toEqual(train.map(({ level }) => level).sort());
     expect(validation.length * train.length).toBeGreaterThan(0);
     expect(validation.filter(({ seed }) => train.some((each) => each.seed === seed))).toEqual([]);
     expect(test.map(({ task }) => task)).toEqual(Array(6).fill('unseen'));
-    expect(manifest).toMatchObject({ examples: 18, splits: { train: { sha256: createHash('sha256').update(text('whole')).digest('hex') } } });
-
-    const clicks = ['train', 'validation', 'test'].flatMap((split) => lines('whole', split)).flatMap(({ messages: [, user, reply] }) => {
-      const { target } = JSON.parse(reply.content).actions[0];
-      if (target) expect(user.content).toContain(`[${target} button "Keep`);
-      return target ?? [];
+    expect(manifest).toMatchObject({
+      examples: 18,
+      splits: { train: { sha256: createHash('sha256').update(text('whole')).digest('hex') } },
     });
+
+    const clicks = ['train', 'validation', 'test']
+      .flatMap((split) => lines('whole', split))
+      .flatMap(({ messages: [, user, reply] }) => {
+        const { target } = JSON.parse(reply.content).actions[0];
+        if (target) expect(user.content).toContain(`[${target} button "Keep`);
+        return target ?? [];
+      });
     expect(new Set(clicks).size).toBeGreaterThan(3);
 
     for (const index of [0, 1]) await generate(`shard${index}`, { ...options, shard: { index, count: 2 } });
@@ -67,7 +89,12 @@ describe('generateDataset', () => {
   });
 
   it("keeps only a teacher's checked successes", async () => {
-    const model = scriptedModel([{ command: 'click', target: 'Drop' }, DONE, { command: 'click', target: 'Keep 1' }, DONE]);
+    const model = scriptedModel([
+      { command: 'click', target: 'Drop' },
+      DONE,
+      { command: 'click', target: 'Keep 1' },
+      DONE,
+    ]);
     const manifest = await generate('taught', { model, suite: [pressTask()], seeds: 2, firstSeed: 0, parallel: 1 });
     expect(manifest).toMatchObject({ source: 'scripted', examples: 2, episodes: { kept: 1, failed: 1 } });
     expect(text('taught')).not.toContain('Keep 0');

@@ -28,16 +28,34 @@ const made = (seed: number, completed: boolean, more: Partial<Episode> = {}): Ep
 describe('evaluate', () => {
   it('counts every claim of the idle baseline as false, and repeats the random one exactly', async () => {
     const shared = { tasks: ['press-button'], seeds: 1, browser: await sharedBrowser() };
-    expect(await evaluate({ ...shared, planner: 'idle' })).toMatchObject({ name: 'idle', completionRate: 0, falseClaims: 1, causes: { logic: 1 } });
-    const play = async () => (await evaluate({ ...shared, planner: 'random' })).episodes.map(({ completed, steps, reason }) => [completed, steps, reason]);
+    expect(await evaluate({ ...shared, planner: 'idle' })).toMatchObject({
+      name: 'idle',
+      completionRate: 0,
+      falseClaims: 1,
+      causes: { logic: 1 },
+    });
+    const play = async () =>
+      (await evaluate({ ...shared, planner: 'random' })).episodes.map(({ completed, steps, reason }) => [
+        completed,
+        steps,
+        reason,
+      ]);
     expect(await play()).toEqual(await play());
   });
 
   it('resumes after an interruption that tore a line, and runs nothing twice', async () => {
     const resume = path.join(folder, 'new', 'journal.jsonl');
-    const shared = { planner: 'oracle' as const, suite: [pressTask()], seeds: 3, resume, browser: await sharedBrowser() };
+    const shared = {
+      planner: 'oracle' as const,
+      suite: [pressTask()],
+      seeds: 3,
+      resume,
+      browser: await sharedBrowser(),
+    };
     const stop = new AbortController();
-    await expect(evaluate({ ...shared, parallel: 1, signal: stop.signal, onProgress: () => stop.abort() })).rejects.toThrow('Aborted');
+    await expect(
+      evaluate({ ...shared, parallel: 1, signal: stop.signal, onProgress: () => stop.abort() }),
+    ).rejects.toThrow('Aborted');
     appendFileSync(resume, '{"task":"pre');
 
     const heard: number[][] = [];
@@ -60,7 +78,9 @@ describe('evaluate', () => {
     const resume = path.join(folder, 'outage.jsonl');
     const task = defineTask({ name: 'any', level: 1, setup: () => ({ goal: 'Do it.', check: () => false }) });
     const model = scriptedModel(() => new Error('the service is down'));
-    await expect(evaluate({ model, suite: [task], seeds: 9, parallel: 1, resume, browser: await sharedBrowser() })).rejects.toThrow(/3 episodes in a row.*service is down/);
+    await expect(
+      evaluate({ model, suite: [task], seeds: 9, parallel: 1, resume, browser: await sharedBrowser() }),
+    ).rejects.toThrow(/3 episodes in a row.*service is down/);
     expect(readFileSync(resume, 'utf8').trim().split('\n')).toHaveLength(1);
   });
 
@@ -77,7 +97,9 @@ describe('evaluate', () => {
 
   it('blames a broken task rather than the planner', async () => {
     const task = defineTask({ name: 'broken', level: 1, setup: () => Promise.reject(new Error('no database')) });
-    await expect(evaluate({ planner: 'idle', suite: [task], browser: await sharedBrowser() })).rejects.toThrow(/setup of task "broken".*no database/);
+    await expect(evaluate({ planner: 'idle', suite: [task], browser: await sharedBrowser() })).rejects.toThrow(
+      /setup of task "broken".*no database/,
+    );
   });
 
   it('scores a MiniWoB++ page only on full reward, and ends the episode when the page does', async () => {
@@ -89,11 +111,22 @@ describe('evaluate', () => {
       `var WOB_TASK_READY = true, WOB_DONE_GLOBAL = false, WOB_RAW_REWARD_GLOBAL = 0; Math.seedrandom = () => {};
        var core = { startEpisodeReal() {}, getUtterance: () => 'Press Full.' };`,
     );
-    const button = (name: string, reward: number) => `<button onclick="WOB_DONE_GLOBAL=true;WOB_RAW_REWARD_GLOBAL=${reward}">${name}</button>`;
-    writeFileSync(path.join(miniwobDir, 'miniwob/rewards.html'), `<script src="../core/core.js"></script>${button('Full', 1)}${button('Most', 0.9)}`);
+    const button = (name: string, reward: number) =>
+      `<button onclick="WOB_DONE_GLOBAL=true;WOB_RAW_REWARD_GLOBAL=${reward}">${name}</button>`;
+    writeFileSync(
+      path.join(miniwobDir, 'miniwob/rewards.html'),
+      `<script src="../core/core.js"></script>${button('Full', 1)}${button('Most', 0.9)}`,
+    );
     expect(await listTasks({ suite: 'miniwob-all', miniwobDir })).toHaveLength(1);
     const model = scriptedModel(['Full', 'Most'].map((target) => ({ command: 'click', target })));
-    const { episodes } = await evaluate({ model, suite: 'miniwob-all', miniwobDir, seeds: 2, parallel: 1, browser: await sharedBrowser() });
+    const { episodes } = await evaluate({
+      model,
+      suite: 'miniwob-all',
+      miniwobDir,
+      seeds: 2,
+      parallel: 1,
+      browser: await sharedBrowser(),
+    });
     expect(episodes).toMatchObject([
       { completed: true, steps: 1 },
       { completed: false, steps: 1, falseClaim: false, cause: 'logic' },
@@ -103,9 +136,18 @@ describe('evaluate', () => {
 
 describe('summarise', () => {
   it("gives Wilson's interval, and the totals", () => {
-    const result = summarise('m', Array.from({ length: 10 }, (_, seed) => made(seed, seed < 8)));
+    const result = summarise(
+      'm',
+      Array.from({ length: 10 }, (_, seed) => made(seed, seed < 8)),
+    );
     expect(result.confidenceInterval).toEqual([expect.closeTo(0.4902, 3), expect.closeTo(0.9433, 3)]);
-    expect(result).toMatchObject({ completionRate: 0.8, stepRatio: 1.5, inputTokens: 100, costUsd: 5, causes: { logic: 2 } });
+    expect(result).toMatchObject({
+      completionRate: 0.8,
+      stepRatio: 1.5,
+      inputTokens: 100,
+      costUsd: 5,
+      causes: { logic: 2 },
+    });
   });
 
   it('gives no cost when a price is unknown', () => {
@@ -117,11 +159,29 @@ describe('summarise', () => {
 describe('evaluationReport', () => {
   it('compares models, leads from a failure to its steps, and keeps page text as text', async () => {
     const text = '<img src=x onerror=alert(1)>';
-    const run = { message: text, steps: [{ observation: { text }, decision: { actions: [{ command: 'back' }] }, results: [{ ok: false, message: 'No way back.' }] }] };
+    const run = {
+      message: text,
+      steps: [
+        {
+          observation: { text },
+          decision: { actions: [{ command: 'back' }] },
+          results: [{ ok: false, message: 'No way back.' }],
+        },
+      ],
+    };
     const page = await newPage();
-    await page.setContent(evaluationReport([summarise('good', [made(7, true)]), summarise(text, [made(7, false, { run: run as never })])]));
+    await page.setContent(
+      evaluationReport([summarise('good', [made(7, true)]), summarise(text, [made(7, false, { run: run as never })])]),
+    );
     expect(await page.locator('img').count()).toBe(0);
-    expect(await page.locator('.bar b').allTextContents()).toEqual(['100%', '0%', '100%', '0%', '0 failed', '1 failed']);
+    expect(await page.locator('.bar b').allTextContents()).toEqual([
+      '100%',
+      '0%',
+      '100%',
+      '0%',
+      '0 failed',
+      '1 failed',
+    ]);
     expect(await page.getByText('No way back.').isVisible()).toBe(false);
     await page.getByRole('link', { name: '7' }).click();
     await expect.poll(() => page.getByText('No way back.').isVisible()).toBe(true);

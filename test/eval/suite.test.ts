@@ -15,7 +15,12 @@ describe('the built-in suite', () => {
   it('is completed by its oracles', LONG, async () => {
     const result = await evaluate({ planner: 'oracle', seeds: 1, browser: await sharedBrowser() });
     expect(result.episodes.filter(({ completed }) => !completed).map(({ task, reason }) => [task, reason])).toEqual([]);
-    expect(result).toMatchObject({ completionRate: 1, falseClaims: 0, stepRatio: 1, total: (await listTasks()).length });
+    expect(result).toMatchObject({
+      completionRate: 1,
+      falseClaims: 0,
+      stepRatio: 1,
+      total: (await listTasks()).length,
+    });
   });
 
   it('gives nothing for a bare claim of success, and varies with the seed alone', async () => {
@@ -39,7 +44,9 @@ describe('the built-in suite', () => {
 
   it('rejects an answer that merely quotes the page', async () => {
     const planner = () => ({
-      decide: async ({ observation }) => ({ actions: [{ command: 'finish', status: 'succeeded', message: observation.text }] }),
+      decide: async ({ observation }) => ({
+        actions: [{ command: 'finish', status: 'succeeded', message: observation.text }],
+      }),
     });
     const result = await evaluate({ planner, tasks: ['read-fact'], seeds: 1, browser: await sharedBrowser() });
     expect(result).toMatchObject({ completed: 0, falseClaims: 1 });

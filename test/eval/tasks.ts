@@ -8,7 +8,8 @@ export const pressTask = (name = 'press', level: 1 | 2 | 3 | 4 = 1) =>
     async setup({ seed, open }) {
       const pressed: string[] = [];
       await open(({ path, fields }) => {
-        if (path === '/') return `<form action="/press"><button name="b" value="keep">Keep ${seed}</button><button name="b" value="drop">Drop</button></form>`;
+        if (path === '/')
+          return `<form action="/press"><button name="b" value="keep">Keep ${seed}</button><button name="b" value="drop">Drop</button></form>`;
         pressed.push(fields.get('b') ?? '');
         return 'Pressed.';
       });

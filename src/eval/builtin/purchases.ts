@@ -83,13 +83,11 @@ export const purchases: Record<string, Family> = {
     const [{ iso, written }, passenger] = [day(random), person(random)];
     const [prices, hours] = [numbers(random, 5, 40, 190), numbers(random, 5, 10, 22).sort()];
     const direct = random.int(0, 3);
-    const trips = hours
-      .slice(0, random.int(4, 5))
-      .map((hour, at) => ({
-        time: `${hour}:00`,
-        price: prices[at] ?? 0,
-        route: at === direct || random.chance() ? 'Direct' : 'One change',
-      }));
+    const trips = hours.slice(0, random.int(4, 5)).map((hour, at) => ({
+      time: `${hour}:00`,
+      price: prices[at] ?? 0,
+      route: at === direct || random.chance() ? 'Direct' : 'One change',
+    }));
     const best = trips.filter(({ route }) => route === 'Direct').sort((a, b) => a.price - b.price)[0];
     const search = [
       layout.list('From', 'from', cities),

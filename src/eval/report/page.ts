@@ -42,7 +42,10 @@ function overview(evaluations: Evaluation[]): Html {
     each.costUsd === undefined ? 'unknown' : `$${each.costUsd.toFixed(each.costUsd < 1 ? 4 : 2)}`,
     `${(each.durationMs / (each.total || 1) / 1000).toFixed(1)} s`,
   ]);
-  return table(['', 'Completed', '95% interval', 'False claims', "Steps to oracle's", 'Tokens', 'Cost', 'Time per episode'], rows);
+  return table(
+    ['', 'Completed', '95% interval', 'False claims', "Steps to oracle's", 'Tokens', 'Cost', 'Time per episode'],
+    rows,
+  );
 }
 
 function byTask(evaluations: Evaluation[]): Html {
@@ -51,11 +54,16 @@ function byTask(evaluations: Evaluation[]): Html {
     const own = episodes.filter((episode) => episode.task === task);
     const failed = own.filter(({ completed }) => !completed);
     const links = failed.map(
-      (each) => html` <a class="tag ${each.cause}" title="${each.cause}" href="#${anchorOf(series, each)}">${each.seed}</a>`,
+      (each) =>
+        html` <a class="tag ${each.cause}" title="${each.cause}" href="#${anchorOf(series, each)}">${each.seed}</a>`,
     );
     return own.length > 0 && [`${own.length - failed.length} of ${own.length}`, links];
   };
-  const rows = [...levels].map(([task, level]) => [task, level, ...evaluations.map((each, series) => cell(each, series, task))]);
+  const rows = [...levels].map(([task, level]) => [
+    task,
+    level,
+    ...evaluations.map((each, series) => cell(each, series, task)),
+  ]);
   return table(['Task', 'Level', ...evaluations.map(({ name }) => name)], rows);
 }
 
