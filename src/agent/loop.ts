@@ -11,7 +11,7 @@ import type { Observation, Observer } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
 import type { Decision, Step } from '../core/step.ts';
-import type { Meter } from '../core/usage.ts';
+import { type Meter, spentSince } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
 import { failed } from '../executor/perform.ts';
@@ -24,6 +24,7 @@ export interface Parts {
   executor: Executor;
   events: Events;
   hooks: Hooks;
+  screenshots?: boolean;
 }
 
 /** One run in progress. */
@@ -71,7 +72,8 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
     const index = steps.length;
     checkSignal(course.pausing);
     const notices = [...course.progress.notes, ...checkRepetition(steps)];
-    const observation = await abortable(parts.perception.observe({ signal, runId }), signal);
+    const [started, spent] = [Date.now(), { ...task.meter.usage }];
+    const { observation, screenshot } = await observe(parts, task);
     report(events, { type: 'observation', runId, observation });
 
     const proposed = course.opening ?? (await decide(parts, task, observation, notices));
@@ -81,14 +83,36 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
       proposed;
     report(events, { type: 'decision', runId, decision });
 
-    const step: Step = { observation, decision, results: [] };
+    const usage = spentSince(spent, task.meter.usage);
+    const step: Step = {
+      observation,
+      decision,
+      results: [],
+      ...(usage && { usage }),
+      ...(screenshot && { screenshot }),
+    };
     steps.push(step);
-    const ending = await act(parts, task, step).finally(() => report(events, { type: 'step', runId, index, step }));
+    const ending = await act(parts, task, step).finally(() => {
+      step.durationMs = Date.now() - started;
+      report(events, { type: 'step', runId, index, step });
+    });
     if (!ending) await abortable(course.checkpoints.take(), signal);
     await hook(task, 'afterStep', () => hooks.afterStep?.({ index, ...step }));
     if (ending) return ending;
   }
   throw new TabwrightError('limit', `Stopped at the limit of ${maxSteps} steps. Raise limits.maxSteps to allow more.`);
+}
+
+async function observe(
+  { perception, screenshots }: Parts,
+  { signal, runId }: Task,
+): Promise<Pick<Step, 'observation' | 'screenshot'>> {
+  if (!screenshots) return { observation: await abortable(perception.observe({ signal, runId }), signal) };
+  const { screenshot, ...observation } = await abortable(
+    perception.observe({ signal, runId, screenshot: 'plain' }),
+    signal,
+  );
+  return { observation, screenshot };
 }
 
 async function decide(

@@ -1,7 +1,5 @@
 /** Something on the page that an action can be aimed at. */
 export interface PageElement {
-  /** @internal */
-  selector?: string;
   /** Stays the same for as long as the element does. Empty for plain text, which is addressed by its words. */
   id: string;
   /** Its ARIA role; `clickable` for a control that has none, `text` for plain text. */
@@ -19,6 +17,8 @@ export interface PageElement {
   group?: string;
   /** The names of the frames that hold it, outermost first. */
   frames?: string[];
+  /** CSS for a control whose name is not its accessible name, so that other tools could not find it by that. */
+  selector?: string;
 }
 
 export interface TabInfo {
@@ -43,6 +43,8 @@ export interface Screenshot {
   height: number;
   /** Image pixels per CSS pixel: divide a point in the image by it to get a `Point`. */
   scale: number;
+  /** Where each element in view is, by its id, in the image's pixels. */
+  boxes?: Record<string, [left: number, top: number, width: number, height: number]>;
 }
 
 /** How a page differs from the previous observation. */
@@ -75,8 +77,8 @@ export interface Observation {
 export interface ObserveOptions {
   /** The budget for `text`. Default 4,000; `Infinity` gives the whole page. */
   maxTokens?: number;
-  /** Also take a screenshot, with element ids drawn on it. */
-  screenshot?: boolean;
+  /** Also take a screenshot, with element ids drawn on it unless it is `plain`. */
+  screenshot?: boolean | 'plain';
   signal?: AbortSignal;
   /** Set by the loop, which then reports the observation itself. */
   runId?: string;

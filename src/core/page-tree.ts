@@ -31,6 +31,8 @@ export interface TreeElement {
   /** A placeholder, a range, or visible text that the name leaves out. */
   hint?: string;
   href?: string;
+  /** CSS, where the name is not the accessible name. */
+  selector?: string;
   options?: string[];
   level?: number;
   scroll?: ScrollRoom;

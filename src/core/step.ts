@@ -1,5 +1,6 @@
 import type { Action, ActionResult } from './action.ts';
-import type { Observation } from './observation.ts';
+import type { Observation, Screenshot } from './observation.ts';
+import type { Spending } from './usage.ts';
 
 /** `step` offers no scripts; `script` tries scripts first, then steps; `script-only` never falls back. */
 export type Strategy = 'step' | 'script' | 'script-only';
@@ -20,4 +21,10 @@ export interface Step {
   results: ActionResult[];
   /** The step failed, and the browser was put back as it was before it. */
   rolledBack?: boolean;
+  /** The page before the step, when the agent has `screenshots` on. It is for people; no model is shown it. */
+  screenshot?: Screenshot;
+  /** What deciding spent. Absent when no model was asked. */
+  usage?: Spending;
+  /** To observe, decide and act. */
+  durationMs?: number;
 }

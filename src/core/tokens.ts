@@ -12,7 +12,7 @@ export function estimateTokens(text: string): number {
     // A capital after a small letter starts a new piece, as in identifiers and base64.
     const continues = kind === previous || (kind === LOWER && previous === UPPER);
     run = continues ? run + 1 : 0;
-    if (kind === WIDE) tokens += 1;
+    if (kind === WIDE) tokens += code >= 0xd800 && code <= 0xdfff ? 2 : 1;
     else if (kind === SPACE) tokens += kindOf(text.charCodeAt(index + 1)) === DIGIT || run === 1 ? 1 : 0;
     else if (run % (CHARACTERS_PER_TOKEN[kind] ?? 1) === 0) tokens += 1;
     previous = kind;

@@ -71,6 +71,17 @@ export class Meter {
   }
 }
 
+/** What was added to a total since it stood at `before`; nothing if no call was made. */
+export function spentSince(before: Spending, now: Spending): Spending | undefined {
+  if (now.calls === before.calls) return undefined;
+  return {
+    inputTokens: now.inputTokens - before.inputTokens,
+    outputTokens: now.outputTokens - before.outputTokens,
+    calls: now.calls - before.calls,
+    ...(now.costUsd !== undefined && { costUsd: now.costUsd - (before.costUsd ?? 0) }),
+  };
+}
+
 function nothing(): Spending {
   return { inputTokens: 0, outputTokens: 0, calls: 0, costUsd: 0 };
 }

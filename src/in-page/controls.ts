@@ -16,6 +16,7 @@ import {
 } from './names.ts';
 import { passwords } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
+import { selectorOf } from './selector.ts';
 import { standIns } from './stand-ins.ts';
 
 /** Fills in `node` for `element`, whose drawn content reads `text`. */
@@ -24,15 +25,20 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
   if (isNativeField(element)) describeNativeField(node, element, labels, states);
   else if (FIELD_ROLES.has(node.role ?? '')) describeCustomField(node, element, text);
   else {
-    node.name = ariaName(element) || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
+    const aria = ariaName(element);
+    node.name = aria || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
+    if (node.role === 'clickable' ? node.name !== text : !aria && node.name !== text)
+      node.selector = selectorOf(element);
     if (text && text !== node.name && !node.name.toLowerCase().includes(text.toLowerCase())) node.hint = text;
     // A bare count on an icon says how many, but not of what.
     if (element.firstElementChild && /^\d+$/.test(node.name))
       node.hint = iconWord(element.firstElementChild) || undefined;
     if (element instanceof HTMLAnchorElement && element.getAttribute('href') !== '#')
       node.href = element.href || undefined;
-    if (element.localName === 'summary')
+    if (element.localName === 'summary') {
       states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+      node.selector = 'summary';
+    }
   }
   addAriaStates(element, states);
   if (states.includes('invalid')) node.problem = problemOf(element);
@@ -61,13 +67,9 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
     return;
   }
   const placeholder = squash(field.getAttribute('placeholder') ?? '');
-  node.name =
-    ariaName(field) ||
-    labelName(field, labels) ||
-    placeholder ||
-    tooltipOf(field) ||
-    nearbyText(field, isToggle) ||
-    plainWords(field);
+  const accessible = ariaName(field) || labelName(field, labels) || placeholder;
+  node.name = accessible || tooltipOf(field) || nearbyText(field, isToggle) || plainWords(field);
+  if (!accessible) node.selector = selectorOf(field);
 
   if (FORMATTED_TYPES.test(type)) states.push(type);
   if (field instanceof HTMLSelectElement) {
@@ -116,6 +118,7 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
     nearbyText(element, false) ||
     aria ||
     plainWords(element);
+  if (node.name !== aria || !element.hasAttribute('role')) node.selector = selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
   if (value) node.value = standIns.get(element) ?? value;
   const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];

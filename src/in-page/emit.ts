@@ -4,6 +4,7 @@ import { squash } from '../core/text.ts';
 import { distanceOf } from './band.ts';
 import { describeControl } from './controls.ts';
 import type { Placed } from './cover.ts';
+import { frontsTextArea } from './fields.ts';
 import { type Box, isDrawn, styleOf } from './ink.ts';
 import { ariaName, Labels } from './names.ts';
 import { keyOf, listening } from './registry.ts';
@@ -139,6 +140,8 @@ export class Emitter {
     const { element, tag, role, cursor, children } = visit;
     const inherited = (): string =>
       visit.parent?.cursor ?? (element.parentElement ? styleOf(element.parentElement).cursor : '');
+    if (cursor === 'text' && inherited() !== 'text' && visit.visible && frontsTextArea(element))
+      return this.#control(visit, 'textbox');
     const looksActive =
       (ACTIVE_CURSORS.has(cursor) && cursor !== inherited()) || element.getAttribute('draggable') === 'true';
     if ((!looksActive && !listening.has(element)) || tag === 'body' || tag === 'html' || !visit.visible)
@@ -171,6 +174,7 @@ export class Emitter {
     if (!this.#fields.has(field) && !controlsIn(children).some(({ key }) => key === keyOf(field)) && !isDrawn(field)) {
       const merged = /^(checkbox|radio|file)$/.test(field.type) && this.#control(visit, roleOf(field), field);
       if (!merged) return false;
+      if (field.type !== 'file' && merged.name) merged.selector = 'label';
       children.unshift(merged);
     }
     const renamed = visit.worded || field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby');

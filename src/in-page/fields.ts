@@ -48,6 +48,15 @@ function isBehindEditor(element: HTMLElement): boolean {
   );
 }
 
+/** Whether this is where such an editor draws its text. */
+export function frontsTextArea(element: Element): boolean {
+  const area = [...lineage(element)]
+    .slice(0, 6)
+    .find((at) => at.querySelector('textarea'))
+    ?.querySelector('textarea');
+  return element.localName === 'div' && Boolean(area?.checkVisibility() && isBehindEditor(area));
+}
+
 function describe(element: HTMLElement | null | undefined): Field | undefined {
   const kind = element && kindOf(element);
   if (!kind) return undefined;

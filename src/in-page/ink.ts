@@ -123,6 +123,11 @@ export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolea
   });
 }
 
+/** Two rare ways to hide everything inside an element. */
+export function isVeiled({ filter, contentVisibility }: CSSStyleDeclaration): boolean {
+  return contentVisibility === 'hidden' || /opacity\(0(\.0[0-4]\d*)?\)/.test(filter);
+}
+
 /** A quick test for one element, outside a walk. */
 export function isDrawn(element: Element): boolean {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;

@@ -64,6 +64,8 @@ export function roleOf(element: Element, tag = element.localName): string {
   const native = nativeRole(element, tag);
   const explicit = element.getAttribute('role')?.trim().split(' ')[0];
   if (!explicit) return native;
+  // Some lists show their choice in a make-believe text box, which is only a part of them.
+  if (explicit === 'textbox' && !native && element.matches('[role=combobox] > [aria-readonly=true]')) return '';
   if (CELL_ROLES.has(explicit) && !CONTROL_ROLES.has(native)) return 'cell';
   // A role cannot take away what a native control does.
   return CONTROL_ROLES.has(native) && !CONTROL_ROLES.has(explicit) ? native : explicit;

@@ -1,22 +1,23 @@
 // Finds elements by the rules that style them, where reading every element's style would cost as much as a whole walk.
 
-/** Selectors for what a sheet fixes to the viewport, and for what it gives words through `::before` or `::after`. */
+/** Selectors for what a sheet fixes to the viewport, gives words through `::before` or `::after`, or may veil. */
 interface Digest {
   rules: number;
   fixed: string[];
   worded: string[];
+  veiled: string[];
 }
 
 const digests = new WeakMap<CSSStyleSheet, Digest>();
 
 /** The elements that may be of this kind. Another origin's sheet cannot be read, and is passed over. */
-export function styledAs(kind: 'fixed' | 'worded', also: string[] = []): Element[] {
+export function styledAs(kind: Exclude<keyof Digest, 'rules'>, also: string[] = []): Element[] {
   const selectors = new Set(also);
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
     const rules = rulesOf(sheet);
     let digest = digests.get(sheet);
     if (digest?.rules !== rules.length) {
-      digest = { rules: rules.length, fixed: [], worded: [] };
+      digest = { rules: rules.length, fixed: [], worded: [], veiled: [] };
       collect(rules, digest);
       digests.set(sheet, digest);
     }
@@ -38,7 +39,9 @@ function collect(rules: ArrayLike<CSSRule>, digest: Digest): void {
   for (const rule of Array.from(rules)) {
     if (rule instanceof CSSImportRule) collect(rulesOf(rule.styleSheet), digest);
     else if (rule instanceof CSSStyleRule) {
-      const { position, content } = rule.style;
+      const { position, content, filter, contentVisibility } = rule.style;
+      if (filter.includes('opacity') || contentVisibility === 'hidden')
+        digest.veiled.push(...simplified(rule.selectorText));
       if (position === 'fixed') digest.fixed.push(...simplified(rule.selectorText));
       if (/attr\(|^"[^"]*[\p{L}\p{N}]/u.test(content)) digest.worded.push(...simplified(rule.selectorText));
     } else if (rule instanceof CSSGroupingRule && !(rule instanceof CSSMediaRule && rule.conditionText === 'print'))

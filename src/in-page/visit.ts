@@ -63,7 +63,7 @@ export class Visit {
       while (block.flows && block.parent && block.style.position === 'static') block = block.parent;
       return block.flows || block.innerClip !== block.outerClip ? this.shown : block.#holdsItsText || this.shown;
     }
-    if (style.contentVisibility === 'hidden' || (style.clipPath !== 'none' && isClippedAway(style))) return false;
+    if (style.clipPath !== 'none' && isClippedAway(style)) return false;
     return this.#holdsItsText || overlaps(contentBox(text), this.innerClip);
   }
 

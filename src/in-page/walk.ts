@@ -10,6 +10,7 @@ import {
   EVERYWHERE,
   isClippedAway,
   isFadedOut,
+  isVeiled,
   overlaps,
   rememberingBackdrops,
   styleOf,
@@ -32,6 +33,7 @@ export class Walk {
   readonly #viewport = viewportBox();
   readonly #emitter = new Emitter(this.#viewport);
   readonly #worded = new Set(styledAs('worded'));
+  readonly #veiled = new Set(styledAs('veiled'));
   readonly #band: Band | undefined;
   #rootClip = EVERYWHERE;
   #characters = 0;
@@ -68,6 +70,7 @@ export class Walk {
     const height = band ? visit.box.bottom - visit.box.top : 0;
     if (height && band?.excludes(element, visit.box)) return;
     if (display !== 'contents' && isFadedOut(element, style) && !isOperatedBlind(element)) return;
+    if ((element.hasAttribute('style') || element.hidden || this.#veiled.has(element)) && isVeiled(style)) return;
     // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
     if (!visit.flows && !this.#position(visit)) return;
 
@@ -106,7 +109,6 @@ export class Walk {
   #enter(visit: Visit, band: Band | undefined): void {
     const { element, tag, children } = visit;
     if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
-    if (element.hasAttribute('hidden') && visit.style.contentVisibility === 'hidden') return;
 
     let nodes: Iterable<Node> | undefined;
     if (tag === 'details' && !element.hasAttribute('open')) nodes = element.querySelectorAll(':scope > summary');

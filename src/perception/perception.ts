@@ -106,7 +106,9 @@ export class Perception implements Observer {
     const nodes = shown.flatMap((line) => line.nodes);
     const elements = ElementIds.of(session).showAll(nodes, !footer);
     const pixels = screenshot ? await capturePixels(tab) : undefined;
-    const change = this.#compare(snapshot, elements, print(shown, elements), pixels?.digest);
+    const plain = screenshot === 'plain';
+    // A picture that is taken only for the record must not alter what the model reads.
+    const change = this.#compare(snapshot, elements, print(shown, elements), plain ? undefined : pixels?.digest);
 
     // When most of the page is new, saying so of each element tells nothing.
     const added = new Set(change && change.added.length <= elements.length / 2 ? change.added : []);
@@ -133,7 +135,7 @@ export class Perception implements Observer {
         away || states?.includes('covered') ? [] : [{ world, key, label: elements[index]?.id }],
       );
       const masks = masksOf(snapshot, session.redactor);
-      observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, [...masks, ...marked]);
+      observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, [...masks, ...marked], plain);
     }
     return observation;
   }

@@ -21,12 +21,13 @@ export async function capturePixels(tab: Tab): Promise<{ data: string; digest: s
   return { data, digest: createHash('sha1').update(data).digest('base64') };
 }
 
-/** Scales `pixels` down and draws the marks on the copy; the page itself is never touched. */
+/** Scales `pixels` down and draws the marks on the copy; the page itself is never touched. A `plain` one gets only masks. */
 export async function markScreenshot(
   tab: Tab,
   pixels: string,
   viewport: { width: number; height: number },
   marked: Marked[],
+  plain = false,
 ): Promise<Screenshot> {
   const scale = Math.min(1, LONGEST_EDGE / Math.max(viewport.width, viewport.height));
   const [width, height] = [Math.round(viewport.width * scale), Math.round(viewport.height * scale)];
@@ -39,8 +40,14 @@ export async function markScreenshot(
       ),
     ),
   );
-  const data = await (await tab.world()).call('drawMarks', pixels, { x: width, y: height }, scale, marks.flat());
-  return { mediaType: 'image/jpeg', data, width, height, scale };
+  const drawn = marks.flat().filter(({ label }) => !plain || !label);
+  const data = await (await tab.world()).call('drawMarks', pixels, { x: width, y: height }, scale, drawn);
+  const boxes = marks
+    .flat()
+    .flatMap(({ label, left, top, right, bottom }) =>
+      label ? [[label, [left, top, right - left, bottom - top].map((length) => Math.round(length * scale))]] : [],
+    );
+  return { mediaType: 'image/jpeg', data, width, height, scale, boxes: Object.fromEntries(boxes) };
 }
 
 async function place(world: World, marked: Marked[]): Promise<Mark[]> {

@@ -131,7 +131,8 @@ class Capture {
 
   #redact(node: PageNode): void {
     const { clean } = this.redactor;
-    for (const field of ['name', 'value', 'hint', 'problem', 'href'] as const) node[field] &&= clean(node[field]);
+    for (const field of ['name', 'value', 'hint', 'problem', 'href', 'selector'] as const)
+      node[field] &&= clean(node[field]);
     node.options &&= node.options.map(clean);
     // Text that is split over inline elements is cleaned as the one piece that it reads as.
     const children: PageNode['children'] = [];

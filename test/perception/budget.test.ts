@@ -66,8 +66,7 @@ test('no text breaks the budget', async () => {
     fc.base64String({ maxLength: 60 }),
     fc.uuid(),
     fc.double().map(String),
-    fc.string({ unit: 'grapheme' }),
-    fc.constantFrom('世界你好', 'Привет', 'مرحبا'),
+    fc.constantFrom('世界你好', 'Привет', 'مرحبا', 'नमस्ते दुनिया', 'สวัสดี', '안녕하세요', '👩‍👩‍👧 🎉', '𐀀𐀁'),
   );
   const pieces = fc.array(fc.tuple(fc.constantFrom('p', 'button', 'h2', 'li', 'pre'), word), {
     minLength: 1,

@@ -116,7 +116,7 @@ test('AG Grid', async () => {
     `const rowData = Array.from({ length: 1000 }, (_, n) => ({ part: 'Part ' + n, stock: n * 3 }));
      const grid = agGrid.createGrid(g, { rowData, columnDefs: [{ field: 'part' }, { field: 'stock' }], rowSelection: { mode: 'multiRow' } })`,
   );
-  expect(await see()).toMatch(/Part 2 \| 6/);
+  expect(await see()).toMatch(/"Part 2"\] \| .*"6"/);
   await perform({ command: 'scroll', text: 'Part 120' });
   await perform({ command: 'check', target: { name: 'row selection', near: 'Part 120' } });
   expect(await page.evaluate('grid.getSelectedRows()')).toEqual([{ part: 'Part 120', stock: 360 }]);
