@@ -1,0 +1,26 @@
+// Writes the training data: npx tsx examples/fine-tune/dataset.ts FOLDER [FIRST_SEED]
+import { compactPrompt } from 'tabwright';
+import { generateDataset } from 'tabwright/eval';
+import { todomvc } from '../start/todomvc.ts';
+
+/** Picking an id out of many takes more examples to learn than copying a word from the goal. */
+const MIX = [
+  { seeds: 300, tasks: ['click-checkboxes'] },
+  { seeds: 130, tasks: ['click-button', 'click-link', 'click-option', 'enter-date'] },
+  { seeds: 50, tasks: ['choose-list', 'click-tab', 'enter-password', 'enter-text', 'login-user', 'todomvc'] },
+  { seeds: 25, tasks: ['click-collapsible', 'click-dialog'] },
+];
+
+const [out = 'data', firstSeed = 100_000] = process.argv.slice(2);
+for (const [index, part] of MIX.entries()) {
+  const { examples, episodes } = await generateDataset({
+    ...part,
+    out: `${out}/${index}`,
+    suite: ['miniwob', todomvc],
+    firstSeed: Number(firstSeed),
+    prompt: compactPrompt,
+    mistakes: 0.05,
+    validation: 0.05,
+  });
+  console.log(`${part.tasks.join(', ')}: ${examples} examples, ${episodes.failed} failed episodes`);
+}
