@@ -14,6 +14,17 @@ export const select = ({ id }: PageElement, value: string | string[]): Action =>
 export const check = ({ id }: PageElement): Action => ({ command: 'check', target: id });
 export const uncheck = (element: PageElement): Action => ({ ...check(element), checked: false });
 export const drag = ({ id }: PageElement, to: PageElement): Action => ({ command: 'drag', target: id, to: to.id });
+export const press = (key: string, on?: PageElement): Action => ({
+  command: 'press',
+  key,
+  ...(on && { target: on.id }),
+});
+export const scrollToEnd = ({ id }: PageElement, direction: 'up' | 'down'): Action => ({
+  command: 'scroll',
+  target: id,
+  direction,
+  amount: 100,
+});
 export const giveUp = (message: string): Action => ({ command: 'finish', status: 'failed', message });
 
 /** Clicks the button with this name, however the page has built it. */
@@ -23,4 +34,8 @@ export function push(view: View, name: string | RegExp = /^submit$/i, near?: str
 
 export function is(state: string, element: PageElement): boolean {
   return element.states?.includes(state) ?? false;
+}
+
+export function times(count: number, action: Action): Action[] {
+  return Array.from({ length: count }, () => action);
 }

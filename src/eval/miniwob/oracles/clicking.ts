@@ -1,18 +1,46 @@
-// One click does it.
-import { click, push } from '../../moves.ts';
+// Clicks on what is already in view.
+import { click, is, push } from '../../moves.ts';
 import type { Oracle } from '../../task.ts';
+import { notShown } from '../../view.ts';
+import { bestFare } from './fares.ts';
+import { position, quoted } from './goal.ts';
 
 export const clicking: Record<string, Oracle> = {
-  *'click-button'(view) {
-    yield push(view, view.asked(/"(.*)"/)[0]);
+  *'click-button unicode-test'(view) {
+    yield push(view, quoted(view));
+  },
+  *'click-test'(view) {
+    yield click(view.get('button'));
+  },
+  *'click-test-2 click-test-transfer'(view) {
+    yield push(view, view.asked(/button (\w+)/)[0]);
+  },
+  *'click-button-sequence'(view) {
+    yield [push(view, 'ONE'), push(view, 'TWO')];
   },
   *'click-link'(view) {
-    yield click(view.get('clickable', view.asked(/"(.*)"/)[0]));
+    yield click(view.get('clickable', quoted(view)));
   },
-  *'click-dialog'(view) {
-    yield push(view, 'Close');
+  *'click-dialog click-dialog-2'(view) {
+    yield push(view, quoted(view) === 'x' ? 'Close' : quoted(view));
   },
   *'click-tab'(view) {
     yield click(view.get('tab|link', view.asked(/(Tab #\d)/)[0]));
+  },
+  *'click-widget'(view) {
+    const kind = quoted(view);
+    const fitting = kind.startsWith('text')
+      ? view.all('textbox').find((field) => is('multiline', field) === (kind === 'textarea'))
+      : view.find(kind);
+    yield click(fitting ?? notShown(kind));
+  },
+  *'focus-text'(view) {
+    yield click(view.get('textbox'));
+  },
+  *'focus-text-2'(view) {
+    yield click(view.nth('textbox', position(view, 'input')));
+  },
+  *'buy-ticket'(view) {
+    yield bestFare(view);
   },
 };

@@ -1,6 +1,11 @@
 import type { Level, Oracle } from '../../task.ts';
 import { choosing } from './choosing.ts';
 import { clicking } from './clicking.ts';
+import { dragging } from './dragging.ts';
+import { messaging } from './messaging.ts';
+import { picking } from './picking.ts';
+import { probing } from './probing.ts';
+import { reading } from './reading.ts';
 import { revealing } from './revealing.ts';
 import { typing } from './typing.ts';
 
@@ -9,7 +14,12 @@ const GROUPS: Array<[Level, Record<string, Oracle>]> = [
   [1, clicking],
   [2, choosing],
   [2, typing],
+  [2, reading],
   [2, revealing],
+  [2, dragging],
+  [3, picking],
+  [3, probing],
+  [3, messaging],
 ];
 
 export const ORACLES = new Map(

@@ -1,10 +1,46 @@
-// What is wanted lies behind a tab, a section, a menu or a folder.
-import { click } from '../../moves.ts';
+// What is wanted lies behind a tab, a section, a menu, a folder or a page.
+import { click, hover, is, push, type } from '../../moves.ts';
 import type { Oracle } from '../../task.ts';
+import { position, quoted } from './goal.ts';
+
+const RESULTS_PER_PAGE = 3;
 
 export const revealing: Record<string, Oracle> = {
   *'click-collapsible click-collapsible-nodelay'(view) {
     yield click(view.get('*', /^Section/));
     yield click(view.nth('*', -1, 'Submit'));
+  },
+  *'click-collapsible-2 click-collapsible-2-nodelay click-tab-2 click-tab-2-easy click-tab-2-medium click-tab-2-hard'(
+    view,
+  ) {
+    for (const tab of view.all('tab').filter((each) => !is('expanded', each))) {
+      if (!view.find('clickable', quoted(view))) yield click(tab);
+    }
+    yield click(view.get('clickable', quoted(view)));
+  },
+  *'click-menu'(view) {
+    const path = view.asked(/^Select (.*)/)[0].split('>');
+    for (const [depth, name] of path.entries())
+      yield (depth < path.length - 1 ? hover : click)(view.get('menuitem', name));
+  },
+  *'click-pie click-pie-nodelay'(view) {
+    yield click(view.get('clickable', '+'));
+    yield click(view.get('clickable', quoted(view)));
+  },
+  *'navigate-tree'(view) {
+    while (!view.find('clickable', quoted(view))) yield click(view.get('clickable', /expandable hitarea/));
+    yield click(view.get('clickable', quoted(view)));
+  },
+  *'phone-book'(view) {
+    const [name, detail] = view.asked(/^Find (.*) in the contact book and click on their (\w+)/);
+    while (view.read(/## (.*)/)[0] !== name) yield push(view, '>');
+    yield click(view.get('clickable', undefined, `${detail.charAt(0).toUpperCase()}${detail.slice(1)}`));
+  },
+  *'search-engine'(view) {
+    const index = position(view, 'search result');
+    const page = Math.floor(index / RESULTS_PER_PAGE) + 1;
+    yield [type(view.get('textbox'), quoted(view)), push(view, 'Search')];
+    if (page > 1) yield push(view, String(page));
+    yield click(view.nth('link', index % RESULTS_PER_PAGE));
   },
 };

@@ -1,15 +1,24 @@
 // Fields to fill with what the goal says.
-import { push, type } from '../../moves.ts';
+import { is, push, scrollToEnd, type } from '../../moves.ts';
 import type { Oracle } from '../../task.ts';
+import { quoted } from './goal.ts';
 
 export const typing: Record<string, Oracle> = {
   *'enter-text enter-text-dynamic enter-password'(view) {
-    const [text] = view.asked(/"(.*)"/);
-    yield [...view.all('textbox').map((field) => type(field, text)), push(view)];
+    yield [...view.all('textbox').map((field) => type(field, quoted(view))), push(view)];
+  },
+  *'enter-text-2'(view) {
+    const text = view.goal.includes('upper case') ? quoted(view).toUpperCase() : quoted(view).toLowerCase();
+    yield [type(view.get('textbox'), text), push(view)];
   },
   *'enter-date'(view) {
     const [month, day, year] = view.asked(/(\d+)\/(\d+)\/(\d+)/);
     yield [type(view.get('textbox'), `${year}-${month}-${day}`), push(view)];
+  },
+  *'enter-time'(view) {
+    const [hour, minute, half] = view.asked(/(\d+):(\d+) ([AP])M/);
+    const ofDay = (Number(hour) % 12) + (half === 'P' ? 12 : 0);
+    yield [type(view.get('textbox'), `${String(ofDay).padStart(2, '0')}:${minute}`), push(view)];
   },
   *'login-user'(view) {
     const [user, password] = view.asked(/"(.*)" and the password "(.*)"/);
@@ -18,5 +27,30 @@ export const typing: Record<string, Oracle> = {
       type(view.get('textbox', 'Password'), password),
       push(view, 'Login'),
     ];
+  },
+  *'login-user-popup'(view) {
+    const [Username, Password] = view.asked(/"(.*)" and the password "(.*)"/);
+    for (const [name, text] of Object.entries({ Username, Password })) {
+      yield type(view.get('textbox', name), text);
+      if (is('disabled', view.get('textbox', name))) {
+        yield push(view, 'Cancel');
+        yield type(view.get('textbox', name), text);
+      }
+    }
+    yield push(view, 'OK');
+  },
+  *'multi-layouts multi-orderings'(view) {
+    const [genre, director, year] = view.asked(/for (.*) movies directed by (.*) from year (\d+)/);
+    yield [
+      type(view.get('textbox', /genre/i), genre),
+      type(view.get('textbox', /director/i), director),
+      type(view.get('textbox', /year|date/i), year),
+      push(view, /^(Submit|Search|Go!)$/),
+    ];
+  },
+  *'sign-agreement'(view) {
+    const [, name, button = 'Cancel'] = /"(.*)" then press "(.*)"/.exec(view.goal) ?? [];
+    if (name) yield scrollToEnd(view.get('textbox', /agreement/), 'down');
+    yield [...(name ? [type(view.get('textbox', 'Name'), name)] : []), push(view, button)];
   },
 };

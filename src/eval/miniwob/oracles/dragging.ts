@@ -1,0 +1,44 @@
+// Lists to reorder. Their items are plain text, so they are addressed by their words.
+import type { Action } from '../../../core/action.ts';
+import { drag, push } from '../../moves.ts';
+import type { Oracle } from '../../task.ts';
+import { notShown, type View } from '../../view.ts';
+import { position } from './goal.ts';
+
+function items(view: View): string[] {
+  return [...view.text.matchAll(/^- (.+)/gm)].map(([, item = '']) => item);
+}
+
+function move(view: View, item: string, to: (from: number) => number): Action {
+  const list = items(view);
+  return { command: 'drag', target: item, to: list.at(to(list.indexOf(item))) ?? notShown('such place') };
+}
+
+export const dragging: Record<string, Oracle> = {
+  *'drag-box'(view) {
+    yield [drag(view.get('clickable', 's'), view.get('clickable', 'L')), push(view)];
+  },
+  *'drag-items'(view) {
+    const [item, way] = view.asked(/^Drag (.+?) (?:to the )?(up|down|top|bottom|\d)/);
+    yield move(
+      view,
+      item,
+      (from) => ({ up: from - 1, down: from + 1, top: 0, bottom: -1 })[way] ?? position(view, 'position'),
+    );
+  },
+  *'drag-items-grid'(view) {
+    const [item, way] = view.asked(/^Drag (.+?) (to the .*|\w+ by one)\./);
+    const rows = /top|up/.test(way) ? -1 : Number(/bottom|down/.test(way));
+    const columns = /left/.test(way) ? -1 : Number(/right/.test(way));
+    const centre = 4;
+    yield move(view, item, (from) => (way.endsWith('by one') ? from : centre) + rows * 3 + columns);
+  },
+  *'drag-sort-numbers'(view) {
+    for (const [place, item] of items(view)
+      .sort((a, b) => Number(a) - Number(b))
+      .entries()) {
+      if (items(view)[place] !== item) yield move(view, item, () => place);
+    }
+    yield push(view);
+  },
+};

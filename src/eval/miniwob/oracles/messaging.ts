@@ -1,0 +1,49 @@
+// An inbox and a feed, whose controls are bare icons.
+import type { PageElement } from '../../../core/observation.ts';
+import { click, push, type } from '../../moves.ts';
+import type { Moves, Oracle } from '../../task.ts';
+import { notShown, type View } from '../../view.ts';
+import { quoted } from './goal.ts';
+
+function inMail(view: View, sender: string, control: string): PageElement {
+  const isFrom = ({ row = '' }: PageElement): boolean => row.split(' | ')[0] === sender;
+  return view.all('clickable', control).find(isFrom) ?? notShown(`mail from ${sender}`);
+}
+
+function inPosts(view: View, control: string): PageElement[] {
+  const [user] = view.asked(/(@[\w-]+)/);
+  return view.all('clickable', control).filter(({ row = '' }) => row.split(' ').includes(user));
+}
+
+function* send(view: View, sender: string, how: 'Reply' | 'Forward', text: string): Moves {
+  yield click(inMail(view, sender, ''));
+  yield push(view, how);
+  yield [type(view.get('textbox'), text), push(view, /^send/)];
+}
+
+export const messaging: Record<string, Oracle> = {
+  *'email-inbox email-inbox-delete email-inbox-forward email-inbox-important email-inbox-noscroll email-inbox-reply email-inbox-star-reply'(
+    view,
+  ) {
+    const [sender, wish] = view.asked(/^Find the email by (.*?) and (?:click the )?(\w+)/);
+    if (wish === 'reply') yield* send(view, sender, 'Reply', quoted(view));
+    else if (wish === 'forward') yield* send(view, sender, 'Forward', view.asked(/email to (.*)\./)[0]);
+    else yield click(inMail(view, sender, wish));
+  },
+  *'email-inbox-forward-nl'(view) {
+    const sender = view.asked(/(?:by|from|email) ([A-Z][\w-]*)|^(\S+) wants his/).join('');
+    const names = view.goal.match(/(?<=\b(?:to|Send|Give) )[A-Z][\w-]*|^\S+(?= is waiting| wants the)/);
+    yield* send(view, sender, 'Forward', names?.[0] ?? sender);
+  },
+  *'social-media'(view) {
+    const wanted = quoted(view);
+    const [icon] = inPosts(view, wanted.toLowerCase());
+    yield click(icon ?? inPosts(view, 'more')[0] ?? notShown('such post'));
+    if (!icon) yield click(view.get('clickable', new RegExp(`^${wanted}`)));
+  },
+  *'social-media-all social-media-some'(view) {
+    const icons = inPosts(view, quoted(view).toLowerCase());
+    const [, count = icons.length] = /on (\d+) post/.exec(view.goal) ?? [];
+    yield [...icons.slice(0, Number(count)).map(click), push(view)];
+  },
+};

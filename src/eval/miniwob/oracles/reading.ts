@@ -1,0 +1,62 @@
+// The answer is on the page, and must be read off it or worked out.
+import type { Action } from '../../../core/action.ts';
+import { push, scrollToEnd, type } from '../../moves.ts';
+import type { Oracle } from '../../task.ts';
+import { notShown, type View } from '../../view.ts';
+import { position } from './goal.ts';
+
+function answer(view: View, text: string | number | undefined): Action[] {
+  return [type(view.nth('textbox', -1), String(text ?? notShown('answer'))), push(view)];
+}
+
+function cell(view: View, label: string): string {
+  return view.read(new RegExp(`- ${label} \\| (.*)`))[0];
+}
+
+/** The text that comes before the first control. */
+function passage(view: View): string {
+  return view.read(/^- ([^[]*) \| \[/)[0];
+}
+
+export const reading: Record<string, Oracle> = {
+  *'copy-paste'(view) {
+    yield answer(view, view.get('textbox').value);
+  },
+  *'copy-paste-2'(view) {
+    yield answer(view, view.nth('textbox', position(view, 'text area')).value);
+  },
+  *'find-word'(view) {
+    const words = passage(view).match(/\w+/g);
+    yield answer(view, words?.at(view.goal.includes('last word') ? -1 : position(view, 'word')));
+  },
+  *'text-transform'(view) {
+    yield answer(view, passage(view).replace(/[\s|]/g, ''));
+  },
+  *'scroll-text'(view) {
+    const area = view.get('textbox');
+    // A long value is cut short in the observation.
+    const isCut = view.shows(/…"/);
+    if (isCut) yield { command: 'read', target: area.id };
+    const text = isCut ? view.result?.message : area.value;
+    yield answer(view, text?.match(/[a-z]+(?=[^a-z]*$)/i)?.[0]);
+  },
+  *'scroll-text-2'(view) {
+    yield [scrollToEnd(view.get('textbox'), view.goal.includes('bottom') ? 'down' : 'up'), push(view)];
+  },
+  *'read-table'(view) {
+    yield answer(view, cell(view, view.asked(/value of (.*) into/)[0]));
+  },
+  *'read-table-2'(view) {
+    yield [...view.all('textbox').map((field) => type(field, cell(view, field.name))), push(view)];
+  },
+  *'simple-arithmetic'(view) {
+    const [left, sign, right] = view.read(/(\d+) ([-+x]) (\d+) =/);
+    const [a, b] = [Number(left), Number(right)];
+    yield answer(view, { '+': a + b, '-': a - b, x: a * b }[sign]);
+  },
+  *'simple-algebra'(view) {
+    const [left, sign, right, total] = view.read(/(\w+) ([-+]) (\w+) = (\d+)/);
+    const [known, sum] = [Number(left === 'x' ? right : left), Number(total)];
+    yield answer(view, sign === '+' ? sum - known : left === 'x' ? sum + known : known - sum);
+  },
+};
