@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
+import { licencesPlugin, writeLicences } from './licences.config.ts';
 
 const ENTRY_POINTS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry', 'cli'];
 const entry = {
@@ -16,5 +17,6 @@ export default defineConfig({
   target: 'node20',
   clean: true,
   dts: { compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined } },
-  esbuildPlugins: [inlinePlugin],
+  esbuildPlugins: [inlinePlugin, licencesPlugin],
+  onSuccess: writeLicences,
 });

@@ -1,13 +1,14 @@
 // Trusted input, sent straight to the browser.
 import type { CDPSession } from 'playwright-core';
 import type { Point } from '../core/action.ts';
-import { checkSignal, ignore } from '../core/deadline.ts';
+import { checkSignal, ignore, pause } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 import type { Tab } from '../session/tab.ts';
 
 export type Button = 'left' | 'right' | 'middle';
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+const DRAGOVER_INTERVAL_MS = 50;
 const [CONTROL, META, SHIFT] = [2, 4, 8];
 
 const PLAIN = "`1234567890-=[]\\;',./ ";
