@@ -61,7 +61,7 @@ export class View {
       (element) =>
         (role === '*' || role.split('|').includes(element.role)) &&
         (name === undefined || (typeof name === 'string' ? element.name === name : name.test(element.name))) &&
-        (near === undefined || hasPhrase(element.row ?? element.group ?? '', near)) &&
+        (near === undefined || hasPhrase(this.#surroundings(element), near)) &&
         // A model is given only the text, so an element that is missing from that does not count.
         this.observation.text.includes(`[${element.id} `),
     );
@@ -79,6 +79,12 @@ export class View {
   /** The element of a role at a position, counted from 0, or from the end if negative. */
   nth(role: string, index: number, name?: Pattern): PageElement {
     return this.all(role, name).at(index) ?? notShown(`${role} at position ${index}`);
+  }
+
+  /** An element's row may be only a part of the line that starts with the row's name. */
+  #surroundings({ id, row, group }: PageElement): string {
+    const line = this.text.split('\n').find((each) => each.includes(`[${id} `));
+    return row === undefined ? (group ?? '') : `${line?.split(/[|[]/)[0]} | ${row}`;
   }
 }
 

@@ -38,7 +38,7 @@ describe('evaluate', () => {
       (await evaluate({ ...shared, planner: 'random' })).episodes.map(({ completed, steps, reason }) => [
         completed,
         steps,
-        reason,
+        reason?.replace(/:\d+/g, ''),
       ]);
     expect(await play()).toEqual(await play());
   });

@@ -15,6 +15,11 @@ const MEDIA_TYPES: Record<string, string> = {
 
 // The scoreboard would give the reward away, and the query would repeat the goal in every observation.
 const STYLE = '#reward-display,#click-canvas,#sync-task-cover{display:none!important}#query{visibility:hidden}';
+// An icon has no width until its picture arrives, so without this an episode would depend on the machine's speed.
+const LOAD_ICONS = String.raw`Promise.allSettled(
+  (window.icons = [...document.head.innerHTML.matchAll(/content:\s*url\((.+?)\)/g)]
+    .map(([, src]) => Object.assign(new Image(), { src })))
+    .map((image) => image.decode()))`;
 /** Longer than any episode. `Infinity` would overflow the page's timer, which then fires at once. */
 const TIME_LIMIT_MS = 86_400_000;
 /** The level of a task that has no oracle to judge it by. */
@@ -39,6 +44,7 @@ async function start({ page, seed, open }: Stage, root: string, name: string, or
   // With the bare number, every task would draw the same strings at one seed.
   const goal = await page.evaluate<string>(`(async () => {
     document.head.appendChild(document.createElement('style')).textContent = '${STYLE}';
+    await ${LOAD_ICONS};
     Math.seedrandom(${JSON.stringify(`${name}/${seed}`)});
     core.EPISODE_MAX_TIME = ${TIME_LIMIT_MS};
     core.startEpisodeReal();
@@ -60,6 +66,7 @@ function filesIn(root: string): Site {
   // The path has been through `URL`, which resolves every "..", and is not decoded again.
   return async ({ path: file }) => {
     const body = await readFile(path.join(root, file)).catch(ignore);
-    return body && { body, headers: { 'content-type': MEDIA_TYPES[path.extname(file)] ?? 'application/octet-stream' } };
+    const type = MEDIA_TYPES[path.extname(file)] ?? 'application/octet-stream';
+    return body && { body, headers: { 'content-type': type } };
   };
 }

@@ -24,7 +24,8 @@ export const choosing: Record<string, Oracle> = {
     ];
   },
   *'form-sequence-3'(view) {
-    yield [select(view.get('clickable'), view.asked(/^Choose (.*) from/)[0]), push(view, quoted(view))];
+    yield select(view.nth('clickable', -1), view.asked(/^Choose (.*) from/)[0]);
+    yield push(view, quoted(view));
   },
   *'odd-or-even'(view) {
     const marks = view.all('button', /^(Odd|Even)$/);

@@ -26,13 +26,6 @@ export const dragging: Record<string, Oracle> = {
       (from) => ({ up: from - 1, down: from + 1, top: 0, bottom: -1 })[way] ?? position(view, 'position'),
     );
   },
-  *'drag-items-grid'(view) {
-    const [item, way] = view.asked(/^Drag (.+?) (to the .*|\w+ by one)\./);
-    const rows = /top|up/.test(way) ? -1 : Number(/bottom|down/.test(way));
-    const columns = /left/.test(way) ? -1 : Number(/right/.test(way));
-    const centre = 4;
-    yield move(view, item, (from) => (way.endsWith('by one') ? from : centre) + rows * 3 + columns);
-  },
   *'drag-sort-numbers'(view) {
     for (const [place, item] of items(view)
       .sort((a, b) => Number(a) - Number(b))

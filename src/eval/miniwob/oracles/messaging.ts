@@ -31,9 +31,9 @@ export const messaging: Record<string, Oracle> = {
     else yield click(inMail(view, sender, wish));
   },
   *'email-inbox-forward-nl'(view) {
-    const sender = view.asked(/(?:by|from|email) ([A-Z][\w-]*)|^(\S+) wants his/).join('');
-    const names = view.goal.match(/(?<=\b(?:to|Send|Give) )[A-Z][\w-]*|^\S+(?= is waiting| wants the)/);
-    yield* send(view, sender, 'Forward', names?.[0] ?? sender);
+    const [sender] = view.asked(/((?<=(?:by|from) )[A-Z][\w-]*|[A-Z][\w-]*(?= sent| wants his))/);
+    const [recipient] = view.asked(/((?<=\b(?:to|Send|Give) )[A-Z][\w-]*|^\S+(?= is waiting| wants the))/);
+    yield* send(view, sender, 'Forward', recipient);
   },
   *'social-media'(view) {
     const wanted = quoted(view);

@@ -34,7 +34,7 @@ export const revealing: Record<string, Oracle> = {
   *'phone-book'(view) {
     const [name, detail] = view.asked(/^Find (.*) in the contact book and click on their (\w+)/);
     while (view.read(/## (.*)/)[0] !== name) yield push(view, '>');
-    yield click(view.get('clickable', undefined, `${detail.charAt(0).toUpperCase()}${detail.slice(1)}`));
+    yield { command: 'click', target: view.read(new RegExp(`${detail}: \\[(e\\d+)`, 'i'))[0] };
   },
   *'search-engine'(view) {
     const index = position(view, 'search result');
