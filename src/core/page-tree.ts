@@ -66,6 +66,8 @@ export interface DocumentTree {
   viewport: { width: number; height: number };
   /** Whether content above or below was skipped. */
   skipped: { above: boolean; below: boolean };
+  /** The document is larger than a walk may take, and its last text says so. */
+  cut: boolean;
   /** Headings throughout the document, when some of it was skipped. */
   outline: Heading[];
   /** The modal or overlay that covers the page. */

@@ -99,7 +99,11 @@ export class Input {
       await this.send(() => mouse.move(from.x + 4, from.y + 4, { steps: 2 }));
       const to = await destination();
       await this.carry(to);
-      await this.send(() => mouse.move(to.x, to.y));
+      // A browser repeats `dragover` while the pointer rests, and sortable lists ignore those that follow a swap.
+      for (const offset of [1, 0]) {
+        await pause(DRAGOVER_INTERVAL_MS, this.signal);
+        await this.send(() => mouse.move(to.x + offset, to.y));
+      }
     } finally {
       await this.tab.guard(mouse.up()).catch(ignore);
     }

@@ -44,7 +44,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
       band = new Band(reach, pinned);
       walk = new Walk(band);
       children = walk.from(root);
-      const tooLittle = walk.size < characters && (band.skipped.above || band.skipped.below);
+      const tooLittle = walk.size < characters && !walk.isFull && (band.skipped.above || band.skipped.below);
       const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;
       if (!tooLittle && !tooMuch) break;
       const wanted = (reach + innerHeight) * Math.min(8, (1.15 * characters) / (walk.size + 1)) - innerHeight;
@@ -59,6 +59,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
     scroll: windowScrollRoom(),
     viewport: { width: innerWidth, height: innerHeight },
     skipped,
+    cut: walk.isFull,
     outline: thorough && (skipped.above || skipped.below) ? outline() : [],
     overlay: thorough ? markCovered(walk.controls, walk.layers) : undefined,
     suspects: thorough ? countSuspects() : 0,

@@ -24,6 +24,9 @@ import { Visit } from './visit.ts';
 const NEVER_DRAWN = new Set('script style head template noscript link meta title defs symbol desc wbr path'.split(' '));
 const OPAQUE = new Set('input select textarea img canvas video audio iframe frame progress meter'.split(' '));
 const DEEPEST = 400;
+const MOST_ELEMENTS = 200_000;
+const MOST_CHARACTERS = 5_000_000;
+const CUT = `(the rest is not shown: the page has over ${MOST_ELEMENTS} elements or ${MOST_CHARACTERS} characters)`;
 /** Under this many pixels, an element's children lie wherever it does. */
 const SHORT = 300;
 
@@ -37,6 +40,7 @@ export class Walk {
   readonly #band: Band | undefined;
   #rootClip = EVERYWHERE;
   #characters = 0;
+  #elements = 0;
   #depth = 0;
 
   constructor(band?: Band) {
@@ -52,14 +56,20 @@ export class Walk {
     return this.#characters + this.#emitter.overhead;
   }
 
+  /** Whether it has taken all that one walk may. */
+  get isFull(): boolean {
+    return this.#elements > MOST_ELEMENTS || this.#characters >= MOST_CHARACTERS;
+  }
+
   from(root: Element): TreeNode[] {
     if (root === document.documentElement) this.#rootClip = documentBox();
     const out: TreeNode[] = [];
     rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#band, out));
-    return out;
+    return this.isFull ? [...out, `\n${CUT}`] : out;
   }
 
   #visit(element: HTMLElement, parent: Visit | undefined, band: Band | undefined, out: TreeNode[]): void {
+    this.#elements++;
     const tag = element.localName;
     if (NEVER_DRAWN.has(tag) && !(tag === 'path' && element.hasAttribute('aria-label'))) return;
     if (tag === 'br') return void out.push('\n');
@@ -126,6 +136,7 @@ export class Walk {
   /** `inked` is whether the parent's text is drawn, once that is known. It is handed back for the next child. */
   #take(node: Node, parent: Visit, band: Band | undefined, inked: boolean | undefined): boolean | undefined {
     const { children } = parent;
+    if (this.isFull) return inked;
     const type = node.nodeType;
     if (type === 1) this.#visit(node as HTMLElement, parent, band, children);
     if (type !== 3) return inked;
@@ -138,7 +149,7 @@ export class Walk {
     if (!(inked ?? parent.showsText(node as Text))) return false;
     const keepsLines =
       /\S\s*\n|\n\S/.test(data) && parent.style.getPropertyValue('white-space-collapse') !== 'collapse';
-    const text = keepsLines ? data : data.replace(/\s+/g, ' ');
+    const text = (keepsLines ? data : data.replace(/\s+/g, ' ')).slice(0, MOST_CHARACTERS - this.#characters);
     this.#characters += text.length;
     children.push(text);
     return true;

@@ -128,7 +128,7 @@ export class Perception implements Observer {
       tabs,
       ...(snapshot.frames.length > 0 && { frames: snapshot.frames }),
       ...(change && { change }),
-      ...(footer && { truncated: true }),
+      ...((footer || snapshot.cut) && { truncated: true }),
     };
     if (pixels) {
       const marked = nodes.flatMap(({ world, key, away, states }, index) =>

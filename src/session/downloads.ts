@@ -1,9 +1,10 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import type { Download as BrowserDownload } from 'playwright-core';
+import type { Download as BrowserDownload, CDPSession } from 'playwright-core';
 import type { Download } from '../core/action.ts';
-import { causeOf } from '../core/errors.ts';
+import { ignore } from '../core/deadline.ts';
+import { causeOf, TabwrightError } from '../core/errors.ts';
 
 /** A download, from the moment it starts. */
 export interface Transfer {
@@ -19,10 +20,34 @@ export class Downloads {
   readonly transfers: Transfer[] = [];
   /** By default, a new folder in the system's temporary one. */
   folder: string | undefined;
+  maxBytes = 2 ** 30;
+  readonly #arriving = new Set<BrowserDownload>();
+  readonly #tooLarge = new WeakSet<BrowserDownload>();
   #temporary: Promise<string> | undefined;
 
+  /** Cancels what a tab downloads as soon as it is known to pass the limit. */
+  watch(cdp: CDPSession): void {
+    const addresses = new Map<string, string>();
+    cdp.on('Page.downloadWillBegin', ({ guid, url }) => addresses.set(guid, url));
+    cdp.on('Page.downloadProgress', ({ guid, state, totalBytes, receivedBytes }) => {
+      const isOver = Math.max(totalBytes, receivedBytes) > this.maxBytes;
+      for (const download of isOver ? this.#arriving : []) {
+        if (download.url() !== addresses.get(guid)) continue;
+        this.#tooLarge.add(download);
+        download.cancel().catch(ignore);
+      }
+      if (state !== 'inProgress') addresses.delete(guid);
+    });
+  }
+
   receive(download: BrowserDownload): void {
-    this.#save(download.suggestedFilename(), download.url(), (file) => download.saveAs(file));
+    this.#arriving.add(download);
+    this.#save(download.suggestedFilename(), download.url(), (file) =>
+      download
+        .saveAs(file)
+        .catch((error) => Promise.reject(this.#tooLarge.has(download) ? this.#refusal() : error))
+        .finally(() => this.#arriving.delete(download)),
+    );
   }
 
   keep(name: string, url: string, bytes: Promise<Buffer>): void {
@@ -33,10 +58,13 @@ export class Downloads {
     const transfer: Transfer = { filename: safeName(name), done: Promise.resolve() };
     const save = async (): Promise<void> => {
       const file = await this.#reserve(transfer.filename);
-      await write(file).catch(async (error) => {
+      try {
+        await write(file);
+        if ((await stat(file)).size > this.maxBytes) throw this.#refusal();
+      } catch (error) {
         await rm(file, { force: true });
         throw error;
-      });
+      }
       transfer.filename = path.basename(file);
       transfer.saved = { path: file, filename: transfer.filename, url: url.startsWith('data:') ? 'data:' : url };
     };
@@ -44,6 +72,10 @@ export class Downloads {
       transfer.problem = causeOf(error);
     });
     this.transfers.push(transfer);
+  }
+
+  #refusal(): TabwrightError {
+    return new TabwrightError('limit', `it is larger than maxDownloadBytes (${this.maxBytes})`);
   }
 
   /** Claims a name that no file has, so that nothing is overwritten and no link is followed. */

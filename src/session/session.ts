@@ -164,7 +164,9 @@ export class Session {
     byPage.set(page, this);
     if (this.#drivers && this.#tabs.length) this.#popups.add(page);
     // A new tab is not active until something chooses it.
-    this.#tabs.unshift(new Tab(`t${++this.#lastTabId}`, page, () => this.#drivers > 0));
+    const tab = new Tab(`t${++this.#lastTabId}`, page, () => this.#drivers > 0);
+    this.#tabs.unshift(tab);
+    tab.cdp().then((cdp) => this.downloads.watch(cdp), ignore);
     page.on('popup', this.#onPopup).on('download', this.#onDownload).on('close', this.#onClose);
   };
 

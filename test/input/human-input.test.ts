@@ -68,9 +68,9 @@ describe('the mouse', () => {
   });
 
   it('drags, and clicks in a frame from another site', async () => {
-    const { perform, page, site } = await open(
+    const { perform, page } = await open(
       {
-        '/': () => `<p draggable=true>Card</p><iframe src="${site.otherUrl}/in"></iframe>
+        '/': ({ socket }) => `<p draggable=true>Card</p><iframe src="http://localhost:${socket.localPort}/in"></iframe>
           <p id=to ${at(700, 400)} ondragover="return false" ondrop="this.append('!')">Done</p>`,
         '/in': '<label><input type=checkbox> Agree</label>',
       },
