@@ -71,9 +71,15 @@ function probe(element: Element, surfaces: Element[]): Aim {
 function isOtherControl(hit: Element, target: Element): boolean {
   for (const element of lineage(hit)) {
     if (element === target || holds(element, target)) return false;
-    if (CONTROL_ROLES.has(roleOf(element))) return true;
+    if (CONTROL_ROLES.has(roleOf(element))) return !isFace(element, target);
   }
   return false;
+}
+
+/** A tab or a menu item often only wraps the link that does its work, and its own padding does nothing. */
+function isFace(inner: Element, target: Element): boolean {
+  const words = fold(inner.textContent ?? '');
+  return words !== '' && words === fold(target.textContent ?? '') && /^(tab|menuitem|treeitem)$/.test(roleOf(target));
 }
 
 /** One box per line for a wrapped link; the content's boxes for an element that has none of its own. */

@@ -72,6 +72,7 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
   if (!accessible) node.selector = selectorOf(field);
 
   if (FORMATTED_TYPES.test(type)) states.push(type);
+  if (type === 'textarea') states.push('multiline');
   if (field instanceof HTMLSelectElement) {
     node.options = [...field.options].filter((option) => !option.hidden).map((option) => squash(option.label));
     node.value = [...field.selectedOptions].map((option) => squash(option.label)).join(', ');

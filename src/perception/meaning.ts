@@ -70,8 +70,10 @@ function rowOf(node: PageNode): string | undefined {
     if (ancestor.kind !== 'row' && !isOwnLine) continue;
     if (isOwnLine && ancestor.kind !== 'row' && node.role === 'link') continue;
     const parts = identifyingParts(ancestor, node);
-    if (ancestor.kind === 'row' && parts.length) return clip(parts.join(' | '), LONGEST_ROW);
-    if (isOwnLine) line = parts;
+    // A caption such as "Subject:" is the same in every row, so the row that holds it says more.
+    const isCaption = parts.length === 1 && parts[0]?.endsWith(':') === true;
+    if (ancestor.kind === 'row' && parts.length && !isCaption) return clip(parts.join(' | '), LONGEST_ROW);
+    if (isOwnLine || isCaption) line = parts;
   }
   return line.length ? clip(line.join(' | '), LONGEST_ROW) : undefined;
 }

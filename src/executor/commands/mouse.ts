@@ -1,4 +1,5 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import type { Point } from '../../core/action.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import type { Located } from '../locate.ts';
 import type { Handler } from '../operation.ts';
@@ -29,6 +30,14 @@ export const hover: Handler<ArgsOf<'hover'>> = {
   },
 };
 
+const OVERSHOOT_PX = 2;
+
+/** A sortable list makes room only once the pointer has crossed the middle of an item. */
+function justPast(from: Point, to: Point): Point {
+  const beyond = (start: number, end: number): number => end + Math.sign(Math.round(end - start)) * OVERSHOOT_PX;
+  return { x: beyond(from.x, to.x), y: beyond(from.y, to.y) };
+}
+
 export const drag: Handler<ArgsOf<'drag'>> = {
   async run({ to }, operation) {
     const destination = await operation.locate(to);
@@ -37,7 +46,10 @@ export const drag: Handler<ArgsOf<'drag'>> = {
     const from = await approach(operation, operation.target);
     // Taken before the drag, if both ends are in view: once it starts, the thing dragged may lie over the place.
     const planned = await aimAt(operation, destination, { evenDisabled: true, still: true }).catch(() => undefined);
-    await operation.input.drag(from, async () => planned ?? aimAt(operation, destination, { evenDisabled: true }));
+    await operation.input.drag(from, async () => {
+      const place = planned ?? (await aimAt(operation, destination, { evenDisabled: true }));
+      return destination.point ? place : justPast(from, place);
+    });
     await operation.settle();
     return { message: `Dragged ${nameOf(operation.target)} to ${nameOf(destination)}.`, to: destination.element };
   },

@@ -1,0 +1,34 @@
+import { describe, expect, it } from 'vitest';
+import { open } from '../support/browser.ts';
+
+describe('controls that need more than a click on their box', () => {
+  it('clicks the link that a tab wraps, and not the padding around it', async () => {
+    const { page, perform } = await open(
+      '<div role="tab" style="padding:20px;width:max-content"><a href="#billing">Billing</a></div>',
+    );
+    await perform({ command: 'click', target: { name: 'Billing', role: 'tab' } });
+    expect(page.url()).toContain('#billing');
+  });
+
+  it('drags past the middle of an item, which is when a list makes room', async () => {
+    const { page, perform } = await open(`<p id="a">Ash</p><p id="b">Birch</p><script>
+      onmouseup = (event) => {
+        const { top, height } = b.getBoundingClientRect();
+        if (event.clientY > top + height / 2) b.after(a);
+      };</script>`);
+    await perform({ command: 'drag', target: 'Ash', to: 'Birch' });
+    expect(await page.locator('p').allTextContents()).toEqual(['Birch', 'Ash']);
+  });
+
+  it('tells a text area from a field of one line', async () => {
+    const { see } = await open('<input aria-label="Title"><textarea aria-label="Body"></textarea>');
+    expect(await see()).toMatch(/"Title"\].*"Body" multiline\]/s);
+  });
+
+  it('knows a captioned link by the card that holds it', async () => {
+    const card = (name: string) => `<li><div>${name}</div><div>Subject: <a href="/${name}">Hello</a></div></li>`;
+    const { perception } = await open(`<ul>${card('Ash')}${card('Birch')}</ul>`);
+    const { elements } = await perception.observe();
+    expect(elements.map(({ row }) => row)).toEqual(['Ash | Subject:', 'Birch | Subject:']);
+  });
+});
