@@ -5,22 +5,23 @@ import { todomvc } from '../start/todomvc.ts';
 
 /** Picking an id out of many takes more examples to learn than copying a word from the goal. */
 const MIX = [
-  { seeds: 300, tasks: ['click-checkboxes'] },
+  { seeds: 260, tasks: ['click-checkboxes'] },
   { seeds: 130, tasks: ['click-button', 'click-link', 'click-option', 'enter-date'] },
-  { seeds: 50, tasks: ['choose-list', 'click-tab', 'enter-password', 'enter-text', 'login-user', 'todomvc'] },
+  { seeds: 50, tasks: ['choose-list', 'click-tab', 'enter-password', 'enter-text', 'login-user'] },
   { seeds: 25, tasks: ['click-collapsible', 'click-dialog'] },
+  { seeds: 40, suite: [todomvc] },
 ];
 
 const [out = 'data', firstSeed = 100_000] = process.argv.slice(2);
 for (const [index, part] of MIX.entries()) {
   const { examples, episodes } = await generateDataset({
+    suite: 'miniwob',
     ...part,
     out: `${out}/${index}`,
-    suite: ['miniwob', todomvc],
     firstSeed: Number(firstSeed),
     prompt: compactPrompt,
     mistakes: 0.05,
-    validation: 0.05,
+    validation: 0,
   });
-  console.log(`${part.tasks.join(', ')}: ${examples} examples, ${episodes.failed} failed episodes`);
+  console.log(`${out}/${index}: ${examples} examples, ${episodes.failed} failed episodes`);
 }

@@ -11,6 +11,7 @@ import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
 import { BadReply, converse, type Exchange } from './conversation.ts';
+import { idsShown } from './ids.ts';
 import { said, withScreenshot } from './messages.ts';
 import { type CallContext, MeteredModels } from './metered-models.ts';
 import { type InferenceOptions, inferenceOptions } from './options.ts';
@@ -128,7 +129,8 @@ export class Inference implements Planner {
     const actions = all.only(offered.filter((name) => name !== 'screenshot' || vision === 'auto'));
     const { system, messages } = prompt({ ...context, actions, instructions, today: today() });
     const schema = actions.jsonSchema({ output, points: screenshot !== undefined });
-    const request = { system, messages: screenshot ? withScreenshot(messages, screenshot) : messages, schema };
+    const shown = screenshot ? withScreenshot(messages, screenshot) : messages;
+    const request = { system, messages: shown, schema, ids: idsShown(context) };
     const read = (reply: string): Decision => {
       const decision = parseDecision(reply, actions, output);
       return screenshot

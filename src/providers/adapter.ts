@@ -14,13 +14,15 @@ export interface Adapter {
   dialect: Dialect;
   /** Makes one request, whose schema is in `dialect`. */
   send: Send;
+  /** Comes before each request, outside its timeout, and may change it. */
+  prepare?(request: ModelRequest): Promise<ModelRequest>;
 }
 
 /** Adds what every API needs: any schema, retries, a timeout, a rate limit and fallbacks. */
-export function createModel({ id, provider, dialect, send }: Adapter, options: ModelOptions): Model {
+export function createModel({ id, provider, dialect, send, prepare }: Adapter, options: ModelOptions): Model {
   const { price, fallbacks = [], structuredOutput = true } = options;
   const ask = withStructuredOutput(withRetries(send, id, options), structuredOutput ? dialect : undefined);
-  const generate: Send = (request) => ask(tidy(request, options));
+  const generate: Send = async (request) => ask(tidy((await prepare?.(request)) ?? request, options));
   return {
     id,
     provider,

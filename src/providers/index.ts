@@ -3,6 +3,7 @@ export { type AiSdkModel, type AiSdkOptions, fromAiSdk } from './ai-sdk.ts';
 export { anthropic } from './anthropic.ts';
 export { gemini } from './gemini.ts';
 export { huggingface } from './huggingface.ts';
+export { type LocalModel, type LocalOptions, local } from './local/local.ts';
 export { type OllamaOptions, ollama } from './ollama.ts';
 export { openai } from './openai.ts';
 export { type OpenaiCompatibleOptions, openaiCompatible } from './openai-compatible.ts';

@@ -6,6 +6,7 @@ import { type AiSdkModel, fromAiSdk } from './ai-sdk.ts';
 import { anthropic } from './anthropic.ts';
 import { gemini } from './gemini.ts';
 import { huggingface } from './huggingface.ts';
+import { local } from './local/local.ts';
 import { ollama } from './ollama.ts';
 import { openai } from './openai.ts';
 import { openaiCompatible } from './openai-compatible.ts';
@@ -20,6 +21,7 @@ const ADAPTERS = new Map<string, (id: string) => Model>([
   ['google', gemini],
   ['ollama', ollama],
   ['huggingface', huggingface],
+  ['local', local],
   ['openai-compatible', openaiCompatible],
   ['openaiCompatible', openaiCompatible],
 ]);

@@ -26,7 +26,8 @@ export function withStructuredOutput(send: Send, dialect: Dialect | undefined): 
     if (!shape) return byPrompt();
 
     try {
-      const show = dialect?.unseen && !explains(system, schema, shape.schema);
+      // A model that was trained on a step's prompt must get that prompt and no more.
+      const show = dialect?.unseen && !('ids' in request) && !explains(system, schema, shape.schema);
       const reply = await send({
         ...request,
         system: show ? showing(shape.schema, system) : system,
