@@ -79,14 +79,25 @@ export class Interceptor {
 
   async #start(): Promise<void> {
     const own = await Promise.all(this.session.tabs.map(async (tab) => (await infoOf(tab).catch(ignore))?.targetId));
-    for (const { targetId } of await this.#targets.pages()) if (!own.includes(targetId)) this.#bystanders.add(targetId);
+    for (const { targetId } of await this.#targets.list('page'))
+      if (!own.includes(targetId)) this.#bystanders.add(targetId);
     this.cdp.on('Fetch.requestPaused', (held) =>
       (held.responseStatusCode || held.responseErrorReason ? this.#confineWorker(held) : this.#decide(held)).catch(
         ignore,
       ),
     );
     await this.cdp.send('Fetch.enable', { patterns: [{}, { resourceType: 'Other', requestStage: 'Response' }] });
-    await this.#sockets.start(socketRules(this.overseer.policies()));
+    const running = (await this.#targets.list('page', 'iframe', 'service_worker')).filter(this.#isGuarded);
+    await Promise.all([
+      this.#sockets.start(socketRules(this.overseer.policies())),
+      ...running.map((target) => this.#reconnect(target).catch(ignore)),
+    ]);
+  }
+
+  /** What is already loaded keeps its old way to the network, until interception is enabled on that target itself. */
+  async #reconnect({ targetId }: TargetInfo): Promise<void> {
+    const channel = await this.#targets.connect(targetId);
+    await channel.send('Fetch.enable', { patterns: [{ urlPattern: 'nothing:' }] }).finally(channel.close);
   }
 
   readonly #isGuarded = ({ browserContextId, targetId }: TargetInfo): boolean =>

@@ -10,6 +10,8 @@ interface Arrival {
 }
 
 const HOLD = { autoAttach: true, waitForDebuggerOnStart: true };
+const HOLD_TABS = { ...HOLD, flatten: true, filter: [{ type: 'page' }] };
+const START = JSON.stringify({ id: 1, method: 'Runtime.runIfWaitingForDebugger' });
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
 export class SocketGuard {
@@ -28,11 +30,10 @@ export class SocketGuard {
     cdp.on('Target.targetDestroyed', ({ targetId }) => this.#channels.delete(targetId));
     cdp.on('Target.attachedToTarget', async ({ sessionId, targetInfo, waitingForDebugger }) => {
       if (this.isGuarded(targetInfo)) await this.#cover(targetInfo);
-      // Letting go of the session that holds a target is what starts it.
-      if (waitingForDebugger) await cdp.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+      if (waitingForDebugger) await this.#release({ sessionId, targetInfo }).catch(ignore);
     });
     await cdp.send('Target.setDiscoverTargets', { discover: true });
-    await cdp.send('Target.setAutoAttach', { ...HOLD, flatten: true, filter: [{ type: 'page' }] });
+    await cdp.send('Target.setAutoAttach', HOLD_TABS);
     await Promise.all(this.#channels.values());
   }
 
@@ -41,6 +42,18 @@ export class SocketGuard {
     await Promise.all(
       [...this.#channels.values()].map((channel) => channel.then((each) => each && this.#apply(each)).catch(ignore)),
     );
+  }
+
+  /** Playwright cannot speak to the session that holds a tab, so the tab cannot be told to start. */
+  async #release({ sessionId, targetInfo }: Arrival): Promise<unknown> {
+    const { cdp } = this.targets;
+    if (targetInfo.canAccessOpener) return cdp.send('Target.detachFromTarget', { sessionId });
+    // Any other tab has its first request held, until the holding of all tabs is switched off.
+    await Promise.all(this.#channels.values());
+    return Promise.all([
+      cdp.send('Target.setAutoAttach', { autoAttach: false, waitForDebuggerOnStart: false, flatten: true }),
+      cdp.send('Target.setAutoAttach', HOLD_TABS),
+    ]);
   }
 
   #cover({ targetId }: TargetInfo): Promise<unknown> {
@@ -72,6 +85,6 @@ export class SocketGuard {
     if (method !== 'Target.attachedToTarget') return;
     const { sessionId, targetInfo } = params as Arrival;
     await this.#cover(targetInfo);
-    await channel.send('Target.detachFromTarget', { sessionId }).catch(ignore);
+    await channel.send('Target.sendMessageToTarget', { sessionId, message: START }).catch(ignore);
   }
 }

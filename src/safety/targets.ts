@@ -8,6 +8,7 @@ export interface TargetInfo {
   type: string;
   url: string;
   browserContextId?: string;
+  canAccessOpener?: boolean;
 }
 
 /** A reply or an event. */
@@ -39,8 +40,8 @@ export class Targets {
     cdp.on('Target.detachedFromTarget', ({ sessionId }) => this.#listeners.delete(sessionId));
   }
 
-  async pages(): Promise<TargetInfo[]> {
-    return (await this.cdp.send('Target.getTargets')).targetInfos.filter(({ type }) => type === 'page');
+  async list(...types: string[]): Promise<TargetInfo[]> {
+    return (await this.cdp.send('Target.getTargets')).targetInfos.filter(({ type }) => types.includes(type));
   }
 
   async connect(targetId: string, onEvent: (event: Message) => void = ignore): Promise<Channel> {
@@ -75,7 +76,7 @@ export class Targets {
   async #find(frameId: string): Promise<TargetInfo | undefined> {
     const own = (await this.cdp.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
     if (own && own.type !== 'iframe') return own;
-    const searches = (await this.pages()).map(async (page) =>
+    const searches = (await this.list('page')).map(async (page) =>
       (await this.#holds(page, frameId)) ? page : Promise.reject(),
     );
     return Promise.any(searches).catch(() => own);

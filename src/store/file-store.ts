@@ -32,7 +32,9 @@ export function fileStore(dir: string | URL): Store {
       await mkdir(root, { recursive: true, mode: 0o700 });
       swept ??= sweep(root).catch(ignore);
       await swept;
-      await replace(fileOf(key), JSON.stringify(isHashed(nameOf(key)) ? { key, value } : value));
+      // Recordings are read and committed by people. The rest is large, and written at every step.
+      const indent = key.startsWith('recording/') ? 2 : 0;
+      await replace(fileOf(key), `${JSON.stringify(isHashed(nameOf(key)) ? { key, value } : value, null, indent)}\n`);
     },
     delete: (key: string) => rm(fileOf(key), { force: true }),
     async keys(prefix: string) {

@@ -225,7 +225,7 @@ test('an abort ends the wait for a person, and a late answer does nothing', asyn
   expect(posts()).toEqual([]);
 });
 
-test.each(['an abort', 'closing the executor'])('%s stops input between two keys', async (how) => {
+test.each(['an abort', 'closing the executor'])('%s stops typing part way, and the form is not sent', async (how) => {
   const stop = new AbortController();
   const site = await serve({
     '/': `<form action="/sent"><input aria-label=Note onkeyup="if (value.length === 3) { const r = new XMLHttpRequest(); r.open('GET', '/third', false); r.send() }"></form>`,
@@ -238,9 +238,11 @@ test.each(['an abort', 'closing the executor'])('%s stops input between two keys
   const page = await newPage();
   await page.goto(site.url);
   const executor = new Executor(page);
-  const result = await executor.execute(type('Note', 'a long sentence', true), { signal: stop.signal });
+  const result = await executor.execute(type('Note', 'word '.repeat(30), true), { signal: stop.signal });
   expect(result).toMatchObject({ error: { kind: 'aborted' }, submitted: 'unknown' });
-  expect(await page.getByLabel('Note').inputValue()).toBe('a l');
+  // Keys that were already on their way still land.
+  expect((await page.getByLabel('Note').inputValue()).length).toBeLessThan(20);
+  expect(site.requests.map(({ url }) => url)).toEqual(['/', '/third']);
 });
 
 test('a dry run reports the element and the risk, and what would fail', async () => {
