@@ -1,0 +1,93 @@
+import type { Agent } from '../agent/agent.ts';
+import { type AgentOptions, createAgent } from '../agent/create-agent.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Events } from '../core/events.ts';
+import type { Observation, Observer } from '../core/observation.ts';
+import { Executor } from '../executor/executor.ts';
+import { Perception } from '../perception/perception.ts';
+import { Session } from '../session/session.ts';
+import type { Activity } from './activity.ts';
+import type { Feed } from './feed.ts';
+import type { Settings } from './options.ts';
+import { Refusal } from './refusal.ts';
+
+/** What all parts of the service share. */
+export interface Shared {
+  settings: Settings;
+  events: Events;
+  feed: Feed;
+  activity: Activity;
+}
+
+/** One browser, with an agent to run in it and an executor for a caller's own actions. Both keep to the policy. */
+export class Bench {
+  readonly executor: Executor;
+  readonly perception: Observer;
+  /** What a run last saw. */
+  seen: Observation | undefined;
+  #agent: Agent | undefined;
+
+  /** `changes` take the place of the service's agent options. */
+  static async open(shared: Shared, changes: AgentOptions = {}): Promise<Bench> {
+    const { browser, ...options } = { ...shared.settings.agent, ...changes };
+    const session = new Session(browser);
+    await session.tab().catch((error) => {
+      throw new Refusal('unavailable', messageOf(error));
+    });
+    return new Bench(shared, session, options);
+  }
+
+  private constructor(
+    private readonly shared: Shared,
+    private readonly session: Session,
+    private readonly options: AgentOptions,
+  ) {
+    const { settings, events } = shared;
+    const { perception, policy, secrets, input, limits } = options;
+    const actions = settings.evaluate ? settings.agent.actions.with('evaluate') : settings.agent.actions;
+    const actionTimeoutMs = limits?.actionTimeoutMs;
+    this.executor = new Executor(session, { actions, policy, secrets, input, events, actionTimeoutMs });
+    this.perception = typeof perception === 'function' ? perception(session) : (perception ?? new Perception(session));
+  }
+
+  get agent(): Agent {
+    const { events, activity } = this.shared;
+    const { policy } = this.options;
+    this.#agent ??= createAgent({
+      ...this.options,
+      events,
+      page: this.session,
+      perception: { observe: this.#watch },
+      policy: policy?.confirm ? policy : { ...policy, confirm: activity.confirm },
+    });
+    return this.#agent;
+  }
+
+  /** False once the browser has crashed, or its last tab was closed. */
+  get isAlive(): boolean {
+    return this.session.tabs.length > 0;
+  }
+
+  async close(): Promise<void> {
+    await this.#agent?.close();
+    // The executor goes last: closing it lifts the network policy.
+    await this.session.close().finally(() => this.executor.close());
+  }
+
+  /** A step's own event comes only when it is over, which is too late for one who is asked to approve it. */
+  readonly #watch: Observer['observe'] = async (options = {}) => {
+    const observation = await this.perception.observe(options);
+    const { runId } = options;
+    const { screenshot } = observation;
+    this.seen = { ...observation, screenshot: screenshot ?? this.seen?.screenshot };
+    if (runId && screenshot && options.screenshot === 'plain')
+      this.shared.feed.publish({ type: 'screenshot', runId, screenshot });
+    return observation;
+  };
+}
+
+export function needModel({ model }: Settings, what: string): void {
+  if (model) return;
+  const advice = 'Start it with --model provider/model-id, TABWRIGHT_MODEL or the model option.';
+  throw new Refusal('no_model', `${what} needs a model, and this service has none. ${advice}`);
+}
