@@ -42,6 +42,8 @@ export async function aftermathOf(operation: Operation, said: string): Promise<A
   return {
     notes: notes.filter((note) => typeof note === 'string' && note !== ''),
     ...((navigated || dialog || active !== tab) && { navigated: true }),
+    // What a tab sent as it closed may never have been reported.
+    ...(tab.closed && operation.input.landed && { submitted: 'unknown' }),
     ...(wake?.submitted && { submitted: 'yes' }),
     ...(downloads.length > 0 && { downloads }),
   } as Aftermath;

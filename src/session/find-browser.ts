@@ -10,6 +10,7 @@ const COMMANDS = [
   'microsoft-edge',
   'microsoft-edge-stable',
 ];
+const HEADLESS_SHELLS = ['chromium-headless-shell', 'chrome-headless-shell'];
 const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge'];
 const WINDOWS_FILES = [
   'Google/Chrome/Application/chrome.exe',
@@ -17,8 +18,11 @@ const WINDOWS_FILES = [
   'Microsoft/Edge/Application/msedge.exe',
 ];
 
-/** The browser to launch: the option, then `TABWRIGHT_BROWSER`, then Playwright's own, then one on the system. */
-export function findBrowser(option: string | undefined, playwrights: string): string {
+/**
+ * The browser to launch: the option, then `TABWRIGHT_BROWSER`, then Playwright's own, then one on the system. A headless
+ * shell opens a context in half the time of a full browser, so it comes first where `shellWillDo`.
+ */
+export function findBrowser(option: string | undefined, playwrights: string, shellWillDo = false): string {
   const named = option ?? (process.env.TABWRIGHT_BROWSER || undefined);
   if (named !== undefined) {
     const found = [named, ...onPath(named)].find(isProgram);
@@ -28,7 +32,8 @@ export function findBrowser(option: string | undefined, playwrights: string): st
       `There is no browser at "${named}". Point ${setting} at Chrome, Chromium or Edge, or leave it out to have one found; "npx playwright-core install chromium" installs one.`,
     );
   }
-  const found = [playwrights, ...COMMANDS.flatMap(onPath), ...installed()].find(isProgram);
+  const commands = shellWillDo ? [...HEADLESS_SHELLS, ...COMMANDS] : COMMANDS;
+  const found = [playwrights, ...commands.flatMap(onPath), ...installed()].find(isProgram);
   if (found) return found;
   throw new ConfigError(
     'No browser was found. Run "npx playwright-core install chromium", or install Chrome, Chromium or Edge, or set TABWRIGHT_BROWSER to the path of one.',

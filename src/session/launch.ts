@@ -3,6 +3,11 @@ import type { Browser, BrowserType, LaunchOptions } from 'playwright-core';
 import { ConfigError, causeOf, messageOf } from '../core/errors.ts';
 import { findBrowser } from './find-browser.ts';
 
+export interface Launch extends LaunchOptions {
+  /** A headless shell will not do: it names itself to pages, and keeps no profile as a full browser does. */
+  full?: boolean;
+}
+
 const SANDBOX_FAILURE = /sandboxing failed|usable sandbox|SUID sandbox|new namespace|zygote_host|sandbox\/linux/i;
 
 /** Browsers whose sandbox has failed to start in this process. */
@@ -13,18 +18,19 @@ const unsandboxed = new Set<string | undefined>();
  * Chromium quits when that closes, so it ends with this process however that ends.
  */
 export async function launch<Started>(
-  options: LaunchOptions,
+  options: Launch,
   start: (chromium: BrowserType, options: LaunchOptions) => Promise<Started>,
 ): Promise<Started> {
+  const { full, ...given } = options;
   const chromium = await driver();
   const executablePath = options.channel
     ? options.executablePath
-    : findBrowser(options.executablePath, chromium.executablePath());
+    : findBrowser(options.executablePath, chromium.executablePath(), !full && options.headless !== false);
   const name = executablePath ?? options.channel;
   // Chromium refuses to run its sandbox as root.
   const chromiumSandbox = options.chromiumSandbox ?? (process.getuid?.() !== 0 && !unsandboxed.has(name));
   try {
-    return await start(chromium, { ...options, executablePath, chromiumSandbox });
+    return await start(chromium, { ...given, executablePath, chromiumSandbox });
   } catch (cause) {
     if (!chromiumSandbox || options.chromiumSandbox || !SANDBOX_FAILURE.test(messageOf(cause)))
       throw new ConfigError(`The browser ${name} did not start (${causeOf(cause)}). ${fixFor(cause, options)}`, {

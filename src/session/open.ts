@@ -1,10 +1,10 @@
 // From a session's options to its first page.
 import path from 'node:path';
-import type { Browser, BrowserContextOptions, LaunchOptions, Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, causeOf } from '../core/errors.ts';
 import type { BrowserOptions } from './browser-options.ts';
-import { connect, launch } from './launch.ts';
+import { connect, type Launch, launch } from './launch.ts';
 import { drawProfile, type Profile, userAgentOf } from './profile.ts';
 import { nextProxy } from './proxy.ts';
 import { readState, type State, saveState, sessionCookies, wholeState } from './saved-state.ts';
@@ -23,7 +23,7 @@ export interface Opened {
 
 /** The options, with what they left to the disk or to chance settled. */
 interface Plan {
-  launch: LaunchOptions;
+  launch: Launch;
   context: BrowserContextOptions;
   state: State | undefined;
   profileFor?(userAgent: string): Profile;
@@ -45,7 +45,7 @@ export async function open(options: BrowserOptions): Promise<Opened> {
     for (const thing of owned.toReversed()) await thing.close().catch(ignore);
   };
   const plan: Plan = {
-    launch: { ...launchOptions, proxy },
+    launch: { ...launchOptions, proxy, full: Boolean(profile || userDataDir) },
     context: { ...(proxy && { proxy }), ...context },
     state: file ? await readState(file) : undefined,
     // A site that has seen a login expects it back on the same computer.
@@ -108,7 +108,7 @@ async function persistentPage(folder: string, plan: Plan): Promise<Page> {
   return context.pages()[0] ?? context.newPage();
 }
 
-function launchBrowser(options: LaunchOptions): Promise<Browser> {
+function launchBrowser(options: Launch): Promise<Browser> {
   return launch(options, (chromium, found) => chromium.launch(found));
 }
 

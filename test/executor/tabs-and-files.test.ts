@@ -4,8 +4,10 @@ import path from 'node:path';
 import { createAgent } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
-import { open, sharedBrowser } from '../support/browser.ts';
+import { open, sharedBrowser, useFullBrowser } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
+
+useFullBrowser();
 
 const PDF = '%PDF-1.4\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF';
 const pdf = (_, response) =>

@@ -2,9 +2,11 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { BrowserOptions } from 'tabwright';
 import { expect, it } from 'vitest';
 import { drawProfile } from '../../src/session/profile.ts';
-import { sharedBrowser } from '../support/browser.ts';
+import { sharedBrowser, useFullBrowser } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
 import { visit } from './fixtures.ts';
+
+useFullBrowser();
 
 /** What a document sees as its first script runs. */
 const PROBE = `<script>

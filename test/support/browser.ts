@@ -4,7 +4,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { findBrowser } from '../../src/session/find-browser.ts';
 import { type Route, serve } from './server.ts';
 
-export const executablePath = findBrowser(undefined, chromium.executablePath());
+export const executablePath = findBrowser(undefined, chromium.executablePath(), true);
 
 /** Keeps the browser, and any page that links to the outside, on this machine. */
 export const OFFLINE_ARGS = [
@@ -14,9 +14,16 @@ export const OFFLINE_ARGS = [
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
 
+let program = executablePath;
+
+/** For a file that tests what a headless shell lacks, such as the PDF viewer. */
+export function useFullBrowser() {
+  program = findBrowser(undefined, chromium.executablePath());
+}
+
 /** One browser for the whole test file. */
 export function sharedBrowser() {
-  launched ??= chromium.launch({ executablePath, args: [...OFFLINE_ARGS, '--site-per-process'] });
+  launched ??= chromium.launch({ executablePath: program, args: [...OFFLINE_ARGS, '--site-per-process'] });
   return launched;
 }
 

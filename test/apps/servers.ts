@@ -1,0 +1,106 @@
+// Real applications, each started afresh on loopback with one user.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir, userInfo } from 'node:os';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+
+export const USER = 'admin1';
+export const PASSWORD = 'pass-1234';
+
+const CONDA_GITEA = path.join(import.meta.dirname, '../../.cache/gitea/bin/gitea');
+const GITEA = existsSync(CONDA_GITEA) ? CONDA_GITEA : 'gitea';
+const STARTUP_MS = 60_000;
+
+async function place() {
+  const folder = mkdtempSync(path.join(tmpdir(), 'tabwright-app-'));
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const write = (file, text) => {
+    mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
+    writeFileSync(path.join(folder, file), text);
+  };
+  return { folder, port, write, url: `http://127.0.0.1:${port}` };
+}
+
+/** Resolves, once the server answers, with a function that stops it and removes its folder. */
+async function start({ folder, url }, program, args, options = {}) {
+  const server = spawn(program, args, { stdio: 'ignore', ...options });
+  const exited = once(server, 'exit');
+  for (const deadline = Date.now() + STARTUP_MS; !(await fetch(url).catch(() => {})); await delay(100))
+    if (server.exitCode !== null || Date.now() > deadline) throw new Error(`${program} did not start in ${folder}`);
+  return async () => {
+    server.kill();
+    await exited;
+    rmSync(folder, { recursive: true });
+  };
+}
+
+/** With a repository `shop` that has a README, a label `bug` and `issues` issues. */
+export async function gitea({ issues = 0 } = {}) {
+  const home = await place();
+  const { folder, port, url } = home;
+  // Gitea refuses to run as root.
+  const isRoot = process.getuid() === 0;
+  home.write(
+    'custom/conf/app.ini',
+    `RUN_USER=${isRoot ? 'nobody' : userInfo().username}
+[server]\nHTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=${url}/\nDISABLE_SSH=true\nOFFLINE_MODE=true
+[database]\nDB_TYPE=sqlite3\n[security]\nINSTALL_LOCK=true\n[cron.update_checker]\nENABLED=false\n`,
+  );
+  chmodSync(folder, 0o755);
+  if (isRoot) execFileSync('chown', ['-R', 'nobody', folder]);
+  const options = {
+    cwd: folder,
+    env: { PATH: process.env.PATH, HOME: folder },
+    ...(isRoot && { uid: 65534, gid: 65534 }),
+  };
+  const command = (words) => execFileSync(GITEA, ['-w', folder, ...words.split(' ')], options).toString();
+  command('migrate');
+  command(
+    `admin user create --admin --username ${USER} --password ${PASSWORD} --email a@example.test --must-change-password=false`,
+  );
+  // A password stops working for the API once two-factor login is on.
+  const token = command(`admin user generate-access-token --username ${USER} --scopes all --raw`)
+    .trim()
+    .split('\n')
+    .at(-1);
+  const stop = await start(home, GITEA, ['-w', folder, 'web'], options);
+
+  async function api(route, body?) {
+    const response = await fetch(`${url}/api/v1/${route}`, {
+      headers: { authorization: `token ${token}`, 'content-type': 'application/json' },
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
+    if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
+    return response.headers.get('content-type')?.includes('json') ? response.json() : response.text();
+  }
+  const shop = (route, body?) => api(`repos/${USER}/shop/${route}`, body);
+  await api('user/repos', { name: 'shop', auto_init: true });
+  await shop('labels', { name: 'bug', color: 'ee0701' });
+  for (let n = 1; n <= issues; n++) await shop('issues', { title: `Issue ${n}` });
+  return { url, api, shop, command, stop };
+}
+
+/** Debian's DokuWiki, with a page `prices`. */
+export async function dokuwiki() {
+  const home = await place();
+  const { folder, port, url, write } = home;
+  cpSync('/var/lib/dokuwiki/data', path.join(folder, 'data'), { recursive: true });
+  const hash = execFileSync('php', ['-r', `echo password_hash('${PASSWORD}', PASSWORD_BCRYPT);`]);
+  write('first.php', `<?php define('DOKU_CONF', '${folder}/conf/');`);
+  write(
+    'conf/local.php',
+    `<?php $conf = ['savedir' => '${folder}/data', 'useacl' => 1, 'superuser' => '${USER}', 'updatecheck' => 0, 'dnslookups' => 0] + $conf;`,
+  );
+  write('conf/acl.auth.php', '* @user 16\n');
+  write('conf/users.auth.php', `${USER}:${hash}:Admin:a@example.test:user\n`);
+  write('data/pages/prices.txt', 'Price: 10\n');
+  const args = ['-d', `auto_prepend_file=${folder}/first.php`, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki'];
+  const stop = await start(home, 'php', args);
+  return { url, stop, write, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
+}
