@@ -2,18 +2,11 @@
 import { compactPrompt } from 'tabwright';
 import { generateDataset } from 'tabwright/eval';
 import { todomvc } from '../start/todomvc.ts';
-
-/** Picking an id out of many takes more examples to learn than copying a word from the goal. */
-const MIX = [
-  { seeds: 260, tasks: ['click-checkboxes'] },
-  { seeds: 130, tasks: ['click-button', 'click-link', 'click-option', 'enter-date'] },
-  { seeds: 50, tasks: ['choose-list', 'click-tab', 'enter-password', 'enter-text', 'login-user'] },
-  { seeds: 25, tasks: ['click-collapsible', 'click-dialog'] },
-  { seeds: 40, suite: [todomvc] },
-];
+import { MINIWOB_MIX } from './tasks.ts';
 
 const [out = 'data', firstSeed = 100_000] = process.argv.slice(2);
-for (const [index, part] of MIX.entries()) {
+
+for (const [index, part] of [...MINIWOB_MIX, { seeds: 40, suite: [todomvc] }].entries()) {
   const { examples, episodes } = await generateDataset({
     suite: 'miniwob',
     ...part,

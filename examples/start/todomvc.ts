@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Page } from 'playwright-core';
-import { defineTask, type Site } from 'tabwright/eval';
+import { defineTask } from 'tabwright/eval';
 import { installed } from './install.ts';
 
 export interface Todo {
@@ -15,10 +15,10 @@ const MEDIA_TYPES: Record<string, string> = { '.html': 'text/html', '.css': 'tex
 const VERBS = 'fix clean paint sell return order find move wash pack check collect borrow measure'.split(' ');
 const THINGS = 'bike fence tent piano ladder kettle boots camera sofa printer garage tickets rug lamp'.split(' ');
 
-/** The files of TodoMVC's plain JavaScript version. */
-export function todoSite(): Site {
+/** The files of TodoMVC's plain JavaScript version, by the `pathname` of a URL. */
+export function todoFiles(): (path: string) => Promise<{ body: Buffer; headers: Record<string, string> } | undefined> {
   const root = new URL('todomvc/examples/vanillajs', installed('app'));
-  return async ({ path }) => {
+  return async (path) => {
     const file = path === '/' ? '/index.html' : path;
     const body = await readFile(new URL(root.href + file)).catch(() => undefined);
     return body && { body, headers: { 'content-type': MEDIA_TYPES[extname(file)] ?? 'application/octet-stream' } };
@@ -43,7 +43,8 @@ export const todomvc = defineTask({
     const chosen = random.pick(titles);
     const listed = new Intl.ListFormat('en-GB').format(titles.map((title) => `"${title}"`));
     const wanted = titles.map((title) => ({ title, done: title === chosen }));
-    await open(todoSite());
+    const fileAt = todoFiles();
+    await open(({ path }) => fileAt(path));
     return {
       goal: random.pick([
         `Add ${listed} to the list, then mark "${chosen}" as done.`,
