@@ -41,6 +41,7 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
     }
   }
   addAriaStates(element, states);
+  if (!states.length && (node.role === 'link' || node.role === 'clickable')) states.push(...styledStates(element));
   if (states.includes('invalid')) node.problem = problemOf(element);
   if (states.length) node.states = [...new Set(states)];
 }
@@ -112,16 +113,12 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
   const placeholder = element.getAttribute('aria-placeholder') ?? element.getAttribute('data-placeholder');
   const aria = ariaName(element);
   // Some list widgets are labelled by their own current value, which names nothing.
-  node.name =
-    (aria !== text && aria) ||
-    placeholder ||
-    tooltipOf(element) ||
-    nearbyText(element, false) ||
-    aria ||
-    plainWords(element);
+  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || nearbyText(element, false);
+  const isList = node.role === 'combobox';
+  node.name = given || aria || (isList && text) || (element.hasAttribute('role') ? plainWords(element) : 'editor');
   if (node.name !== aria || !element.hasAttribute('role')) node.selector = selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
-  if (value) node.value = standIns.get(element) ?? value;
+  if (value && !(isList && value === node.name)) node.value = standIns.get(element) ?? value;
   const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];
   if (min && max) node.hint = `${Number(min)} to ${Number(max)}`;
 }
@@ -144,6 +141,11 @@ function addAriaStates(element: Element, states: string[]): void {
     if (state) states.push(state);
   }
   if (isDisabled(element)) states.push('disabled');
+}
+
+/** Pages that give no ARIA state mostly show the chosen tab or item through one of a few class names. */
+function styledStates(element: Element): string[] {
+  return element.getAttribute('class')?.match(/(?<=^|\s|\bis-)(active|selected|checked)(?=\s|$)/g) ?? [];
 }
 
 function problemOf(element: Element): string {

@@ -85,7 +85,7 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
           holds(layer.element, element) &&
           getComputedStyle(layer.element).position === 'fixed',
       );
-    if (overlaps(box, viewport) && (behindBlanket || sheets.some(isOver))) {
+    if (overlaps(box, viewport) && (behindBlanket || (sheets.some(isOver) && !element.matches('[type=file]')))) {
       const hit = elementAt(x, y);
       hidden =
         hit !== null &&

@@ -10,7 +10,7 @@ import { ariaName, Labels } from './names.ts';
 import { keyOf, listening } from './registry.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
 import { scrollRoomOf } from './scrolling.ts';
-import { controlsIn, hasRows, isContent, isRepeated, kindOf, textOf } from './structure.ts';
+import { controlsIn, hasOwnField, hasRows, isContent, isRepeated, kindOf, textOf } from './structure.ts';
 import type { Visit } from './visit.ts';
 
 const ACTIVE_CURSORS = new Set(['pointer', 'grab', 'move']);
@@ -89,7 +89,12 @@ export class Emitter {
     )
       node.children = only.children;
     if (kind === 'heading') node.level = Number(element.getAttribute('aria-level') ?? tag[1]) || 2;
-    if (kind === 'group') Object.assign(node, { role: role || 'pane', name: groupName(element, first), scroll });
+    if (kind === 'group') {
+      Object.assign(node, { role: role || 'pane', name: groupName(element, first), scroll });
+      // A legend has just been said as the name.
+      if (typeof first === 'object' && first.kind === 'block' && squash(first.children.join('')) === node.name)
+        node.children = node.children.filter((child) => child !== first);
+    }
     if (kind === 'row' && element.getAttribute('aria-selected') === 'true') node.states = ['selected'];
     out.push(node);
   }
@@ -116,7 +121,7 @@ export class Emitter {
     const isField = FIELD_ROLES.has(role);
     const isEditor = isField && element.isContentEditable;
     // A wrapper that claims a field's role around a real field would be the same control twice.
-    if (isField && !isEditor && inner.some((node) => FIELD_ROLES.has(node.role ?? ''))) return undefined;
+    if (isField && !isEditor && hasOwnField(children)) return undefined;
     const text = isField ? textOf(children, '\n') : squash(textOf(children, ' '));
     // Whatever only looks clickable inside a control is a part of it.
     const nests = !isEditor && inner.some((control) => control.role !== 'clickable');
@@ -142,14 +147,24 @@ export class Emitter {
       visit.parent?.cursor ?? (element.parentElement ? styleOf(element.parentElement).cursor : '');
     if (cursor === 'text' && inherited() !== 'text' && visit.visible && frontsTextArea(element))
       return this.#control(visit, 'textbox');
-    const looksActive =
-      (ACTIVE_CURSORS.has(cursor) && cursor !== inherited()) || element.getAttribute('draggable') === 'true';
+    const draggable = element.getAttribute('draggable') === 'true';
+    const looksActive = (ACTIVE_CURSORS.has(cursor) && cursor !== inherited()) || draggable;
     if ((!looksActive && !listening.has(element)) || tag === 'body' || tag === 'html' || !visit.visible)
       return undefined;
 
     const inner = controlsIn(children);
     const text = squash(textOf(children, ' '));
     if (inner.length === 1 && text === (inner[0]?.name ?? '') && inner[0]?.role !== 'clickable') return undefined;
+    // A wrapper that only lends its cursor to the controls in it is not one more.
+    if (
+      inner.length > 1 &&
+      cursor === 'pointer' &&
+      !listening.has(element) &&
+      !draggable &&
+      role !== 'row' &&
+      text === squash(inner.map(({ name }) => name).join(' '))
+    )
+      return undefined;
     if (!looksActive) {
       const delegates = inner.length > 0 && role !== 'row' && role !== 'listitem';
       if (delegates || offerItems(children) || text.length > LONGEST_NAME || hasRows(children)) return undefined;

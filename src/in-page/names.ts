@@ -144,10 +144,12 @@ export function nearbyText(field: Element, after: boolean): string {
         if (node.matches(OTHER_CONTROLS) || node.querySelector(OTHER_CONTROLS)) return '';
       } else if (!(node instanceof Text && node.parentElement && hasInk(node.parentElement))) continue;
       const text = squash(node instanceof Element ? spokenText(node) : node.data);
+      // Such as an editor's line numbers.
+      if (/^\d+( \d+)+$/.test(text)) continue;
       if (text) return text.length <= LONGEST_CAPTION ? text.replace(/\s*:$/, '') : '';
     }
   }
   return '';
 }
 
-const OTHER_CONTROLS = 'input:not([type=hidden]),select,textarea,button,a[href],h1';
+const OTHER_CONTROLS = 'input:not([type=hidden]),select,textarea,button,a[href],h1,[aria-haspopup],[aria-expanded]';

@@ -1,7 +1,7 @@
 // Decides which elements shape the page's text, and reads pieces of a finished tree.
 import type { TreeElement, TreeKind, TreeNode } from '../core/page-tree.ts';
 import { findElement } from './registry.ts';
-import { GROUP_ROLES, LANDMARK_ROLES } from './roles.ts';
+import { FIELD_ROLES, GROUP_ROLES, LANDMARK_ROLES } from './roles.ts';
 
 const LONGEST_ROW = 600;
 
@@ -61,6 +61,15 @@ export function isContent(node: TreeNode): boolean {
 
 export function hasRows(nodes: TreeNode[]): boolean {
   return nodes.some((node) => typeof node === 'object' && (node.kind === 'row' || hasRows(node.children)));
+}
+
+/** A search box in a list that has opened is not the list's own field. */
+export function hasOwnField(nodes: TreeNode[]): boolean {
+  return nodes.some(
+    (node) =>
+      typeof node === 'object' &&
+      (FIELD_ROLES.has(node.role ?? '') || (node.kind !== 'group' && hasOwnField(node.children))),
+  );
 }
 
 export function isRepeated(key: number): boolean {

@@ -18,7 +18,11 @@ const LONGEST_LINE = 800;
 const LONGEST_FLAT_ROW = 400;
 
 export function linesOf(snapshot: Snapshot, options: Omit<TagOptions, 'url'> = {}, from = snapshot.root): Line[] {
-  const layout = new Layout(new Tags({ url: snapshot.url, ...options }), snapshot.viewport.height);
+  const layout = new Layout(
+    new Tags({ url: snapshot.url, ...options }),
+    snapshot.viewport.height,
+    options.whole === true,
+  );
   layout.block({ ...from, kind: 'block', span: undefined, children: [from] }, '');
   return layout.lines;
 }
@@ -47,11 +51,12 @@ class Layout {
   constructor(
     private readonly tags: Tags,
     private readonly viewportHeight: number,
+    private readonly whole: boolean,
   ) {}
 
   block(node: PageNode, indent: string): void {
     const first = this.lines.length;
-    for (const child of node.children) {
+    for (const child of this.whole ? node.children : withoutCrowds(node.children)) {
       if (typeof child === 'string') this.#write(child, node, indent);
       else if (child.kind === 'control' && !child.children.length) {
         this.#tag(child);
@@ -158,6 +163,21 @@ class Layout {
 const PIECES = /\n|[^\n]{1,400}(?=\s|$)|[^\n]{1,400}/gu;
 // Doubled spaces, and one between a tag and its punctuation; but not those inside a quoted value.
 const SPARE_SPACE = /(= "(?:[^"\\]|\\.)*")| (?= )|(?<=\] *) (?=[.,;:)])/g;
+
+const CROWD = 40;
+const SHOWN_OF_CROWD = 3;
+
+/** Hundreds of shapes that nothing tells apart, as in a heat map, would use up the budget and say nothing. */
+function withoutCrowds(children: PageNode['children']): PageNode['children'] {
+  if (children.length < CROWD) return children;
+  const isShape = (child: string | PageNode): child is PageNode =>
+    typeof child === 'object' && child.role === 'clickable' && !child.states && !child.children.length;
+  const shapes = children.filter(isShape);
+  const crowd = shapes.filter(({ name }) => name === shapes[shapes.length >> 1]?.name);
+  if (crowd.length < CROWD || children.some((child) => typeof child === 'string' && child.trim())) return children;
+  const hidden = new Set<string | PageNode>(crowd.slice(SHOWN_OF_CROWD));
+  return [...children.filter((child) => !hidden.has(child)), ` (and ${hidden.size} more alike; read lists them)`];
+}
 
 /** Such a row only lays others out. */
 function startsWithRow({ children: [first] }: PageNode): boolean {

@@ -33,7 +33,7 @@ export function search(root: PageNode, query: TargetQuery, suits?: NodeTest, amo
     found,
     ({ node, rank }) => rank < Rank.PartOfName || (rank === Rank.PartOfName && suits?.(node) === true),
   );
-  found = prefer(found, ({ node }) => node.role === query.role);
+  if (query.role) found = prefer(found, ({ node }) => (node.role ?? 'text') === query.role);
   if (suits) found = prefer(found, ({ node }) => suits(node));
   found = prefer(found, ({ node }) => !node.states?.includes('covered'));
   found = least(found, ({ rank }) => rank);

@@ -20,6 +20,7 @@ const HABITUAL = 2;
 
 interface SentRequest {
   requestId: string;
+  loaderId: string;
   frameId?: string;
   type?: string;
   request: { url: string; method: string };
@@ -82,7 +83,7 @@ export class Traffic {
     cdp.on('Network.loadingFailed', ({ requestId, errorText }) => this.#ended(requestId, errorText));
   }
 
-  #sent({ requestId, frameId = '', type = '', request, initiator }: SentRequest): void {
+  #sent({ requestId, loaderId, frameId = '', type = '', request, initiator }: SentRequest): void {
     const writes = !READS.has(request.method);
     if (type === 'Document') {
       this.#documents.set(requestId, frameId);
@@ -92,7 +93,8 @@ export class Traffic {
       });
       return;
     }
-    if (!AWAITED_TYPES.has(type)) return;
+    // A worker's script has no loader, and its end is reported to the worker alone.
+    if (!AWAITED_TYPES.has(type) || !loaderId) return;
     // The same address from the same place in the code is the same habit, whatever its query says.
     const callers = initiator.stack?.callFrames.map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
     const habit = `${request.url.split('?')[0]} ${callers}`;

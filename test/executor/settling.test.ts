@@ -87,3 +87,11 @@ describe('no call hangs on', () => {
     expect((await executor.execute({ command: 'click', target: 'Load' })).error?.kind).toBe('browser');
   });
 });
+
+test("a worker's script is not waited for", async () => {
+  const { perform } = await open({
+    '/': `<button onclick="new SharedWorker('/worker.js'); this.remove()">Start</button>`,
+    '/worker.js': (_, response) => response.setHeader('content-type', 'text/javascript').end(''),
+  });
+  expect((await perform({ command: 'click', target: 'Start' })).message).not.toContain('still waiting');
+});

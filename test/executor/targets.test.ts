@@ -118,3 +118,9 @@ test('a disabled control fails rather than seeming to work', async () => {
   for (const target of ['Save', 'Send'])
     expect((await executor.execute({ command: 'click', target })).error?.kind).toBe('disabled');
 });
+
+test('a control comes before plain text with the same words', async () => {
+  const { page, perform } = await open(`<h1>Log in</h1><button onclick="document.title = 'in'">Log in</button>`);
+  await perform({ command: 'click', target: 'Log in' });
+  expect(await page.title()).toBe('in');
+});

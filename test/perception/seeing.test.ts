@@ -165,3 +165,29 @@ test("a caller's filter holds for find and read too, and for text split over ele
   ];
   for (const text of texts) expect(text).toMatch(/Card ####[\s\S]*= "####"/);
 });
+
+describe('clutter', () => {
+  test('a crowd of like shapes is summed up, and read still lists them', async () => {
+    const days = '<i class="day" style="display:inline-block;width:9px;height:9px;cursor:pointer"></i>'.repeat(365);
+    const { see, perform } = await open(`<div>${days}</div><button>After</button>`);
+    const text = await see();
+    expect(text.match(/clickable "day"/g)).toHaveLength(3);
+    expect(text).toMatch(/and 362 more alike.*\n.*button "After"/);
+    expect((await perform({ command: 'read' })).message.match(/clickable "day"/g).length).toBeGreaterThan(200);
+  });
+
+  test('a legend is said once, and a wrapper that only lends its cursor not at all', async () => {
+    const { see } = await open(`<fieldset><legend>Sharing</legend>
+      <div style="cursor:pointer"><button>Star</button> <a href="/stars">12</a></div></fieldset>`);
+    expect(await see()).toMatch(/\n\ngroup "Sharing":\n {2}\[e1 button "Star"\] \[e2 link "12" \/stars\]$/);
+  });
+
+  test('a list with no label is named by what it shows, and stays itself while it is open', async () => {
+    const { see, perform } = await open(`<div role="combobox" class="full-width" onclick="menu.hidden = false">Labels
+      <div id="menu" role="listbox" hidden><input placeholder="Filter"><a href="#" onclick="this.className = 'checked'">bug</a></div></div>`);
+    expect(await see()).toContain('[e1 combobox "Labels"]');
+    await perform({ command: 'click', target: 'e1' });
+    expect((await perform({ command: 'click', target: 'bug' })).pageChanged).toBe(true);
+    expect(await see()).toMatch(/\[e1 combobox "Labels"\].*link "bug" checked/s);
+  });
+});

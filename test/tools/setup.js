@@ -1,5 +1,5 @@
 // Installs what a command needs and is missing, or says what to install. It is JavaScript because it runs before
-// anything is installed. Each argument is `browser`, a key of PROGRAMS, or a folder with a package.json of its own.
+// anything is installed. Each argument is `browser`, `gitea`, a key of PROGRAMS, or a folder with a package.json of its own.
 import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -7,6 +7,11 @@ import path from 'node:path';
 /** @type {Record<string, { probe: string[], debian: string[], elsewhere: string }>} */
 const PROGRAMS = {
   redis: { probe: ['redis-server', '--version'], debian: ['redis-server'], elsewhere: '"brew install redis"' },
+  dokuwiki: {
+    probe: ['test', '-d', '/usr/share/dokuwiki'],
+    debian: ['php-cli', 'php-xml', 'php-mbstring', 'dokuwiki'],
+    elsewhere: 'use a Debian container, as the tests expect its paths',
+  },
   'python-docs': {
     probe: ['test', '-d', process.env.PYTHON_DOCS ?? '/usr/share/doc/python3.11/html'],
     debian: ['python3.11-doc'],
@@ -73,10 +78,18 @@ async function installBrowser() {
   if (left) fail(left);
 }
 
+/** @type {() => void} */
+function installGitea() {
+  if (existsSync('.cache/gitea/bin/gitea') || succeeds(['gitea', '--version'], {})) return;
+  if (!succeeds(['micromamba', 'create', '-y', '-q', '-p', path.resolve('.cache/gitea'), '-c', 'conda-forge', 'gitea']))
+    fail('Gitea is missing. Put its "gitea" program on the PATH, or install micromamba to have it fetched.');
+}
+
 installPackages('.');
 for (const need of process.argv.slice(2)) {
   const program = PROGRAMS[need];
   if (need === 'browser') await installBrowser();
+  else if (need === 'gitea') installGitea();
   else if (existsSync(path.join(need, 'package.json'))) installPackages(need);
   else if (!program) fail(`"${need}" is neither a known program nor a folder with a package.json.`);
   else if (!succeeds(program.probe, {}) && !aptInstall(program.debian))
