@@ -16,6 +16,10 @@ export default defineConfig({
   format: 'esm',
   target: 'node20',
   clean: true,
+  // Bundled CommonJS packages call require for Node's own modules, and an ES module has none.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module';const require = (id) => __createRequire(import.meta.url)(id);",
+  },
   dts: { compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined } },
   esbuildPlugins: [inlinePlugin, licencesPlugin],
   onSuccess: writeLicences,
