@@ -13,7 +13,7 @@ export function dollars(usd: number | undefined): string {
   return usd === undefined ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;
 }
 
-export function tokens({ inputTokens, outputTokens }: Spending): string {
+export function tokens({ inputTokens, outputTokens }: Pick<Spending, 'inputTokens' | 'outputTokens'>): string {
   return (inputTokens + outputTokens).toLocaleString('en');
 }
 

@@ -3,14 +3,13 @@ import { type Html, html } from '../core/html.ts';
 import type { Screenshot } from '../core/observation.ts';
 import type { Step } from '../core/step.ts';
 
-type Box = [left: number, top: number, width: number, height: number];
-type Shot = Screenshot & { boxes?: Record<string, Box> };
+type Box = NonNullable<Screenshot['boxes']>[string];
 
 const POINT_RADIUS = 12;
 const MARGIN = 4;
 
 /** The page as it was before a step, with what each action was aimed at outlined and numbered. */
-export function picture(step: Step & { screenshot?: Shot }, number: number): Html | undefined {
+export function picture(step: Step, number: number): Html | undefined {
   const shot = step.screenshot ?? step.observation.screenshot;
   if (!shot) return undefined;
   const marks = step.results.map((result, index) => {
@@ -22,7 +21,7 @@ export function picture(step: Step & { screenshot?: Shot }, number: number): Htm
 <svg viewBox="0 0 ${shot.width} ${shot.height}" aria-hidden="true">${marks}</svg></figure>`;
 }
 
-function boxOf({ boxes = {}, scale }: Shot, target: unknown, found: string | undefined): Box | undefined {
+function boxOf({ boxes = {}, scale }: Screenshot, target: unknown, found: string | undefined): Box | undefined {
   const { x, y } = Object(target);
   if (typeof x === 'number' && typeof y === 'number')
     return [x * scale - POINT_RADIUS, y * scale - POINT_RADIUS, 2 * POINT_RADIUS, 2 * POINT_RADIUS];

@@ -1,7 +1,6 @@
 import type { ActionResult, ScriptReport } from '../core/action.ts';
 import { type Content, type Html, html } from '../core/html.ts';
 import type { Decision, Step } from '../core/step.ts';
-import type { Spending } from '../core/usage.ts';
 import { duration, spending } from './figures.ts';
 import { picture } from './picture.ts';
 
@@ -13,7 +12,7 @@ const SOURCES: Record<NonNullable<Decision['source']>, string> = {
 };
 
 /** One step of the timeline: the page, what was done on it, and what was seen and answered. */
-export function stepEntry(step: Step & { usage?: Spending; durationMs?: number }, index: number): Html {
+export function stepEntry(step: Step, index: number): Html {
   const { observation, decision, results, rolledBack, usage, durationMs } = step;
   const { source, note, actions } = decision;
   const who = source ? 'agent' : 'model';

@@ -1,0 +1,33 @@
+import { TabwrightError } from '../../core/errors.ts';
+import { Executor } from '../../executor/executor.ts';
+import { Perception } from '../../perception/perception.ts';
+import { Session } from '../../session/session.ts';
+import { EXIT } from '../exit-codes.ts';
+import { checkWritable, write } from '../files.ts';
+import type { Perform } from '../invocation.ts';
+import { browserOf, executorOptionsOf } from '../library-options.ts';
+import { print, printJson } from '../terminal.ts';
+
+export const perform: Perform = async ({ args: [url], settings, signal }) => {
+  const { full, pageTokens, screenshot: file, json, actionTimeoutMs } = settings;
+  checkWritable(file);
+  const session = new Session(browserOf(settings));
+  const executor = new Executor(session, { ...executorOptionsOf(settings), actionTimeoutMs });
+  try {
+    const { error } = await executor.execute({ command: 'navigate', url }, { signal, opening: true });
+    if (error) throw new TabwrightError(error.kind, error.message);
+    const maxTokens = full ? Number.POSITIVE_INFINITY : pageTokens;
+    const { screenshot, ...observation } = await new Perception(session).observe({
+      maxTokens,
+      screenshot: Boolean(file),
+      signal,
+    });
+    if (json) printJson(observation);
+    else print(observation.text);
+    if (file && !screenshot) throw new TabwrightError('timeout', 'No screenshot could be taken of this page.');
+    if (file && screenshot) write(file, Buffer.from(screenshot.data, 'base64'));
+    return EXIT.ok;
+  } finally {
+    await session.close();
+  }
+};

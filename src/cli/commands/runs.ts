@@ -1,0 +1,22 @@
+import { clip, squash } from '../../core/text.ts';
+import { dollars } from '../../report/figures.ts';
+import { EXIT } from '../exit-codes.ts';
+import type { Perform } from '../invocation.ts';
+import { recentRuns, shortId } from '../saved-runs.ts';
+import { printJson, printTable, say } from '../terminal.ts';
+
+export const perform: Perform = async ({ settings }) => {
+  const runs = await recentRuns(settings);
+  const rows = runs.map(({ id, startedAt, status, stepCount, usage, goal }) => [
+    shortId(id),
+    `${startedAt.slice(0, 19)}Z`,
+    status,
+    stepCount,
+    dollars(usage.costUsd),
+    clip(squash(goal), 70),
+  ]);
+  if (settings.json) printJson(runs);
+  else if (rows.length) printTable([['RUN', 'STARTED', 'STATUS', 'STEPS', 'COST', 'GOAL'], ...rows]);
+  else say('There are no runs.');
+  return EXIT.ok;
+};

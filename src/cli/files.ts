@@ -1,0 +1,80 @@
+// The files that a user names. Each failure says which file, and why.
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { ConfigError, messageOf } from '../core/errors.ts';
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+  EBUSY: 'another program has it open',
+};
+
+/** Windows programs write UTF-16 where others write UTF-8, and say so in the first two bytes. */
+const MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+export function labelOf(file: string): string {
+  return file === '-' ? 'standard input' : file;
+}
+
+/** `-` is standard input. `advice` is given for a file that is not in the encoding. */
+export function readText(file: string, { encoding = 'utf-8', advice = 'Save it as UTF-8.' } = {}): string {
+  const bytes = attempt('read', file, () => readFileSync(file === '-' ? 0 : file));
+  const decoder = decoderFor(MARKS[bytes.toString('hex', 0, 2)] ?? encoding);
+  try {
+    // Unless it is streaming, Node 20 reads Windows-1252 as Latin-1 and loses the euro sign.
+    const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
+    if (!text.includes('\0')) return text;
+  } catch {}
+  throw new ConfigError(`${labelOf(file)} is not ${decoder.encoding.toUpperCase()} text. ${advice}`);
+}
+
+export function readJson(file: string): unknown {
+  const text = readText(file);
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new ConfigError(`${labelOf(file)} is not JSON (${messageOf(cause)}).`, { cause });
+  }
+}
+
+/** For before the work whose result is to go there. It makes the folder, and leaves the file as it is. */
+export function checkWritable(...files: Array<string | undefined>): void {
+  for (const file of files) {
+    if (file === undefined || file === '-') continue;
+    attempt('write', file, () => {
+      mkdirSync(path.dirname(file), { recursive: true });
+      if (existsSync(file) && statSync(file).isDirectory()) throw new Error(REASONS.EISDIR);
+      accessSync(existsSync(file) ? file : path.dirname(file), constants.W_OK);
+    });
+  }
+}
+
+/** `-` is standard output. */
+export function write(file: string, content: string | Buffer, flag: 'w' | 'a' = 'w'): void {
+  checkWritable(file);
+  if (file === '-') process.stdout.write(content);
+  else attempt('write', file, () => writeFileSync(file, content, { flag }));
+}
+
+export function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((file) => statSync(file, { throwIfNoEntry: false, bigint: true }));
+  return Boolean(first && first.dev === second?.dev && first.ino === second.ino);
+}
+
+function decoderFor(encoding: string): TextDecoder {
+  try {
+    return new TextDecoder(encoding, { fatal: true });
+  } catch (cause) {
+    throw new ConfigError(`There is no encoding "${encoding}". Try windows-1252, shift_jis or utf-16le.`, { cause });
+  }
+}
+
+function attempt<T>(verb: string, file: string, work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    const reason = REASONS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
+    throw new ConfigError(`Cannot ${verb} ${labelOf(file)}: ${reason}.`, { cause });
+  }
+}

@@ -1,0 +1,56 @@
+// What `run`, `resume` and `replay` have in common: the agent's options before, and the outcome after.
+import type { AgentOptions } from '../agent/create-agent.ts';
+import { isOver, type Run } from '../core/run.ts';
+import { plural } from '../core/text.ts';
+import { duration, spending } from '../report/figures.ts';
+import { runReport } from '../report/run-report.ts';
+import { exitCodeOf } from './exit-codes.ts';
+import { checkWritable, write } from './files.ts';
+import { inFlags } from './flags.ts';
+import { agentOptionsOf, withPrompts } from './library-options.ts';
+import { showSteps } from './live.ts';
+import { loggedEvents } from './logs.ts';
+import { shortId, storeOf } from './saved-runs.ts';
+import type { Settings } from './schema.ts';
+import { print, printJson, say, type Tone } from './terminal.ts';
+
+export const TONES: Record<Run['status'], Tone> = {
+  succeeded: 'green',
+  failed: 'red',
+  stopped: 'yellow',
+  paused: 'yellow',
+};
+
+export async function prepare(settings: Settings): Promise<AgentOptions> {
+  const { report, json, quiet } = settings;
+  checkWritable(report);
+  const store = storeOf(settings);
+  const events = await loggedEvents(settings);
+  // Pictures would swamp the JSON, and are of no use where nothing keeps them.
+  const screenshots = Boolean(report || (store && !json));
+  const options = { screenshots, ...agentOptionsOf(settings), store, events: quiet ? events : showSteps(events) };
+  return withPrompts(options, settings);
+}
+
+/** Prints the answer alone on standard output, and gives the exit code. */
+export function conclude(run: Run, settings: Settings, isStored = settings.store !== 'none'): number {
+  const { status, message, output, steps, usage, durationMs, submitted } = run;
+  const { json, quiet, report, store } = settings;
+  if (json) printJson(run);
+  else if (status === 'succeeded') output === undefined ? print(message) : printJson(output);
+  if (status !== 'succeeded') say([TONES[status], `${status}: `], inFlags(message));
+  if (report) write(report, runReport(run));
+  if (quiet) return exitCodeOf(run);
+
+  const id = shortId(run.id);
+  const facts = [plural(steps.length, 'step'), duration(durationMs), spending(usage), isStored && `run ${id}`];
+  say(status === 'succeeded' ? ['green', 'succeeded '] : '', ['dim', facts.filter(Boolean).join(' · ')]);
+  if (status !== 'succeeded' && submitted !== 'no')
+    say(`Something ${submitted === 'yes' ? 'was' : 'may have been'} submitted, so a new run could repeat it.`);
+  if (isStored && !isOver(run) && steps.length) {
+    const answer = run.pending && { question: ' "your answer"', approval: ' allow', takeover: '' }[run.pending.kind];
+    say(`To go on, with the same flags: tabwright resume ${id}${answer ?? ''}${store ? ` --store ${store}` : ''}`);
+  }
+  if (report) say(`Report: ${report}`);
+  return exitCodeOf(run);
+}

@@ -1,0 +1,94 @@
+// One goal for each row of a file.
+import { randomUUID } from 'node:crypto';
+import type { Agent } from '../../agent/agent.ts';
+import { createAgent } from '../../agent/create-agent.ts';
+import type { RunOptions } from '../../agent/options.ts';
+import { ConfigError } from '../../core/errors.ts';
+import { placeholdersIn } from '../../core/placeholders.ts';
+import type { Run } from '../../core/run.ts';
+import { Recordings } from '../../planners/replay/recordings.ts';
+import { isBreakdown } from '../exit-codes.ts';
+import { checkWritable, isSameFile } from '../files.ts';
+import type { Invocation } from '../invocation.ts';
+import { agentOptionsOf, limitsOf, NO_MODEL, outputOf, withPrompts } from '../library-options.ts';
+import { loggedEvents } from '../logs.ts';
+import { needStore } from '../saved-runs.ts';
+import type { Settings } from '../schema.ts';
+import { warn } from '../terminal.ts';
+import { type Assignment, Job } from './job.ts';
+import { type Rows, readRows } from './read-rows.ts';
+import { openResults } from './results.ts';
+import { Tally } from './tally.ts';
+
+const MOST_BREAKDOWNS_IN_A_ROW = 3;
+
+export async function runEach(file: string, { args: [goal = ''], settings, signal }: Invocation): Promise<number> {
+  const { url, var: shared = {}, strategy, dryRun, replay = 'read-write' } = settings;
+  const sheet = sheetFor(file, goal, settings);
+  const store = needStore(settings);
+  // A row that was only rehearsed must not count as done.
+  const name = dryRun ? `dry-run-${randomUUID().slice(0, 8)}` : settings.id;
+  const job = await Job.open(store, sheet.rows, [goal, url, Object.entries(shared).sort()], name);
+  if (!settings.model && (replay === 'off' || !(await new Recordings(store).list()).recordings.length))
+    throw new ConfigError(NO_MODEL);
+
+  const options = { url, strategy, signal, output: outputOf(settings), limits: limitsOf(settings) };
+  const events = await loggedEvents(settings);
+  events.on(
+    'replay',
+    ({ outcome, reason }) => outcome === 'unsaved' && warn(`${reason} The next row needs the model too.`),
+  );
+  const agent = createAgent(withPrompts({ ...agentOptionsOf(settings), store, replay, events }, settings));
+  const addResult = openResults(sheet, settings);
+  const tally = new Tally(sheet.rows.length, settings);
+  let breakdowns = 0;
+  try {
+    for (const row of sheet.rows) {
+      const assignment = await job.assignmentOf(row);
+      const isHalted = signal.aborted || breakdowns >= MOST_BREAKDOWNS_IN_A_ROW;
+      const variables = { ...shared, ...row.variables };
+      const fresh = isHalted ? undefined : await advance(agent, goal, assignment, { ...options, variables });
+      if (fresh) breakdowns = isBreakdown(fresh.error?.kind) ? breakdowns + 1 : 0;
+      addResult(row, fresh ?? assignment.latest);
+      tally.add(assignment, fresh);
+    }
+  } finally {
+    await agent.close();
+  }
+  if (breakdowns >= MOST_BREAKDOWNS_IN_A_ROW) warn(`Stopped after ${breakdowns} rows in a row broke down.`);
+  return tally.conclude();
+}
+
+/** Does what is left to do for a row. Nothing if it is done, or if only a person can tell what to do. */
+async function advance(
+  agent: Agent,
+  goal: string,
+  { latest, nextId }: Assignment,
+  options: RunOptions,
+): Promise<Run | undefined> {
+  if (latest?.status === 'succeeded' || latest?.status === 'paused') return undefined;
+  const kind = latest?.error?.kind;
+  const wasCutShort = kind === 'interrupted' || kind === 'aborted' || isBreakdown(kind);
+  // The run itself knows what it has sent, and whether another process is still at work on it.
+  if (latest && wasCutShort && (latest.submitted !== 'no' || kind === 'interrupted'))
+    return agent.run(latest.goal, { ...options, url: latest.url, variables: latest.variables, id: latest.id });
+  return !latest || latest.submitted === 'no' ? agent.run(goal, { ...options, id: nextId }) : undefined;
+}
+
+function sheetFor(file: string, goal: string, settings: Settings): Rows {
+  const { url = '', var: shared = {}, secret = [], out, report, confirm, confirmWhen } = settings;
+  if (report) throw new ConfigError('--report is for one run. Give a row\'s run_id to "tabwright report".');
+  if (!url) throw new ConfigError('--each needs --url, so that every row starts from the same page.');
+  if (out && isSameFile(file, out)) throw new ConfigError(`--out would overwrite ${file}. Name another file.`);
+  if (file === '-' && (confirm ?? confirmWhen))
+    throw new ConfigError('--confirm reads its answers from standard input, so give --each a file.');
+  checkWritable(out);
+  const given = [...Object.keys(shared), ...secret.map(({ name }) => name)];
+  const wanted = [...new Set(placeholdersIn(`${goal} ${url}`))].filter((name) => !given.includes(name));
+  const malformed = /\{\{(?!\s*[A-Za-z_][\w-]*\s*\}\})(.*?)\}\}/.exec(goal)?.[0];
+  if (malformed || !wanted.length)
+    throw new ConfigError(
+      `${malformed ? `${malformed} is not a name` : 'The goal names no column'}. Write a column such as "First Name" as {{first_name}}, in letters without accents.`,
+    );
+  return readRows(file, wanted, settings);
+}

@@ -1,0 +1,57 @@
+// Results go to standard output, and everything else to standard error. Either way, text from a page stays text.
+import { styleText } from 'node:util';
+
+const inert = (line: string): string =>
+  line.replace(
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+export type Tone = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
+
+/** Text of several lines with nothing in it that a terminal would obey. JSON stays the same JSON. */
+export function printable(text: string): string {
+  return text.replace(/[^\n\t]+/g, inert);
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** On one line in a pipe, and indented for a person. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined));
+}
+
+/** One line on standard error, made of plain parts and of parts with a tone. */
+export function say(...parts: Array<string | [Tone, string]>): void {
+  const colours = process.stderr.isTTY && process.stderr.hasColors();
+  const paint = ([tone, text]: [Tone, string]): string => (colours ? styleText(tone, inert(text)) : inert(text));
+  const line = parts.map((part) => (typeof part === 'string' ? inert(part) : paint(part))).join('');
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
+}
+
+export function warn(message: string): void {
+  say(['yellow', 'warning: '], message);
+}
+
+/** A line that the next one replaces. A pipe gets nothing. */
+export function showStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${inert(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
+export function printTable(rows: Array<Array<string | number>>): void {
+  const cells = rows.map((row) => row.map((cell) => inert(String(cell))));
+  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  for (const row of cells)
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
