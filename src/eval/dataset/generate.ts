@@ -7,7 +7,7 @@ import { BASELINES, type PlannerFactory } from '../baselines.ts';
 import { isOutage } from '../cause.ts';
 import { nameOf } from '../episode.ts';
 import { Pages } from '../pages.ts';
-import { inParallel } from '../parallel.ts';
+import { inOrder } from '../parallel.ts';
 import { Random } from '../random.ts';
 import { checkNames, listTasks, type Selection, selectionShape } from '../selection.ts';
 import { LEVELS, type Task } from '../task.ts';
@@ -65,12 +65,8 @@ export async function generateDataset(options: DatasetOptions): Promise<Manifest
       episodes[examples ? 'kept' : 'failed']++;
       onProgress?.({ done: episodes.kept + episodes.failed, total, examples: writer.manifest.examples });
     };
-    // Each episode waits for the one before it to be written, so the files do not depend on which ends first.
-    let written = Promise.resolve();
-    return inParallel(curriculum(tasks, firstSeed + index, firstSeed + seeds, count), parallel, (job) => {
-      written = Promise.all([play(pages, job, options), written]).then(([examples]) => write(job, examples));
-      return written;
-    }).finally(() => pages.close());
+    const jobs = curriculum(tasks, firstSeed + index, firstSeed + seeds, count);
+    return inOrder(jobs, parallel, (job) => play(pages, job, options), write).finally(() => pages.close());
   });
 }
 

@@ -32,7 +32,7 @@ export const messaging: Record<string, Oracle> = {
   },
   *'email-inbox-forward-nl'(view) {
     const [sender] = view.asked(/((?<=(?:by|from) )[A-Z][\w-]*|[A-Z][\w-]*(?= sent| wants his))/);
-    const [recipient] = view.asked(/((?<=\b(?:to|Send|Give) )[A-Z][\w-]*|^\S+(?= is waiting| wants the))/);
+    const [recipient] = view.asked(/((?<=\b(?:to|Send|Give|Forward) )[A-Z][\w-]*|^\S+(?= is waiting| wants the))/);
     yield* send(view, sender, 'Forward', recipient);
   },
   *'social-media'(view) {
