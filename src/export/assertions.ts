@@ -38,22 +38,28 @@ export function expectChange(before: Observation, place: Place, given: string): 
     .sort((a, b) => rank(a) - rank(b))
     .filter((piece, index) => rank(piece) < 3 || index === 0)
     .flatMap((piece) => locatorFor(piece, place, given) ?? []);
-  const remaining = fold(page.text);
   const vanished =
     page.truncated || page.url !== before.url
       ? []
       : piecesOnlyIn(before, page).filter(
-          (piece) =>
-            piece.role === 'text' &&
-            !framesOf(piece).length &&
-            isPlain(piece) &&
-            isGiven(piece) &&
-            !remaining.includes(fold(piece.text)),
+          (piece) => piece.role === 'text' && !framesOf(piece).length && isPlain(piece) && isGiven(piece),
         );
+  // "Birch" has gone, although "Birchwood" has not.
+  const gone = (piece: Piece): string | undefined =>
+    fold(page.text).includes(fold(piece.text))
+      ? `${place.tab}.getByText(${literal(piece.text)}, { exact: true }).filter({ visible: true })`
+      : locatorFor(piece, place, given);
   return [
     ...appeared.slice(0, MOST_TEXTS).map((locator) => `await expect(${locator}).toBeVisible();`),
-    ...vanished.slice(0, 1).map((piece) => `await expect(${locatorFor(piece, place, given)}).toBeHidden();`),
+    ...vanished.slice(-MOST_TEXTS).map((piece) => `await expect(${gone(piece)}).toBeHidden();`),
   ];
+}
+
+/** That the first page is the one that the run began on. The rest of it may be different tomorrow. */
+export function expectHeading(place: Place, given: string): string[] {
+  const heading = piecesOf(place.page).find((piece) => piece.role === 'heading' && isPlain(piece));
+  const locator = heading && locatorFor(heading, place, given);
+  return locator ? [`await expect(${locator}).toBeVisible();`] : [];
 }
 
 /** The text on the last page that gave the run its output. */

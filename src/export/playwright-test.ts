@@ -7,7 +7,7 @@ import { fill, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
 import { runFormat } from '../store/runs.ts';
-import { expectAddress, expectChange, expectOutput, messageMatcher } from './assertions.ts';
+import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher } from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
 import { Inexpressible, statementsFor } from './statements.ts';
@@ -142,14 +142,14 @@ class Transcript {
 
   #checks({ action }: Performed, after: Observation | undefined, results: Performed['result'][]): string[] {
     if (/^(scroll|find|read|screenshot|switch_tab|close_tab)$/.test(action.command)) return [];
-    const isOpening = this.#seen === BLANK;
+    if (this.#seen === BLANK) return after ? expectHeading(this.#place(after), this.#given) : [];
     const said = / Now at (\S+)\.(?: |$)/.exec(results.at(-1)?.message ?? '')?.[1];
     const url = after && !after.dialog ? after.url : said;
     const place = this.#place(after ?? this.#seen);
     const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
     const changes =
       after && !after.dialog && this.#tabs.shows(after) ? expectChange(this.#seen, place, this.#given) : [];
-    return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes.slice(0, isOpening ? 1 : undefined)];
+    return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes];
   }
 
   #place(page: Observation): Place {

@@ -69,7 +69,7 @@ describe('replaying', () => {
   });
 
   test('keeps a long batch within the limit of steps', async () => {
-    const { run } = await workshop('<button onclick="this.nextSibling.textContent++">More</button><b>0</b>');
+    const { run } = await workshop('<p><button onclick="count.textContent++">More</button><p id="count">0</p>');
     await run('Count up', [[...Array(32).fill(click('More')), FINISH]]);
     const again = await run('Count up');
     expect(again.status).toBe('succeeded');
@@ -214,7 +214,7 @@ describe('variables', () => {
   ])('a recording is not used for a changed variable when %s', async (_, before, actions, after) => {
     const { run } = await workshop(`${FORM}<button>Contact</button>`);
     await run('Enter {{name}}', [[...actions, FINISH]], { variables: before });
-    expect((await run('Enter {{name}}', undefined, { variables: before })).status).toBe('succeeded');
+    expect((await run('Enter {{name}}', undefined, { variables: before })).message).toContain('Replayed');
     const changed = await run('Enter {{name}}', undefined, { variables: after });
     expect(changed).toMatchObject({ status: 'failed', outcomes: ['miss'], steps: [] });
     expect(changed.message).toContain('has changed');

@@ -7,10 +7,11 @@ import { type Performed, performedIn, tabOrder } from '../../core/performed.ts';
 import type { DecideContext } from '../../core/planner.ts';
 import type { Executor } from '../../executor/executor.ts';
 import { fillAddress } from './addresses.ts';
+import { inOwnBoxes } from './boxes.ts';
 import { outcomeFault, stateFault } from './effects.ts';
 import { premiseFault } from './premises.ts';
 import type { RecordedStep, RecordedTarget, Recording } from './recording.ts';
-import { isAny, isMatch, isOn, matchesOf, nameTarget } from './targets.ts';
+import { isAny, isMatch, isOn, likesOf, matchesOf, nameTarget } from './targets.ts';
 
 export interface Stage {
   perception: Observer;
@@ -157,7 +158,7 @@ class Turn {
 
   /** An id where there is one, since the executor checks once more that an id still means what it did. */
   async #find(target: RecordedTarget, index: number): Promise<Target> {
-    const listed = target.at ? [] : matchesOf(target, this.page, this.context.variables);
+    const listed = target.at ? [] : await this.#listed(target);
     if (listed.length > 1) throw this.#diverged(index, `${listed.length} elements match it`);
     const query = target.at ?? queryFor(target);
     const element = listed[0] ?? (await this.#unlisted(target, query));
@@ -165,6 +166,20 @@ class Turn {
     if (target.on !== undefined && target.on !== isOn(element))
       throw this.#diverged(index, `it is already ${target.on ? 'off' : 'on'}`);
     return target.at ?? (element.id || query);
+  }
+
+  async #listed(target: RecordedTarget): Promise<PageElement[]> {
+    const { page } = this;
+    const { variables } = this.context;
+    const likes = likesOf(target, page, variables);
+    const found = matchesOf(target, page, variables, likes);
+    const hasClearRows = new Set(likes.flatMap(({ row }) => row ?? [])).size === likes.length;
+    if (!target.row || hasClearRows) return found;
+    const boxed = matchesOf(target, page, variables, await inOwnBoxes(likes, this.executor.session));
+    // A row that holds several of them says less than a box does.
+    const isOwnRow = ({ row }: PageElement): boolean => likes.filter((each) => each.row === row).length === 1;
+    const others = found.filter((each) => !boxed.some(({ id }) => id === each.id));
+    return [...boxed, ...(boxed.length ? others.filter(isOwnRow) : others)];
   }
 
   /** Plain text, panes and frames have no place in an observation's list of elements. */

@@ -28,8 +28,9 @@ export function describeTarget(
   page: Observation,
   bindings: Bindings,
 ): RecordedTarget {
-  const { role, row, group, frames } = element;
+  const { role, group, frames } = element;
   const others = page.elements.filter((each) => each.id !== element.id && isNamed(each, role, element.name));
+  const row = others.length || !isWholeForm(element, page) ? element.row : undefined;
   const flips =
     /^(click|press)$/.test(command) && (/checkbox|switch/.test(role) || element.states?.includes('pressed') === true);
   const target: RecordedTarget = {
@@ -95,10 +96,19 @@ function rowTemplate(row: string, bindings: Bindings, whole: boolean): string[] 
   return kept.slice(0, kept.findLastIndex((part) => !isAny(part)) + 1);
 }
 
-/** The elements of `page` that mean what `target` does. Links that lead to the same place are one. */
-export function matchesOf(target: RecordedTarget, page: Observation, variables: Variables | undefined): PageElement[] {
-  const named = page.elements.filter((element) => isNamed(element, target.role, fill(target.name, variables)));
-  const found = named.filter((element) => isPlaced(element, target, page, variables, named.length === 1));
+/** The elements of `page` with the role and the name of `target`. */
+export function likesOf(target: RecordedTarget, page: Observation, variables: Variables | undefined): PageElement[] {
+  return page.elements.filter((element) => isNamed(element, target.role, fill(target.name, variables)));
+}
+
+/** The elements that mean what `target` does. Links that lead to the same place are one. */
+export function matchesOf(
+  target: RecordedTarget,
+  page: Observation,
+  variables: Variables | undefined,
+  likes = likesOf(target, page, variables),
+): PageElement[] {
+  const found = likes.filter((element) => isPlaced(element, target, page, variables, likes.length === 1));
   const [first] = found;
   return first && found.every(({ href }) => isSameLink(href, first.href)) ? [first] : found;
 }
@@ -159,6 +169,13 @@ function hasRow(row: string, wanted: string[], variables: Variables | undefined)
 /** Boxes that repeat look like rows, even where each only wraps a form or a section. */
 function isWrapper({ row, group }: PageElement, page: Observation): boolean {
   return partsOf(row).includes(group ?? '') || page.elements.some((each) => each.row === row && FIELD.test(each.role));
+}
+
+/** A box of several fields has no words but those of its tick boxes, which do not say which box it is. */
+function isWholeForm({ row }: PageElement, { elements }: Observation): boolean {
+  const ticks = elements.flatMap(({ role, name }) => (/^(checkbox|radio)$/.test(role) ? name : []));
+  const fields = elements.filter((each) => each.row === row && FIELD.test(each.role));
+  return fields.length > 1 && partsOf(row).every((part) => ticks.includes(part));
 }
 
 /** The text on an element's line and the few before it, back to the last element of the same name. */

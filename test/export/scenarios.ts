@@ -1,0 +1,156 @@
+// Small applications, each with a task. `send` tells the server what was done; a broken server refuses it.
+import type { Action, RunOptions } from 'tabwright';
+import { z } from 'zod';
+
+export interface Scenario extends RunOptions {
+  goal: string;
+  /** By file name; the run starts at `index`. */
+  pages: Record<string, string>;
+  replies: Array<Action | Action[]>;
+  /** What the server must be told. */
+  done: string[];
+}
+
+export const PASSWORD = `pa'ss "word" \${x} 7`;
+const AWKWARD = `It's "5" \`\${process.exit(1)}\` \\ */ (a+b)? 日本`;
+
+export const SEND = `<p id=said></p><script>
+async function send(what, text = 'Saved') {
+  const { ok } = await fetch('do', { method: 'POST', body: what });
+  if (text) said.textContent = ok ? text : 'Something went wrong';
+  if (!ok) await new Promise(() => {});
+}
+const fields = () => [...new FormData(document.forms[0]).values()].map((value) => value.name ?? value).join();
+</script>`;
+
+const click = (name: string, near?: string): Action => ({ command: 'click', target: { name, near } });
+const type = (target: string, text: string, more = {}): Action => ({ command: 'type', target, text, ...more });
+const rows = (...names: string[]) =>
+  `<table><tr><th>Tree<th>Action${names.map((name) => `<tr><td>${name}<td><button onclick="send('${name}', '').then(() => this.closest('tr').remove())">Remove</button>`).join('')}</table>`;
+
+export const SCENARIOS: Record<string, Scenario> = {
+  'log-in': {
+    goal: 'Sign in as {{user}} with {{password}}',
+    variables: { user: 'ann' },
+    pages: {
+      index: `<form onsubmit="send(fields()).then(() => location = 'home'); return false"><label>User <input name=u></label><label>Password <input name=p type=password></label><button>Sign in</button></form>`,
+      home: '<h1>Your account</h1><p>Last seen at 14:05',
+    },
+    replies: [[type('User', '{{user}}'), type('Password', '{{password}}', { submit: true })]],
+    done: [`ann,${PASSWORD}`],
+  },
+  form: {
+    goal: 'Order a large one by courier, gift-wrapped',
+    pages: {
+      index: `<form onsubmit="send(fields(), 'Order ' + Date.now() + ' is on its way'); return false">
+        <label>Size <select name=s><option>Small<option>Large</select></label>
+        <label><input type=checkbox name=w value=wrapped> Gift wrap</label>
+        <label><input type=radio name=d value=post checked> Post</label><label><input type=radio name=d value=courier> Courier</label>
+        <label>Date <input type=date name=t></label><textarea name=n placeholder=Note></textarea><button>Order</button></form>`,
+    },
+    replies: [
+      { command: 'select', target: 'Size', value: 'large' },
+      [
+        { command: 'check', target: 'Gift wrap' },
+        { command: 'check', target: 'Courier' },
+      ],
+      [type('Date', '2031-05-17'), type('Note', 'Ring twice'), click('Order')],
+    ],
+    done: ['Large,wrapped,courier,2031-05-17,Ring twice'],
+  },
+  'table-row': {
+    goal: 'Remove Birch',
+    pages: { index: rows('Birchwood', 'Silver Birch', 'Birch', 'Ash') },
+    replies: [click('Remove', 'Birch')],
+    done: ['Birch'],
+  },
+  cards: {
+    goal: 'Buy the kettle',
+    pages: {
+      index: ['Kettle lid', 'Kettle', 'Toaster']
+        .map((name) => `<div><h3>${name}</h3><p>£20</p><button onclick="send('${name}', 'Bought')">Buy</button></div>`)
+        .join(''),
+    },
+    replies: [click('Buy', 'Kettle')],
+    done: ['Kettle'],
+  },
+  frames: {
+    goal: 'Pay by bank',
+    pages: {
+      index: '<iframe title=Card src="pay?card"></iframe><iframe title=Bank src="pay?bank"></iframe>',
+      pay: `<button onclick="send(location.search, 'Paid')">Pay</button>`,
+    },
+    replies: [click('Pay', 'Bank')],
+    done: ['?bank'],
+  },
+  popup: {
+    goal: 'Accept the terms, then go on',
+    pages: {
+      index: `<a href=terms target=_blank>Terms</a> <button onclick="send('on', 'Welcome')">Go on</button>`,
+      terms: `<title>Terms</title><h1>Our terms</h1><button onclick="send('accept', 'Accepted')">Accept</button>`,
+    },
+    replies: [click('Terms'), click('Accept'), { command: 'close_tab', tab: 'Terms' }, click('Go on')],
+    done: ['accept', 'on'],
+  },
+  dialogs: {
+    goal: 'Rename the list to Spring, and keep it private',
+    pages: {
+      index: `<button onclick="send([prompt('New name'), confirm('Make it public?')], 'Renamed')">Rename</button>`,
+    },
+    replies: [
+      click('Rename'),
+      { command: 'dialog', accept: true, text: 'Spring' },
+      { command: 'dialog', accept: false },
+    ],
+    done: ['Spring,false'],
+  },
+  files: {
+    goal: 'Attach the receipt, and download the statement',
+    pages: {
+      index: `<form><label>Receipt <input type=file name=f onchange="send(fields(), 'Attached')"></label></form><a href="data:text/csv,a" download=statement.csv>Statement</a>`,
+    },
+    replies: [{ command: 'upload', target: 'Receipt', files: ['receipt.txt'] }, click('Statement')],
+    done: ['receipt.txt'],
+  },
+  script: {
+    goal: 'Remove Ash and Elm',
+    strategy: 'script',
+    pages: { index: rows('Ash', 'Oak', 'Elm') },
+    replies: [
+      {
+        command: 'script',
+        code: "for (const near of ['Ash', 'Elm']) await click({ target: { name: 'Remove', near } });",
+      },
+    ],
+    done: ['Ash', 'Elm'],
+  },
+  'awkward-text': {
+    goal: `Say ${AWKWARD}`,
+    pages: {
+      index: `<input aria-label=Words id=words><button onclick="send(words.value, 'Heard ' + words.value)">${AWKWARD}</button>`,
+    },
+    replies: [type('Words', AWKWARD), click(AWKWARD)],
+    done: [AWKWARD],
+  },
+  'nothing-to-see': {
+    goal: 'Ring the bell',
+    pages: {
+      index: `<div class=bell style="width:30px;height:30px;background:gold;cursor:pointer" onclick="send('ring', '')"></div>`,
+    },
+    replies: [{ command: 'click', target: { selector: '.bell' } }],
+    done: ['ring'],
+  },
+  answer: {
+    goal: 'What does the mouse cost?',
+    output: z.object({ price: z.number() }),
+    pages: {
+      index: `<input type=search aria-label=Search onkeydown="event.key === 'Enter' && send(value, 'The mouse costs $19.50')">`,
+    },
+    replies: [
+      type('Search', 'mouse'),
+      { command: 'press', key: 'enter' },
+      { command: 'finish', status: 'succeeded', message: 'Found it.', output: { price: 19.5 } },
+    ],
+    done: ['mouse'],
+  },
+};
