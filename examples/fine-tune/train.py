@@ -27,7 +27,11 @@ class ReplyTrainer(SFTTrainer):
     """Computes logits for the reply alone. On a CPU, TRL computes them for the far longer prompt too."""
 
     def compute_loss(
-        self, model: torch.nn.Module, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+        self,
+        model: torch.nn.Module,
+        inputs: dict[str, Any],
+        return_outputs: bool = False,
+        num_items_in_batch: Any = None,
     ) -> Any:
         wanted = inputs["labels"][:, 1:]
         positions = (wanted != IGNORED).any(dim=0).nonzero().flatten()
@@ -71,7 +75,9 @@ def load_model(base: str, adapter: Path | None) -> PeftModel:
         return PeftModel.from_pretrained(model, adapter, is_trainable=True)
     count = model.config.num_hidden_layers
     layers = list(range(int(count * FROZEN_SHARE), count))
-    lora = LoraConfig(task_type="CAUSAL_LM", r=16, lora_alpha=32, target_modules=PROJECTIONS, layers_to_transform=layers)
+    lora = LoraConfig(
+        task_type="CAUSAL_LM", r=16, lora_alpha=32, target_modules=PROJECTIONS, layers_to_transform=layers
+    )
     adapted = get_peft_model(model, lora)
     assert isinstance(adapted, PeftModel)
     return adapted

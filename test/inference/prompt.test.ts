@@ -100,9 +100,16 @@ test('the compact prompt is tiny, yet has the goal, the history, the page and yo
   console.log('FIG', tokens(system), tokens(system + text));
   expect(tokens(system)).toBeLessThan(40);
   expect(tokens(system + text)).toBeLessThan(180);
-  expect(text).toMatch(/^Goal: Buy it\n.*40\. Clicked.*\[e1 button "Buy"\]/s);
+  expect(text).toMatch(/^Goal: Buy it\n.*40\. Clicked.*\[button "Buy" e1\]/s);
 
   const save = defineAction({ name: 'save', description: 'keep it', schema: z.object({}), run() {} });
   const extended = await requestFor({}, { prompt: compactPrompt, actions: new ActionSpace([save]) });
   expect(extended.system).toContain('save(): keep it');
+});
+
+test('the compact page has ids after names, and no text that could pass for a tag', async () => {
+  const page =
+    'Title: Shop\nURL: https://shop.test/\n\n[e1 new textbox "Say \\"hi\\"" = "x"] [e2 button] [button "Cancel" e2]';
+  const { text } = await requestFor({ observation: { ...observation, text: page } }, { prompt: compactPrompt });
+  expect(text).toContain('Title: Shop\n\n[new textbox "Say \\"hi\\"" e1 = "x"] [button e2] (button "Cancel" e2]');
 });
