@@ -129,7 +129,7 @@ export class Executor {
     // Middleware sees only valid actions, and whatever it passes on is checked again.
     const through = async (index: number, proposed: Action): Promise<ActionResult> => {
       checkSignal(options.signal);
-      action = this.actions.parse(proposed);
+      action = this.#actionsFor(options).parse(proposed);
       const current = action;
       const middleware = this.#middleware[index];
       if (!middleware) return this.session.redactor.hide(await this.#admit(current, options, outerRisk));
@@ -170,7 +170,8 @@ export class Executor {
   }
 
   async #perform({ action, inspection }: Clearance, options: ExecuteOptions): Promise<ActionResult> {
-    const { session, actions } = this;
+    const { session } = this;
+    const actions = this.#actionsFor(options);
     const { variables } = options;
     // Leave for an action is not leave for all that it goes on to do.
     const executeInner = (inner: Action, innerOptions: ExecuteOptions): Promise<ActionResult> =>
@@ -201,6 +202,11 @@ export class Executor {
     } finally {
       deadline.end();
     }
+  }
+
+  /** Taking `navigate` from a model does not take it from the caller who says where a run starts. */
+  #actionsFor({ opening }: ExecuteOptions): ActionSpace {
+    return opening && !this.actions.get('navigate') ? this.actions.with('navigate') : this.actions;
   }
 
   #handlerFor({ command, text }: Action, variables: Variables | undefined): Handler<Record<string, unknown>> {

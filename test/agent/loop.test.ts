@@ -1,4 +1,5 @@
 import {
+  ActionSpace,
   Agent,
   type AgentOptions,
   createAgent,
@@ -198,4 +199,12 @@ test('a run remembers the last only as a follow-up', async () => {
   await agent.run('Buy it', { followUp: true });
   await agent.run('Pick a chair');
   expect(model.requests.map(({ text }) => text.includes('The blue one'))).toEqual([false, true, false]);
+});
+
+test('a run starts at its address even when the model may not navigate', async () => {
+  const site = await serve({ '/': '<p>Here</p>' });
+  const model = scriptedModel([{ command: 'finish', status: 'succeeded', message: '' }]);
+  await using agent = createAgent({ model, page: await newPage(), actions: new ActionSpace().without('navigate') });
+  expect((await agent.run('Look', { url: site.url })).steps[0].observation.text).toContain('Here');
+  expect(model.requests[0].system).not.toContain('navigate');
 });
