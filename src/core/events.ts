@@ -11,7 +11,7 @@ export interface EventPayloads {
   'run:start': { goal: string };
   observation: { observation: Observation };
   /** One call to a model, with what it was sent and what it answered. */
-  model: Call & { prompt: string; reply: string; durationMs: number };
+  model: Call & { provider?: string; prompt: string; reply: string; durationMs: number };
   decision: { decision: Decision };
   action: { action: Action; result: ActionResult };
   download: { download: Download };

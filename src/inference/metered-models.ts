@@ -62,7 +62,7 @@ export class MeteredModels {
     const costUsd = (await this.#tariff(answerer))?.(usage);
     const made = { model: answerer.id, purpose, ...usage, durationMs, ...(costUsd !== undefined && { costUsd }) };
     meter?.record(made);
-    const exchange = { prompt: textOf(request.messages), reply: reply.text };
+    const exchange = { provider: answerer.provider, prompt: textOf(request.messages), reply: reply.text };
     report(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
     return reply;
   }
