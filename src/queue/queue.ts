@@ -7,7 +7,7 @@ import { ignore, within } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { checkOptions } from '../core/options.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
-import type { Run } from '../core/run.ts';
+import { isOver, type Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
 import { quote } from '../core/text.ts';
 import type { Episode } from '../eval/episode.ts';
@@ -34,7 +34,7 @@ export interface JobQueue extends AsyncDisposable {
   ): Promise<Job<Run<z.output<Schema>>>>;
   addEpisode(episode: EpisodeJob): Promise<Job<Episode>>;
   addDataset(dataset: DatasetJob): Promise<Array<Job<Shard>>>;
-  /** Has a worker go on with a paused run. */
+  /** Has a worker go on with a run that paused, or that a limit or an outage ended. */
   resume(runId: string, answer?: Answer): Promise<Job<Run>>;
   /** A job that was added earlier, by this process or another. */
   job<Result = unknown>(id: string): Job<Result>;
@@ -87,7 +87,10 @@ export async function openQueue(options: QueueOptions): Promise<JobQueue> {
     async resume(runId, answer) {
       const [run, data] = await Promise.all([loadRun(store, runId), jobs.dataOf(runId)]);
       if (!run || !data) throw new ConfigError(`The queue "${name}" has no run ${quote(String(runId))}. Check the id.`);
-      if (run.status !== 'paused') throw new ConfigError(`The run ${quote(runId)} is not paused: ${run.message}`);
+      if (isOver(run) || run.error?.kind === 'interrupted')
+        throw new ConfigError(
+          `The run ${quote(runId)} is ${isOver(run) ? 'over' : 'in progress'}, so it cannot be resumed.`,
+        );
       if (run.pending?.kind === 'approval' && typeof answer === 'string' && !/^(allow|deny)$/.test(answer))
         throw new ConfigError("resume: this run waits for an approval. Answer 'allow', 'deny' or an action.");
       const after = run.resumes ?? 0;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { ignore, within } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { plural } from '../core/text.ts';
-import type { Confirm } from '../safety/confirm.ts';
+import type { ConfirmRequest } from '../safety/confirm.ts';
 import { Approvals } from './approvals.ts';
 import type { Feed } from './feed.ts';
 import { CONFIRM_MODES, type ConfirmMode, type Settings } from './options.ts';
@@ -76,12 +76,10 @@ export class Activity {
     return { id, result };
   }
 
-  /** Hears of every action of every run, and asks a person about those that the run's mode calls for. */
-  readonly confirm: Confirm = (request, { signal }) => {
-    const mode = this.#entries.get(request.runId ?? '')?.confirm ?? this.settings.confirm;
-    const needsPerson = mode === 'always' || (mode === 'risky' && request.risk !== 'none');
-    return needsPerson ? this.approvals.ask(request, signal) : 'allow';
-  };
+  needsPerson({ runId = '', risk }: ConfirmRequest): boolean {
+    const mode = this.#entries.get(runId)?.confirm ?? this.settings.confirm;
+    return mode === 'always' || (mode === 'risky' && risk !== 'none');
+  }
 
   /** Resolves, once they have ended, with the ids of those that were in progress. */
   async stop(ids: Array<string | undefined>, reason: string): Promise<string[]> {

@@ -1,13 +1,16 @@
 import type { Agent } from '../agent/agent.ts';
 import { type AgentOptions, createAgent } from '../agent/create-agent.ts';
+import { ignore } from '../core/deadline.ts';
 import { messageOf } from '../core/errors.ts';
 import type { Events } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
 import { Executor } from '../executor/executor.ts';
 import { Perception } from '../perception/perception.ts';
+import type { Confirm } from '../safety/confirm.ts';
 import { Session } from '../session/session.ts';
 import type { Activity } from './activity.ts';
 import type { Feed } from './feed.ts';
+import { glimpse } from './glimpse.ts';
 import type { Settings } from './options.ts';
 import { Refusal } from './refusal.ts';
 
@@ -51,16 +54,20 @@ export class Bench {
   }
 
   get agent(): Agent {
-    const { events, activity } = this.shared;
+    const { events } = this.shared;
     const { policy } = this.options;
     this.#agent ??= createAgent({
       ...this.options,
       events,
       page: this.session,
       perception: { observe: this.#watch },
-      policy: policy?.confirm ? policy : { ...policy, confirm: activity.confirm },
+      policy: policy?.confirm ? policy : { ...policy, confirm: this.#confirm },
     });
     return this.#agent;
+  }
+
+  get url(): string {
+    return this.session.page.url();
   }
 
   /** False once the browser has crashed, or its last tab was closed. */
@@ -73,6 +80,15 @@ export class Bench {
     // The executor goes last: closing it lifts the network policy.
     await this.session.close().finally(() => this.executor.close());
   }
+
+  readonly #confirm: Confirm = async (request, { signal }) => {
+    const { activity, feed } = this.shared;
+    if (!activity.needsPerson(request)) return 'allow';
+    // The step's screenshot does not show what its earlier actions have filled in.
+    const screenshot = this.options.screenshots && (await glimpse(this.session).catch(ignore));
+    if (screenshot && request.runId) feed.publish({ type: 'screenshot', runId: request.runId, screenshot });
+    return activity.approvals.ask(request, signal);
+  };
 
   /** A step's own event comes only when it is over, which is too late for one who is asked to approve it. */
   readonly #watch: Observer['observe'] = async (options = {}) => {

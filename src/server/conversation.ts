@@ -90,6 +90,12 @@ export class Conversation {
     return perception.observe({ screenshot: screenshot && 'plain' });
   }
 
+  /** The site that the browser is at, if any. It starts no browser. */
+  async url(): Promise<string | undefined> {
+    const url = (await this.#bench?.catch(ignore))?.url;
+    return url?.startsWith('http') ? url : undefined;
+  }
+
   async initialize(fresh: boolean): Promise<void> {
     if (fresh) await this.#inTurn(() => this.close());
     await this.#open();

@@ -65,7 +65,7 @@ export function serviceFor(settings: Settings): Service {
     health,
     ...chatRoutes(shared, conversation, status),
     ...browserRoutes(settings, conversation),
-    ...testRoutes(new SavedTests(shared)),
+    ...testRoutes(new SavedTests(shared), conversation),
     ...runRoutes(past),
     ...metricRoutes(store, past, prometheusMetrics(events)),
     ...reportRoutes(store, past),

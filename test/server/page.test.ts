@@ -15,7 +15,8 @@ async function visit(url: string) {
   onTestFinished(() => expect(problems).toEqual([]));
   await page.goto(url);
   const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
-  const shows = (region: string, text: string) => page.getByLabel(region, { exact: true }).getByText(text).first().waitFor();
+  const shows = (region: string, text: string) =>
+    page.getByLabel(region, { exact: true }).getByText(text).first().waitFor();
   return { page, press, shows };
 }
 
@@ -39,7 +40,11 @@ it('takes a goal, shows it live, and lets a person edit, deny and allow its acti
 
   await shows('Approval', 'type textbox "Name" text: "Ada"');
   await shows('Steps', state.title);
-  expect(await page.getByAltText('The page before step 1').evaluate((image: HTMLImageElement) => image.decode().then(() => image.naturalWidth))).toBe(1024);
+  expect(
+    await page
+      .getByAltText('The page before step 1')
+      .evaluate((image: HTMLImageElement) => image.decode().then(() => image.naturalWidth)),
+  ).toBe(1024);
   await press('Edit');
   await page.getByLabel('Action, as JSON').fill('{ oops');
   await press('Do this instead');
@@ -49,10 +54,12 @@ it('takes a goal, shows it live, and lets a person edit, deny and allow its acti
   await press('Do this instead');
 
   await shows('Approval', 'risk: pay');
+  await page.getByAltText('The page during step 1').waitFor();
+  await picture(page, 'filled');
   await press('Deny');
-  await shows('Steps', 'denied');
+  await shows('Steps', 'did not allow');
   await page.reload();
-  await shows('Steps', 'denied');
+  await shows('Steps', 'did not allow');
   await shows('Approval', 'risk: pay');
   await picture(page, 'approval');
   expect(orders).toEqual([]);
@@ -98,7 +105,10 @@ it('answers a question, stops a run, and shows past runs with success and cost o
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByText('75%', { exact: true }).waitFor();
   const bars = (chart: string) =>
-    page.getByRole('region', { name: chart }).getByRole('img').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel?.split(': ')[1]));
+    page
+      .getByRole('region', { name: chart })
+      .getByRole('img')
+      .evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel?.split(': ')[1]));
   expect((await bars('Success rate')).slice(0, 2)).toEqual(['100%', '100%']);
   expect((await bars('Cost')).slice(0, 3)).toEqual(['$0.0500', '$0.0200', '$0.0300']);
   await picture(page, 'history');

@@ -6,7 +6,12 @@ it('makes a test by running it, and runs it again with no model until the site b
   const [{ url, orders, state }, store] = [await shop(), memoryStore()];
   const author = await service({ model: modelThat([{ ...NAME, text: '{{name}}' }, PAY], FINISH), store });
   const description = 'Pay as {{name}}, and be thanked';
-  const { body } = await author.post('/api/tests/generate', { description, url, variables: { name: 'Ada' }, expect: ['Thank you'] });
+  const { body } = await author.post('/api/tests/generate', {
+    description,
+    url,
+    variables: { name: 'Ada' },
+    expect: ['Thank you'],
+  });
   expect(body.test.code).toMatch(/@playwright\/test.*'Pay'.*Thank you/s);
   const { id } = body.test;
 
@@ -14,7 +19,9 @@ it('makes a test by running it, and runs it again with no model until the site b
   const again = await post('/api/tests/execute', { id, variables: { name: 'Grace' } });
   expect(again.body).toMatchObject({ passed: true, run: { usage: { calls: 0 } } });
   expect(orders).toEqual(['Ada', 'Grace']);
-  expect((await post('/api/tests/execute', { id, variables: { nam: 'x' } })).body.error.message).toContain('no variable "nam"');
+  expect((await post('/api/tests/execute', { id, variables: { nam: 'x' } })).body.error.message).toContain(
+    'no variable "nam"',
+  );
 
   state.thanks = 'Card declined';
   const { body: broken } = await post('/api/tests/execute', { id });
@@ -22,7 +29,10 @@ it('makes a test by running it, and runs it again with no model until the site b
   expect((await get(`/api/runs/${broken.run.id}`)).status).toBe('failed');
 
   await store.set('test/damaged', { version: 1 });
-  expect(await get('/api/tests/list')).toMatchObject({ tests: [{ id, lastResult: { passed: false } }], unreadable: [{ id: 'damaged' }] });
+  expect(await get('/api/tests/list')).toMatchObject({
+    tests: [{ id, lastResult: { passed: false } }],
+    unreadable: [{ id: 'damaged' }],
+  });
   for (const each of [id, 'damaged']) await send(`/api/tests/${each}`, { method: 'DELETE' });
   expect(await get('/api/tests/list')).toEqual({ tests: [], unreadable: [] });
 });
@@ -39,7 +49,12 @@ it('saves no test when the model claims what the page does not show', async () =
 it('has a model judge anew a test that only looks', async () => {
   const { url } = await shop();
   const { post } = await service({ model: modelThat(FINISH, { ...FINISH, status: 'failed', message: 'No lamp.' }) });
-  const { test } = (await post('/api/tests/generate', { description: 'A lamp is shown', url })).body;
+  await post('/api/browser/navigate', { url });
+  const { test } = (await post('/api/tests/generate', { description: 'A lamp is shown' })).body;
+  expect(test.url).toBe(`${url}/`);
   expect(test.needsModel).toContain('nothing but look');
-  expect((await post('/api/tests/execute', { id: test.id })).body).toMatchObject({ passed: false, run: { message: 'No lamp.' } });
+  expect((await post('/api/tests/execute', { id: test.id })).body).toMatchObject({
+    passed: false,
+    run: { message: 'No lamp.' },
+  });
 });

@@ -9,14 +9,11 @@ const NO_MODEL = 'This service has no model, so it cannot take a goal. Start it 
 export class Composer {
   readonly #prompt = h('span', {}, 'Goal');
   readonly #message = h('textarea', { rows: 2, required: true });
+  readonly #field = h('label', {}, this.#prompt, this.#message);
   readonly #url = h('input', { inputMode: 'url', placeholder: 'Where the browser is' });
   readonly #confirm = h('select', {}, ...Object.entries(MODES).map(([value, label]) => h('option', { value }, label)));
-  readonly #settings = h(
-    'div',
-    'row fields',
-    h('label', 'grow', 'Start at', this.#url),
-    h('label', {}, 'Ask me before', this.#confirm),
-  );
+  readonly #asking = h('label', {}, 'Ask me before', this.#confirm);
+  readonly #settings = h('div', 'row fields', h('label', 'grow', 'Start at', this.#url), this.#asking);
   readonly #notice = h('p', { role: 'status' });
   readonly #start = h('button', { className: 'main', disabled: true }, 'Start');
   readonly #stop = button('Stop', () => this.#problem.attempt(() => this.#stopRun()), 'danger');
@@ -25,7 +22,7 @@ export class Composer {
     'form',
     'card stack',
     this.#notice,
-    h('label', {}, this.#prompt, this.#message),
+    this.#field,
     this.#settings,
     this.#problem.line,
     h('div', 'row', this.#start, this.#stop),
@@ -56,16 +53,19 @@ export class Composer {
     const least = Object.keys(MODES).indexOf(confirm ?? 'never');
     for (const option of this.#confirm.options) option.disabled = option.index < least;
     this.#confirm.selectedIndex = Math.max(least, this.#confirm.selectedIndex);
-    (this.#confirm.parentElement as HTMLElement).hidden = !confirm;
+    this.#asking.hidden = !confirm;
 
-    fill(this.#notice, !model ? NO_MODEL : question && `The agent asks: ${question.text}`).hidden =
-      !!model && !question;
+    const isBusy = runs.some(({ kind }) => kind === 'chat');
+    const notice = model ? question && `The agent asks: ${question.text}` : NO_MODEL;
+    fill(this.#notice, notice).hidden = !notice;
     fill(this.#prompt, question ? 'Answer' : 'Goal');
     fill(this.#start, question ? 'Send answer' : 'Start');
     this.#message.placeholder = question ? '' : 'What should be done?';
     this.element.classList.toggle('asking', Boolean(question));
-    this.#settings.hidden = Boolean(question);
-    this.#start.disabled = !model || runs.some(({ kind }) => kind === 'chat');
+    // The room is better spent on the run.
+    this.#field.hidden = isBusy;
+    this.#settings.hidden = isBusy || Boolean(question);
+    this.#start.disabled = !model || isBusy;
     this.#stop.disabled = !runs.length && !question;
   }
 

@@ -1,5 +1,5 @@
 import type { Action, ActionResult } from '../../core/action.ts';
-import type { PageElement } from '../../core/observation.ts';
+import type { PageElement, Screenshot } from '../../core/observation.ts';
 import type { Step } from '../../core/step.ts';
 import { clip, plural } from '../../core/text.ts';
 import { dollars, duration, spending } from '../../report/figures.ts';
@@ -38,7 +38,8 @@ export class RunView {
     if (story) this.#showHead(story);
     fill(this.#steps, ...steps.map((step, index) => this.#entry(step, index, index === chosen)));
     if (hadFocus) this.#steps.querySelector<HTMLElement>('.chosen button')?.focus();
-    this.#showScreen(steps[chosen], chosen);
+    if (this.#chosen === undefined && story && !story.run) this.#steps.scrollTop = this.#steps.scrollHeight;
+    this.#showScreen(steps[chosen], chosen, this.#chosen === undefined ? story?.screenshot : undefined);
   }
 
   #showHead({ id, goal, run, rejection, steps, costUsd }: Story): void {
@@ -77,9 +78,12 @@ export class RunView {
     );
   }
 
-  #showScreen(step: Step | undefined, index: number): void {
-    const shot = step?.screenshot;
-    const caption = step && h('figcaption', 'quiet', `Before step ${index + 1} · ${step.observation.url}`);
+  #showScreen(step: Step | undefined, index: number, latest: Screenshot | undefined): void {
+    // Only the step's own screenshot says where its targets are.
+    const now = step?.results.length ? latest : undefined;
+    const shot = now ?? step?.screenshot;
+    const when = `${now ? 'during' : 'before'} step ${index + 1}`;
+    const caption = step && h('figcaption', 'quiet', `The page ${when} · ${step.observation.url}`);
     if (!step || !shot) {
       fill(this.#screen, caption, h('p', 'empty', step ? 'This step has no screenshot.' : 'The page will show here.'));
       return;
@@ -97,7 +101,8 @@ export class RunView {
     const src = `data:image/jpeg;base64,${shot.data}`;
     // A new element for the same picture would flicker.
     const shown = this.#screen.querySelector('img');
-    const image = shown?.src === src ? shown : h('img', { src, alt: `The page before step ${index + 1}` });
+    const image = shown?.src === src ? shown : h('img', { src });
+    image.alt = `The page ${when}`;
     fill(this.#screen, caption, h('div', 'shot', image, ...marks));
   }
 

@@ -11,9 +11,10 @@ export class Story {
   /** Why it could not start. */
   rejection: string | undefined;
   costUsd: number | undefined;
+  /** The page during the step in progress, if it was pictured again. */
+  screenshot: Screenshot | undefined;
   #done: Step[] = [];
   #current: Step | undefined;
-  #screenshot: Screenshot | undefined;
 
   constructor(readonly id: string) {}
 
@@ -25,7 +26,7 @@ export class Story {
   end(run: Run): this {
     Object.assign(this, { run, goal: run.goal, costUsd: run.usage.costUsd });
     this.#done = [...run.steps];
-    this.#current = undefined;
+    this.#current = this.screenshot = undefined;
     return this;
   }
 
@@ -37,12 +38,12 @@ export class Story {
         Object.assign(this, { goal: event.goal, costUsd: this.run?.usage.costUsd, run: undefined });
         break;
       case 'screenshot':
-        this.#screenshot = event.screenshot;
+        this.screenshot = event.screenshot;
         break;
       case 'observation': {
         const { observation } = event;
-        this.#current = { observation, decision: { actions: [] }, results: [], screenshot: this.#screenshot };
-        this.#screenshot = undefined;
+        this.#current = { observation, decision: { actions: [] }, results: [], screenshot: this.screenshot };
+        this.screenshot = undefined;
         break;
       }
       case 'model':
@@ -58,7 +59,7 @@ export class Story {
         break;
       case 'step':
         this.#done[event.index] = event.step;
-        this.#current = undefined;
+        this.#current = this.screenshot = undefined;
         break;
       case 'run:end':
         this.end(event.run);

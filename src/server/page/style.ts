@@ -27,7 +27,7 @@ code, pre, textarea.code { font: .85rem/1.45 ui-monospace, monospace; white-spac
 .asking { border-color: var(--wait); box-shadow: 0 0 0 1px var(--wait) }
 .pair { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); gap: .9rem; align-items: start }
 .pair.run { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) }
-.steps { list-style: none; display: grid; grid-template-columns: minmax(0, 1fr); gap: .5rem } .steps .card { padding: .55rem .9rem; cursor: pointer; gap: .3rem }
+.steps { max-height: 70vh; overflow-y: auto; list-style: none; display: grid; grid-template-columns: minmax(0, 1fr); gap: .5rem } .steps .card { padding: .55rem .9rem; cursor: pointer; gap: .3rem }
 .steps .chosen { border-color: var(--accent) } .steps h3 button { border: 0; padding: 0; min-height: 0; text-align: left }
 .deed { border-left: 3px solid var(--line); padding-left: .6rem } .deed.ok { border-color: var(--good) } .deed.bad { border-color: var(--bad) }
 .screen { position: sticky; top: .9rem; padding: 0; overflow: hidden } .screen figcaption { padding: .45rem .9rem; border-bottom: 1px solid var(--line); white-space: nowrap; overflow: hidden; text-overflow: ellipsis }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Conversation } from '../conversation.ts';
 import { type Route, route } from '../route.ts';
 import { type SavedTests, testSchema } from '../saved-tests.ts';
 import { DONE, done, outlineOf, runOutline, unreadable, variables, words } from '../shapes.ts';
@@ -6,7 +7,7 @@ import { DONE, done, outlineOf, runOutline, unreadable, variables, words } from 
 const listed = testSchema.omit({ recording: true, code: true });
 const BY_ID = 'expected the id of a generated test; code that is sent is never run';
 
-export function testRoutes(tests: SavedTests): Route[] {
+export function testRoutes(tests: SavedTests, conversation: Conversation): Route[] {
   return [
     route({
       method: 'post',
@@ -14,14 +15,14 @@ export function testRoutes(tests: SavedTests): Route[] {
       summary: 'Run a description in a new browser, and save it as a test if it passes',
       input: z.strictObject({
         description: words('what to do and what should happen'),
-        url: words('an address').optional().describe('Where to start, unless the description says'),
+        url: words('an address').optional().describe('Where to start. By default, where the conversation is'),
         name: words('a name').optional(),
         variables: variables.default({}),
         expect: z.array(words('text')).default([]).describe('Texts that the page must show at the end'),
       }),
       reply: z.object({ test: testSchema, run: runOutline }),
       async handle(given) {
-        const { test, run } = await tests.generate(given);
+        const { test, run } = await tests.generate({ ...given, url: given.url ?? (await conversation.url()) });
         return { test, run: outlineOf(run) };
       },
     }),
