@@ -7,7 +7,7 @@ import { CHANGE, FETCH_MS, FIVE_TODOS, PAGES, servePages } from './pages.ts';
 const only = process.argv.slice(2).filter((word) => !word.startsWith('--'));
 const wanted = (name) => !only.length || only.includes(name);
 const SAMPLES = { stdtypes: 5, genindex: 3, table: 3 };
-const WARM_UP_MS = 2_500;
+const WARM_UP_MS = 1_500;
 const encoding = getEncoding('o200k_base');
 const countTokens = (text) => text.split('\n').reduce((sum, line) => sum + encoding.encode(`${line}\n`).length, 0);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -112,7 +112,7 @@ for (const [job, address] of wanted('acting') ? Object.entries(JOBS) : []) {
       contender.evaluate(
         `new Promise((resolve) => setTimeout(resolve, ${address === '/fetch' ? FETCH_MS + 50 : 30} + Math.random() * 17))`,
       );
-    const { ms, results, failed } = await measure(15, rest, address.includes('fields') ? fill : click);
+    const { ms, results, failed } = await measure(11, rest, address.includes('fields') ? fill : click);
     const stale = results?.filter(({ text }) => text === 'stale').length;
     times[name] = ms;
     put(acting, name, job, failed ?? `${ms.toFixed(0)}${stale ? `, stale ${stale} of ${results.length}` : ''}`);
