@@ -1,9 +1,13 @@
 export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
 export { Agent, type AgentParts, RunError } from './agent/agent.ts';
+export type { Answer } from './agent/answers.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
-export type { Extracted, ExtractOptions, Hooks, RunOptions } from './agent/options.ts';
+export type { Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
+export { type Checkpoint, Checkpoints } from './checkpoint/checkpoints.ts';
+export { deleteRun } from './checkpoint/progress.ts';
+export type { CheckpointOptions } from './checkpoint/step-checkpoints.ts';
 export type {
   Action,
   ActionResult,

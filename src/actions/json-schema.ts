@@ -17,6 +17,9 @@ const POINT = {
   additionalProperties: false,
 };
 
+/** These are not offered a point, which would cost tokens with every screenshot. */
+const NEED_AN_ELEMENT = ['select', 'check', 'upload', 'press', 'wait', 'read'];
+
 /** The JSON that a model must write for `schema`: its input side, with dates as strings and targets kept simple. */
 export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
@@ -45,15 +48,30 @@ export function offeredFields({ name, schema }: CommandSpec, { output }: SchemaO
 
 /** The schema of a reply: `{ actions: [...], note? }`. */
 export function replySchema(commands: CommandSpec[], options: SchemaOptions): JsonSchema {
-  const actions = commands.map((spec) => z.object({ command: z.literal(spec.name), ...offeredFields(spec, options) }));
+  const actions = commands.map((spec) => {
+    const fields = { ...offeredFields(spec, options) };
+    if (NEED_AN_ELEMENT.includes(spec.name) && !('run' in spec))
+      fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
+    return z.object({ command: z.literal(spec.name), ...fields });
+  });
   return toJsonSchema(
     z.object({ actions: z.array(z.union(actions)).min(1), note: z.string().optional() }),
     options.points,
   );
 }
 
+/** Every step's prompt has them, and converting a schema is most of the cost of building one. */
+const signatures = new WeakMap<CommandSpec, string>();
+
 /** Such as `scroll(direction?: down|up, amount?: number, text?)`; a field with no type is a string. */
 export function signature(spec: CommandSpec, options: SchemaOptions): string {
+  if (options.output && spec.name === 'finish') return spell(spec, options);
+  const known = signatures.get(spec) ?? spell(spec, options);
+  signatures.set(spec, known);
+  return known;
+}
+
+function spell(spec: CommandSpec, options: SchemaOptions): string {
   const json = toJsonSchema(z.object(offeredFields(spec, options)));
   const required = (json.required ?? []) as string[];
   const fields = Object.entries((json.properties ?? {}) as Record<string, JsonSchema>).map(([name, field]) => {
