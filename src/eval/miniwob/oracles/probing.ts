@@ -12,7 +12,8 @@ export const probing: Record<string, Oracle> = {
       yield click(card);
       values.push(Number(view.get('clickable', /^\d+$/).name));
     }
-    yield [click(view.nth('clickable', values.indexOf(Math.max(...values)))), push(view)];
+    yield click(view.nth('clickable', values.indexOf(Math.max(...values))));
+    yield push(view);
   },
   *'generate-number'(view) {
     const [kind, bound] = view.asked(/(odd|even|less|greater)(?: than (\d+))?/);

@@ -6,7 +6,8 @@ import { notShown, type View } from '../../view.ts';
 import { position } from './goal.ts';
 
 function answer(view: View, text: string | number | undefined): Action[] {
-  return [type(view.nth('textbox', -1), String(text ?? notShown('answer'))), push(view)];
+  const blank = view.all('textbox').find(({ value }) => !value) ?? notShown('empty field');
+  return [type(blank, String(text ?? notShown('answer'))), push(view)];
 }
 
 function cell(view: View, label: string): string {
@@ -20,7 +21,7 @@ function passage(view: View): string {
 
 export const reading: Record<string, Oracle> = {
   *'copy-paste'(view) {
-    yield answer(view, view.get('textbox').value);
+    yield answer(view, view.all('textbox').find(({ value }) => value)?.value);
   },
   *'copy-paste-2'(view) {
     yield answer(view, view.nth('textbox', position(view, 'text area')).value);

@@ -1,6 +1,8 @@
 // Fields to fill with what the goal says.
+import type { PageElement } from '../../../core/observation.ts';
 import { is, push, scrollToEnd, type } from '../../moves.ts';
 import type { Oracle } from '../../task.ts';
+import { notShown } from '../../view.ts';
 import { quoted } from './goal.ts';
 
 export const typing: Record<string, Oracle> = {
@@ -41,10 +43,13 @@ export const typing: Record<string, Oracle> = {
   },
   *'multi-layouts multi-orderings'(view) {
     const [genre, director, year] = view.asked(/for (.*) movies directed by (.*) from year (\d+)/);
+    // A caption that follows its field is only in the field's row.
+    const field = (caption: RegExp): PageElement =>
+      view.all('textbox').find(({ name, row }) => caption.test(`${name} ${row}`)) ?? notShown(`field for ${caption}`);
     yield [
-      type(view.get('textbox', /genre/i), genre),
-      type(view.get('textbox', /director/i), director),
-      type(view.get('textbox', /year|date/i), year),
+      type(field(/Genre/), genre),
+      type(field(/Director/), director),
+      type(field(/Year|Date/), year),
       push(view, /^(Submit|Search|Go!)$/),
     ];
   },
