@@ -31,14 +31,12 @@ test('the system prompt and the schema take at most 1,800 tokens, also with a sc
   const screenshot = { mediaType: 'image/jpeg', data: 'AAAA', width: 10, height: 10, scale: 1 } as const;
   for (const seen of [observation, { ...observation, screenshot }]) {
     const { system, schema } = await requestFor({ observation: seen });
-    console.log('FIG', tokens(system), tokens(JSON.stringify(schema)));
     expect(tokens(system) + tokens(JSON.stringify(schema))).toBeLessThanOrEqual(1_800);
   }
 });
 
 test('the estimate that limits rely on is not below the real count', async () => {
   const request = await requestFor({ history: historyOf(9, 'The cart holds 3 items, $41.20') });
-  console.log('FIG', estimateInput(request), tokens(request.system + request.text + JSON.stringify(request.schema)));
   expect(estimateInput(request)).toBeGreaterThan(
     tokens(request.system + request.text + JSON.stringify(request.schema)),
   );
@@ -63,7 +61,6 @@ test.each([undefined, 'Short', 'A long note about the item that I saw. '.repeat(
       const { system, text } = await requestFor({ history: historyOf(step - 1, note) });
       return tokens(system + text);
     };
-    console.log('FIG', await costAt(10), await costAt(100));
     expect(await costAt(100)).toBeLessThanOrEqual(1.5 * (await costAt(10)));
   },
 );
@@ -97,7 +94,6 @@ test('secrets are listed by name', async () => {
 
 test('the compact prompt is tiny, yet has the goal, the history, the page and your own commands', async () => {
   const { system, text } = await requestFor({ history: historyOf(40) }, { prompt: compactPrompt });
-  console.log('FIG', tokens(system), tokens(system + text));
   expect(tokens(system)).toBeLessThan(40);
   expect(tokens(system + text)).toBeLessThan(180);
   expect(text).toMatch(/^Goal: Buy it\n.*40\. Clicked.*\[button "Buy" e1\]/s);

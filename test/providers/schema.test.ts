@@ -151,5 +151,6 @@ test.for([
     expect(original.safeParse(shape.restore(sample(shape.schema, seed))).error).toBeUndefined();
   });
   fc.assert(property, { numRuns: 300, seed: 1 });
-  expect(expressed).toBeGreaterThan(200);
+  // With no unions to spare, a schema that has one as a field goes in the prompt.
+  expect(expressed).toBeGreaterThan(dialect.maxUnions === 0 ? 100 : 200);
 });
