@@ -52,7 +52,8 @@ export const GROUPS = {
     '--profile': 'present the browser as an ordinary desktop one',
   },
   Store: {
-    '--store <place>': 'the folder for runs and recordings, or none (default: .tabwright)',
+    '--store <place>': 'a folder, a redis:// address or none, for runs and recordings (default: .tabwright)',
+    '--queue <name>': "in Redis, whose workers' store to use (default: tabwright)",
   },
   Recording: {
     '--replay <mode>': 'off, read, or read-write to learn a goal once and then replay it',
@@ -71,6 +72,8 @@ export const GROUPS = {
     '--queue <name>': "the queue's name (default: tabwright)",
     '--concurrency <n>': 'jobs at once (default: 1)',
     '--dataset-dir <folder>': 'where dataset shards are written',
+    '--metrics-port <n>': 'serve Prometheus metrics there, at /metrics',
+    '--metrics-host <address>': 'where to serve them (default: 127.0.0.1)',
   },
   Telemetry: {
     '--log-level <level>': 'write JSON logs to standard error: debug, info, warn or error',

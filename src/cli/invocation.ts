@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Settings } from './schema.ts';
 
 /** What a command is called with. */
@@ -10,3 +11,8 @@ export interface Invocation {
 
 /** Does a command's work, and gives its exit code. */
 export type Perform = (invocation: Invocation) => Promise<number>;
+
+/** For a command that goes on until it is told to stop. */
+export async function stopped(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
+}

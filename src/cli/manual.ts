@@ -18,14 +18,17 @@ const JSON_OUT = { '--json': 'print the result as JSON' };
 const QUIET = { '-q, --quiet': 'show no progress' };
 const OUTCOME = { '--report <file>': "write the run's HTML report", ...JSON_OUT, ...QUIET };
 
-const TASKS = {
+const SUITE = {
   '--suite <list>': 'builtin (the default), miniwob, miniwob-all, or a module that exports tasks',
+  '--miniwob-dir <folder>': 'a copy of the MiniWoB++ pages',
+};
+const TASKS = {
+  ...SUITE,
   '--tasks <list>': 'only these tasks',
   '--levels <list>': 'only these levels, from 1 to 4',
   '--seeds <n>': 'episodes for each task',
   '--first-seed <n>': 'where the seeds start',
   '--parallel <n>': 'episodes at once',
-  '--miniwob-dir <folder>': 'a copy of the MiniWoB++ pages',
 };
 
 /** By name and arguments. */
@@ -103,6 +106,17 @@ export const COMMANDS: Record<string, CommandEntry> = {
     about: 'serve the browser commands to an MCP client, over standard input and output',
     groups: ['Policy', 'Page', 'Browser', 'Telemetry'],
     load: () => import('./commands/mcp.ts'),
+  },
+  serve: {
+    about: 'start the HTTP service, and its page for people',
+    groups: ['Service', ...AGENT, 'Approval', 'Store'],
+    load: () => import('./commands/serve.ts'),
+  },
+  worker: {
+    about: 'take goals, benchmark episodes and dataset shards from a queue in Redis',
+    flags: { ...SUITE, ...QUIET },
+    groups: ['Queue', ...AGENT],
+    load: () => import('./commands/worker.ts'),
   },
   eval: {
     about: 'measure a model on seeded tasks',

@@ -22,25 +22,30 @@ export const TONES: Record<Run['status'], Tone> = {
 };
 
 export async function prepare(settings: Settings): Promise<AgentOptions> {
-  const { report, json, quiet } = settings;
+  const { report, json, quiet, logLevel } = settings;
   checkWritable(report);
   const store = storeOf(settings);
   const events = await loggedEvents(settings);
   // Pictures would swamp the JSON, and are of no use where nothing keeps them.
   const screenshots = Boolean(report || (store && !json));
-  const options = { screenshots, ...agentOptionsOf(settings), store, events: quiet ? events : showSteps(events) };
+  const options = {
+    screenshots,
+    ...agentOptionsOf(settings),
+    store,
+    events: quiet || logLevel ? events : showSteps(events),
+  };
   return withPrompts(options, settings);
 }
 
 /** Prints the answer alone on standard output, and gives the exit code. */
 export function conclude(run: Run, settings: Settings, isStored = settings.store !== 'none'): number {
   const { status, message, output, steps, usage, durationMs, submitted } = run;
-  const { json, quiet, report, store } = settings;
+  const { json, quiet, report } = settings;
   if (json) printJson(run);
   else if (status === 'succeeded') output === undefined ? print(message) : printJson(output);
   if (status !== 'succeeded') say([TONES[status], `${status}: `], inFlags(message));
   if (report) write(report, runReport(run));
-  if (quiet) return exitCodeOf(run);
+  if (quiet || settings.logLevel) return exitCodeOf(run);
 
   const id = shortId(run.id);
   const facts = [plural(steps.length, 'step'), duration(durationMs), spending(usage), isStored && `run ${id}`];
@@ -49,7 +54,7 @@ export function conclude(run: Run, settings: Settings, isStored = settings.store
     say(`Something ${submitted === 'yes' ? 'was' : 'may have been'} submitted, so a new run could repeat it.`);
   if (isStored && !isOver(run) && steps.length) {
     const answer = run.pending && { question: ' "your answer"', approval: ' allow', takeover: '' }[run.pending.kind];
-    say(`To go on, with the same flags: tabwright resume ${id}${answer ?? ''}${store ? ` --store ${store}` : ''}`);
+    say(`To go on, with the same model, policy and store: tabwright resume ${id}${answer ?? ''}`);
   }
   if (report) say(`Report: ${report}`);
   return exitCodeOf(run);

@@ -8,6 +8,7 @@ import { quote } from '../core/text.ts';
 import { fileStore } from '../store/file-store.ts';
 import { checkRecord } from '../store/records.ts';
 import { listRuns, loadRun, type RunSummary, runFormat, runKey } from '../store/runs.ts';
+import { toStore } from '../store/to-store.ts';
 import { labelOf, readJson } from './files.ts';
 import type { Settings } from './schema.ts';
 import { warn } from './terminal.ts';
@@ -16,9 +17,10 @@ const DEFAULT_STORE = '.tabwright';
 const DAY_MS = 86_400_000;
 
 /** Nothing for `--store none`. */
-export function storeOf({ store = DEFAULT_STORE }: Settings): Store | undefined {
+export function storeOf({ store = DEFAULT_STORE, queue }: Settings): Store | undefined {
   if (store === 'none') return undefined;
-  if (store.includes('://')) throw new ConfigError('--store takes a folder, or none.');
+  if (/^rediss?:\/\//.test(store)) return storeInRedis(store, queue);
+  if (store.includes('://')) throw new ConfigError('--store takes a folder, a redis:// address, or none.');
   const files = fileStore(store);
   if (store !== DEFAULT_STORE) return files;
   return {
@@ -30,6 +32,33 @@ export function storeOf({ store = DEFAULT_STORE }: Settings): Store | undefined 
       await files.set(key, value);
     },
   };
+}
+
+/** The store that a queue's workers share. It connects when it is first used. */
+function storeInRedis(address: string, queue: string | undefined): Store {
+  let opening: Promise<Store> | undefined;
+  const open = async (): Promise<Store> => {
+    const { connect, DEFAULT_QUEUE, PATIENT, redisStore } = await import('../queue/redis.ts');
+    return redisStore(await connect(address, PATIENT), queue ?? DEFAULT_QUEUE);
+  };
+  const opened = (): Promise<Store> => {
+    opening ??= open().catch((error) => {
+      opening = undefined;
+      throw error;
+    });
+    return opening;
+  };
+  return toStore({
+    get: async (key: string) => (await opened()).get(key),
+    set: async (key: string, value: unknown) => (await opened()).set(key, value),
+    delete: async (key: string) => (await opened()).delete(key),
+    keys: async (prefix: string) => (await opened()).keys(prefix),
+  });
+}
+
+/** An address may hold a password, so it is never shown. */
+function folderOf({ store }: Settings): string | undefined {
+  return store?.includes('://') ? undefined : (store ?? DEFAULT_STORE);
 }
 
 export function needStore(settings: Settings): Store {
@@ -62,7 +91,7 @@ export async function findStoredRun(name: string, settings: Settings): Promise<R
   if (another) throw new ConfigError(`More than one run starts with ${quote(name)}, such as ${id} and ${another}.`);
   const run = id && (await loadRun(store, id));
   if (run) return run;
-  const place = settings.store ?? DEFAULT_STORE;
+  const place = folderOf(settings) ?? 'Redis';
   throw new ConfigError(
     ids.length
       ? `There is no run ${quote(name)} in ${place}. "tabwright runs" lists them.`

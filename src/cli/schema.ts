@@ -103,6 +103,7 @@ export const settingsSchema = z
     datasetDir: text,
     logLevel: oneOf('debug', 'info', 'warn', 'error'),
     metricsPort: port,
+    metricsHost: text,
 
     url: text,
     var: variables,

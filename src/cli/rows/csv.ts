@@ -38,6 +38,15 @@ function recordsOf(text: string, delimiter: string, most?: number): Row[] {
   const rows: Row[] = [];
   let line = 1;
   const keep = (record: string[], { lines }: Pick<Info, 'lines'>): string[] | undefined => {
+    // Read leniently, a quote that is left open takes in the rows below, up to the next quote. Read strictly, it throws.
+    if (!most && record.some((cell) => /^".*\n/.test(cell)))
+      parse(
+        text
+          .split('\n')
+          .slice(line - 1, lines)
+          .join('\n'),
+        { delimiter, trim: true },
+      );
     const cells = record.map(cellOf);
     if (cells.some(Boolean)) rows.push({ line, cells });
     line = lines + 1;
@@ -48,8 +57,7 @@ function recordsOf(text: string, delimiter: string, most?: number): Row[] {
     parse(text, { ...leniency, delimiter, record_delimiter: '\n', to: most, on_record: keep });
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause;
-    const problem =
-      cause.code === 'CSV_QUOTE_NOT_CLOSED' ? 'opens a quote that is never closed' : `is not CSV (${cause.message})`;
+    const problem = /QUOTE/.test(cause.code) ? 'opens a quote that is never closed' : `is not CSV (${cause.message})`;
     if (!most) throw new ConfigError(`line ${line} ${problem}.`, { cause });
   }
   return rows;

@@ -58,11 +58,15 @@ export class Job {
     const known = [...this.ids].map((id) => RUN_ID.exec(id) ?? []);
     const own = new Set(known.flatMap(([, job, key]) => (job === this.name ? key : [])));
     const lines = new Map([...this.keys].map(([{ line }, key]) => [key, line]));
-    for (const [id = '', job, key = ''] of known) {
-      const run = lines.has(key) && !own.has(key) ? await loadRun(this.store, id) : undefined;
+    const elsewhere = known
+      .flatMap(([id = '', job, key = '']) => (own.has(key) ? [] : { id, job, line: lines.get(key) ?? 0 }))
+      .filter(({ line }) => line)
+      .sort((a, b) => a.line - b.line);
+    for (const { id, job, line } of elsewhere) {
+      const run = await loadRun(this.store, id);
       if (!run || run.submitted === 'no') continue;
       throw new ConfigError(
-        `The row on line ${lines.get(key)} was already sent, for the goal ${quote(run.goal)}${run.url ? ` at ${run.url}` : ''}. ` +
+        `The row on line ${line} was already sent, for the goal ${quote(run.goal)}${run.url ? ` at ${run.url}` : ''}. ` +
           `To go on with that job and skip what it sent, add --id ${job}. To send every row as a new job, add --id with a new name.`,
       );
     }

@@ -1,0 +1,32 @@
+import { startServer } from '../../server/listen.ts';
+import { EXIT } from '../exit-codes.ts';
+import { type Perform, stopped } from '../invocation.ts';
+import { agentOptionsOf } from '../library-options.ts';
+import { loggerOf } from '../logs.ts';
+import { storeOf } from '../saved-runs.ts';
+import { print, warn } from '../terminal.ts';
+
+export const perform: Perform = async ({ settings, signal }) => {
+  const { port, host, allowedHosts, corsOrigins, maxRuns, maxBodyBytes, evaluate, confirm, confirmWhen } = settings;
+  const server = await startServer({
+    ...agentOptionsOf(settings),
+    store: storeOf(settings),
+    logger: await loggerOf(settings),
+    // The service asks on its page, one action at a time.
+    confirm: (confirm ?? confirmWhen) ? (confirmWhen === 'risky' ? 'risky' : 'always') : 'never',
+    port,
+    host,
+    allowedHosts,
+    corsOrigins,
+    maxRuns,
+    maxBodyBytes,
+    evaluate,
+  });
+  // A token of the user's own is kept out of the logs.
+  const access = process.env.TABWRIGHT_TOKEN?.trim() ? [] : [`Token: ${server.token}`, `Open ${server.pageUrl}`];
+  print([`Listening on ${server.url}`, ...access].join('\n'));
+  if (!settings.model) warn('There is no model, so goals cannot be run. Name one with --model.');
+  await stopped(signal);
+  await server.close();
+  return EXIT.ok;
+};
