@@ -86,8 +86,8 @@ export async function serveContacts(onAdd?: (name: string) => unknown) {
 export const ADD_GOAL = 'Add {{name}} with the code {{code}}';
 
 export function addContact(prompt: string): Action | Action[] {
-  if (prompt.includes('The contact was saved')) return finish('Added.');
   if (prompt.includes('is not allowed here')) return finish('The site refused.', { status: 'failed' });
+  if (prompt.includes('The contact was saved')) return finish('Added.');
   return [
     { command: 'type', target: 'Name', text: '{{name}}' },
     { command: 'type', target: 'Code', text: '{{code}}' },

@@ -15,7 +15,7 @@ import { loggedEvents } from '../logs.ts';
 import { needStore } from '../saved-runs.ts';
 import type { Settings } from '../schema.ts';
 import { warn } from '../terminal.ts';
-import { type Assignment, Job } from './job.ts';
+import { type Assignment, Job, nextFor } from './job.ts';
 import { type Rows, readRows } from './read-rows.ts';
 import { openResults } from './results.ts';
 import { Tally } from './tally.ts';
@@ -59,20 +59,17 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
   return tally.conclude();
 }
 
-/** Does what is left to do for a row. Nothing if it is done, or if only a person can tell what to do. */
+/** Does what is left to do for a row, if anything is. */
 async function advance(
   agent: Agent,
   goal: string,
   { latest, nextId }: Assignment,
   options: RunOptions,
 ): Promise<Run | undefined> {
-  if (latest?.status === 'succeeded' || latest?.status === 'paused') return undefined;
-  const kind = latest?.error?.kind;
-  const wasCutShort = kind === 'interrupted' || kind === 'aborted' || isBreakdown(kind);
-  // The run itself knows what it has sent, and whether another process is still at work on it.
-  if (latest && wasCutShort && (latest.submitted !== 'no' || kind === 'interrupted'))
+  const next = nextFor(latest);
+  if (latest && next === 'resume')
     return agent.run(latest.goal, { ...options, url: latest.url, variables: latest.variables, id: latest.id });
-  return !latest || latest.submitted === 'no' ? agent.run(goal, { ...options, id: nextId }) : undefined;
+  return next === 'start' ? agent.run(goal, { ...options, id: nextId }) : undefined;
 }
 
 function sheetFor(file: string, goal: string, settings: Settings): Rows {

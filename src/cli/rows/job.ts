@@ -5,6 +5,7 @@ import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
 import { digestOf } from '../../planners/replay/recording.ts';
 import { loadRun } from '../../store/runs.ts';
+import { isBreakdown } from '../exit-codes.ts';
 import { runIds } from '../saved-runs.ts';
 import type { Row } from './read-rows.ts';
 
@@ -18,6 +19,19 @@ export interface Assignment {
 /** A run's id is `<job>-<row's values>-<which of the rows with those values>-<attempt>`. */
 const RUN_ID = /^(.+)-([\da-f]{12}-\d+)-\d+$/;
 
+/** What is to be done for a row with this latest run: `nothing` if it is done, or if only a person can tell. */
+export function nextFor(latest: Run | undefined): 'start' | 'resume' | 'nothing' {
+  if (!latest) return 'start';
+  const { status, submitted, error } = latest;
+  if (status === 'succeeded' || status === 'paused') return 'nothing';
+  // Another process may still be at work on it, which resuming waits for.
+  if (error?.kind === 'interrupted') return 'resume';
+  if (submitted === 'no') return 'start';
+  // The run itself knows what it has sent, and refuses to repeat it.
+  return error?.kind === 'aborted' || (isBreakdown(error?.kind) && error?.kind !== 'unknown') ? 'resume' : 'nothing';
+}
+
+/** The runs that one goal has had for the rows of a file. */
 export class Job {
   private constructor(
     readonly name: string,

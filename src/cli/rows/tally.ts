@@ -7,17 +7,18 @@ import { firstLine } from '../live.ts';
 import { TONES } from '../one-run.ts';
 import type { Settings } from '../schema.ts';
 import { say } from '../terminal.ts';
-import type { Assignment } from './job.ts';
+import { type Assignment, nextFor } from './job.ts';
 
 /** Shows each row as it ends, with the running cost, and sums them up. */
 export class Tally {
   readonly #statuses = new Map<string, number>();
   readonly #codes = new Set<number>();
   readonly #spent: Spending = { calls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
-  /** Rows that no later call will try again. */
+  /** A line for each row that a person should look at. */
   readonly #waiting: string[] = [];
   #seen = 0;
   #doneBefore = 0;
+  #left = 0;
 
   constructor(
     private readonly total: number,
@@ -37,6 +38,7 @@ export class Tally {
         status === 'paused' ? 'is waiting for you' : `${run.submitted === 'yes' ? 'sent' : 'may have sent'} something`;
       this.#waiting.push(`Line ${row.line} ${why}, so it is never started afresh. See: tabwright report ${run.id}`);
     }
+    if (nextFor(run) !== 'nothing') this.#left++;
     if (!fresh) return;
 
     const before = latest?.id === fresh.id ? latest.usage : undefined;
@@ -63,7 +65,7 @@ export class Tally {
     if (this.#doneBefore)
       say(`${this.#doneBefore} of them had been done before. To do them again, add --id with a new name.`);
     for (const line of this.#waiting) say(line);
-    if (code !== EXIT.ok) say('Run the same command again to go on with the rest.');
+    if (this.#left) say(`Run the same command again to go on with ${plural(this.#left, 'row')}.`);
     return code;
   }
 }
