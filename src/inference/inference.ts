@@ -10,6 +10,7 @@ import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
+import { limitActions, withPageTargets } from '../providers/schema/step.ts';
 import { BadReply, converse, type Exchange } from './conversation.ts';
 import { idsShown } from './ids.ts';
 import { said, withScreenshot } from './messages.ts';
@@ -123,19 +124,26 @@ export class Inference implements Planner {
   }
 
   async #step(context: DecideContext, vision: Vision, screenshot?: Screenshot): Promise<Decision> {
-    const { actions: all = new ActionSpace(), instructions, prompt = defaultPrompt } = this.#options;
+    const {
+      actions: all = new ActionSpace(),
+      instructions,
+      prompt = defaultPrompt,
+      maxActions,
+      idsOnly,
+    } = this.#options;
     const { output, commands } = context;
     const offered = commands ?? all.names.filter((name) => name !== 'script');
     const actions = all.only(offered.filter((name) => name !== 'screenshot' || vision === 'auto'));
-    const { system, messages } = prompt({ ...context, actions, instructions, today: today() });
+    const { system, messages } = prompt({ ...context, actions, instructions, maxActions, today: today() });
     const schema = actions.jsonSchema({ output, points: screenshot !== undefined });
+    if (maxActions) limitActions(schema, maxActions);
     const shown = screenshot ? withScreenshot(messages, screenshot) : messages;
-    const request = { system, messages: shown, schema, ids: idsShown(context) };
+    const open = { system, messages: shown, schema, ids: idsShown(context) };
+    const request = idsOnly ? withPageTargets(open) : open;
     const read = (reply: string): Decision => {
       const decision = parseDecision(reply, actions, output);
-      return screenshot
-        ? { ...decision, actions: decision.actions.map((each) => aimInViewport(each, screenshot)) }
-        : decision;
+      const taken = decision.actions.slice(0, maxActions);
+      return { ...decision, actions: screenshot ? taken.map((each) => aimInViewport(each, screenshot)) : taken };
     };
     // Where the commands are restricted, as for `assert`, "failed" is an answer rather than a surrender.
     const doubts = (decision: Decision): boolean =>

@@ -13,6 +13,10 @@ export interface InferenceOptions {
   instructions?: string;
   /** Builds the whole prompt in place of the default, as `compactPrompt` does. */
   prompt?: Prompt;
+  /** The most actions in one step. Set 1 for a small model, which tends to repeat itself until it is cut off. */
+  maxActions?: number;
+  /** Lets the reply schema offer only the ids on the page as targets, as `local` does by itself. */
+  idsOnly?: boolean;
   /** When the model is shown a screenshot. Default `auto`. */
   vision?: Vision;
   /** How sure the `vision` model must be of a point before it is clicked, from 0 to 1. Default 0.7. */
@@ -28,6 +32,8 @@ export const inferenceOptions = z.strictObject({
   events: anEmitter.optional(),
   instructions: z.string().optional(),
   prompt: aFunction.optional(),
+  maxActions: z.int().positive().optional(),
+  idsOnly: z.boolean().optional(),
   vision: z.enum(['auto', 'always', 'never']).optional(),
   minConfidence: z.number().min(0).max(1).optional(),
   prices: z

@@ -7,7 +7,7 @@ import { messageOf, TabwrightError } from '../core/errors.ts';
 import type { Decision } from '../core/step.ts';
 import { type Found, jsonIn } from './json-in-text.ts';
 
-const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"e12"}]}.';
+const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"<id>"}]}.';
 
 export function parseDecision(reply: string, actions: ActionSpace, output?: z.ZodType): Decision {
   const json = theDecision(jsonIn(reply));

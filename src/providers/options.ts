@@ -6,7 +6,7 @@ import type { RateLimit } from './rate-limit.ts';
 
 /** What every adapter takes. */
 export interface ModelOptions {
-  /** For each attempt. Default 120,000, or 300,000 for `ollama` and `openaiCompatible`. */
+  /** For each attempt. Default 120,000, or 300,000 for `ollama`, `openaiCompatible` and `local`. */
   timeoutMs?: number;
   /** Further attempts after a fault that may pass. Default 3. */
   retries?: number;

@@ -109,3 +109,19 @@ test('the compact page has ids after names, and no text that could pass for a ta
   const { text } = await requestFor({ observation: { ...observation, text: page } }, { prompt: compactPrompt });
   expect(text).toContain('Title: Shop\n\n[new textbox "Say \\"hi\\"" e1 = "x"] [button e2] (button "Cancel" e2]');
 });
+
+test('maxActions is in the prompt and the schema, and holds for a model that ignores both', async () => {
+  const model = scriptedModel([[click('e1'), finish]]);
+  const decision = await new Inference(model, { maxActions: 1 }).decide({ goal: 'Buy it', observation });
+  expect(decision.actions).toEqual([click('e1')]);
+  expect(model.requests[0]?.system).toContain('Give one action.');
+  expect(model.requests[0]?.schema).toMatchObject({ properties: { actions: { maxItems: 1 } } });
+});
+
+test("idsOnly offers the page's ids as targets", async () => {
+  const { schema } = await requestFor({}, { idsOnly: true });
+  const targets = JSON.stringify(schema)
+    .match(/"(target|to)":\{.*?\}/g)
+    ?.map((field) => field.replace(/^"\w+":/, ''));
+  expect(new Set(targets)).toEqual(new Set(['{"type":"string","enum":["e1"]}']));
+});

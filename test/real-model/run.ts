@@ -55,7 +55,7 @@ if (values.verbose) events.on('model', ({ prompt, reply }) => console.error(`${p
 
 const result = await evaluate({
   model: openaiCompatible(values.model ?? 'SmolLM2-360M-Instruct', { baseURL, temperature: 0, maxOutputTokens: 160 }),
-  agent: { events, vision: 'never', limits: { maxSteps: 6 } },
+  agent: { events, vision: 'never', maxActions: 1, idsOnly: true, limits: { maxSteps: 5 } },
   suite: ['miniwob', todomvc],
   tasks: values.tasks.split(','),
   seeds: Number(values.seeds),

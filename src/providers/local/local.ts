@@ -5,7 +5,7 @@ import { aFunction, objectWith } from '../../core/options.ts';
 import { createModel } from '../adapter.ts';
 import { checkCall, type ModelOptions, modelOptions } from '../options.ts';
 import { LOCAL_TIMEOUT_MS } from '../retry.ts';
-import { withPageTargets } from '../schema/targets.ts';
+import { withPageTargets } from '../schema/step.ts';
 import { Engine, type EngineOptions } from './engine.ts';
 import { GBNF } from './gbnf.ts';
 import { download, type OnProgress, sourceOf } from './model-file.ts';

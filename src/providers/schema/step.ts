@@ -1,3 +1,4 @@
+// Narrows the schema of a step's reply, for models that need a shorter lead.
 import { COMMANDS } from '../../actions/commands.ts';
 import type { JsonSchema, ModelRequest } from '../../core/model.ts';
 
@@ -13,10 +14,15 @@ interface Command {
 }
 
 interface Reply {
-  properties: { actions: { items: Command | { anyOf: Command[] } } };
+  properties: { actions: { items: Command | { anyOf: Command[] }; maxItems?: number } };
 }
 
 const TARGET_FIELDS = ['target', 'to'];
+
+/** Changes `schema` in place. */
+export function limitActions(schema: JsonSchema, most: number): void {
+  (schema as unknown as Reply).properties.actions.maxItems = most;
+}
 
 /** The same request, whose schema lets the built-in commands aim at nothing but the ids on the page. */
 export function withPageTargets(request: StepRequest): StepRequest {
