@@ -4,11 +4,14 @@ import { ConfigError } from '../core/errors.ts';
 import type { BrowserSource } from '../session/browser-options.ts';
 import { Session } from '../session/session.ts';
 
+/** Playwright remembers the requests of a page for as long as it is open, so none is kept for ever. */
+const MOST_LOANS = 25;
+
 /** Lends out pages of one browser, each in a context of its own. */
 export class Pages {
   readonly #source: BrowserSource;
   readonly #reuse: boolean;
-  readonly #idle: Page[] = [];
+  readonly #idle: Array<{ page: Page; loans: number }> = [];
   #session: Session | undefined;
 
   constructor({
@@ -24,20 +27,20 @@ export class Pages {
   }
 
   async lend<T>(work: (page: Page) => Promise<T>): Promise<T> {
-    const page = this.#idle.pop() ?? (await this.#open());
+    const { page, loans } = this.#idle.pop() ?? { page: await this.#open(), loans: 1 };
     let reusable = false;
     try {
       const outcome = await work(page);
-      reusable = this.#reuse && !page.isClosed() && page.context().pages().length === 1;
+      reusable = this.#reuse && loans < MOST_LOANS && !page.isClosed() && page.context().pages().length === 1;
       return outcome;
     } finally {
-      if (reusable) this.#idle.push(page);
+      if (reusable) this.#idle.push({ page, loans: loans + 1 });
       else await page.context().close().catch(ignore);
     }
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#idle.splice(0).map((page) => page.context().close().catch(ignore)));
+    await Promise.all(this.#idle.splice(0).map(({ page }) => page.context().close().catch(ignore)));
     await this.#session?.close();
   }
 
