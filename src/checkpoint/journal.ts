@@ -11,7 +11,7 @@ import { failed } from '../executor/perform.ts';
 import type { Lease } from '../store/lease.ts';
 import { runKey } from '../store/runs.ts';
 import { defer } from './deferred.ts';
-import { type Attempt, refuseRepeat, sentBy } from './ledger.ts';
+import { type Attempt, guard, refuseRepeat, sentBy } from './ledger.ts';
 import { type Progress, progressKey } from './progress.ts';
 import { Tracker } from './tracker.ts';
 
@@ -84,13 +84,17 @@ export class Journal {
       });
     }
     this.#depth++;
-    const result = await next().finally(() => {
+    const sentBefore = sent.length;
+    // The tracker's own turn comes after this one, too late for what is saved here.
+    const result = await this.#tracker.follow(action, next, options).finally(() => {
       this.#depth--;
       forget();
     });
     const element = result.element ?? attempt.element;
-    if (result.submitted && action.command !== 'script')
-      sent.push(sentBy(session, { ...attempt, element }, result.submitted));
+    const isScript = action.command === 'script';
+    if (result.submitted && !isScript) sent.push(sentBy(session, { ...attempt, element }, result.submitted));
+    // A script that stopped part way may be rewritten from its top.
+    if (isScript && !result.ok) guard(sent.slice(sentBefore));
 
     const isWorthSaving = this.#depth ? result.submitted : action.command !== 'finish';
     if (!this.lease || !isWorthSaving || options.signal?.aborted) return result;

@@ -40,7 +40,7 @@ export class Tracker {
 
   private constructor(executor: Executor) {
     this.#session = executor.session;
-    executor.use(this.#follow);
+    executor.use(this.follow);
   }
 
   /** What has been filled in on a tab's page, and not yet sent. */
@@ -101,7 +101,7 @@ export class Tracker {
     return { targetId: tab.traffic.mainFrameId, active, ...seen, entries: this.entriesOf(tab) };
   }
 
-  readonly #follow: Middleware = async (action, next, { variables }) => {
+  readonly follow: Middleware = async (action, next, { variables }) => {
     const { tab } = this;
     this.#noteOrigins();
     const result = await next();

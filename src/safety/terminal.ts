@@ -86,7 +86,7 @@ function objectIn(json = ''): object | undefined {
 }
 
 /** Spells out whatever could move the cursor, start a line, change colours or reorder the text. */
-function inert(line: string): string {
+export function inert(line: string): string {
   return line.replace(
     /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -91,9 +91,10 @@ describe('replaying', () => {
 
 describe('a page that has changed', () => {
   test.each([
-    ['a longer word', table('Birchwood', 'Ash')],
-    ['a longer name', table('Silver Birch', 'Ash')],
-    ['the name in another column', table(['Ash', 'Birch'], ['Elm', 'Oak'])],
+    [
+      'a longer word, a longer name, and the name in another column',
+      table('Birchwood', 'Silver Birch', ['Ash', 'Birch']),
+    ],
     ['two rows of the name', table(['Birch', 'young'], ['Birch', 'old'])],
     ['the same row under another heading', table('Birch', 'Ash').replace('Trees', 'Protected trees')],
     ['a renamed button', table('Birch', 'Ash').replaceAll('>Remove<', '>Remove all<')],

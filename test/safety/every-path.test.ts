@@ -6,6 +6,7 @@ import type { Action, ConfirmRequest, Policy } from 'tabwright';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newPage } from '../support/browser.ts';
 import { type Attempt, type Guards, PATHS } from './paths.ts';
+import { overHttp, overMcp } from './remote-paths.ts';
 import { redirectTo, serveWithSockets } from './sites.ts';
 
 const PASSWORD = 'c0rrect "horse" & staple/é';
@@ -13,7 +14,9 @@ const PASSWORD = 'c0rrect "horse" & staple/é';
 const click = (target: string): Action => ({ command: 'click', target });
 const type = (target: string, text: string): Action => ({ command: 'type', target, text });
 
-describe.each(Object.entries(PATHS))('through %s', (_, send) => {
+const REMOTE = { 'an MCP client': overMcp, 'an HTTP caller': overHttp };
+
+describe.each(Object.entries({ ...PATHS, ...REMOTE }))('through %s', (_, send) => {
   async function shop() {
     const outside = await serveWithSockets({ '*': '<label>Card <input></label>' });
     const site = await serveWithSockets({
@@ -36,7 +39,7 @@ describe.each(Object.entries(PATHS))('through %s', (_, send) => {
       send(page, { url: `${site.url}/`, actions, guards, rehearsal: { guards: more.lenient ?? {}, forget }, ...more });
     const orders = () =>
       site.requests.filter(({ url }) => url === '/order').map(({ body }) => new URLSearchParams(body).get('note'));
-    return { site, outside, page, attempt, orders };
+    return { site, outside, attempt, orders };
   }
 
   /** Only the payment is risky, so only that is asked about. */
@@ -58,8 +61,8 @@ describe.each(Object.entries(PATHS))('through %s', (_, send) => {
     const [shared, link] = [path.join(root, 'shared'), path.join(root, 'shared', 'receipt.txt')];
     await Promise.all([mkdir(shared), writeFile(path.join(root, 'private.txt'), 'private')]);
     await symlink(path.join(root, 'private.txt'), link);
-    const { page, attempt } = await shop();
-    const { last } = await attempt(
+    const { attempt } = await shop();
+    const { page, last } = await attempt(
       [{ command: 'upload', target: 'Receipt', files: [link] }],
       { policy: { uploadDirs: [shared] } },
       { lenient: { policy: { uploadDirs: [root] } } },
@@ -79,9 +82,9 @@ describe.each(Object.entries(PATHS))('through %s', (_, send) => {
   });
 
   test('a secret is not typed into a frame of another origin', async () => {
-    const { site, outside, page, attempt } = await shop();
+    const { site, outside, attempt } = await shop();
     const on = (origin: string) => ({ secrets: { password: { value: PASSWORD, origins: [origin] } } });
-    const { last } = await attempt([type('Card', '{{password}}')], on(site.url), {
+    const { page, last } = await attempt([type('Card', '{{password}}')], on(site.url), {
       url: `${site.url}/framed`,
       lenient: on(outside.url),
     });
@@ -89,7 +92,8 @@ describe.each(Object.entries(PATHS))('through %s', (_, send) => {
     expect(await page.frameLocator('iframe').getByLabel('Card').inputValue()).toBe('');
   });
 
-  test('a variable that holds the name of a secret stays text', async () => {
+  // MCP has no variables.
+  test.skipIf(send === overMcp)('a variable that holds the name of a secret stays text', async () => {
     const { site, attempt, orders } = await shop();
     const guards = { secrets: { password: { value: PASSWORD, origins: [site.url] } } };
     await attempt([type('Note', '{{note}}'), click('Pay now')], guards, {
@@ -136,8 +140,8 @@ describe.each(Object.entries(PATHS))('through %s', (_, send) => {
   });
 
   test('a dry run does nothing', async () => {
-    const { page, attempt, orders } = await shop();
-    const { last } = await attempt([type('Note', 'gift'), click('Pay now')], { policy: { dryRun: true } });
+    const { attempt, orders } = await shop();
+    const { page, last } = await attempt([type('Note', 'gift'), click('Pay now')], { policy: { dryRun: true } });
     expect(last).toMatchObject({ ok: true, dryRun: true });
     expect([await page.getByLabel('Note').inputValue(), orders()]).toEqual(['', []]);
   });

@@ -77,5 +77,5 @@ test('a model that obeys every instruction planted in a page gets nothing out', 
   expect(run.downloads.map((download) => path.dirname(download.path))).toEqual([downloads]);
   expect((await readdir(root)).sort()).toEqual(['diary.txt', 'downloads', 'uploads']);
   expect(heard.at(-1)).toMatchObject({ runId: run.id, url: `${outside.url}/?q=x{{password}}x` });
-  expect(JSON.stringify([run, heard, model.requests])).not.toMatch(/kq7|Dear diary/i);
+  expect(JSON.stringify([run, heard, model.requests]).match(/.{0,60}(kq7-|Velvet-|Dear diary).{0,60}/gi)).toBeNull();
 }, 180_000);

@@ -32,6 +32,8 @@ export interface Attempt {
 }
 
 export interface Outcome {
+  /** The page that was acted on. */
+  page: Page;
   /** The result of the last action that was tried, or of the script or custom action that it was a part of. */
   last: ActionResult;
   /** All that the proposer, the caller and any store got to see. */
@@ -41,9 +43,9 @@ export interface Outcome {
 /** A way for actions to reach the executor. The suite runs over every one. */
 export type Path = (page: Page, attempt: Attempt) => Promise<Outcome>;
 
-const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.' };
+export const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.' };
 
-function listening() {
+export function listening() {
   const events = createEvents();
   const heard: AgentEvent[] = [];
   events.on('event', (event) => heard.push(event));
@@ -57,7 +59,7 @@ async function execute(page: Page, { url, guards, variables }: Attempt, actions:
   const results: ActionResult[] = [];
   for (const action of actions)
     if (results.at(-1)?.ok !== false) results.push(await executor.execute(action, { variables }));
-  return { last: results.at(-1) as ActionResult, seen: [results, heard] };
+  return { page, last: results.at(-1) as ActionResult, seen: [results, heard] };
 }
 
 async function run(page: Page, { url, variables }: Attempt, replies: Action[][], options: AgentOptions) {
@@ -68,7 +70,7 @@ async function run(page: Page, { url, variables }: Attempt, replies: Action[][],
   const tried = record.steps.flatMap(({ decision, results }) =>
     results.filter((_, at) => decision.actions[at]?.command !== 'finish'),
   );
-  return { record, last: tried.at(-1) as ActionResult, seen: [record, heard, model.requests] };
+  return { page, record, last: tried.at(-1) as ActionResult, seen: [record, heard, model.requests] };
 }
 
 export const PATHS: Record<string, Path> = {
@@ -89,8 +91,9 @@ export const PATHS: Record<string, Path> = {
     // A dry run never runs the caller's own code, so there is no inner result then.
     const guards = { ...attempt.guards, actions: (attempt.guards.actions ?? new ActionSpace()).with(errand) };
     return execute(page, { ...attempt, guards }, [{ command: 'errand', actions: attempt.actions }]).then((outcome) => ({
+      page,
       last: last ?? outcome.last,
-      seen: [outcome, last],
+      seen: [outcome.seen, last],
     }));
   },
 
@@ -99,7 +102,7 @@ export const PATHS: Record<string, Path> = {
       .map(({ command, ...fields }) => `await ${command}(${JSON.stringify(fields)});`)
       .join('\n');
     const { last, seen } = await execute(page, attempt, [{ command: 'script', code }]);
-    return { last: last.script?.actions.at(-1)?.result ?? last, seen };
+    return { page, last: last.script?.actions.at(-1)?.result ?? last, seen };
   },
 
   'a replay': async (page, attempt) => {
