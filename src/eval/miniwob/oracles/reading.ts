@@ -38,8 +38,8 @@ export const reading: Record<string, Oracle> = {
     // A long value is cut short in the observation.
     const isCut = view.shows(/…"/);
     if (isCut) yield { command: 'read', target: area.id };
-    const text = isCut ? view.result?.message : area.value;
-    yield answer(view, text?.match(/[a-z]+(?=[^a-z]*$)/i)?.[0]);
+    const text = isCut ? view.result?.message.match(/= "(.*)"/)?.[1] : area.value;
+    yield answer(view, text?.match(/\w+/g)?.at(-1));
   },
   *'scroll-text-2'(view) {
     yield [scrollToEnd(view.get('textbox'), view.goal.includes('bottom') ? 'down' : 'up'), push(view)];
