@@ -43,7 +43,7 @@ function overview(evaluations: Evaluation[]): Html {
     `${(each.durationMs / (each.total || 1) / 1000).toFixed(1)} s`,
   ]);
   return table(
-    ['', 'Completed', '95% interval', 'False claims', "Steps to oracle's", 'Tokens', 'Cost', 'Time per episode'],
+    ['', 'Completed', '95% interval', 'False claims', 'Steps per oracle step', 'Tokens', 'Cost', 'Time per episode'],
     rows,
   );
 }
