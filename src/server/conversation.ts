@@ -52,7 +52,8 @@ export class Conversation {
     const { settings, activity } = this.shared;
     needModel(settings, 'Chat');
     this.#checkIdle();
-    const asking = this.#asking;
+    // An answer has no starting address, so a message with one is a new goal.
+    const asking = said.url ? undefined : this.#asking;
     const about = {
       id: asking?.runId,
       kind: 'chat',

@@ -70,7 +70,7 @@ class Spans {
     this.#runs.set(runId, { span, spent: {} });
   }
 
-  chat(event: AgentEvent<'model'> & { provider?: string }): void {
+  chat(event: AgentEvent<'model'>): void {
     const { runId, model, provider = 'custom', purpose, prompt, reply, durationMs } = event;
     const usage = usageOf(event);
     const named = { 'gen_ai.provider.name': PROVIDERS[provider] ?? provider, 'gen_ai.request.model': model };

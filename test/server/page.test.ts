@@ -56,6 +56,7 @@ it('takes a goal, shows it live, and lets a person edit, deny and allow its acti
   await shows('Approval', 'risk: pay');
   await page.getByAltText('The page during step 1').waitFor();
   await picture(page, 'filled');
+  await page.getByRole('button', { name: 'Allow' }).dispatchEvent('click', { detail: 2 });
   await press('Deny');
   await shows('Steps', 'did not allow');
   await page.reload();

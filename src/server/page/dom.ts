@@ -21,7 +21,9 @@ export function tag(text: string, kind = text): HTMLElement {
 }
 
 export function button(label: string, onclick: () => unknown, className = ''): HTMLButtonElement {
-  return h('button', { type: 'button', className, onclick }, label);
+  // The second half of a double click could land on the next approval, unread.
+  const once = ({ detail }: MouseEvent): void => void (detail > 1 || onclick());
+  return h('button', { type: 'button', className, onclick: once }, label);
 }
 
 /** A line for errors, and `attempt`, which shows there whatever its work throws. */

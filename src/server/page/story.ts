@@ -35,7 +35,12 @@ export class Story {
     switch (event.type) {
       case 'run:start':
         // After a lost connection the run is told again from here, and its calls must not count twice.
-        Object.assign(this, { goal: event.goal, costUsd: this.run?.usage.costUsd, run: undefined });
+        Object.assign(this, {
+          goal: event.goal,
+          costUsd: this.run?.usage.costUsd,
+          run: undefined,
+          rejection: undefined,
+        });
         break;
       case 'screenshot':
         this.screenshot = event.screenshot;
