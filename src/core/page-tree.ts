@@ -3,6 +3,9 @@
 /** A piece of text, or an element that matters. Neighbouring strings run together, as inline text does. */
 export type TreeNode = string | TreeElement;
 
+/** What an editor is called when nothing in its own document names it. */
+export const UNNAMED_EDITOR = 'editor';
+
 export type TreeKind = 'block' | 'row' | 'cell' | 'heading' | 'group' | 'control' | 'frame';
 
 /** How many CSS pixels further a pane can scroll each way. */

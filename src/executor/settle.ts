@@ -54,7 +54,8 @@ export class Watch {
         await wake.change(POLL_MS);
         timersUntil = performance.now() + LONGEST_TIMERS_MS;
         busyUntil = performance.now() + (wake.overdue ? 0 : LONGEST_BUSY_MS);
-        draws = 1;
+        // What a new page loads lazily is asked for only after its first frame.
+        draws = wake.navigated ? 2 : 1;
         continue;
       }
       const state = await abortable(this.#tick(draws), signal);

@@ -4,6 +4,7 @@ import type { Cover } from '../core/page-tree.ts';
 import { fold } from '../core/text.ts';
 import { describeCover, reaches } from './cover.ts';
 import { descendants, elementAt, holds, lineage, parentOf } from './flat-tree.ts';
+import { boxOfArea, imageOf } from './image-maps.ts';
 import { type Box, intersect, isDrawn, viewportBox } from './ink.ts';
 import { Labels } from './names.ts';
 import { elementOf, keyOf } from './registry.ts';
@@ -40,7 +41,10 @@ export function aim(key: number, { evenDisabled, still }: AimOptions = {}): Aim 
   for (const block of still ? [] : (['center', 'start', 'end', 'center'] as const)) {
     if ('point' in result) break;
     const boxed =
-      surfaces.findLast((surface) => surface.getClientRects().length) ?? element.firstElementChild ?? element;
+      (element instanceof HTMLAreaElement ? imageOf(element) : undefined) ??
+      surfaces.findLast((surface) => surface.getClientRects().length) ??
+      element.firstElementChild ??
+      element;
     boxed.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
     const next = probe(element, surfaces);
     if ('point' in next || !('covered' in result)) result = next;
@@ -84,10 +88,16 @@ function isFace(inner: Element, target: Element): boolean {
 
 /** One box per line for a wrapped link; the content's boxes for an element that has none of its own. */
 function boxesOf(element: Element): Box[] {
+  if (element instanceof HTMLAreaElement) return [boxOfArea(element) ?? []].flat();
   const own = [...element.getClientRects()].filter((box) => box.width >= 1 && box.height >= 1);
-  if (own.length) return own;
+  // A link may fill nearly all of a label, whose own words are then the only place to click.
+  const words = element.localName === 'label' ? [...element.childNodes].filter((node) => node instanceof Text) : [];
+  return own.length ? [...own, ...words.flatMap(contentBoxes)] : contentBoxes(element);
+}
+
+function contentBoxes(node: Node): Box[] {
   const range = document.createRange();
-  range.selectNodeContents(element);
+  range.selectNodeContents(node);
   return [...range.getClientRects()].slice(0, 8);
 }
 

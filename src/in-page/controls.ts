@@ -1,7 +1,7 @@
 // Describes one control: its name, value and states.
-import type { TreeElement } from '../core/page-tree.ts';
+import { type TreeElement, UNNAMED_EDITOR } from '../core/page-tree.ts';
 import { squash } from '../core/text.ts';
-import { isDrawn } from './ink.ts';
+import { isDrawn, styleOf } from './ink.ts';
 import {
   ariaName,
   iconName,
@@ -25,7 +25,7 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
   if (isNativeField(element)) describeNativeField(node, element, labels, states);
   else if (FIELD_ROLES.has(node.role ?? '')) describeCustomField(node, element, text);
   else {
-    const aria = ariaName(element);
+    const aria = ariaName(element) || (element instanceof HTMLAreaElement && squash(element.alt));
     node.name = aria || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
     if (node.role === 'clickable' ? node.name !== text : !aria && node.name !== text)
       node.selector = selectorOf(element);
@@ -33,7 +33,10 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
     // A bare count on an icon says how many, but not of what.
     if (element.firstElementChild && /^\d+$/.test(node.name))
       node.hint = iconWord(element.firstElementChild) || undefined;
-    if (element instanceof HTMLAnchorElement && element.getAttribute('href') !== '#')
+    if (
+      (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) &&
+      element.getAttribute('href') !== '#'
+    )
       node.href = element.href || undefined;
     if (element.localName === 'summary') {
       states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
@@ -104,7 +107,7 @@ export function isPassword(field: Element): boolean {
     field instanceof HTMLInputElement &&
     (field.type === 'password' ||
       /-password$/.test(field.autocomplete) ||
-      (field.value !== '' && getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none'));
+      (field.value !== '' && styleOf(field).getPropertyValue('-webkit-text-security') !== 'none'));
   if (masked) passwords.add(field);
   return passwords.has(field) || standIns.has(field);
 }
@@ -115,7 +118,8 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
   // Some list widgets are labelled by their own current value, which names nothing.
   const given = (aria !== text && aria) || placeholder || tooltipOf(element) || nearbyText(element, false);
   const isList = node.role === 'combobox';
-  node.name = given || aria || (isList && text) || (element.hasAttribute('role') ? plainWords(element) : 'editor');
+  node.name =
+    given || aria || (isList && text) || (element.hasAttribute('role') ? plainWords(element) : UNNAMED_EDITOR);
   if (node.name !== aria || !element.hasAttribute('role')) node.selector = selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
   if (value && !(isList && value === node.name)) node.value = standIns.get(element) ?? value;

@@ -2,7 +2,7 @@
 import type { Cover, TreeElement } from '../core/page-tree.ts';
 import { squash } from '../core/text.ts';
 import { elementAt, holds, lineage } from './flat-tree.ts';
-import { type Box, intersect, isDrawn, overlaps, viewportBox } from './ink.ts';
+import { type Box, intersect, isDrawn, overlaps, styleOf, viewportBox } from './ink.ts';
 import { ariaName, Labels, spokenText } from './names.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
 
@@ -14,12 +14,12 @@ export interface Placed {
 
 /** Whether a pointer that lands on `hit` operates `target`. */
 export function reaches(hit: Element, target: Element): boolean {
-  if (holds(target, hit)) return true;
+  if (holds(target, hit) || (hit instanceof HTMLLabelElement && hit.control === target)) return true;
   // Slotted text hit-tests as its host, and a control that ignores the pointer passes it to its wrapper.
   if (holds(hit, target))
     return (
       hit.getRootNode() !== target.getRootNode() ||
-      (getComputedStyle(target).pointerEvents === 'none' && hit === target.parentElement)
+      (styleOf(target).pointerEvents === 'none' && hit === target.parentElement)
     );
   if (!isNativeField(target) && !(target as HTMLElement).isContentEditable) return false;
   if (CONTROL_ROLES.has(roleOf(hit))) return false;
@@ -35,16 +35,14 @@ function isOwnCaption(hit: Element, field: Element): boolean {
   if (!wrapper?.contains(hit) || hit.closest('dialog,[role=dialog]') !== field.closest('dialog,[role=dialog]'))
     return false;
   const [over, under] = [hit.getBoundingClientRect(), field.getBoundingClientRect()];
-  return (
-    getComputedStyle(hit).position !== 'fixed' && over.width <= under.width + 24 && over.height <= under.height + 24
-  );
+  return styleOf(hit).position !== 'fixed' && over.width <= under.width + 24 && over.height <= under.height + 24;
 }
 
 /** Names the thing that `hit` is a part of, as a person would point it out. */
 export function describeCover(hit: Element): Cover {
   const chain = [...lineage(hit)];
   const dialog = chain.find((element) => /dialog$/.test(roleOf(element)));
-  const layer = chain.find((element) => /fixed|absolute|sticky/.test(getComputedStyle(element).position)) ?? hit;
+  const layer = chain.find((element) => /fixed|absolute|sticky/.test(styleOf(element).position)) ?? hit;
   // A backdrop says nothing itself; the dialog that it belongs to does.
   const beside = (): Element | undefined =>
     [...document.querySelectorAll('dialog[open],[role$=dialog]')].findLast(isDrawn);
@@ -62,7 +60,7 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
   const blanket = blanketOf(layers, viewport);
   const scrolls = document.documentElement.scrollHeight > innerHeight;
   const isBar = ({ element, box }: Placed): boolean =>
-    scrolls && box.bottom - box.top < innerHeight * 0.4 && getComputedStyle(element).position !== 'absolute';
+    scrolls && box.bottom - box.top < innerHeight * 0.4 && styleOf(element).position !== 'absolute';
   // Scrolling brings a control out from under a bar, so a bar covers nothing for good.
   const sheets = layers.filter((layer) => !isBar(layer));
   let covered = false;
@@ -81,9 +79,7 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
       behindBlanket &&
       !layers.some(
         (layer) =>
-          overlaps(layer.box, viewport) &&
-          holds(layer.element, element) &&
-          getComputedStyle(layer.element).position === 'fixed',
+          overlaps(layer.box, viewport) && holds(layer.element, element) && styleOf(layer.element).position === 'fixed',
       );
     if (overlaps(box, viewport) && (behindBlanket || (sheets.some(isOver) && !element.matches('[type=file]')))) {
       const hit = elementAt(x, y);
@@ -107,7 +103,6 @@ function blanketOf(layers: Placed[], viewport: Box): Element | undefined {
   );
   const corners = full.length ? [elementAt(2, 2), elementAt(2, viewport.bottom - 22)] : [];
   return full.findLast(
-    ({ element }) =>
-      getComputedStyle(element).position === 'fixed' && corners.some((hit) => hit && holds(element, hit)),
+    ({ element }) => styleOf(element).position === 'fixed' && corners.some((hit) => hit && holds(element, hit)),
   )?.element;
 }

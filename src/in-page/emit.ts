@@ -4,17 +4,16 @@ import { squash } from '../core/text.ts';
 import { distanceOf } from './band.ts';
 import { describeControl } from './controls.ts';
 import type { Placed } from './cover.ts';
-import { frontsTextArea } from './fields.ts';
-import { type Box, isDrawn, styleOf } from './ink.ts';
+import { areasOf } from './image-maps.ts';
+import { type Box, isDrawn } from './ink.ts';
 import { ariaName, Labels } from './names.ts';
-import { keyOf, listening } from './registry.ts';
+import { keyOf } from './registry.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
 import { scrollRoomOf } from './scrolling.ts';
-import { controlsIn, hasOwnField, hasRows, isContent, isRepeated, kindOf, textOf } from './structure.ts';
+import { controlsIn, hasOwnField, isContent, kindOf, LONGEST_NAME, textOf } from './structure.ts';
+import { treatmentOf } from './undeclared.ts';
 import type { Visit } from './visit.ts';
 
-const ACTIVE_CURSORS = new Set(['pointer', 'grab', 'move']);
-const LONGEST_NAME = 120;
 const TAG_CHARACTERS = 24;
 
 export class Emitter {
@@ -42,6 +41,8 @@ export class Emitter {
       const caption = captionOf(element, role);
       if (caption && visit.visible) children.push(` ${caption} `);
     }
+    if (tag === 'img' && element.hasAttribute('usemap') && visit.visible)
+      children.push(...areasOf(element).flatMap((area) => this.#control(visit, 'link', area) ?? []));
     this.#structure(visit, out);
   }
 
@@ -114,7 +115,7 @@ export class Emitter {
     return drawn && !this.#fields.has(visit.element) ? this.#control(visit, visit.role) : undefined;
   }
 
-  /** `element` differs from the visited one when a label stands in for its hidden field. */
+  /** `element` differs from the visited one when a label stands in for its hidden field, or a picture for its areas. */
   #control(visit: Visit, role: string, element = visit.element): TreeElement | undefined {
     const children = element === visit.element ? visit.children : [];
     const inner = controlsIn(children);
@@ -140,44 +141,15 @@ export class Emitter {
     return this.#place(node, visit, element);
   }
 
-  /** An element with no role that reacts to the pointer. It may be a control, or only listen on behalf of its content. */
   #undeclared(visit: Visit): TreeElement | undefined {
-    const { element, tag, role, cursor, children } = visit;
-    const inherited = (): string =>
-      visit.parent?.cursor ?? (element.parentElement ? styleOf(element.parentElement).cursor : '');
-    if (cursor === 'text' && inherited() !== 'text' && visit.visible && frontsTextArea(element))
-      return this.#control(visit, 'textbox');
-    const draggable = element.getAttribute('draggable') === 'true';
-    const looksActive = (ACTIVE_CURSORS.has(cursor) && cursor !== inherited()) || draggable;
-    if ((!looksActive && !listening.has(element)) || tag === 'body' || tag === 'html' || !visit.visible)
-      return undefined;
-
-    const inner = controlsIn(children);
-    const text = squash(textOf(children, ' '));
-    if (inner.length === 1 && text === (inner[0]?.name ?? '') && inner[0]?.role !== 'clickable') return undefined;
-    // A wrapper that only lends its cursor to the controls in it is not one more.
-    if (
-      inner.length > 1 &&
-      cursor === 'pointer' &&
-      !listening.has(element) &&
-      !draggable &&
-      role !== 'row' &&
-      text === squash(inner.map(({ name }) => name).join(' '))
-    )
-      return undefined;
-    if (!looksActive) {
-      const delegates = inner.length > 0 && role !== 'row' && role !== 'listitem';
-      if (delegates || offerItems(children) || text.length > LONGEST_NAME || hasRows(children)) return undefined;
-      if (!text && visit.box.right - visit.box.left > this.viewport.right / 2) return undefined;
-    }
-    const isPlain = !inner.length && role !== 'row' && text.length <= LONGEST_NAME;
-    if (role !== 'cell' && role !== 'heading' && (isPlain || (inner.length === 1 && !text)))
-      return this.#control(visit, 'clickable');
-
-    // It keeps its structure, with a handle inside to click it by.
+    const treatment = treatmentOf(visit, this.viewport.right);
+    if (treatment === 'textbox' || treatment === 'clickable') return this.#control(visit, treatment);
+    if (!treatment) return undefined;
+    const { element, children } = visit;
     const handle: TreeElement = { ...this.#node('control', visit), role: 'clickable', name: '', children: [] };
-    if (isPlain) describeControl(handle, element, text, this.#labels);
-    children.splice(0, isPlain ? children.length : 0, this.#place(handle, visit, element));
+    if (treatment === 'named handle')
+      describeControl(handle, element, squash(textOf(children.splice(0), ' ')), this.#labels);
+    children.unshift(this.#place(handle, visit, element));
     return undefined;
   }
 
@@ -218,20 +190,6 @@ function tidy(nodes: TreeNode[]): TreeNode[] {
       kept.push(node);
   }
   return kept;
-}
-
-/** Under a listening container, each of several like items is what a person would click. */
-function offerItems(children: TreeNode[]): boolean {
-  const items = children.filter(isContent);
-  const isPlainItem = (item: TreeNode): item is TreeElement =>
-    typeof item === 'object' && item.children.every((part) => typeof part === 'string') && isRepeated(item.key);
-  if (items.length < 2 || !items.every(isPlainItem)) return false;
-  for (const item of items) {
-    const name = squash(item.children.join(''));
-    if (name.length <= LONGEST_NAME)
-      item.children = [{ ...item, kind: 'control', role: 'clickable', name, children: [] }];
-  }
-  return true;
 }
 
 function captionOf(element: Element, role: string): string {

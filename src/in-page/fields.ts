@@ -20,7 +20,7 @@ export interface Field {
   maxLength: number;
   /** It is a box for a character or a few, with others like it after it. */
   linked: boolean;
-  /** False for the field behind a code editor. */
+  /** False for the field behind a code editor, and for a tick box behind its artwork. */
   drawn: boolean;
 }
 
@@ -71,7 +71,7 @@ function describe(element: HTMLElement | null | undefined): Field | undefined {
     password: isPassword(element),
     maxLength: input.maxLength ?? -1,
     linked: kind === 'text' && boxesFrom(input).length > 1,
-    drawn: !isBehindEditor(element),
+    drawn: kind === 'toggle' ? isDrawn(element) : !isBehindEditor(element),
   };
 }
 
@@ -84,7 +84,8 @@ export function fieldOf(key: number): Field | undefined {
     describe(element) ??
     describe(label?.control) ??
     describe(chain.find(isEditor)) ??
-    describe(firstWithin(element, (inner) => kindOf(inner) !== undefined && isDrawn(inner)))
+    describe(firstWithin(element, (inner) => kindOf(inner) !== undefined && isDrawn(inner))) ??
+    describe(element.querySelector<HTMLElement>(':scope > input:is([type=checkbox],[type=radio])'))
   );
 }
 

@@ -132,5 +132,5 @@ export function isVeiled({ filter, contentVisibility }: CSSStyleDeclaration): bo
 export function isDrawn(element: Element): boolean {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
   const box = element.getBoundingClientRect();
-  return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && !isClippedAway(getComputedStyle(element));
+  return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && !isClippedAway(styleOf(element));
 }

@@ -73,6 +73,8 @@ export function roleOf(element: Element, tag = element.localName): string {
 
 function nativeRole(element: Element, tag: string): string {
   if (tag === 'a') return element.hasAttribute('href') ? 'link' : '';
+  if (tag === 'area') return 'link';
+  if (tag === 'body' && document.designMode === 'on') return 'textbox';
   if (tag === 'select') return 'combobox';
   if (tag === 'input') {
     return (

@@ -1,7 +1,7 @@
 import type { Point } from '../core/action.ts';
 import type { ScrollRoom } from '../core/page-tree.ts';
 import { elementAt, lineage } from './flat-tree.ts';
-import { intersect, isDrawn, viewportBox } from './ink.ts';
+import { intersect, isDrawn, styleOf, viewportBox } from './ink.ts';
 import { elementOf, keyOf } from './registry.ts';
 
 const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
@@ -23,7 +23,7 @@ function roomOf(element: Element, across: boolean, along: boolean): ScrollRoom {
 }
 
 /** How far a pane can scroll, or nothing when the element is no pane. */
-export function scrollRoomOf(element: Element, style = getComputedStyle(element)): ScrollRoom | undefined {
+export function scrollRoomOf(element: Element, style = styleOf(element)): ScrollRoom | undefined {
   const room = roomOf(element, /auto|scroll/.test(style.overflowX), /auto|scroll/.test(style.overflowY));
   return room.up + room.down + room.left + room.right ? room : undefined;
 }
@@ -56,7 +56,7 @@ export function paneFor(key: number | undefined, vertical: boolean): number | un
     pane = scrolls(element) ? element : (largestIn(element) ?? [...lineage(element)].find(scrolls));
   } else {
     const centre = [...lineage(elementAt(innerWidth / 2, innerHeight / 2) ?? document.documentElement)];
-    const floating = centre.findLast((element) => getComputedStyle(element).position === 'fixed');
+    const floating = centre.findLast((element) => styleOf(element).position === 'fixed');
     const root = document.scrollingElement ?? document.documentElement;
     pane = (floating && largestIn(floating)) ?? (scrolls(root) ? root : (centre.find(scrolls) ?? largestIn(root)));
   }

@@ -3,6 +3,8 @@ import type { TreeElement, TreeKind, TreeNode } from '../core/page-tree.ts';
 import { findElement } from './registry.ts';
 import { FIELD_ROLES, GROUP_ROLES, LANDMARK_ROLES } from './roles.ts';
 
+/** A control with more text than this keeps it as content. */
+export const LONGEST_NAME = 120;
 const LONGEST_ROW = 600;
 
 /** The part that an element plays, or nothing when its content simply flows on in its parent. */

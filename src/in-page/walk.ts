@@ -16,6 +16,7 @@ import {
   styleOf,
   viewportBox,
 } from './ink.ts';
+import { listening } from './registry.ts';
 import { isNativeField, roleOf } from './roles.ts';
 import { generatedText, styledAs } from './stylesheets.ts';
 import { suspect } from './suspects.ts';
@@ -71,7 +72,7 @@ export class Walk {
   #visit(element: HTMLElement, parent: Visit | undefined, band: Band | undefined, out: TreeNode[]): void {
     this.#elements++;
     const tag = element.localName;
-    if (NEVER_DRAWN.has(tag) && !(tag === 'path' && element.hasAttribute('aria-label'))) return;
+    if (NEVER_DRAWN.has(tag) && !(tag === 'path' && hasMeaning(element))) return;
     if (tag === 'br') return void out.push('\n');
     const style = styleOf(element);
     const { display } = style;
@@ -154,6 +155,11 @@ export class Walk {
     children.push(text);
     return true;
   }
+}
+
+/** Most paths are parts of an icon; a seat or a country has a name or a listener. */
+function hasMeaning(path: Element): boolean {
+  return path.hasAttribute('aria-label') || path.firstElementChild !== null || listening.has(path);
 }
 
 /** A transparent tick box, list or file input that lies over its own artwork is still what a person operates. */

@@ -1,6 +1,6 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
 import { isKind } from '../core/errors.ts';
-import type { DocumentTree, TreeElement, WalkOptions } from '../core/page-tree.ts';
+import { type DocumentTree, type TreeElement, UNNAMED_EDITOR, type WalkOptions } from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
 import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../session/discovery.ts';
 import type { Redactor } from '../session/redactor.ts';
@@ -114,6 +114,9 @@ class Capture {
       inner.root.parent = frame;
       frame.children = [inner.root];
       frame.name ||= inner.title;
+      // A frame that is all one editor is called by the frame's name.
+      const editor = nodesOf(inner.root).find((node) => node.kind === 'control');
+      if (editor?.name === UNNAMED_EDITOR && frame.name) editor.name = frame.name;
       this.#filled.push({ name: frame.name, url: clip(inner.url, LONGEST_FRAME_URL) });
       frame.scroll = inner.scroll;
       parent.skipped.above ||= inner.skipped.above;

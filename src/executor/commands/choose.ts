@@ -75,7 +75,7 @@ export const check: Handler<ArgsOf<'check'>> = {
       throw new TabwrightError('invalid', `${name} is a radio button; check another one instead.`);
 
     await operation.begin();
-    await clickOn(operation, { ...target, key: field.key });
+    await clickOn(operation, field.drawn ? { ...target, key: field.key } : target);
     await operation.settle();
     const now = await world.call('isChecked', field.key).catch(ignore);
     if (now === !checked) throw new TabwrightError('validation', `${name} was clicked, but it is still not ${state}.`);

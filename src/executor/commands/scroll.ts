@@ -102,6 +102,8 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
     return true;
   };
   const move = async (screens: number): Promise<boolean> => {
+    // A feed may ask the same address for more at every move, which is no poll.
+    operation.watch?.wake.repeats.clear();
     const { moved } =
       (await pane?.world.call('scrollPane', pane.key, { x: way.x * screens, y: way.y * screens })) ?? {};
     if (moved) await operation.settle(FRAMES);

@@ -60,6 +60,9 @@ async function fieldFor(operation: Operation): Promise<Field> {
     if (!field || (field.key === previous?.key && field.drawn))
       throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
   }
+  // Login forms keep autofill away with fields that are read-only until they have the focus.
+  if (field?.readOnly && (await target.world.call('focus', field.key)))
+    field = (await target.world.call('fieldOf', field.key)) ?? field;
   const { kind, readOnly } = field as Field;
   if (OTHER_COMMAND[kind])
     throw new TabwrightError('invalid', `${name} does not take text; use ${OTHER_COMMAND[kind]}.`);
