@@ -95,6 +95,7 @@ export function inFlags(message: string): string {
   return message
     .replace(/\b(?:limits|policy)\.([a-z]+[A-Z]\w+)/g, (_, setting) => flagOf(setting))
     .replace(/\{ variables: \{ ([\w-]+): … \} \}/, '--var $1=…')
+    .replace(/\{ prices: \{.*?\} \} \}/, '--price <input,output> per million tokens')
     .replace(/\breplay: '([\w-]+)'/, '--replay $1')
     .replace('Use another id, or deleteRun()', 'Use another --id')
     .replace('Point executablePath at', 'Point --browser or TABWRIGHT_BROWSER at')

@@ -1,11 +1,6 @@
 // Results go to standard output, and everything else to standard error. Either way, text from a page stays text.
 import { styleText } from 'node:util';
-
-const inert = (line: string): string =>
-  line.replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+import { inert } from '../safety/terminal.ts';
 
 export type Tone = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
 
