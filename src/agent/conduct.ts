@@ -57,7 +57,14 @@ export async function conduct({ executor, events, planner }: Parts, call: Call):
     });
 
   report(events, { type: 'run:start', runId, goal });
-  const outcome = await session.drive(() => call.work(open)).then(withError, outcomeOf);
+  const outcome = await session
+    .drive(() => call.work(open))
+    .then(withError, (cause) => {
+      if (!isKind(cause, 'config')) return outcomeOf(cause);
+      // The call rejects, but whoever heard the run start must hear it end.
+      report(events, { type: 'run:end', runId, run: record(outcomeOf(cause)) });
+      throw cause;
+    });
   if (outcome.pending) await journal.suspend(outcome.pending, task.variables);
   const downloads = Promise.all(transfers().map(({ done }) => done));
   await abortable(within(DOWNLOAD_PATIENCE_MS, downloads), task.signal).catch(ignore);
@@ -103,7 +110,6 @@ function withError(ending: Ending): Outcome {
 }
 
 function outcomeOf(cause: unknown): Outcome {
-  if (isKind(cause, 'config')) throw cause;
   if (isKind(cause, 'paused')) return { status: 'paused', message: TAKEOVER, pending: { kind: 'takeover' } };
   const error = failureOf(cause);
   return { status: STOPS.includes(error.kind) ? 'stopped' : 'failed', message: error.message, error };

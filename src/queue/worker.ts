@@ -119,9 +119,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 async function agentOptionsFrom(given: AgentOptions): Promise<AgentOptions & Required<Pick<AgentOptions, 'events'>>> {
   const options = { ...given, replay: given.replay ?? 'read-write', events: given.events ?? createEvents() };
   await createAgent({ ...options, store: memoryStore() }).close();
-  const browser = optionsOf(given.browser);
-  // Playwright would close the browser on a signal, under jobs that are being left to finish.
-  return { ...options, browser: browser.connect ? browser : { handleSIGINT: false, handleSIGTERM: false, ...browser } };
+  return { ...options, browser: optionsOf(given.browser) };
 }
 
 function dataOf({ id, data }: Job): JobData {

@@ -97,8 +97,7 @@ export function settingsFrom(call: string, options: ServiceOptions): Settings {
       store,
       screenshots: agent.screenshots ?? true,
       actions: agent.actions instanceof ActionSpace ? agent.actions : new ActionSpace(agent.actions),
-      // Playwright would close the browser on a signal, under runs that are being left to finish.
-      browser: browser.connect ? browser : { handleSIGINT: false, handleSIGTERM: false, ...browser },
+      browser,
     },
   };
 }

@@ -10,6 +10,9 @@ export interface Launch extends LaunchOptions {
 
 const SANDBOX_FAILURE = /sandboxing failed|usable sandbox|SUID sandbox|new namespace|zygote_host|sandbox\/linux/i;
 
+/** Playwright would close the browser at a signal, under an application that is letting its runs finish. */
+const LEAVE_SIGNALS = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
+
 /** Browsers whose sandbox has failed to start in this process. */
 const unsandboxed = new Set<string | undefined>();
 
@@ -30,7 +33,7 @@ export async function launch<Started>(
   // Chromium refuses to run its sandbox as root.
   const chromiumSandbox = options.chromiumSandbox ?? (process.getuid?.() !== 0 && !unsandboxed.has(name));
   try {
-    return await start(chromium, { ...given, executablePath, chromiumSandbox });
+    return await start(chromium, { ...LEAVE_SIGNALS, ...given, executablePath, chromiumSandbox });
   } catch (cause) {
     if (!chromiumSandbox || options.chromiumSandbox || !SANDBOX_FAILURE.test(messageOf(cause)))
       throw new ConfigError(`The browser ${name} did not start (${causeOf(cause)}). ${fixFor(cause, options)}`, {

@@ -34,7 +34,10 @@ test('a missing API key names its variable', () => {
 test('a missing browser says how to get one', async () => {
   vi.stubEnv('TABWRIGHT_BROWSER', '/no/such/browser');
   await using agent = createAgent({ model });
+  const ends = [];
+  agent.on('run:end', ({ run }) => ends.push(run.error.kind));
   const error = await agent.run('Go').catch((thrown) => thrown);
+  expect(ends).toEqual(['config']);
   expect(error).toBeInstanceOf(ConfigError);
   expect(error.message).toMatch(
     /no browser at "\/no\/such\/browser".*TABWRIGHT_BROWSER.*playwright-core install chromium/,
