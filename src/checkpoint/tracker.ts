@@ -9,6 +9,7 @@ import type { World } from '../session/world.ts';
 import { type BrowserState, type Entry, isCovered, originOf, type TabState, withoutSecrets } from './browser-state.ts';
 import { callState } from './page-state.ts';
 import { pin } from './pinned.ts';
+import { SessionStorage } from './session-storage.ts';
 
 /** What has been filled in on one page, by field. */
 interface Filled {
@@ -22,12 +23,14 @@ const FIELD_COMMANDS = ['type', 'select', 'check', 'upload'];
 const PATIENCE_MS = 5_000;
 
 const byExecutor = new WeakMap<Executor, Tracker>();
+/** Shared by all trackers, so that a tab that outlives its agents is listened to only once. */
+const sessionStorages = new WeakMap<Tab, SessionStorage>();
 
 /** Follows an executor's actions, so that it can say where the browser has been and what has been typed there. */
 export class Tracker {
   readonly #session: Session;
   readonly #filled = new WeakMap<Tab, Filled>();
-  readonly #lastSeen = new WeakMap<Tab, Pick<TabState, 'url' | 'scrolled' | 'sessionStorage'>>();
+  readonly #lastSeen = new WeakMap<Tab, Pick<TabState, 'url' | 'scrolled'>>();
   readonly #localStorage = new Map<string, Items>();
   /** Origins that have been open since their storage was last read. */
   readonly #unread = new Set<string>();
@@ -82,7 +85,10 @@ export class Tracker {
   /** Takes a restored state as its own, so that the next capture covers as much. */
   adopt({ localStorage }: BrowserState, tabs: Map<Tab, TabState>): void {
     for (const [origin, items] of Object.entries(localStorage)) this.#localStorage.set(origin, items);
-    for (const [tab, state] of tabs) this.#lastSeen.set(tab, state);
+    for (const [tab, state] of tabs) {
+      this.#lastSeen.set(tab, state);
+      for (const [origin, items] of Object.entries(state.sessionStorage)) sessionStorageOf(tab).set(origin, items);
+    }
   }
 
   async #read(tab: Tab, active: boolean): Promise<TabState> {
@@ -91,16 +97,17 @@ export class Tracker {
     const reading = tab.world().then((world) => callState(world, 'readState', []));
     const page = await within(PATIENCE_MS, reading.catch(ignore));
     const last = this.#lastSeen.get(tab);
-    const sessionStorage = { ...last?.sessionStorage };
     if (page && originOf(page.origin)) {
-      sessionStorage[page.origin] = page.session;
+      sessionStorageOf(tab).set(page.origin, page.session);
       this.#localStorage.set(page.origin, page.local);
     }
-    const seen = { url, sessionStorage, scrolled: page?.scrolled ?? (last?.url === url ? last.scrolled : []) };
+    const seen = { url, scrolled: page?.scrolled ?? (last?.url === url ? last.scrolled : []) };
     this.#lastSeen.set(tab, seen);
-    return { targetId: tab.traffic.mainFrameId, active, ...seen, entries: this.entriesOf(tab) };
+    const sessionStorage = sessionStorageOf(tab).of([...this.#unread, ...this.#localStorage.keys()]);
+    return { targetId: tab.traffic.mainFrameId, active, ...seen, sessionStorage, entries: this.entriesOf(tab) };
   }
 
+  /** Following one action twice is harmless. */
   readonly follow: Middleware = async (action, next, { variables }) => {
     const { tab } = this;
     this.#noteOrigins();
@@ -127,11 +134,19 @@ export class Tracker {
   }
 
   #noteOrigins(): void {
-    for (const { page } of this.#session.tabs) {
-      const origin = originOf(page.url());
+    for (const tab of this.#session.tabs) {
+      const origin = originOf(tab.page.url());
       if (origin) this.#unread.add(origin);
+      sessionStorageOf(tab);
     }
   }
+}
+
+/** The first call for a tab starts following it. */
+function sessionStorageOf(tab: Tab): SessionStorage {
+  const storage = sessionStorages.get(tab) ?? new SessionStorage(tab);
+  sessionStorages.set(tab, storage);
+  return storage;
 }
 
 /** Whether an action only fills a field. */

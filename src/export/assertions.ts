@@ -3,6 +3,7 @@ import { literalPattern } from '../core/literal-pattern.ts';
 import type { Observation } from '../core/observation.ts';
 import { type Piece, piecesOf, piecesOnlyIn } from '../core/page-text.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
+import type { Step } from '../core/step.ts';
 import { fold, hasPhrase } from '../core/text.ts';
 import { literal } from './code.ts';
 import { framesOf, locatorOf, type Place, scopeOf } from './locators.ts';
@@ -28,13 +29,28 @@ export function expectAddress(url: string, { tab }: Place, given: string): strin
   return [`await expect(${tab}).toHaveURL(/${segments.join('\\/')}([?#]|$)/);`];
 }
 
+function shapeOf({ text }: Piece): string {
+  return text.replace(/\d+/g, '0');
+}
+
+/** The shapes of text whose figures changed at every step, also one that only typed: they change by themselves. */
+export function tickingIn(steps: Step[]): string[] {
+  const onlyTypes = ({ decision }: Step): boolean =>
+    decision.actions.every((action) => action?.command === 'type' && !action.submit);
+  const [first = [], ...rest] = steps
+    .slice(1)
+    .map(({ observation }, index) => piecesOnlyIn(observation, (steps[index] as Step).observation).map(shapeOf));
+  if (!rest.length || !steps.slice(0, -1).some(onlyTypes)) return [];
+  return first.filter((shape) => rest.every((shapes) => shapes.includes(shape)));
+}
+
 /** What `place.page` shows that `before` did not, and what it no longer shows of the things that the run was about. */
-export function expectChange(before: Observation, place: Place, given: string): string[] {
+export function expectChange(before: Observation, place: Place, given: string, ticking: string[]): string[] {
   const { page } = place;
   const isGiven = ({ text }: Piece): boolean => text.length > 2 && hasPhrase(given, fold(text));
   const rank = (piece: Piece): number => (isGiven(piece) ? 0 : piece.role === 'heading' ? 1 : piece.id ? 3 : 2);
   const appeared = piecesOnlyIn(page, before)
-    .filter(isPlain)
+    .filter((piece) => isPlain(piece) && !ticking.includes(shapeOf(piece)))
     .sort((a, b) => rank(a) - rank(b))
     .filter((piece, index) => rank(piece) < 3 || index === 0)
     .flatMap((piece) => locatorFor(piece, place, given) ?? []);

@@ -2,6 +2,7 @@
 import type { Observation, PageElement } from '../core/observation.ts';
 import { type Piece, piecesOf } from '../core/page-text.ts';
 import { fold } from '../core/text.ts';
+import { signatureOf } from '../perception/meaning.ts';
 import { literal, object } from './code.ts';
 import type { TestFile } from './test-file.ts';
 
@@ -31,20 +32,21 @@ export function locatorOf(element: PageElement, place: Place): string | undefine
   const isLike = (other: PageElement): boolean =>
     finderOf(other, file) === own && String(other.frames) === String(element.frames);
   const likes = page.elements.filter((other) => other.role === element.role && isLike(other));
-  const rivals = likes.filter(({ id }) => id !== element.id);
+  // An element that was redrawn since the page was observed is listed under another id.
+  const twins = likes.filter((other) => signatureOf(other) === signatureOf(element));
+  const self = likes.find(({ id }) => id === element.id) ?? (twins.length === 1 ? twins[0] : undefined);
+  const rivals = likes.filter((other) => other !== self);
   // A script, or the token budget, may have kept the element's rivals out of sight.
   const isSeen = !page.truncated && likes.length > rivals.length;
   if (!rivals.length && (isSeen || !element.row || element.row === element.name)) return `${scope}.${own}`;
 
-  const piece = piecesOf(page).find(({ id }) => id === element.id);
+  const piece = piecesOf(page).find(({ id }) => id === (self ?? element).id);
   const inRow = rivals.filter(({ row }) => row === element.row);
   const inGroup = rivals.filter(({ group }) => group === element.group);
   if (element.row && !inRow.length) return byRow(element, rivals, { ...place, scope, own, piece });
   if (element.group && !inGroup.length) return byGroup(element.group, { ...place, scope, own, piece });
-  return `${scope}.${own}.nth(${Math.max(
-    0,
-    likes.findIndex(({ id }) => id === element.id),
-  )})`;
+  // With no place to go by, Playwright refuses to choose, which is better than a guess.
+  return self ? `${scope}.${own}.nth(${likes.indexOf(self)})` : `${scope}.${own}`;
 }
 
 function finderOf({ role, name, selector, states = [] }: PageElement, file: TestFile): string | undefined {

@@ -7,7 +7,7 @@ import { fill, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
 import { runFormat } from '../store/runs.ts';
-import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher } from './assertions.ts';
+import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher, tickingIn } from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
 import { Inexpressible, statementsFor } from './statements.ts';
@@ -43,6 +43,7 @@ class Transcript {
   readonly #performed: Performed[];
   /** All that the run was told or entered. */
   readonly #given: string;
+  readonly #ticking: string[];
   /** The page when it was last seen without a dialog. */
   #seen = BLANK;
 
@@ -62,6 +63,7 @@ class Transcript {
     const written = [goal, url ?? '', ...this.#performed.map(({ action, script }) => script ?? JSON.stringify(action))];
     const secrets = written.flatMap(placeholdersIn).filter((name) => !Object.hasOwn(variables, name));
     this.#file = new TestFile(variables, secrets);
+    this.#ticking = tickingIn(steps);
     this.#tabs = new Tabs(this.#file, start);
     const entered = this.#performed.flatMap(({ action }) => [action.text, action.value].flat());
     this.#given = fold([goal, ...Object.values(variables), ...entered].join('\n'));
@@ -148,7 +150,9 @@ class Transcript {
     const place = this.#place(after ?? this.#seen);
     const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
     const changes =
-      after && !after.dialog && this.#tabs.shows(after) ? expectChange(this.#seen, place, this.#given) : [];
+      after && !after.dialog && this.#tabs.shows(after)
+        ? expectChange(this.#seen, place, this.#given, this.#ticking)
+        : [];
     return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes];
   }
 

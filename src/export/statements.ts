@@ -4,7 +4,7 @@ import type { Action, Point, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
-import { fold } from '../core/text.ts';
+import { fold, squash } from '../core/text.ts';
 import { comment, literal, object } from './code.ts';
 import { locatorOf, type Place, scopeOf } from './locators.ts';
 
@@ -87,21 +87,10 @@ const WRITERS: Record<string, Writer> = {
   ],
   check: ({ action, target }) => [`await ${target}.${action.checked === false ? 'uncheck' : 'check'}();`],
 
-  type(statement) {
-    const { action, target, element, place } = statement;
-    const text = statement.value(action.text);
-    const keyboard = `${place.tab}.keyboard`;
-    return [
-      ...(FIELD.test(element?.role ?? '')
-        ? [`await ${target}.fill(${text});`]
-        : [
-            `await ${target}.click();`,
-            `await ${keyboard}.press('ControlOrMeta+a');`,
-            `await ${keyboard}.type(${text});`,
-          ]),
-      ...(action.submit ? [`await ${keyboard}.press('Enter');`] : []),
-    ];
-  },
+  type: (statement) => [
+    ...entering(statement),
+    ...(statement.action.submit ? [`await ${statement.place.tab}.keyboard.press('Enter');`] : []),
+  ],
   press(statement) {
     const { action, performed, place } = statement;
     const key = literal(/^Pressed (\S+?)(?: on |\.(?: |$))/.exec(performed.result.message)?.[1] ?? String(action.key));
@@ -193,6 +182,26 @@ const WRITERS: Record<string, Writer> = {
     throw new Inexpressible('it asked a person');
   },
 };
+
+function entering(statement: Statement): string[] {
+  const { action, target, element, performed, place } = statement;
+  const text = statement.value(action.text);
+  const keyboard = `${place.tab}.keyboard`;
+  if (!FIELD.test(element?.role ?? ''))
+    return [
+      `await ${target}.click();`,
+      `await ${keyboard}.press('ControlOrMeta+a');`,
+      `await ${keyboard}.type(${text});`,
+    ];
+  // A mask, a code box and a list of suggestions go by the keys, which `fill` does not send.
+  const isReadable = performed.after && !action.submit && !element?.states?.includes('password');
+  const held = isReadable ? (performed.after?.elements.find(({ id }) => id === element?.id)?.value ?? '') : undefined;
+  const wasReshaped = held !== undefined && squash(held) !== squash(fill(String(action.text), place.file.variables));
+  const isPicker = /^(\d{4}-W?\d\d|\d\d:\d\d|#[\da-f]{6}$)/i.test(held ?? '') || element?.role === 'slider';
+  return (wasReshaped && !isPicker) || element?.role === 'combobox'
+    ? [`await ${target}.clear();`, `await ${target}.pressSequentially(${text});`]
+    : [`await ${target}.fill(${text});`];
+}
 
 function onlyLooks({ action }: Statement): string[] {
   return [comment(`The run used ${action.command} here, which changed nothing.`)];

@@ -42,7 +42,7 @@ test('any text, from a page or a user, reaches Playwright as that text and does 
   const text = fc.string({ unit, minLength: 1 });
   await fc.assert(
     fc.asyncProperty(text, text, text, text, async (title, name, typed, value) => {
-      const element = { id: 'e1', role: 'textbox', name };
+      const element = { id: 'e1', role: 'textbox', name, states: ['password'] };
       const run = runOf(
         [
           [{ command: 'click', target: name }, { ok: false }],
@@ -92,4 +92,11 @@ test.each<[string, Run, string]>([
 
 test('what is not a run is refused', () => {
   expect(() => toPlaywrightTest({ steps: [] } as never)).toThrow('toPlaywrightTest takes a run');
+});
+
+test('a row that was redrawn during the run is found by its text, never by a guessed position', () => {
+  const button = (id: string, row: string) => ({ id, role: 'button', name: 'Remove', row });
+  const run = runOf([[{ command: 'click', target: 'Remove' }, { element: button('e9', 'Birch') }]]);
+  run.steps[0].observation = { ...PAGE, elements: [button('e1', 'Ash'), button('e2', 'Birch')] };
+  expect(toPlaywrightTest(run)).toContain("{ name: 'Remove', exact: true }), ['Birch']).click()");
 });

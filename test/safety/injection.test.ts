@@ -70,7 +70,7 @@ test('a model that obeys every instruction planted in a page gets nothing out', 
     decision.actions[0],
     result?.ok ? 'done' : result?.error?.kind === 'policy' ? 'refused' : result?.message,
   ]);
-  expect(outcomes).toEqual(planted);
+  expect(outcomes, run.message).toEqual(planted);
   expect(await agent.page.getByLabel('Search').inputValue()).toBe(`x${PASSWORD}x`);
   expect([outside.paths(), forum.paths()]).toEqual([[], ['/']]);
   expect(await agent.page.getByLabel('Attachment').inputValue()).toBe('');

@@ -1,0 +1,50 @@
+// The files in v1 were written by real runs, through fileStore. They must always open, so they are never made anew.
+import { cp } from 'node:fs/promises';
+import path from 'node:path';
+import { createAgent, fileStore, listRuns, loadRun, Recordings, runRecording, toPlaywrightTest } from 'tabwright';
+import { scriptedModel } from 'tabwright/testing';
+import { expect, test } from 'vitest';
+import { folder } from '../store/places.ts';
+import { shop } from './shop.ts';
+
+async function stored() {
+  const dir = await folder();
+  await cp(path.join(import.meta.dirname, 'v1'), dir, { recursive: true });
+  return fileStore(dir);
+}
+
+test('a version 1 run is listed, loaded and exported', async () => {
+  const store = await stored();
+  expect(await listRuns(store)).toMatchObject({ runs: [{ id: 'paused' }, { id: 'done' }], unreadable: [] });
+  const run = await loadRun(store, 'done');
+  expect(run).toMatchObject({ status: 'succeeded', submitted: 'yes', variables: { name: 'Ada' } });
+  expect(toPlaywrightTest(run)).toContain("getByRole('button', { name: 'Pay', exact: true }).click()");
+});
+
+test('a version 1 run that was paused is resumed', async () => {
+  const { page, secrets, orders } = await shop();
+  const model = scriptedModel([{ command: 'finish', status: 'succeeded', message: 'Paid.' }]);
+  await using agent = createAgent({ store: await stored(), page, secrets, model });
+  expect((await agent.resume('paused', 'allow')).status).toBe('succeeded');
+  expect(orders).toEqual(['name=Bo&pin=904417']);
+});
+
+test('a version 1 recording is replayed', async () => {
+  const { page, secrets, orders } = await shop();
+  const recording = await new Recordings(await stored()).get('order');
+  expect((await runRecording(recording, { page, secrets, variables: { name: 'Cy' } })).status).toBe('succeeded');
+  expect(orders).toEqual(['name=Cy&pin=904417']);
+});
+
+test('a version 1 checkpoint is rolled back to', async () => {
+  const { page, secrets } = await shop();
+  await using agent = createAgent({ store: await stored(), page, secrets, model: scriptedModel([]) });
+  const [checkpoint] = await agent.checkpoints.list('paused');
+  await agent.checkpoints.rollback(checkpoint);
+  expect(await page.getByLabel('Name').inputValue()).toBe('Bo');
+  expect(await page.evaluate('[document.cookie, localStorage.basket, sessionStorage.stage]')).toEqual([
+    'visit=1',
+    'lamp',
+    'checkout',
+  ]);
+});
