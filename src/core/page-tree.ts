@@ -38,6 +38,8 @@ export interface TreeElement {
   selector?: string;
   options?: string[];
   level?: number;
+  /** A row that is known only by looking like its neighbour. */
+  guessed?: true;
   scroll?: ScrollRoom;
 }
 

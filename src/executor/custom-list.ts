@@ -1,11 +1,12 @@
 // Chooses from a list that a page has built itself: open it, find the option, click it.
+import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { fold, quote } from '../core/text.ts';
 import { nameElement, textOf } from '../perception/meaning.ts';
 import { type Match, search } from '../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../perception/snapshot.ts';
-import type { Operation } from './operation.ts';
-import { clickOn } from './pointer.ts';
+import { COMPARED_CHARACTERS, type Operation } from './operation.ts';
+import { aimAt, clickOn } from './pointer.ts';
 
 const MOST_LISTED = 20;
 const MOST_SCREENS = 100;
@@ -78,7 +79,18 @@ export async function chooseFromWidget(operation: Operation, value: string): Pro
     );
   }
   const option = await locator.locateMatch(match);
+  const chosen = match.node.name ?? textOf(match.node);
+  await aimAt(operation, option);
+  const picture = (): Promise<number | undefined> =>
+    target.world.call('fingerprint', COMPARED_CHARACTERS).catch(ignore);
+  const unchosen = await picture();
   await clickOn(operation, option);
   await operation.settle();
-  return match.node.name ?? textOf(match.node);
+  const wasChosen = match.node.states?.some((state) => /^(selected|checked|active)$/.test(state));
+  if (!wasChosen && !operation.watch?.wake.submitted && (await picture()) === unchosen)
+    throw new TabwrightError(
+      'validation',
+      `${quote(chosen)} was clicked in ${name}, but nothing shows that it was chosen.`,
+    );
+  return chosen;
 }

@@ -97,7 +97,7 @@ export class Locator {
     const same = nodes.find((node) => node.key === key);
     const now = same && meaningOf(same, element.id);
     // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
-    const ticked = now && !isInList(same) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
+    const ticked = now && !isInList(same, nodes) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
     const heir = twins.find((twin) => twin === same) ?? (twins.length === 1 ? twins[0] : ticked ? same : undefined);
     if (heir) return { world, key: heir.key, element: this.#ids.show(heir, element.id) };
     const fate = now
@@ -164,8 +164,11 @@ export class Locator {
   }
 }
 
-function isInList(node: PageNode): boolean {
-  for (let at: PageNode | undefined = node; at; at = at.parent) if (at.kind === 'row' || at.scroll) return true;
+/** Boxes that merely look alike are taken for a list only if another of them has such a control too. */
+function isInList(node: PageNode, ofItsRole: PageNode[]): boolean {
+  const hasNamesake = ofItsRole.some((other) => other !== node && other.name === node.name);
+  for (let at: PageNode | undefined = node; at; at = at.parent)
+    if ((at.kind === 'row' && (hasNamesake || !at.guessed)) || at.scroll) return true;
   return /^(option|treeitem|clickable|link)$/.test(node.role ?? '');
 }
 

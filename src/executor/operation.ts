@@ -44,7 +44,7 @@ export interface Means {
 }
 
 /** As much of the page as a default observation covers. */
-const COMPARED_CHARACTERS = 16_000;
+export const COMPARED_CHARACTERS = 16_000;
 /** A larger download goes on in the background. */
 const DOWNLOAD_PATIENCE_MS = 5_000;
 const FRAME_PATIENCE_MS = 500;

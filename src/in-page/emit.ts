@@ -96,6 +96,7 @@ export class Emitter {
       if (typeof first === 'object' && first.kind === 'block' && squash(first.children.join('')) === node.name)
         node.children = node.children.filter((child) => child !== first);
     }
+    if (kind === 'row' && role !== 'row' && role !== 'listitem') node.guessed = true;
     if (kind === 'row' && element.getAttribute('aria-selected') === 'true') node.states = ['selected'];
     out.push(node);
   }

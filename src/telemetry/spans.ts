@@ -64,8 +64,6 @@ class Spans {
       'gen_ai.conversation.id': runId,
       ...this.#content({ 'gen_ai.input.messages': said('user', goal) }),
     };
-    // A call that was rejected for its configuration has no `run:end`.
-    this.#runs.get(runId)?.span.end();
     const span = this.#tracer.startSpan(`invoke_agent ${agentName}`, { attributes }, context.active());
     this.#runs.set(runId, { span, spent: {} });
   }

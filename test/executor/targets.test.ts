@@ -124,3 +124,20 @@ test('a control comes before plain text with the same words', async () => {
   await perform({ command: 'click', target: 'Log in' });
   expect(await page.title()).toBe('in');
 });
+
+test("an id holds when text beside a form's only such button changes", async () => {
+  const { page, perform, see } =
+    await open(`<div><input aria-label="Size" oninput="out.textContent = this.value"> units</div>
+    <div><span id="out">0</span> <button onclick="document.title = 'sent'">Submit</button></div>`);
+  expect(await see()).toContain('[e2 button "Submit"]');
+  await perform({ command: 'type', target: 'e1', text: '8' });
+  await perform({ command: 'click', target: 'e2' });
+  expect(await page.title()).toBe('sent');
+});
+
+test('select fails when clicking the option does nothing', async () => {
+  const { executor } = await open(`<button role="combobox" aria-label="Size" onclick="list.hidden = false">None</button>
+    <div id="list" role="listbox" hidden><p role="option">Large</p></div>`);
+  const result = await executor.execute({ command: 'select', target: 'Size', value: 'Large' });
+  expect(result).toMatchObject({ ok: false, error: { kind: 'validation' } });
+});
