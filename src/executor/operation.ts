@@ -1,6 +1,7 @@
 import type { Action, ActionResult, Target } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
+import { quote } from '../core/text.ts';
 import { nameElement, signatureOf } from '../perception/meaning.ts';
 import { capturePixels } from '../perception/screenshot.ts';
 import type { Transfer } from '../session/downloads.ts';
@@ -73,6 +74,7 @@ export class Operation {
   readonly #transfersBefore: number;
   #pictureBefore: string | undefined;
   #pixels = false;
+  #formsWatched: World | undefined;
 
   constructor(
     readonly session: Session,
@@ -116,9 +118,12 @@ export class Operation {
     if (world === null) return this.watch;
     // Text says nothing of what happens on a canvas.
     this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
+    const receiver = world ?? (await this.tab.world());
+    if (compare) this.#formsWatched = receiver;
     const [picture] = await Promise.all([
       compare ? this.#picture() : undefined,
-      this.watch.arm(world ?? (await this.tab.world())),
+      compare && receiver.call('watchForms'),
+      this.watch.arm(receiver),
     ]);
     this.#pictureBefore ??= picture;
     return this.watch;
@@ -171,6 +176,15 @@ export class Operation {
       if (isKind(error, 'stale', 'dialog')) return true;
       throw error;
     }
+  }
+
+  /** Says why the browser would not send a form, if that is what happened. */
+  async rejection(): Promise<string | undefined> {
+    const field = await this.#formsWatched?.call('takeRejection').catch(ignore);
+    if (!field || this.watch?.wake.submitted) return undefined;
+    const { clean } = this.session.redactor;
+    const problem = field.problem && `: ${quote(clean(field.problem), 160)}`;
+    return `The form was not sent, because the field ${quote(clean(field.name), 160)} is invalid${problem}.`;
   }
 
   async #picture(): Promise<string> {

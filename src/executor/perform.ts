@@ -49,11 +49,14 @@ function elementOf({ located }: Operation): Pick<ActionResult, 'element'> {
 
 async function resultOf(operation: Operation, { changed, ...outcome }: Outcome): Promise<ActionResult> {
   const { notes, ...effects } = await aftermathOf(operation, outcome.message);
-  const pageChanged =
+  const [pageChanged, rejection] = await Promise.all([
     effects.navigated === true ||
-    operation.transfers.length > 0 ||
-    changed === true ||
-    (await abortable(operation.differs(), operation.signal));
+      operation.transfers.length > 0 ||
+      changed === true ||
+      abortable(operation.differs(), operation.signal),
+    !effects.navigated && abortable(operation.rejection(), operation.signal),
+  ]);
+  if (rejection) notes.push(rejection);
   const quiet = !pageChanged && changed === undefined && operation.watch && !notes.length;
   const message = [
     outcome.message,

@@ -118,9 +118,9 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
   // Some list widgets are labelled by their own current value, which names nothing.
   const given = (aria !== text && aria) || placeholder || tooltipOf(element) || nearbyText(element, false);
   const isList = node.role === 'combobox';
-  node.name =
-    given || aria || (isList && text) || (element.hasAttribute('role') ? plainWords(element) : UNNAMED_EDITOR);
-  if (node.name !== aria || !element.hasAttribute('role')) node.selector = selectorOf(element);
+  const isDeclared = !/^(none|presentation)?$/.test(element.getAttribute('role') ?? '');
+  node.name = given || aria || (isList && text) || (isDeclared ? plainWords(element) : UNNAMED_EDITOR);
+  if (node.name !== aria || !isDeclared) node.selector = selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
   if (value && !(isList && value === node.name)) node.value = standIns.get(element) ?? value;
   const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];

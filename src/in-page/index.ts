@@ -19,6 +19,7 @@ export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { drawMarks, placeMarks } from './marks.ts';
 export { busySigns, parsed, pdfBytes } from './readiness.ts';
 export { adopt, elementOf } from './registry.ts';
+export { takeRejection, watchForms } from './rejection.ts';
 export { paneFor, reveal, scrollPane } from './scrolling.ts';
 export { conceal, concealFocused, documentOrigin, unconceal } from './stand-ins.ts';
 export { takeSuspects } from './suspects.ts';

@@ -25,6 +25,12 @@ describe('controls that need more than a click on their box', () => {
     expect(await see()).toMatch(/"Title"\].*"Body" multiline\]/s);
   });
 
+  it('calls a code editor an editor, though its text is marked as presentation', async () => {
+    const { see } = await open(`<div><div role="presentation" class="text-cursor" style="cursor:text">let a</div>
+      <textarea style="width:1px;height:1px;padding:0;border:0"></textarea></div>`);
+    expect(await see()).toContain('textbox "editor" = "let a"');
+  });
+
   it('knows a captioned link by the card that holds it', async () => {
     const card = (name: string) => `<li><div>${name}</div><div>Subject: <a href="/${name}">Hello</a></div></li>`;
     const { perception } = await open(`<ul>${card('Ash')}${card('Birch')}</ul>`);
