@@ -2,7 +2,7 @@
 // npx tsx examples/fine-tune/measure.ts [FILE.gguf | tuned | untuned | random] [--on trained | todomvc | unseen]
 import { writeFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
-import { compactPrompt, defaultPrompt } from 'tabwright';
+import { compactPrompt } from 'tabwright';
 import { type EvaluateOptions, evaluate, evaluationReport, type Selection } from 'tabwright/eval';
 import { ADAPTER, BASE, runLocally, smolLM } from '../start/small-model.ts';
 import { todomvc } from '../start/todomvc.ts';
@@ -35,7 +35,8 @@ async function contender(): Promise<EvaluateOptions> {
   const file = /^(un)?tuned$/.test(name) ? await smolLM(BASE, name === 'tuned' ? ADAPTER : undefined) : name;
   const model = await runLocally(file, { maxOutputTokens: 200, threads: Number(values.threads) || undefined });
   // The compact prompt explains nothing, which would be unfair to a model that was not trained on it.
-  return { model, agent: { prompt: name === 'untuned' ? defaultPrompt : compactPrompt, vision: 'never', limits } };
+  const prompting = name === 'untuned' ? { maxActions: 1 } : { prompt: compactPrompt };
+  return { model, agent: { ...prompting, vision: 'never', limits } };
 }
 
 const result = await evaluate({
