@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
 import { licencesPlugin, writeLicences } from './licences.config.ts';
@@ -6,9 +5,7 @@ import { licencesPlugin, writeLicences } from './licences.config.ts';
 const ENTRY_POINTS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry', 'cli'];
 const entry = {
   index: 'src/index.ts',
-  ...Object.fromEntries(
-    ENTRY_POINTS.map((name) => [name, `src/${name}/index.ts`]).filter(([, file = '']) => existsSync(file)),
-  ),
+  ...Object.fromEntries(ENTRY_POINTS.map((name) => [name, `src/${name}/index.ts`])),
 };
 
 export default defineConfig({

@@ -41,7 +41,7 @@ export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
 }
 
 /** The fields of a command as a model is offered them. */
-export function offeredFields({ name, schema }: CommandSpec, { output }: SchemaOptions): z.ZodRawShape {
+function offeredFields({ name, schema }: CommandSpec, { output }: SchemaOptions): z.ZodRawShape {
   if (name !== 'finish') return schema.shape;
   return { status: schema.shape.status, message: z.string(), ...(output && { output: output.optional() }) };
 }

@@ -22,9 +22,7 @@ export function browserOf(settings: Settings): BrowserOptions {
   const context = viewport && { viewport: { width: viewport[0], height: viewport[1] } };
   const session = { storageState, userDataDir, proxy, profile, context };
   if (connect) return { ...session, connect };
-  // Playwright would close the browser at a signal, before the run could be saved.
-  const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
-  return { ...session, ...signals, headless: !headed, executablePath: browser, args: browserArg };
+  return { ...session, headless: !headed, executablePath: browser, args: browserArg };
 }
 
 export function secretsOf({ secret = [] }: Settings): Secrets {

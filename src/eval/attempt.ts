@@ -5,9 +5,9 @@ import { type AgentOptions, createAgent } from '../agent/create-agent.ts';
 import { checkSignal } from '../core/deadline.ts';
 import { ConfigError, causeOf, isKind, TabwrightError } from '../core/errors.ts';
 import { checkOptions, objectWith } from '../core/options.ts';
+import { Random } from '../core/random.ts';
 import type { Run } from '../core/run.ts';
 import type { PlannerFactory } from './baselines.ts';
-import { Random } from './random.ts';
 import { type Served, serve } from './site.ts';
 import { type Stage, type Task, type Trial, trialSchema } from './task.ts';
 

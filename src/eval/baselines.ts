@@ -3,8 +3,8 @@ import type { Action } from '../core/action.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
+import type { Random } from '../core/random.ts';
 import { check, click, select, type } from './moves.ts';
-import type { Random } from './random.ts';
 import type { Moves, Oracle } from './task.ts';
 import { View } from './view.ts';
 

@@ -1,3 +1,4 @@
+export type { Random } from '../core/random.ts';
 export type { PlannerContext, PlannerFactory } from './baselines.ts';
 export type { Cause } from './cause.ts';
 export { datasetFromRuns } from './dataset/from-runs.ts';
@@ -7,7 +8,6 @@ export { mergeDatasets } from './dataset/merge.ts';
 export type { WritingOptions } from './dataset/options.ts';
 export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
 export { type EvaluateOptions, evaluate } from './evaluate.ts';
-export type { Random } from './random.ts';
 export { evaluationReport } from './report/page.ts';
 export { listTasks, type Selection, type SuiteName } from './selection.ts';
 export type { Site, SiteReply, SiteRequest } from './site.ts';

@@ -2,9 +2,9 @@ import type { Page } from 'playwright-core';
 import { z } from 'zod';
 import type { Action } from '../core/action.ts';
 import { aFunction, checkOptions } from '../core/options.ts';
+import type { Random } from '../core/random.ts';
 import type { Run } from '../core/run.ts';
 import type { Decision } from '../core/step.ts';
-import type { Random } from './random.ts';
 import type { Site } from './site.ts';
 import type { View } from './view.ts';
 

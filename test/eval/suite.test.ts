@@ -1,6 +1,6 @@
 import { evaluate, listTasks } from 'tabwright/eval';
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/eval/random.ts';
+import { Random } from '../../src/core/random.ts';
 import { sharedBrowser } from '../support/browser.ts';
 
 const LONG = { timeout: 600_000 };

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { Random } from '../../src/eval/random.ts';
+import { Random } from '../../src/core/random.ts';
 
 const [WIDTH, VOCABULARY] = [32, 260];
 const CHAT = `{% for m in messages %}{{ '<|im_start|>' + m['role'] + '\n' + m['content'] + '<|im_end|>\n' }}{% endfor %}{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}`;

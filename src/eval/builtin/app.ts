@@ -1,7 +1,7 @@
 import { html } from '../../core/html.ts';
+import type { Random } from '../../core/random.ts';
 import type { Run } from '../../core/run.ts';
 import { fold, hasPhrase } from '../../core/text.ts';
-import type { Random } from '../random.ts';
 import type { Level, Task, Trial } from '../task.ts';
 import { Layout, link } from './layout.ts';
 

@@ -1,5 +1,5 @@
 import { type Content, Html, html } from '../../core/html.ts';
-import type { Random } from '../random.ts';
+import type { Random } from '../../core/random.ts';
 import { ASIDES, BRANDS } from './words.ts';
 
 export type Fields = Record<string, string | number | undefined>;

@@ -1,5 +1,5 @@
 // What the built-in pages are about. Everything here is made up.
-import type { Random } from '../random.ts';
+import type { Random } from '../../core/random.ts';
 
 const list = (words: string): string[] => words.split(', ');
 

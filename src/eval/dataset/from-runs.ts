@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ConfigError } from '../../core/errors.ts';
 import { checkOptions, describeIssues } from '../../core/options.ts';
+import { Random } from '../../core/random.ts';
 import { RUN_VERSION, type Run } from '../../core/run.ts';
-import { Random } from '../random.ts';
 import type { Level } from '../task.ts';
 import { examplesOf } from './examples.ts';
 import type { Manifest } from './manifest.ts';

@@ -2,9 +2,9 @@
 import type { Action } from '../../core/action.ts';
 import type { Observation, PageElement } from '../../core/observation.ts';
 import type { Planner } from '../../core/planner.ts';
+import type { Random } from '../../core/random.ts';
 import type { Decision } from '../../core/step.ts';
 import { check, is, select, type, uncheck } from '../moves.ts';
-import type { Random } from '../random.ts';
 
 /** A wrong action, and what must be done about it before the step that was meant. */
 interface Mistake {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { aFunction } from '../../core/options.ts';
+import { Random } from '../../core/random.ts';
 import { inferenceOptions } from '../../inference/inference.ts';
-import { Random } from '../random.ts';
 import type { PromptOptions } from './examples.ts';
 import type { Split } from './manifest.ts';
 

@@ -1,9 +1,9 @@
 // A model that always sees the Submit button as e3 learns the number rather than the button.
 import type { Action } from '../../core/action.ts';
 import { mapStrings } from '../../core/placeholders.ts';
+import type { Random } from '../../core/random.ts';
 import type { Run } from '../../core/run.ts';
 import type { Step } from '../../core/step.ts';
-import type { Random } from '../random.ts';
 
 /** An id where a tag or a result names an element. A word of the page that looks like one is left alone. */
 const NAMED_ID = /(?<=\[|matches ")e\d+\b|\be\d+(?= \(| was )/g;

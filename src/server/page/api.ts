@@ -2,7 +2,7 @@ import type { ServiceEvent } from '../feed.ts';
 
 const RETRY_MS = 1_500;
 
-export class Unauthorized extends Error {}
+class Unauthorized extends Error {}
 
 /** The service's API, wherever it is mounted. */
 export class Api {
