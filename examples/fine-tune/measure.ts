@@ -11,7 +11,7 @@ import { MINIWOB_MIX, UNSEEN } from './tasks.ts';
 const SELECTIONS: Record<string, Selection> = {
   trained: { suite: 'miniwob', tasks: MINIWOB_MIX.flatMap(({ tasks }) => tasks) },
   todomvc: { suite: [todomvc] },
-  unseen: { suite: ['miniwob', 'builtin'], tasks: UNSEEN },
+  unseen: { suite: ['miniwob-all', 'builtin'], tasks: UNSEEN },
 };
 
 const { values, positionals } = parseArgs({

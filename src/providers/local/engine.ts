@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { checkSignal, ignore } from '../../core/deadline.ts';
 import { ConfigError, causeOf, TabwrightError } from '../../core/errors.ts';
 import type { JsonSchema, ModelReply, ModelRequest } from '../../core/model.ts';
@@ -8,7 +9,7 @@ import type { ChatWrapper, Llama, Runtime, Sequence, Turn, Weights } from './run
 export interface EngineOptions {
   /** The most that a prompt and its reply may hold. Default 16,384, or less if the model or the memory allows less. */
   contextTokens?: number;
-  /** By default, one for each core. */
+  /** By default, one for each core, as long as that leaves one to the browser. */
   threads?: number;
   /** Default 0. */
   temperature?: number;
@@ -32,12 +33,12 @@ export class Engine {
 
   static async load(runtime: Runtime, file: string, options: EngineOptions): Promise<Engine> {
     const { contextTokens = 16_384, threads, temperature = 0 } = options;
-    const llama = await runtime
-      .getLlama({ build: 'never', logLevel: 'error', progressLogs: false, maxThreads: threads })
-      .catch((cause) => {
-        const fix = 'Install node-llama-cpp with its optional packages, or serve the model with Ollama.';
-        throw new ConfigError(`local: llama.cpp did not start (${causeOf(cause)}). ${fix}`, { cause });
-      });
+    const llama = await runtime.getLlama({ build: 'never', logLevel: 'error', progressLogs: false }).catch((cause) => {
+      const fix = 'Install node-llama-cpp with its optional packages, or serve the model with Ollama.';
+      throw new ConfigError(`local: llama.cpp did not start (${causeOf(cause)}). ${fix}`, { cause });
+    });
+    // The runtime's default is four or more. Threads spin as they wait for each other, so one too many is ruinous.
+    llama.maxThreads = threads ?? Math.max(1, Math.min(llama.cpuMathCores, availableParallelism() - 1));
     try {
       const weights = await llama.loadModel({ modelPath: file });
       const sequence = (await weights.createContext({ contextSize: { max: contextTokens } })).getSequence();

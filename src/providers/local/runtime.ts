@@ -2,7 +2,7 @@
 import { ConfigError, causeOf } from '../../core/errors.ts';
 
 export interface Runtime {
-  getLlama(options: { build: 'never'; logLevel: 'error'; progressLogs: false; maxThreads?: number }): Promise<Llama>;
+  getLlama(options: { build: 'never'; logLevel: 'error'; progressLogs: false }): Promise<Llama>;
   resolveModelFile(uri: string, options: DownloadOptions): Promise<string>;
   resolveChatWrapper(model: Weights): ChatWrapper;
   LlamaGrammarEvaluationState: new (options: { model: Weights; grammar: object }) => object;
@@ -16,6 +16,8 @@ interface DownloadOptions {
 }
 
 export interface Llama {
+  readonly cpuMathCores: number;
+  maxThreads: number;
   loadModel(options: { modelPath: string }): Promise<Weights>;
   createGrammar(options: { grammar: string }): Promise<object>;
   dispose(): Promise<void>;
