@@ -22,9 +22,9 @@ export interface PromptContext extends DecideContext {
 /** Builds what a model is sent for one step. A screenshot, when one is needed, is added to the last message. */
 export type Prompt = (context: PromptContext) => { system: string; messages: Message[] };
 
-// With a real id in the example, a small model clicks that id on every page.
+// A small model copies an example to the letter, so this one has neither a real id nor a note.
 const ROLE = `You operate a web browser to reach the user's goal. Each turn shows the page as text, with controls written as [id role "name"].
-Reply with JSON only: {"actions":[{"command":"click","target":"<id>"}],"note":"optional reminder for later turns"}`;
+Reply with JSON only: {"actions":[{"command":"click","target":"<id>"}]}. Add a "note" to the object if later turns need a reminder.`;
 
 const rules = (most?: number): string => `- A target is an id from the current page, or visible text.
 - ${most === 1 ? 'Give one action.' : `You may list ${most ? `up to ${most}` : 'several'} actions. They stop when one fails or the page is replaced.`}
