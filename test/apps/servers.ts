@@ -1,11 +1,22 @@
-// Real applications, each started afresh on loopback with one user.
+// Real applications, each started afresh on loopback with one user, for the length of the current test.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 
 export const USER = 'admin1';
 export const PASSWORD = 'pass-1234';
@@ -27,17 +38,18 @@ async function place() {
   return { folder, port, write, url: `http://127.0.0.1:${port}` };
 }
 
-/** Resolves, once the server answers, with a function that stops it and removes its folder. */
+/** Resolves once the server answers. */
 async function start({ folder, url }, program, args, options = {}) {
   const server = spawn(program, args, { stdio: 'ignore', ...options });
   const exited = once(server, 'exit');
+  onTestFinished(async () => {
+    // Asked politely, Gitea waits for every open connection.
+    server.kill('SIGKILL');
+    await exited;
+    rmSync(folder, { recursive: true, maxRetries: 3 });
+  });
   for (const deadline = Date.now() + STARTUP_MS; !(await fetch(url).catch(() => {})); await delay(100))
     if (server.exitCode !== null || Date.now() > deadline) throw new Error(`${program} did not start in ${folder}`);
-  return async () => {
-    server.kill();
-    await exited;
-    rmSync(folder, { recursive: true });
-  };
 }
 
 /** With a repository `shop` that has a README, a label `bug` and `issues` issues. */
@@ -69,12 +81,13 @@ export async function gitea({ issues = 0 } = {}) {
     .trim()
     .split('\n')
     .at(-1);
-  const stop = await start(home, GITEA, ['-w', folder, 'web'], options);
+  await start(home, GITEA, ['-w', folder, 'web'], options);
 
   async function api(route, body?) {
+    const isForm = body instanceof FormData;
     const response = await fetch(`${url}/api/v1/${route}`, {
-      headers: { authorization: `token ${token}`, 'content-type': 'application/json' },
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+      headers: { authorization: `token ${token}`, ...(!isForm && { 'content-type': 'application/json' }) },
+      ...(body && { method: 'POST', body: isForm ? body : JSON.stringify(body) }),
     });
     if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
     return response.headers.get('content-type')?.includes('json') ? response.json() : response.text();
@@ -83,10 +96,10 @@ export async function gitea({ issues = 0 } = {}) {
   await api('user/repos', { name: 'shop', auto_init: true });
   await shop('labels', { name: 'bug', color: 'ee0701' });
   for (let n = 1; n <= issues; n++) await shop('issues', { title: `Issue ${n}` });
-  return { url, api, shop, command, stop };
+  return { url, shopUrl: `${url}/${USER}/shop`, api, shop };
 }
 
-/** Debian's DokuWiki, with a page `prices`. */
+/** Debian's DokuWiki, with a page `prices` that anyone can read. */
 export async function dokuwiki() {
   const home = await place();
   const { folder, port, url, write } = home;
@@ -97,10 +110,19 @@ export async function dokuwiki() {
     'conf/local.php',
     `<?php $conf = ['savedir' => '${folder}/data', 'useacl' => 1, 'superuser' => '${USER}', 'updatecheck' => 0, 'dnslookups' => 0] + $conf;`,
   );
-  write('conf/acl.auth.php', '* @user 16\n');
+  write('conf/acl.auth.php', '* @ALL 1\n* @user 16\n');
   write('conf/users.auth.php', `${USER}:${hash}:Admin:a@example.test:user\n`);
   write('data/pages/prices.txt', 'Price: 10\n');
-  const args = ['-d', `auto_prepend_file=${folder}/first.php`, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki'];
-  const stop = await start(home, 'php', args);
-  return { url, stop, write, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
+  // A revision is named by its second, so an edit must not share one with the page.
+  utimesSync(path.join(folder, 'data/pages/prices.txt'), 1e9, 1e9);
+  const args = ['-d', `auto_prepend_file=${folder}/first.php`];
+  await start(home, 'php', [...args, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki']);
+
+  /** Saves a revision, as another user would. */
+  function edit(page, text) {
+    write('edit.txt', `~~NOCACHE~~ ${text}`);
+    const commit = ['commit', '-m', 'Update', path.join(folder, 'edit.txt'), page];
+    execFileSync('php', [...args, '/usr/share/dokuwiki/bin/dwpage.php', '-u', USER, ...commit], { stdio: 'pipe' });
+  }
+  return { url, edit, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
 }
