@@ -2,14 +2,14 @@ import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
 import { licencesPlugin, writeLicences } from './licences.config.ts';
 
-const ENTRY_POINTS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry', 'cli'];
-const entry = {
-  index: 'src/index.ts',
-  ...Object.fromEntries(ENTRY_POINTS.map((name) => [name, `src/${name}/index.ts`])),
-};
+const FOLDERS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry'];
+
+function entryPoints(root: string, file: string): Record<string, string> {
+  return { index: `${root}/${file}`, ...Object.fromEntries(FOLDERS.map((name) => [name, `${root}/${name}/${file}`])) };
+}
 
 export default defineConfig({
-  entry,
+  entry: { ...entryPoints('src', 'index.ts'), cli: 'src/cli/index.ts' },
   format: 'esm',
   target: 'node20',
   clean: true,
@@ -17,7 +17,11 @@ export default defineConfig({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';const require = (id) => __createRequire(import.meta.url)(id);",
   },
-  dts: { compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined } },
+  // From what tsc has written: given the source, tsup would compile it again for each entry point.
+  dts: {
+    entry: entryPoints('.cache/types', 'index.d.ts'),
+    compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined },
+  },
   esbuildPlugins: [inlinePlugin, licencesPlugin],
   onSuccess: writeLicences,
 });
