@@ -7,7 +7,7 @@ import { type Performed, performedIn, tabOrder } from '../../core/performed.ts';
 import type { DecideContext } from '../../core/planner.ts';
 import type { Executor } from '../../executor/executor.ts';
 import { fillAddress } from './addresses.ts';
-import { inOwnBoxes } from './boxes.ts';
+import { inOwnRows } from './boxes.ts';
 import { outcomeFault, stateFault } from './effects.ts';
 import { premiseFault } from './premises.ts';
 import type { RecordedStep, RecordedTarget, Recording } from './recording.ts';
@@ -172,14 +172,9 @@ class Turn {
     const { page } = this;
     const { variables } = this.context;
     const likes = likesOf(target, page, variables);
-    const found = matchesOf(target, page, variables, likes);
-    const hasClearRows = new Set(likes.flatMap(({ row }) => row ?? [])).size === likes.length;
-    if (!target.row || hasClearRows) return found;
-    const boxed = matchesOf(target, page, variables, await inOwnBoxes(likes, this.executor.session));
-    // A row that holds several of them says less than a box does.
-    const isOwnRow = ({ row }: PageElement): boolean => likes.filter((each) => each.row === row).length === 1;
-    const others = found.filter((each) => !boxed.some(({ id }) => id === each.id));
-    return [...boxed, ...(boxed.length ? others.filter(isOwnRow) : others)];
+    const candidates = target.row && likes.length ? await inOwnRows(likes, this.executor.session) : likes;
+    const found = matchesOf(target, page, variables, candidates);
+    return [...new Map(found.map((element) => [element.id, element])).values()];
   }
 
   /** Plain text, panes and frames have no place in an observation's list of elements. */

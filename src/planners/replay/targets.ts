@@ -10,6 +10,7 @@ import { masked, matcher } from './patterns.ts';
 import type { RecordedTarget } from './recording.ts';
 
 const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
+const TICK = /^(checkbox|radio)$/;
 const FURNITURE = /^(button|tab|menuitem|textbox|searchbox|combobox|spinbutton|slider)$/;
 const LINES_BEFORE = 3;
 
@@ -130,7 +131,8 @@ function isSameLink(href: string | undefined, other: string | undefined): boolea
 }
 
 function isNamed(element: PageElement, role: string, name: string): boolean {
-  const bare = (text: string): string => (FIELD.test(role) ? fold(text).replace(/\s*[:*]+$/, '') : fold(text));
+  const bare = (text: string): string =>
+    FIELD.test(role) || TICK.test(role) ? fold(text).replace(/\s*[:*]+$/, '') : fold(text);
   return element.role === role && bare(element.name) === bare(name);
 }
 
@@ -167,15 +169,21 @@ function hasRow(row: string, wanted: string[], variables: Variables | undefined)
 }
 
 /** Boxes that repeat look like rows, even where each only wraps a form or a section. */
-function isWrapper({ row, group }: PageElement, page: Observation): boolean {
-  return partsOf(row).includes(group ?? '') || page.elements.some((each) => each.row === row && FIELD.test(each.role));
+function isWrapper({ role, row, group }: PageElement, page: Observation): boolean {
+  return (
+    partsOf(row).includes(group ?? '') ||
+    page.elements.some((each) => each.row === row && FIELD.test(each.role)) ||
+    (TICK.test(role) && isOnlyTicks(row, page))
+  );
 }
 
 /** A box of several fields has no words but those of its tick boxes, which do not say which box it is. */
-function isWholeForm({ row }: PageElement, { elements }: Observation): boolean {
-  const ticks = elements.flatMap(({ role, name }) => (/^(checkbox|radio)$/.test(role) ? name : []));
-  const fields = elements.filter((each) => each.row === row && FIELD.test(each.role));
-  return fields.length > 1 && partsOf(row).every((part) => ticks.includes(part));
+function isWholeForm({ row }: PageElement, page: Observation): boolean {
+  return page.elements.filter((each) => each.row === row && FIELD.test(each.role)).length > 1 && isOnlyTicks(row, page);
+}
+
+function isOnlyTicks(row: string | undefined, { elements }: Observation): boolean {
+  return partsOf(row).every((part) => elements.some(({ role, name }) => TICK.test(role) && name === part));
 }
 
 /** The text on an element's line and the few before it, back to the last element of the same name. */
