@@ -64,7 +64,8 @@ async function approve(
   { deferred = { actions: [] } }: Progress,
   verdict: ReturnType<typeof verdictOf>,
 ): Promise<void> {
-  if (verdict === 'deny') return settle(task, failed({ kind: 'policy', message: 'The user denied this action.' }));
+  if (verdict === 'deny')
+    return settle(task, failed({ kind: 'policy', message: 'The user did not allow this. Do not try it another way.' }));
   const { actions, changed } = await recheck(executor, deferred, task.variables);
   const elements = [...(deferred.actions[0]?.elements ?? []), ...(task.steps.at(-1)?.observation.elements ?? [])];
   const first =

@@ -153,10 +153,12 @@ export class Operation {
     if (opened) {
       const watch = new Watch(opened, () => this.transfers.length);
       await watch.settle(this.signal, 1).finally(() => watch.end());
-      if (!opened.closed) await this.session.activate(opened);
     }
+    // A tab whose address turned out to be a download never gets a page. A headless shell leaves it open.
+    const isSpent = opened && this.transfers.length > 0 && !opened.page.url();
+    if (opened && !opened.closed && !isSpent) await this.session.activate(opened);
     const shown = opened ?? (this.watch.wake.navigated ? this.tab : undefined);
-    if (shown)
+    if (shown && !isSpent)
       await shown
         .world()
         .then((world) => saveShownPdf(world, this.session.downloads))
@@ -165,6 +167,7 @@ export class Operation {
       within(DOWNLOAD_PATIENCE_MS, Promise.all(this.transfers.map((transfer) => transfer.done))),
       this.signal,
     );
+    if (isSpent && this.transfers.every(({ saved, problem }) => saved ?? problem)) await opened.page.close();
   }
 
   /** Whether the page differs from when `begin` remembered it. */

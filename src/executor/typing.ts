@@ -101,6 +101,11 @@ export async function enterText(operation: Operation, field: Field, text: string
   if (isPlain && (linked || (listens && characters.length <= LONGEST_KEYED))) {
     return typeKeys(operation, field, characters, linked);
   }
+  // Even of text that comes whole, Monaco indents each line like the one before. Only a paste is left as it is.
+  if (!field.drawn && characters.includes('\n')) {
+    await operation.beforeText?.();
+    if (await target.world.call('paste', field.key, characters.join(''))) return;
+  }
   const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];
   await operation.beforeText?.();
   if (characters.length) await input.insert(characters.join(''));

@@ -111,7 +111,9 @@ function isPlain({ text }: Piece): boolean {
 function locatorFor(piece: Piece, place: Place, given: string): string | undefined {
   const words = lasting(piece.text.split(' '), given);
   const control = piece.id && place.page.elements.find(({ id }) => id === piece.id);
-  if (control) return words.includes(undefined) ? undefined : locatorOf(control, place);
+  // What narrows a locator can fit a look-alike too, and one of them is enough to be seen.
+  if (control)
+    return words.includes(undefined) ? undefined : locatorOf(control, place)?.replace(/^near\(.*/s, '$&.first()');
   if (words.every((word) => word === undefined)) return undefined;
   const text = literal(words.map((word) => word ?? '*').join(' '));
   return place.file.call('shown', scopeOf(place, framesOf(piece)), text);

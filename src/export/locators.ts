@@ -51,7 +51,7 @@ export function locatorOf(element: PageElement, place: Place): string | undefine
 
 function finderOf({ role, name, selector, states = [] }: PageElement, file: TestFile): string | undefined {
   const exactly = (method: string): string => `${method}(${file.text(name)}, { exact: true })`;
-  if (selector === 'label' || selector === 'summary')
+  if (selector === 'label' || selector === 'summary' || selector === '[role=combobox]')
     return `locator(${literal(selector)}, ${object({ hasText: file.text(name) })})`;
   if (selector) return `locator(${literal(selector)})`;
   if (/^(canvas|video|audio)$/.test(role)) return `locator(${literal(role)})`;
@@ -61,7 +61,7 @@ function finderOf({ role, name, selector, states = [] }: PageElement, file: Test
   if (role === 'clickable') return name ? `${exactly('getByText')}.filter({ visible: true })` : undefined;
   if (name && states.includes('file')) return exactly('getByLabel');
   const kind = literal(states.includes('multiple') ? 'listbox' : role);
-  return name ? `getByRole(${kind}, ${object({ name: file.text(name), exact: true })})` : `getByRole(${kind})`;
+  return name ? `getByRole(${kind}, ${object({ name: file.call('named', file.text(name)) })})` : `getByRole(${kind})`;
 }
 
 type Narrowing = Place & { scope: string; own: string; piece: Piece | undefined };

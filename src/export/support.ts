@@ -12,6 +12,15 @@ function shown(scope: Page | FrameLocator, text: string): Locator {
   return scope.getByText(pattern).or(scope.getByAltText(pattern)).filter({ visible: true }).first();
 }`,
   },
+  named: {
+    types: [],
+    code: String.raw`/** Exactly this name, but for an icon or a mark such as * that a style sheet adds to it. */
+function named(name: string): RegExp {
+  const escaped = name.replace(/[!-/:-@[-^\x60{-~]/g, (mark) => '\\x' + mark.charCodeAt(0).toString(16));
+  const marks = '[\\s*:\\u2190-\\u21ff\\u25a0-\\u25ff\\ue000-\\uf8ff]*';
+  return new RegExp('^' + (/[\p{L}\p{N}]/u.test(name) ? marks + escaped + marks : escaped) + '$');
+}`,
+  },
   near: {
     types: ['FrameLocator', 'Locator', 'Page'],
     code: `/** The control that shares the smallest box with all these texts, and with none of the others. */

@@ -120,7 +120,8 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
   const isList = node.role === 'combobox';
   const isDeclared = !/^(none|presentation)?$/.test(element.getAttribute('role') ?? '');
   node.name = given || aria || (isList && text) || (isDeclared ? plainWords(element) : UNNAMED_EDITOR);
-  if (node.name !== aria || !isDeclared) node.selector = selectorOf(element);
+  if (node.name !== aria || !isDeclared)
+    node.selector = isList && text && node.name === text ? '[role=combobox]' : selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
   if (value && !(isList && value === node.name)) node.value = standIns.get(element) ?? value;
   const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];

@@ -109,6 +109,13 @@ export function selectText(key: number): { empty: boolean } | undefined {
   return { empty: field.value === '' && !field.validity.badInput };
 }
 
+/** Offers text as a paste, without touching the clipboard. Returns whether the page took it. */
+export function paste(key: number, text: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  return !elementOf(key).dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+}
+
 /** What a field holds now, or nothing if it has gone. */
 export function valueIn(key: number): string | undefined {
   const element = findElement(key);

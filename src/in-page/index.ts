@@ -10,6 +10,7 @@ export {
   isChecked,
   isMac,
   linkedValue,
+  paste,
   selectText,
   setPicker,
   takesDrops,

@@ -94,6 +94,17 @@ describe('downloads', () => {
     expect(await see()).toContain('Downloaded "March.pdf".');
   });
 
+  test('a tab that only brought a download is not left in the way', async () => {
+    const { perform, see, site } = await open({
+      '/': '<a href="/file" target="_blank">Get</a>',
+      '/file': (_, response) => void response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b'),
+    });
+    const { downloads } = await perform({ command: 'click', target: 'Get' });
+    expect(readFileSync(downloads[0].path, 'utf8')).toBe('a,b');
+    expect(await see()).toContain('link "Get"');
+    await perform({ command: 'navigate', url: site.url });
+  });
+
   test('are complete when the run ends, never overwrite each other, and outlive the browser', async () => {
     let finish: () => void;
     const site = await serve({

@@ -31,6 +31,17 @@ describe('controls that need more than a click on their box', () => {
     expect(await see()).toContain('textbox "editor" = "let a"');
   });
 
+  it('gives a code editor its lines as they are, though it indents what is typed', async () => {
+    const { page, perform } = await open(`<div><div id="code" style="cursor:text;white-space:pre">old</div>
+      <textarea id="keys" style="width:1px;height:1px;padding:0;border:0"></textarea></div><script>
+      code.onclick = () => keys.focus();
+      keys.oninput = () => { code.textContent = keys.value.replaceAll('\\n', '\\n  ') };
+      keys.onpaste = ({ clipboardData }) => { code.textContent = clipboardData.getData('text/plain'); return false };
+      </script>`);
+    await perform({ command: 'type', target: 'editor', text: 'a:\n  b: 1\nc: 2' });
+    expect(await page.textContent('#code')).toBe('a:\n  b: 1\nc: 2');
+  });
+
   it('knows a captioned link by the card that holds it', async () => {
     const card = (name: string) => `<li><div>${name}</div><div>Subject: <a href="/${name}">Hello</a></div></li>`;
     const { perception } = await open(`<ul>${card('Ash')}${card('Birch')}</ul>`);

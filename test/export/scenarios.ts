@@ -39,6 +39,17 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [[type('User', '{{user}}'), type('Password', '{{password}}', { submit: true })]],
     done: [`ann,${PASSWORD}`],
   },
+  adorned: {
+    goal: 'Save the code 7 as a bug',
+    pages: {
+      index: `<style>label::after { content: ' *' } i::before { content: '\\f0c7' }</style>
+        <div role=combobox aria-expanded=false class="list wide">Branch</div><div role=combobox class=list onclick="this.nextSibling.hidden = false">Labels</div><p hidden><button onclick="kind.value = 'bug'; this.remove()">bug</button></p>
+        <form onsubmit="send(fields()); return false"><input type=hidden id=kind name=k>
+        <label for=c>Code</label><input id=c name=c><label for=o>Old Code</label><input id=o><button><i></i> Save</button></form>`,
+    },
+    replies: [click('Labels'), [click('bug'), type('Code', '7'), click('Save')]],
+    done: ['bug,7'],
+  },
   form: {
     goal: 'Order a large one by courier, gift-wrapped',
     pages: {

@@ -51,7 +51,11 @@ test('any text, from a page or a user, reaches Playwright as that text and does 
         ],
         { variables: { value } },
       );
-      const field = ['getByRole', 'textbox', { name, exact: true }];
+      const field = [
+        'getByRole',
+        'textbox',
+        { name: expect.toSatisfy((pattern) => pattern.test(name) && !pattern.test(`${name}x`)) },
+      ];
       expect(await callsOf(toPlaywrightTest(run, { title }))).toEqual([
         ['test', title],
         ['goto', URL],
@@ -98,5 +102,5 @@ test('a row that was redrawn during the run is found by its text, never by a gue
   const button = (id: string, row: string) => ({ id, role: 'button', name: 'Remove', row });
   const run = runOf([[{ command: 'click', target: 'Remove' }, { element: button('e9', 'Birch') }]]);
   run.steps[0].observation = { ...PAGE, elements: [button('e1', 'Ash'), button('e2', 'Birch')] };
-  expect(toPlaywrightTest(run)).toContain("{ name: 'Remove', exact: true }), ['Birch']).click()");
+  expect(toPlaywrightTest(run)).toContain("{ name: named('Remove') }), ['Birch']).click()");
 });

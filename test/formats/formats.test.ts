@@ -18,7 +18,7 @@ test('a version 1 run is listed, loaded and exported', async () => {
   expect(await listRuns(store)).toMatchObject({ runs: [{ id: 'paused' }, { id: 'done' }], unreadable: [] });
   const run = await loadRun(store, 'done');
   expect(run).toMatchObject({ status: 'succeeded', submitted: 'yes', variables: { name: 'Ada' } });
-  expect(toPlaywrightTest(run)).toContain("getByRole('button', { name: 'Pay', exact: true }).click()");
+  expect(toPlaywrightTest(run)).toContain("getByRole('button', { name: named('Pay') }).click()");
 });
 
 test('a version 1 run that was paused is resumed', async () => {

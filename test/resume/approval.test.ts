@@ -39,7 +39,9 @@ describe('a deferred action, in the same agent', () => {
   it('is not done when denied, and the planner is told', async () => {
     const { agent, id, orders } = await deferred();
     expect((await agent.resume(id, 'deny')).submitted).toBe('no');
-    expect(agent.contexts[1]?.history?.[0]?.results[2]?.message).toBe('The user denied this action.');
+    expect(agent.contexts[1]?.history?.[0]?.results[2]?.message).toBe(
+      'The user did not allow this. Do not try it another way.',
+    );
     expect(orders).toEqual([]);
   });
 

@@ -19,9 +19,11 @@ export function addressOf(text: string, base: string): URL {
   const isLocal = /^(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i.test(text) && !text.startsWith('.');
   const isHost = /^[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)/.test(text) && !/^[\w-]+\.(html?|php|aspx?|pdf)\b/.test(text);
   const absolute = isLocal ? `http://${text}` : isHost ? `https://${text}` : text;
-  if (/^[^/?#:]*\s/.test(text) || !URL.canParse(absolute, base))
+  // A tab that has yet to load anything has no address.
+  const from = base || 'about:blank';
+  if (/^[^/?#:]*\s/.test(text) || !URL.canParse(absolute, from))
     throw new TabwrightError('invalid', `${quote(text)} is not an address; write one such as https://example.com.`);
-  return new URL(absolute, base);
+  return new URL(absolute, from);
 }
 
 /** Waits for a navigation to commit, and then for what the new page sets off. */
