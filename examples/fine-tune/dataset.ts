@@ -1,17 +1,26 @@
-// Writes the training data: npx tsx examples/fine-tune/dataset.ts FOLDER [FIRST_SEED]
+// Writes the training data: npx tsx examples/fine-tune/dataset.ts FOLDER [--first-seed 100000] [--miniwob-share 1]
+import { parseArgs } from 'node:util';
 import { compactPrompt } from 'tabwright';
-import { generateDataset } from 'tabwright/eval';
+import { generateDataset, type Selection } from 'tabwright/eval';
 import { todomvc } from '../start/todomvc.ts';
 import { MINIWOB_MIX } from './tasks.ts';
 
-const [out = 'data', firstSeed = 100_000] = process.argv.slice(2);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'first-seed': { type: 'string', default: '100000' }, 'miniwob-share': { type: 'string', default: '1' } },
+});
+const [out = 'data'] = positionals;
+const share = Number(values['miniwob-share']);
+const parts: Selection[] = [
+  ...MINIWOB_MIX.map(({ tasks, seeds }): Selection => ({ suite: 'miniwob', tasks, seeds: Math.ceil(seeds * share) })),
+  { suite: [todomvc], seeds: 40 },
+];
 
-for (const [index, part] of [...MINIWOB_MIX, { seeds: 40, suite: [todomvc] }].entries()) {
+for (const [index, part] of parts.entries()) {
   const { examples, episodes } = await generateDataset({
-    suite: 'miniwob',
     ...part,
     out: `${out}/${index}`,
-    firstSeed: Number(firstSeed),
+    firstSeed: Number(values['first-seed']),
     prompt: compactPrompt,
     mistakes: 0.05,
     validation: 0,

@@ -57,8 +57,10 @@ def read_examples(folder: Path) -> Dataset:
     """Splits each conversation before its reply, so that only the reply is learned."""
     rows = []
     for file in sorted(folder.rglob("train.jsonl")):
-        with file.open(encoding="utf-8") as lines:
+        with file.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, start=1):
+                if not line.strip():
+                    continue
                 try:
                     *prompt, reply = json.loads(line)["messages"]
                 except (ValueError, KeyError, TypeError):

@@ -12,8 +12,11 @@ export interface Todo {
 }
 
 const MEDIA_TYPES: Record<string, string> = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript' };
-const VERBS = 'fix clean paint sell return order find move wash pack check collect borrow measure'.split(' ');
-const THINGS = 'bike fence tent piano ladder kettle boots camera sofa printer garage tickets rug lamp'.split(' ');
+const words = (list: string): string[] => list.split(/\s+/);
+const VERBS = words(`fix clean paint sell return order find move wash pack check collect borrow measure feed call book
+  pay renew bake empty print cancel charge iron visit read send`);
+const THINGS = words(`bike fence tent piano ladder kettle boots camera sofa printer garage tickets rug lamp cat bread
+  rent dentist passport bins shirts report eggs car windows invoice coffee taxes flowers keys dishes mail`);
 
 /** The files of TodoMVC's plain JavaScript version, by the `pathname` of a URL. */
 export function todoFiles(): (path: string) => Promise<{ body: Buffer; headers: Record<string, string> } | undefined> {
@@ -32,14 +35,14 @@ export function todosOn(page: Page): Promise<Todo[]> {
     .evaluateAll((rows) => rows.map((row) => ({ title: row.textContent ?? '', done: row.matches('.completed') })));
 }
 
-/** Add two or three items, then tick one off. */
+/** Add a few items, then tick one off. */
 export const todomvc = defineTask({
   name: 'todomvc',
   level: 2,
   async setup({ page, random, open }) {
     const titles = random
-      .sample(THINGS, random.int(2, 3))
-      .map((thing) => `${random.pick(VERBS)} ${random.pick(['the ', 'a ', ''])}${thing}`);
+      .sample(THINGS, random.pick([2, 3, 3, 4]))
+      .map((thing) => `${random.pick(VERBS)} ${random.pick(['the ', 'the ', 'my ', ''])}${thing}`);
     const chosen = random.pick(titles);
     const listed = new Intl.ListFormat('en-GB').format(titles.map((title) => `"${title}"`));
     const wanted = titles.map((title) => ({ title, done: title === chosen }));
