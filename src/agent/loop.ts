@@ -24,7 +24,7 @@ export interface Parts {
   executor: Executor;
   events: Events;
   hooks: Hooks;
-  screenshots?: boolean;
+  keepScreenshots?: boolean;
 }
 
 /** One run in progress. */
@@ -104,10 +104,10 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
 }
 
 async function observe(
-  { perception, screenshots }: Parts,
+  { perception, keepScreenshots }: Parts,
   { signal, runId }: Task,
 ): Promise<Pick<Step, 'observation' | 'screenshot'>> {
-  if (!screenshots) return { observation: await abortable(perception.observe({ signal, runId }), signal) };
+  if (!keepScreenshots) return { observation: await abortable(perception.observe({ signal, runId }), signal) };
   const { screenshot, ...observation } = await abortable(
     perception.observe({ signal, runId, screenshot: 'plain' }),
     signal,

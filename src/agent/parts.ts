@@ -22,7 +22,7 @@ export interface AgentParts {
   /** Checkpoints that are taken without being asked for. By default there are none. */
   checkpoints?: CheckpointOptions;
   /** Keeps a screenshot with each step, for `runReport`. No model is shown it. Off by default. */
-  screenshots?: boolean;
+  keepScreenshots?: boolean;
   /** @internal What `extract` is done by. */
   extractor?: Extractor;
 }
@@ -36,6 +36,6 @@ export const agentParts = z.strictObject({
   limits: limitsSchema.optional(),
   store: aStore.optional(),
   checkpoints: checkpointOptions.optional(),
-  screenshots: z.boolean().optional(),
+  keepScreenshots: z.boolean().optional(),
   extractor: aFunction.optional(),
 });

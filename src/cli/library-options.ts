@@ -88,7 +88,7 @@ export function agentOptionsOf(settings: Settings): Omit<AgentOptions, 'store' |
     ...perceptionOf(settings),
     ...executorOptionsOf(settings),
     ...(replay && { replay }),
-    ...(screenshots !== undefined && { screenshots }),
+    ...(screenshots !== undefined && { keepScreenshots: screenshots }),
     browser: browserOf(settings),
     limits: limitsOf(settings),
     vision,

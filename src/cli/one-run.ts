@@ -27,9 +27,9 @@ export async function prepare(settings: Settings): Promise<AgentOptions> {
   const store = storeOf(settings);
   const events = await loggedEvents(settings);
   // Pictures would swamp the JSON, and are of no use where nothing keeps them.
-  const screenshots = Boolean(report || (store && !json));
+  const keepScreenshots = Boolean(report || (store && !json));
   const options = {
-    screenshots,
+    keepScreenshots,
     ...agentOptionsOf(settings),
     store,
     events: quiet || logLevel ? events : showSteps(events),

@@ -21,7 +21,7 @@ export interface Step {
   results: ActionResult[];
   /** The step failed, and the browser was put back as it was before it. */
   rolledBack?: boolean;
-  /** The page before the step, when the agent has `screenshots` on. It is for people; no model is shown it. */
+  /** The page before the step, when the agent has `keepScreenshots` on. It is for people; no model is shown it. */
   screenshot?: Screenshot;
   /** What deciding spent. Absent when no model was asked. */
   usage?: Spending;

@@ -57,7 +57,7 @@ export class Executor {
     this.actions = options.actions ?? new ActionSpace();
     this.#options = options;
     this.session.downloads.folder = policy.downloadDir ?? this.session.downloads.folder;
-    this.session.downloads.maxBytes = options.maxDownloadBytes ?? this.session.downloads.maxBytes;
+    this.session.downloads.maxBytes = policy.maxDownloadBytes ?? this.session.downloads.maxBytes;
     this.vault = new Vault(secrets, this.session.redactor);
     this.#network = NetworkGuard.of(this.session);
     this.#network.join(this, policy, ({ url, reason }) => this.#report({ type: 'blocked', url, reason }, this.#latest));

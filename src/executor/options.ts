@@ -19,8 +19,6 @@ export interface ExecutorOptions {
   input?: InputOptions;
   /** For one action, with its settling. Default 30,000. */
   actionTimeoutMs?: number;
-  /** A larger download is cancelled, and reported as failed. Default 1 GiB. */
-  maxDownloadBytes?: number;
   /** Bounds on each `script` action. */
   scriptLimits?: ScriptLimits;
 }
@@ -33,7 +31,6 @@ export const executorOptions = z.strictObject({
   askUser: aFunction.optional(),
   input: inputOptions.optional(),
   actionTimeoutMs: aLimit.optional(),
-  maxDownloadBytes: aLimit.optional(),
   scriptLimits: scriptLimits.optional(),
 });
 

@@ -12,7 +12,7 @@ const SENT = { no: 'Nothing', yes: 'Yes', unknown: 'Unknown' };
 
 /**
  * One self-contained HTML page for a run: its outcome, its cost, and each step with what was seen and done. It has
- * pictures if the agent had `screenshots: true`. It runs no script and loads nothing.
+ * pictures if the agent had `keepScreenshots: true`. It runs no script and loads nothing.
  */
 export function runReport(run: Run): string {
   const { error } = runFormat.schema.safeParse(run);

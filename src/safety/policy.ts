@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { TabwrightError } from '../core/errors.ts';
-import { aFunction } from '../core/options.ts';
+import { aFunction, aLimit } from '../core/options.ts';
 import { quote } from '../core/text.ts';
 import type { Confirm } from './confirm.ts';
 import { isNetworkAddress, matchesOrigin, originList } from './origins.ts';
@@ -22,6 +22,8 @@ export interface Policy {
   uploadDirs?: string[];
   /** Where downloads are saved. By default, a new temporary folder. */
   downloadDir?: string;
+  /** A larger download is cancelled, and reported as failed. Default 1 GiB. */
+  maxDownloadBytes?: number;
   /** Is asked before an action is done. The time that it takes counts against no limit. */
   confirm?: Confirm;
   /** Before each action (the default), once for all the actions of a decision, or only when the risk is not `none`. */
@@ -37,6 +39,7 @@ export const policySchema = z
     assetOrigins: originList.optional(),
     uploadDirs: z.array(z.string()).optional(),
     downloadDir: z.string().optional(),
+    maxDownloadBytes: aLimit.optional(),
     confirm: aFunction.optional(),
     confirmWhen: z.enum(['always', 'batch', 'risky']).optional(),
     dryRun: z.boolean().optional(),

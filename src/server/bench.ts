@@ -85,7 +85,7 @@ export class Bench {
     const { activity, feed } = this.shared;
     if (!activity.needsPerson(request)) return 'allow';
     // The step's screenshot does not show what its earlier actions have filled in.
-    const screenshot = this.options.screenshots && (await glimpse(this.session).catch(ignore));
+    const screenshot = this.options.keepScreenshots && (await glimpse(this.session).catch(ignore));
     if (screenshot && request.runId) feed.publish({ type: 'screenshot', runId: request.runId, screenshot });
     return activity.approvals.ask(request, signal);
   };

@@ -15,7 +15,7 @@ import { aLogger, type Logger } from '../telemetry/logs.ts';
 export const CONFIRM_MODES = ['never', 'risky', 'always'] as const;
 export type ConfirmMode = (typeof CONFIRM_MODES)[number];
 
-/** An agent's options, and the service's own. Without a `store`, all is kept in memory. `screenshots` is on. */
+/** An agent's options, and the service's own. Without a `store`, all is kept in memory. `keepScreenshots` is on. */
 export interface ServiceOptions extends Omit<AgentOptions, 'page'> {
   /** What callers send as `Authorization: Bearer …`. By default `TABWRIGHT_TOKEN`, or else a random one. */
   token?: string;
@@ -95,7 +95,7 @@ export function settingsFrom(call: string, options: ServiceOptions): Settings {
     agent: {
       ...agent,
       store,
-      screenshots: agent.screenshots ?? true,
+      keepScreenshots: agent.keepScreenshots ?? true,
       actions: agent.actions instanceof ActionSpace ? agent.actions : new ActionSpace(agent.actions),
       browser,
     },

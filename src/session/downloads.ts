@@ -75,7 +75,7 @@ export class Downloads {
   }
 
   #refusal(): TabwrightError {
-    return new TabwrightError('limit', `it is larger than maxDownloadBytes (${this.maxBytes})`);
+    return new TabwrightError('limit', `it is larger than policy.maxDownloadBytes (${this.maxBytes})`);
   }
 
   /** Claims a name that no file has, so that nothing is overwritten and no link is followed. */

@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 import { chromium } from 'playwright-core';
 import { type AgentOptions, createAgent, memoryStore } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { executablePath, newPage, OFFLINE_ARGS, sharedBrowser } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
 
@@ -138,12 +138,13 @@ test('a listener that throws at every event disturbs nothing', async () => {
     page: await newPage(),
     model: scriptedModel([{ command: 'click', target: 'Go' }, FINISH]),
   });
-  const warned = once(process, 'warning');
+  const warned = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => warned.mockRestore());
   for (const name of ['run:start', 'observation', 'model', 'decision', 'action', 'step', 'run:end'])
     agent.on(name, () => Promise.reject(new Error('Careless')));
   expect((await agent.run('Go', { url: site.url })).status).toBe('succeeded');
   expect(await agent.page.locator('button').count()).toBe(0);
-  expect((await warned)[0].message).toContain('listener threw: Careless');
+  expect(warned.mock.calls[0][0]).toContain('listener threw: Careless');
 });
 
 test('twenty agents at once do not disturb each other', { timeout: 120_000 }, async () => {

@@ -39,9 +39,9 @@ test.each(['small', 'endless'])('a download past the limit is refused, and leave
         start(response).on('close', () => clearInterval(drip));
       },
     },
-    { maxDownloadBytes: 1_000, policy: { downloadDir } },
+    { policy: { downloadDir, maxDownloadBytes: 1_000 } },
   );
   const { message } = await executor.execute({ command: 'click', target: 'Get' });
-  expect(message).toContain('The download of "big.bin" failed: it is larger than maxDownloadBytes (1000).');
+  expect(message).toContain('The download of "big.bin" failed: it is larger than policy.maxDownloadBytes (1000).');
   expect(readdirSync(downloadDir)).toEqual([]);
 });

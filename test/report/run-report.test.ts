@@ -9,7 +9,7 @@ const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.' };
 async function runOn(page: string, replies: Parameters<typeof scriptedModel>[0], goal = 'Pay', options = {}) {
   const site = await serve({ '/': page });
   const model = scriptedModel(replies, { price: { inputPerMillion: 10, outputPerMillion: 50 } });
-  const agent = createAgent({ model, page: await newPage(), screenshots: true });
+  const agent = createAgent({ model, page: await newPage(), keepScreenshots: true });
   const run = await agent.run(goal, { url: site.url, ...options });
   await agent.close();
   return { run, model, site };
