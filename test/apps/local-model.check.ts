@@ -11,7 +11,12 @@ const GOAL = `Enter the username "${USER}" and the password "${PASSWORD}" into t
 let options: AgentOptions & { model: LocalModel };
 beforeAll(async () => {
   const model = await runLocally(process.env.LOCAL_MODEL ?? (await smolLM(BASE, ADAPTER)));
-  options = { model, prompt: compactPrompt, vision: 'never', limits: { maxSteps: 5, maxTokens: 12_000 } };
+  options = {
+    model,
+    prompt: compactPrompt,
+    vision: 'never',
+    limits: { maxSteps: 3, maxTokens: 12_000, timeoutMs: 120_000 },
+  };
 }, 600_000);
 afterAll(() => options?.model.close());
 
@@ -24,10 +29,7 @@ test.each([
   const run = await agent.run(GOAL, { url: url + login });
   const isSignedIn = (await (await agent.page.request.get(url + account)).text()).includes('a@example.test');
   const actions = run.steps.flatMap(({ results }) => results.map(({ message }) => message));
-  console.log(
-    [`${name}: signed in: ${isSignedIn}; the run ${run.status}: ${run.message}`, ...actions].join('\n  '),
-    run.usage,
-  );
+  console.log([`${name}: signed in: ${isSignedIn}; the run ${run.status}: ${run.message}`, ...actions].join('\n  '));
 
   expect(run.error?.kind).not.toBe('model');
   expect(run.usage.calls).toBeGreaterThan(0);
