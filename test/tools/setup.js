@@ -1,5 +1,5 @@
 // Installs what a command needs and is missing, or says what to install. It is JavaScript because it runs before
-// anything is installed. Each argument is `browser`, `gitea`, a key of PROGRAMS, or a folder with a package.json of its own.
+// anything is installed. Each argument is `browser`, `gitea`, a key of PROGRAMS or PYTHONS, or a folder with a package.json of its own.
 import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -17,6 +17,12 @@ const PROGRAMS = {
     debian: ['python3.11-doc'],
     elsewhere: 'unpack the HTML documentation of Python 3.11, and set PYTHON_DOCS to its folder',
   },
+};
+
+/** @type {Record<string, string[]>} */
+const PYTHONS = {
+  'python-lint': ['ruff==0.17.8', 'mypy==2.5.0'],
+  'python-train': ['-r', 'examples/fine-tune/requirements.txt'],
 };
 
 /**
@@ -85,10 +91,30 @@ function installGitea() {
     fail('Gitea is missing. Put its "gitea" program on the PATH, or install micromamba to have it fetched.');
 }
 
+/** Makes `.cache/<name>`, a Python environment. @type {(name: string, packages: string[]) => void} */
+function installPython(name, packages) {
+  const folder = path.join('.cache', name);
+  const pip = [
+    path.join(folder, 'bin/python'),
+    '-m',
+    'pip',
+    'install',
+    '-q',
+    '--disable-pip-version-check',
+    ...packages,
+  ];
+  const create = ['python3', '-m', 'venv', folder];
+  if (!(succeeds(create) || (aptInstall(['python3-venv']) && succeeds(create))) || !succeeds(pip))
+    fail(
+      `${folder} could not be made. It needs Python 3.10 or later with venv, and "pip install ${packages.join(' ')}".`,
+    );
+}
+
 installPackages('.');
 for (const need of process.argv.slice(2)) {
   const program = PROGRAMS[need];
   if (need === 'browser') await installBrowser();
+  else if (need in PYTHONS) installPython(need, PYTHONS[need] ?? []);
   else if (need === 'gitea') installGitea();
   else if (existsSync(path.join(need, 'package.json'))) installPackages(need);
   else if (!program) fail(`"${need}" is neither a known program nor a folder with a package.json.`);
