@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { open } from '../support/browser.ts';
 
 test('a page of too many elements is cut, and says so', async () => {
-  const { perception } = await open(`<p>Start</p>${'<wbr>'.repeat(200_000)}<p>End</p>`);
+  const { perception } = await open(`<p>Start</p>${'<meta>'.repeat(200_000)}<p>End</p>`);
   const { text, truncated } = await perception.observe({ maxTokens: Infinity });
   expect(text).toMatch(/Start\n\(the rest is not shown: the page has over 200000 elements/);
   expect(truncated).toBe(true);

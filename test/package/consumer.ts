@@ -37,7 +37,7 @@ export async function install(project: string, ...packages: string[]) {
 
 /** The body of a program that does a task, a script included, and prints `Thank you, reader`. */
 export const TASK = `(async () => {
-  const form = '<label>Name <input id="who"></label> <button onclick="document.body.textContent = \\\\'Thank you, \\\\' + who.value">Send</button>';
+  const form = '<label>Name <input id="who"></label> <button onclick="document.body.textContent = this.value + who.value" value="Thank you, ">Send</button>';
   const server = http.createServer((_, response) => response.setHeader('content-type', 'text/html').end(form));
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const model = scriptedModel([
