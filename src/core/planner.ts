@@ -37,7 +37,7 @@ export interface DecideContext {
   /** What model calls are counted under. Default `steps`. */
   purpose?: Purpose;
   runId?: string;
-  /** Where model calls are counted. */
+  /** Where model calls are counted. Pass it on to whatever decides for you. */
   meter?: Meter;
   /** Takes a marked screenshot of the page, and adds it to the observation. */
   screenshot?(): Promise<Screenshot | undefined>;

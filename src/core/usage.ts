@@ -37,14 +37,14 @@ export class Meter {
   readonly #spent = { tokens: 0, usd: 0 };
   readonly #quickestMs = new Map<string, number>();
 
-  /** `usage` is what a resumed run had spent already; the limits count from now. */
+  /** @internal `usage` is what a resumed run had spent already; the limits count from now. */
   constructor(
     readonly limits: SpendingLimits = {},
     readonly usage: Usage = nothing(),
     private readonly clock?: { readonly remainingMs: number },
   ) {}
 
-  /** What the limits still allow; `Infinity` where there is none. */
+  /** @internal What the limits still allow; `Infinity` where there is none. */
   get left(): { tokens: number; usd: number; ms: number } {
     const { maxTokens = Number.POSITIVE_INFINITY, maxCostUsd = Number.POSITIVE_INFINITY } = this.limits;
     return {
@@ -54,11 +54,12 @@ export class Meter {
     };
   }
 
-  /** The least time that a call to this model has taken; 0 before the first. */
+  /** @internal The least time that a call to this model has taken; 0 before the first. */
   quickestMs(model: string): number {
     return this.#quickestMs.get(model) ?? 0;
   }
 
+  /** @internal */
   record(call: Call): void {
     const { model, purpose, durationMs = 0 } = call;
     const { byModel, byPurpose } = this.usage;
