@@ -13,6 +13,8 @@ export default defineConfig({
   format: 'esm',
   target: 'node20',
   clean: true,
+  // Less to parse on import. Names are kept, for stack traces.
+  minifyWhitespace: true,
   // Bundled CommonJS packages call require for Node's own modules, and an ES module has none.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';const require = (id) => __createRequire(import.meta.url)(id);",
