@@ -81,6 +81,7 @@ describe('decoding', () => {
       pair: z.tuple([z.boolean(), z.number()]),
       few: z.array(z.boolean()).min(2).max(3),
       flags: z.record(z.string(), z.boolean()),
+      stars: z.int().min(-1).max(3),
       chain,
     });
     const shapes = new Set();

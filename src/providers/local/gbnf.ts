@@ -5,9 +5,10 @@ import type { Dialect } from '../schema/dialects.ts';
 /** llama.cpp spells out each repetition. */
 const MOST_ITEMS = 100;
 
-/** What `toGbnf` takes. Any other constraint is checked once the reply is written. */
+/** What `toGbnf` takes. Any other constraint, and a range of more than a few integers, is checked once the reply is written. */
 export const GBNF: Dialect = {
-  keeps: (keyword, value) => keyword === 'enum' || (/^(min|max)Items$/.test(keyword) && Number(value) <= MOST_ITEMS),
+  keeps: (keyword, value) =>
+    /^(enum|minimum|maximum)$/.test(keyword) || (/^(min|max)Items$/.test(keyword) && Number(value) <= MOST_ITEMS),
   open: true,
   recursion: true,
   unseen: true,
@@ -47,6 +48,10 @@ function expand(node: JsonSchema, ruleFor: (node: JsonSchema) => string): string
   if (Array.isArray(prefixItems)) return `"[" ${prefixItems.map(ruleFor).join(' "," ')} "]"`;
   if (type === 'array') return `"[" ${repeated(ruleFor(items as JsonSchema), Number(minItems), maxItems)} "]"`;
   if (type === 'object') return `"{" ${separated(membersOf(node, ruleFor))} "}"`;
+  const least = Math.ceil(Number(node.minimum));
+  const count = Math.floor(Number(node.maximum)) - least + 1;
+  if (type === 'integer' && count > 0 && count <= MOST_ITEMS)
+    return Array.from({ length: count }, (_, index) => literal(least + index)).join(' | ');
   return typeof type === 'string' ? type : 'any';
 }
 
