@@ -88,7 +88,7 @@ export class Band {
  * position them, and by hit testing.
  */
 export function pinnedElements(): Set<Element> {
-  const found: Array<Element | null> = [focused(), ...styledAs('fixed', ['[open]', '[popover]', '[style*=fixed]'])];
+  const found: Array<Element | null> = [focused(), ...styledAs('fixed', ['dialog', '[popover]', '[style*=fixed]'])];
   const spots = [
     [0.5, 0.5],
     [0.5, 0.03],
@@ -101,14 +101,28 @@ export function pinnedElements(): Set<Element> {
 
 const MOST_HEADINGS = 60;
 
+const titles = new WeakMap<Element, { written: string | null; spoken: string }>();
+
+/** Worked out again only when the heading's words change. */
+function titleOf(heading: Element): string {
+  let title = titles.get(heading);
+  if (title?.written !== heading.textContent) {
+    title = { written: heading.textContent, spoken: squash(spokenText(heading)) };
+    titles.set(heading, title);
+  }
+  return title.spoken;
+}
+
 export function outline(): Heading[] {
-  const all = [...document.querySelectorAll('h1,h2,h3')];
+  // One tag at a time is a fast path for the browser, and a list of them is not.
+  const all = ['h1', 'h2', 'h3'].flatMap((tag) => [...document.querySelectorAll(tag)]);
+  all.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   const major = all.length > MOST_HEADINGS ? all.filter((heading) => heading.localName !== 'h3') : all;
   const stride = Math.ceil(major.length / MOST_HEADINGS);
   return major
     .filter((heading, index) => index % stride === 0 && isDrawn(heading))
     .map((heading) => ({
-      text: squash(spokenText(heading)),
+      text: titleOf(heading),
       away: distanceOf(heading.getBoundingClientRect(), innerHeight),
     }));
 }

@@ -15,7 +15,7 @@ import { describeChange, describeDialog, dialogOf, headerOf, listTabs } from './
 import { linesOf, print } from './lines.ts';
 import { masksOf } from './masks.ts';
 import { capturePixels, markScreenshot } from './screenshot.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { digestSnapshot, type Snapshot } from './snapshot.ts';
 
 export interface PerceptionOptions {
   events?: Events;
@@ -96,13 +96,20 @@ export class Perception implements Observer {
     const session = this.#session;
     const whole = maxTokens === Number.POSITIVE_INFINITY;
     const characters = whole ? undefined : maxTokens * CHARACTERS_PER_TOKEN;
-    const snapshot = await takeSnapshot(tab, session.redactor, { characters, thorough: true });
+    const layOut = async (snapshot: Snapshot) => {
+      const { url, title } = snapshot;
+      const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
+      const header = headerOf(session, snapshot, tabs, snapshot);
+      const room = maxTokens - estimateTokens(header.join('\n')) - CHANGE_TOKENS;
+      return { snapshot, tabs, header, ...fit(snapshot, linesOf(snapshot, { whole }), room) };
+    };
+    const { snapshot, tabs, header, shown, footer } = await digestSnapshot(
+      tab,
+      session.redactor,
+      { characters, thorough: true },
+      layOut,
+    );
     const { url, title } = snapshot;
-    const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
-    const header = headerOf(session, snapshot, tabs, snapshot);
-
-    const room = maxTokens - estimateTokens(header.join('\n')) - CHANGE_TOKENS;
-    const { shown, footer } = fit(snapshot, linesOf(snapshot, { whole }), room);
     const nodes = shown.flatMap((line) => line.nodes);
     const elements = ElementIds.of(session).showAll(nodes, !footer);
     const pixels = screenshot ? await capturePixels(tab) : undefined;

@@ -27,11 +27,25 @@ const LONGEST_FRAME_URL = 200;
 const DEEPEST_SHADOWS = 8;
 const ATTEMPTS = 4;
 
-/** A page that navigates while it is being read is read again. */
-export async function takeSnapshot(tab: Tab, redactor: Redactor, options: WalkOptions): Promise<Snapshot> {
+export function takeSnapshot(tab: Tab, redactor: Redactor, options: WalkOptions): Promise<Snapshot> {
+  return digestSnapshot(tab, redactor, options, (snapshot) => snapshot);
+}
+
+/**
+ * `digest` works on the snapshot while the page is still being searched for listeners. If that finds new ones, or the
+ * page navigates while it is being read, it is read and digested again.
+ */
+export async function digestSnapshot<T>(
+  tab: Tab,
+  redactor: Redactor,
+  options: WalkOptions,
+  digest: (snapshot: Snapshot) => T | Promise<T>,
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await new Capture(tab, redactor, options).of(await tab.world());
+      const capture = new Capture(tab, redactor, options, attempt === 1);
+      const digested = await digest(await capture.of(await tab.world()));
+      if (!(await capture.outdated)) return digested;
     } catch (error) {
       if (!isKind(error, 'stale') || attempt === ATTEMPTS) throw error;
     }
@@ -44,6 +58,8 @@ export function snapshotAround(tab: Tab, redactor: Redactor, world: World, key: 
 }
 
 class Capture {
+  /** Whether listeners came to light after a hopeful walk. */
+  outdated: Promise<boolean> | undefined;
   #frames = 0;
   readonly #filled: Snapshot['frames'] = [];
 
@@ -51,6 +67,7 @@ class Capture {
     private readonly tab: Tab,
     private readonly redactor: Redactor,
     private readonly options: WalkOptions,
+    private readonly hopeful = false,
   ) {}
 
   async of(world: World, offset = 0): Promise<Snapshot> {
@@ -91,12 +108,12 @@ class Capture {
 
   async #read(world: World): Promise<DocumentTree> {
     const walk = (): Promise<string> => world.call('capture', this.options);
-    // New listeners are rare once a document has been searched, so the walk does not wait to hear of them.
-    const [isNews, early] = await Promise.all([
-      this.options.thorough && discoverListeners(world),
-      hasBeenSearched(world) && walk(),
-    ]);
-    let json = early && !isNews ? early : await walk();
+    // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
+    const walksFirst = this.hopeful && !world.owner && hasBeenSearched(world);
+    if (this.options.thorough && !walksFirst) await discoverListeners(world);
+    const walking = walk();
+    if (this.options.thorough && walksFirst) this.outdated = discoverListeners(world).catch(() => true);
+    let json = await walking;
     for (let depth = 0; ; depth++) {
       const tree: DocumentTree = JSON.parse(printable(json));
       if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(world))) return tree;

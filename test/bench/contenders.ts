@@ -83,7 +83,7 @@ export async function playwrightMcp(flags: string[]) {
 
   let seen = '';
   async function call(name, fields = {}) {
-    const { content, isError } = await client.callTool({ name, arguments: fields }, { timeout: 120_000 });
+    const { content, isError } = await client.callTool({ name, arguments: fields }, { timeout: 45_000 });
     const text = content.map((part) => part.text).join('\n');
     if (isError) throw new Error(text);
     // Action tools write their snapshot to a file and link to it.

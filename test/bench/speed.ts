@@ -7,9 +7,15 @@ import { CHANGE, FETCH_MS, FIVE_TODOS, PAGES, servePages } from './pages.ts';
 const only = process.argv.slice(2).filter((word) => !word.startsWith('--'));
 const wanted = (name) => !only.length || only.includes(name);
 const SAMPLES = { stdtypes: 5, genindex: 3, table: 3 };
+/** What takes this long is measured once. */
+const SLOW_MS = 12_000;
 const WARM_UP_MS = 1_500;
 const encoding = getEncoding('o200k_base');
-const countTokens = (text) => text.split('\n').reduce((sum, line) => sum + encoding.encode(`${line}\n`).length, 0);
+const counted = new Map();
+// Piece by piece as the encoding splits them, since a large page repeats a few pieces a million times.
+const countPiece = (piece) => counted.get(piece) ?? counted.set(piece, encoding.encode(piece).length).get(piece);
+const countTokens = (text) =>
+  text.match(new RegExp(encoding.patStr, 'gu')).reduce((sum, piece) => sum + countPiece(piece), 0);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const starters = { Tabwright: contenders.tabwright, Playwright: contenders.playwright };
@@ -33,12 +39,18 @@ async function timed(work) {
 async function measure(samples, before, work) {
   try {
     const results = [];
-    for (let warm = 0, rounds = 0; warm < WARM_UP_MS && rounds < 20; rounds++)
-      warm += (await before().then(() => timed(work))).ms;
-    while (results.length < samples) results.push(await before().then(() => timed(work)));
+    const sample = () => before().then(() => timed(work));
+    const first = await sample();
+    if (first.ms > SLOW_MS) results.push(first);
+    else {
+      for (let warm = first.ms, rounds = 1; warm < WARM_UP_MS && rounds < 20; rounds++) warm += (await sample()).ms;
+      while (results.length < samples) results.push(await sample());
+    }
     return { ms: median(results.map(({ ms }) => ms)), results, text: results.at(-1).text };
   } catch (error) {
-    return { failed: error.message.replace(/\s+/g, ' ').slice(0, 60) };
+    return {
+      failed: /time(d )?out/i.test(error.message) ? 'timed out' : error.message.replace(/\s+/g, ' ').slice(0, 60),
+    };
   }
 }
 
@@ -85,7 +97,12 @@ for (const [page, address] of Object.entries(PAGES).filter(([name]) => wanted(na
   put(observing, 'Whole page: times faster', page, (base.ms / whole.ms).toFixed(1));
   put(observing, 'Whole page: share of the tokens', page, `${Math.round((100 * whole.tokens) / base.tokens)}%`);
   put(observing, 'Visible controls kept', page, `${kept.controls - kept.lost.length} of ${kept.controls}`);
-  put(observing, 'Distinct words kept', page, `${kept.words - kept.lostWords.length} of ${kept.words}`);
+  put(
+    observing,
+    'Distinct words kept',
+    page,
+    kept.words ? `${kept.words - kept.lostWords.length} of ${kept.words}` : '',
+  );
   if (kept.lost.length + kept.lostWords.length)
     console.error(page, 'lost:', JSON.stringify([kept.lost.slice(0, 12), kept.lostWords.slice(0, 20)]));
   for (const contender of Object.values(running)) await contender.open(`${site.url}/click`).catch(() => {});
