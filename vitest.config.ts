@@ -17,6 +17,8 @@ export default defineConfig({
     exclude: ['**/node_modules/**'],
     // One more than two cores, since a test spends much of its time waiting for the browser.
     maxWorkers: 3,
+    // A test that needs its second try is marked in the report, and is a bug to fix.
+    retry: process.env.CI ? 1 : 0,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000 } },

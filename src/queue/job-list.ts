@@ -31,9 +31,10 @@ export class JobList {
     const data = JSON.parse(JSON.stringify({ version: jobFormat.version, ...fields }));
     const { kind } = checkRecord(data, quote(id), jobFormat);
     await this.#ask(async () => {
+      // Asked first, or a new job that fails at once would be taken for an old one.
+      const hasFailed = await (await this.queue.getJob(keyOf(id)))?.isFailed();
       await this.queue.add(kind, data, { jobId: keyOf(id) });
       const stored = await this.queue.getJob(keyOf(id));
-      const hasFailed = await stored?.isFailed();
       if (stored && !isDeepStrictEqual(stored.data, data)) {
         if (!hasFailed)
           throw new ConfigError(`The queue already has a job ${quote(id)}, for other work. Use another id or name.`);
