@@ -15,7 +15,9 @@ it('carries out a message, follows up on it, and keeps history, metrics and repo
   await first.post('/api/chat', { message: 'Now undo it' });
   expect(model.requests[2]?.text).toContain('Order a lamp');
   const { body: report } = await first.post('/api/reports/generate', { runId: body.run.id });
-  expect(await (await first.send('/api/metrics/prometheus')).text()).toContain('model_tokens_total{model="scripted",type="input"} 2700');
+  expect(await (await first.send('/api/metrics/prometheus')).text()).toContain(
+    'model_tokens_total{model="scripted",type="input"} 2700',
+  );
   await first.close();
 
   const { get, post, send } = await service({ model, store: fileStore(dir) });
@@ -27,7 +29,14 @@ it('carries out a message, follows up on it, and keeps history, metrics and repo
 
   // Every reply has the shape that the OpenAPI document gives it.
   const { paths } = await get('/openapi.json');
-  for (const path of ['/api/chat/history', '/api/chat/status', '/api/metrics', '/api/runs', '/api/runs/{id}', '/api/reports/list']) {
+  for (const path of [
+    '/api/chat/history',
+    '/api/chat/status',
+    '/api/metrics',
+    '/api/runs',
+    '/api/runs/{id}',
+    '/api/reports/list',
+  ]) {
     const { schema } = paths[path].get.responses[200].content['application/json'];
     z.fromJSONSchema(schema).parse(await get(path.replace('{id}', body.run.id)));
   }
@@ -104,7 +113,10 @@ it("takes the next message as the answer to the agent's question", async () => {
   const { post } = await service({ model });
   const { body } = await post('/api/chat', { message: 'Order' });
   expect(body).toMatchObject({ reply: 'Which colour?', run: { status: 'paused' } });
-  expect((await post('/api/chat', { message: 'Green' })).body.run).toMatchObject({ id: body.run.id, status: 'succeeded' });
+  expect((await post('/api/chat', { message: 'Green' })).body.run).toMatchObject({
+    id: body.run.id,
+    status: 'succeeded',
+  });
   expect(model.requests[1]?.text).toContain('Green');
 });
 
@@ -118,7 +130,9 @@ it('limits what runs at once, and frees the place of a run that is stopped', asy
   expect((await post('/api/tests/generate', { description: 'Order' })).status).toBe(429);
   expect((await post('/api/chat/stop')).body.stopped).toHaveLength(1);
   expect((await chat).body.run).toMatchObject({ status: 'stopped', error: { kind: 'aborted' } });
-  expect((await post('/api/chat', { message: 'Order {{what}}' })).body.error.message).toContain('{{what}} has no value');
+  expect((await post('/api/chat', { message: 'Order {{what}}' })).body.error.message).toContain(
+    '{{what}} has no value',
+  );
   expect((await post('/api/chat', { message: 'Another' })).body.run.status).toBe('succeeded');
 });
 
@@ -147,7 +161,10 @@ it('drives the browser with no model, under the policy, and starts another when 
   expect((await post('/api/browser/navigate', { url })).body.observation.title).toBe('Checkout');
   expect((await post('/api/browser/type', { selector: '#name', text: 'Ada' })).status).toBe(200);
   expect((await post('/api/browser/evaluate', { code: 'document.title' })).body.data).toBe('Checkout');
-  expect(await post('/api/browser/click', { target: 'Refund' })).toMatchObject({ status: 422, body: { error: { kind: 'not_found' } } });
+  expect(await post('/api/browser/click', { target: 'Refund' })).toMatchObject({
+    status: 422,
+    body: { error: { kind: 'not_found' } },
+  });
   const { elements, screenshot } = await get('/api/browser/state?screenshot=true');
   expect(screenshot.mediaType).toBe('image/jpeg');
   await post('/api/browser/click', { target: elements.find(({ name }: { name: string }) => name === 'Pay').id });

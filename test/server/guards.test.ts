@@ -34,7 +34,9 @@ it('takes its token from TABWRIGHT_TOKEN, or else makes one up', async () => {
 it('answers only to the hosts that it knows', async () => {
   const { url } = await idle({ allowedHosts: ['Agents.test'] });
   const statusAs = (host: string) =>
-    new Promise((resolve) => request(`${url}/health`, { headers: { host } }, (reply) => resolve(reply.resume().statusCode)).end());
+    new Promise((resolve) =>
+      request(`${url}/health`, { headers: { host } }, (reply) => resolve(reply.resume().statusCode)).end(),
+    );
   for (const host of ['localhost:1', 'agents.test', 'agents.test:8080']) expect(await statusAs(host)).toBe(200);
   for (const host of ['other.test', 'localhost.other.test']) expect(await statusAs(host)).toBe(403);
 });
@@ -101,7 +103,9 @@ it('can be mounted in a Hono app, with its guards', async () => {
   onTestFinished(() => mounted.close());
   const app = new Hono().mount('/agent', mounted.fetch);
   expect((await app.request('/agent/api/chat/status')).status).toBe(401);
-  const response = await app.request('/agent/api/chat/status', { headers: { authorization: `Bearer ${mounted.token}` } });
+  const response = await app.request('/agent/api/chat/status', {
+    headers: { authorization: `Bearer ${mounted.token}` },
+  });
   expect(await response.json()).toMatchObject({ model: null, initialized: false, runs: [] });
   await mounted.close();
   expect((await app.request('/agent/health')).status).toBe(503);
