@@ -69,6 +69,18 @@ const SECTIONS = {
     return rows;
   },
 
+  /** Playwright keeps each navigation's request and response, up to a bound, until the page closes. */
+  async control() {
+    const rows = {};
+    const plain = await browser.newPage();
+    for (let n = 1; n <= 700; n++) {
+      await plain.goto(url);
+      if (n === 100 || n === 700) rows[`after page.goto ${n}`] = { 'heap MB': heapMb().toFixed(1) };
+    }
+    await plain.close();
+    return rows;
+  },
+
   async steps() {
     const rows = {};
     let calls = 0;
