@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { chmod, readFile, realpath, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { build } from 'esbuild';
 import { type BrowserOptions, Session } from 'tabwright';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { inlinePlugin } from '../../inline.config.ts';
 import { executablePath, OFFLINE_ARGS } from '../support/browser.ts';
+import { buildProgram } from '../support/program.ts';
 import { program, scratch } from './fixtures.ts';
 
 const isRoot = process.getuid?.() === 0;
@@ -19,16 +18,7 @@ async function startOwner(options: (folder: string) => BrowserOptions, user: Spa
   const outfile = path.join(folder, 'owner.mjs');
   await chmod(folder, 0o777);
   await symlink(await realpath('node_modules'), path.join(folder, 'node_modules'));
-  const entryPoints = ['test/session/browser-owner.ts'];
-  await build({
-    entryPoints,
-    outfile,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    packages: 'external',
-    plugins: [inlinePlugin],
-  });
+  await buildProgram('test/session/browser-owner.ts', outfile);
   const child = spawn(
     process.execPath,
     [outfile, JSON.stringify({ executablePath, args: OFFLINE_ARGS, ...options(folder) })],

@@ -5,10 +5,9 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import KeyvRedis from '@keyv/redis';
-import { build } from 'esbuild';
 import Keyv from 'keyv';
 import { onTestFinished } from 'vitest';
-import { inlinePlugin } from '../../inline.config.ts';
+import { buildProgram } from '../support/program.ts';
 
 /** An empty folder, for the length of the current test. */
 export async function folder() {
@@ -38,17 +37,9 @@ export async function redis() {
   return { url, server, adapter, keyv: new Keyv(adapter) };
 }
 
-/** Builds a program that imports the library's source into one file that Node can run. */
+/** Builds a program into the cache, and returns its path. */
 export async function bundle(entry: URL) {
   const outfile = path.resolve('.cache', 'programs', `${path.basename(entry.pathname, '.ts')}.mjs`);
-  await build({
-    entryPoints: [path.relative('.', decodeURIComponent(entry.pathname))],
-    outfile,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    packages: 'external',
-    plugins: [inlinePlugin],
-  });
+  await buildProgram(path.relative('.', decodeURIComponent(entry.pathname)), outfile);
   return outfile;
 }
