@@ -5,43 +5,63 @@ const LONGEST_TIMER_MS = 1_000;
 /** Animations, and timers that keep setting timers, get this long. */
 const LONGEST_MOTION_MS = 700;
 const LONGEST_CHAIN = 3;
+const LONGEST_RELAY = 100;
+const OVERDUE_MS = 250;
 const INPUT_EVENT =
   /^(pointer|mouse|key|drag|drop|focus|blur|composition|touch)|^(click|dblclick|auxclick|contextmenu|beforeinput|input|change|submit|wheel|scroll|paste|toggle|hashchange|popstate)$/;
+const BODY_READERS = ['json', 'text', 'blob', 'arrayBuffer'];
 
-type Callback = (...args: unknown[]) => unknown;
-const page = window as unknown as Record<string, Callback>;
+type Callback = (this: unknown, ...args: unknown[]) => unknown;
+type Methods = Record<string, Callback>;
+const page = window as unknown as Methods;
 
 let undo: Array<() => void> = [];
 /** When each timer that the action caused is due, by kind and handle. */
 let due: Record<string, number> = {};
 /** How many timers lie between the running callback and the input; 0 outside such a callback. */
 let depth = 0;
-/** Code that runs just after a caused response is taken to continue from it. */
-let causedUntil = 0;
+/** Above 0 while code may be running that awaited a caused timer or response. */
+let resuming = 0;
+/** How many caused messages have yet to arrive, and how many in a row were posted in answer to another. */
+let travelling = 0;
+let relayed = 0;
 let armedAt = 0;
 let downloads = 0;
 let nativeFrame = page.requestAnimationFrame as Callback;
 let nativeTimeout = page.setTimeout as Callback;
 
-function isCaused(): boolean {
-  if (depth > 0 || performance.now() < causedUntil) return true;
-  const { event } = window;
-  // UI frameworks defer their effects through a message channel.
-  return !!event && (INPUT_EVENT.test(event.type) || (event.type === 'message' && event.target instanceof MessagePort));
+/** UI frameworks defer their effects through a message channel. */
+function isRelaying(): boolean {
+  return window.event?.type === 'message' && window.event.target instanceof MessagePort;
 }
 
-function replace(name: string, wrap: (original: Callback) => Callback): void {
-  const original = page[name];
-  if (typeof original !== 'function') return;
-  const wrapper = wrap((...args) => original.apply(window, args));
-  page[name] = wrapper;
+function isCaused(): boolean {
+  return depth > 0 || resuming > 0 || INPUT_EVENT.test(window.event?.type ?? '') || isRelaying();
+}
+
+function isMoving(): boolean {
+  return performance.now() - armedAt < LONGEST_MOTION_MS;
+}
+
+/** Takes what runs until the next timer to be caused. A span on the clock would run out on a busy machine. */
+function resume(): void {
+  resuming++;
+  nativeTimeout.call(window, () => resuming && resuming--, 0);
+}
+
+function replace(owner: object | undefined, name: string, wrap: (original: Callback) => Callback): void {
+  const methods = owner as Methods | undefined;
+  const original = methods?.[name];
+  if (!methods || typeof original !== 'function') return;
+  const wrapper = wrap(methods === page ? (...args) => original.apply(window, args) : original);
+  methods[name] = wrapper;
   undo.push(() => {
-    if (page[name] === wrapper) page[name] = original;
+    if (methods[name] === wrapper) methods[name] = original;
   });
 }
 
-function track(set: string, clear: string, prefix: string, dueIn: (ms: number) => number | undefined): void {
-  replace(set, (original) => (callback, ...rest) => {
+function followTimers(set: string, clear: string, prefix: string, dueIn: (ms: number) => number | undefined): void {
+  replace(page, set, (original) => (callback, ...rest) => {
     const wait = undo.length && typeof callback === 'function' && isCaused() ? dueIn(Number(rest[0]) || 0) : undefined;
     if (wait === undefined) return original(callback, ...rest);
     const level = depth + 1;
@@ -50,7 +70,7 @@ function track(set: string, clear: string, prefix: string, dueIn: (ms: number) =
         if (set !== 'setInterval') delete due[prefix + handle];
         depth = level;
         // The continuation of `await sleep()` runs after this callback has returned.
-        if (level < LONGEST_CHAIN) causedUntil = performance.now() + 2;
+        if (level < LONGEST_CHAIN) resume();
         try {
           return (callback as Callback).apply(this, args);
         } finally {
@@ -60,35 +80,60 @@ function track(set: string, clear: string, prefix: string, dueIn: (ms: number) =
       ...rest,
     );
     due[prefix + handle] = performance.now() + wait;
+    // One that is passed by a later timer was cleared through a reference that the page took earlier.
+    nativeTimeout.call(window, () => delete due[prefix + handle], wait + OVERDUE_MS);
     return handle;
   });
-  replace(clear, (original) => (handle) => {
+  replace(page, clear, (original) => (handle) => {
     delete due[prefix + handle];
     return original(handle);
   });
 }
 
-export function arm(): void {
-  disarm();
-  armedAt = performance.now();
-  nativeFrame = page.requestAnimationFrame as Callback;
-  nativeTimeout = page.setTimeout as Callback;
-  const moving = (): boolean => performance.now() - armedAt < LONGEST_MOTION_MS;
-  track('setTimeout', 'clearTimeout', 't', (ms) =>
-    ms <= LONGEST_TIMER_MS && (depth < LONGEST_CHAIN || (ms < 50 && moving())) ? ms : undefined,
+function followPromise(owner: object | undefined, name: string): void {
+  replace(
+    owner,
+    name,
+    (original) =>
+      function (...args) {
+        const promise = original.apply(this, args) as Promise<unknown> | undefined;
+        return isCaused() && promise?.finally ? promise.finally(resume) : promise;
+      },
   );
-  track('setInterval', 'clearInterval', 't', (ms) => (ms < 50 ? LONGEST_MOTION_MS : undefined));
-  track('requestAnimationFrame', 'cancelAnimationFrame', 'f', () =>
-    depth < LONGEST_CHAIN || moving() ? 16 : undefined,
+}
+
+/** After input, the browser holds messages back until it has drawn, so waiting for a frame does not wait for them. */
+function followMessages(): void {
+  replace(
+    window.MessagePort?.prototype,
+    'postMessage',
+    (post) =>
+      function (...args) {
+        post.apply(this, args);
+        if (!undo.length || !isCaused()) return;
+        relayed = isRelaying() ? relayed + 1 : 0;
+        if (relayed < LONGEST_RELAY) escort(post);
+      },
   );
-  replace('fetch', (original) => (...args) => {
-    const response = original(...args) as Promise<unknown>;
-    if (!isCaused()) return response;
-    return response.finally(() => {
-      causedUntil = performance.now() + 20;
-    });
-  });
-  // A download that a link starts makes no request that the page's debugger sees.
+}
+
+/** A sender cannot see its message arrive, so one of our own is queued behind it. */
+function escort(post: Callback): void {
+  try {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      travelling--;
+      port1.close();
+    };
+    post.call(port2, 0);
+    travelling++;
+  } catch {
+    // The page has replaced MessageChannel, and must not fail for our sake.
+  }
+}
+
+/** A download that a link starts makes no request that the page's debugger sees. */
+function countDownloads(): void {
   const { navigation } = window as { navigation?: Partial<EventTarget> };
   const noteDownload = (event: Event & { downloadRequest?: string | null }): void => {
     if (typeof event.downloadRequest === 'string') downloads++;
@@ -97,11 +142,29 @@ export function arm(): void {
   undo.push(() => navigation?.removeEventListener?.('navigate', noteDownload));
 }
 
+export function arm(): void {
+  disarm();
+  armedAt = performance.now();
+  nativeFrame = page.requestAnimationFrame as Callback;
+  nativeTimeout = page.setTimeout as Callback;
+  followTimers('setTimeout', 'clearTimeout', 't', (ms) =>
+    ms <= LONGEST_TIMER_MS && (depth < LONGEST_CHAIN || (ms < 50 && isMoving())) ? ms : undefined,
+  );
+  followTimers('setInterval', 'clearInterval', 't', (ms) => (ms < 50 ? LONGEST_MOTION_MS : undefined));
+  followTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f', () =>
+    depth < LONGEST_CHAIN || isMoving() ? 16 : undefined,
+  );
+  followPromise(page, 'fetch');
+  for (const reader of BODY_READERS) followPromise(window.Response?.prototype, reader);
+  followMessages();
+  countDownloads();
+}
+
 export function disarm(): void {
   for (const restore of undo) restore();
   undo = [];
   due = {};
-  causedUntil = downloads = armedAt = 0;
+  resuming = relayed = downloads = armedAt = 0;
 }
 
 /** Lets the page draw `frames` times. `wait` is the milliseconds until the next thing that the action set off is over. */
@@ -113,12 +176,11 @@ export async function tick(frames: number): Promise<{ wait: number; downloads: n
     });
   }
   const now = performance.now();
-  let wait = 0;
+  let wait = travelling ? 1 : 0;
   const expect = (ms: number): void => {
     wait = wait ? Math.min(wait, ms) : ms;
   };
-  // A timer that is long overdue was cleared through a reference that the page took earlier.
-  for (const handle in due) if ((due[handle] ?? 0) > now - 250) expect(Math.max(1, (due[handle] ?? 0) - now));
+  for (const handle in due) expect(Math.max(1, (due[handle] ?? 0) - now));
   for (const animation of armedAt ? document.getAnimations() : []) {
     const end = Number(animation.effect?.getComputedTiming().endTime);
     const isNew = animation.startTime === null || Number(animation.startTime) >= armedAt - 20;

@@ -9,6 +9,10 @@ describe('an action waits for', () => {
     'an old-style request': `Object.assign(request, { onload: show }).open('GET', '/data?delay=300'); request.send()`,
     "a framework's deferred effect":
       'channel.port1.onmessage = () => setTimeout(show, 200); channel.port2.postMessage(0)',
+    'work that is handed from message to message': `let left = 30; const next = () => channel.port2.postMessage(0);
+      channel.port1.onmessage = () => { for (const end = Date.now() + 5; Date.now() < end; ); left-- ? next() : show() }; next()`,
+    'a timer that is set after slow work': `await sleep(20); for (const end = Date.now() + 40; Date.now() < end; ); setTimeout(show, 200)`,
+    'a timer after a slow body': `await (await fetch('/trickle')).text(); setTimeout(show, 200)`,
     'a transition': `out.textContent = 'Result'; out.style.height = 0; out.offsetHeight; out.style.cssText = 'transition: height .2s .1s; height: 30px'`,
     'a spinner': `out.textContent = 'Loading…'; setTimeout(show, 1200)`,
     'a script': `document.head.append(Object.assign(document.createElement('script'), { src: '/data?delay=300', onload: show }))`,
@@ -21,6 +25,10 @@ describe('an action waits for', () => {
         const request = new XMLHttpRequest(), channel = new MessageChannel();
         go.onclick = async () => { ${code} }</script>`,
       '/data': '0',
+      '/trickle': (_, response) => {
+        response.setHeader('content-type', 'application/json').write('[');
+        setTimeout(() => response.end(']'), 150);
+      },
     });
     expect((await perform({ command: 'click', target: 'Go' })).pageChanged).toBe(true);
     expect(await see()).toContain('Result');
