@@ -12,7 +12,10 @@ import { clickOn } from './pointer.ts';
 /** Longer text is entered in one piece even where the page listens for keys, but for its last character. */
 const LONGEST_KEYED = 200;
 const LONGEST_RETYPED = 1_000;
-const BURST = 16;
+/** Keys that have been sent cannot be called back, so a burst is no more than the page takes in this long. */
+const BURST_MS = 50;
+const FIRST_BURST = 2;
+const LONGEST_BURST = 16;
 const MOST_SLIDER_STEPS = 1_000;
 
 const FORMATS: Record<string, string> = {
@@ -118,10 +121,13 @@ async function typeKeys(operation: Operation, field: Field, characters: string[]
   const strike = (key: string): Promise<void> =>
     key === '\n' && field.kind === 'editor' ? input.press('Shift+Enter') : input.character(key);
   // Where each key must be cleared first, as a secret's are, they go one at a time.
-  const burst = slowly || input.alwaysKeyed || operation.beforeText ? 1 : BURST;
-  for (let at = 0; at < characters.length; at += burst) {
+  const longest = slowly || input.alwaysKeyed || operation.beforeText ? 1 : LONGEST_BURST;
+  for (let left = [...characters], size = FIRST_BURST; left.length; ) {
     await operation.beforeText?.();
-    await Promise.all(characters.slice(at, at + burst).map(strike));
+    const burst = left.splice(0, Math.min(size, longest));
+    const started = performance.now();
+    await Promise.all(burst.map(strike));
+    size = Math.ceil((burst.length * BURST_MS) / (performance.now() - started));
     if (slowly) await operation.target.world.timers('tick', 1).catch(ignore);
   }
 }

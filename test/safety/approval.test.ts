@@ -262,3 +262,19 @@ test('a dry run reports the element and the risk, and what would fail', async ()
   expect(kinds).toEqual(['not_found', 'policy', 'policy']);
   expect(posts()).toEqual([]);
 });
+
+test('on a page that is slow to take keys, an abort leaves none queued', async () => {
+  const stop = new AbortController();
+  const site = await serve({
+    '/': `<input aria-label=Note onkeyup="const r = new XMLHttpRequest(); r.open('GET', '/key?delay=60&n=' + value.length, false); r.send()">`,
+    '/key': ({ url }) => {
+      if (url.endsWith('n=5')) stop.abort();
+      return '';
+    },
+  });
+  const page = await newPage();
+  await page.goto(site.url);
+  const result = await new Executor(page).execute(type('Note', 'word '.repeat(30)), { signal: stop.signal });
+  expect(result.error?.kind).toBe('aborted');
+  expect(await page.getByLabel('Note').inputValue()).toBe('word ');
+});
