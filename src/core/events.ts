@@ -1,6 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import type { Action, ActionResult, Download } from './action.ts';
-import { type ErrorKind, messageOf } from './errors.ts';
+import { type ErrorKind, type Failure, messageOf } from './errors.ts';
 import type { Observation } from './observation.ts';
 import type { Run } from './run.ts';
 import type { Decision, Step } from './step.ts';
@@ -12,6 +12,8 @@ export interface EventPayloads {
   observation: { observation: Observation };
   /** One call to a model, with what it was sent and what it answered. */
   model: Call & { provider?: string; prompt: string; reply: string; durationMs: number };
+  /** A call to a model that brought no reply, after any retries and fallbacks. */
+  'model:error': Pick<Call, 'model' | 'purpose'> & { provider?: string; error: Failure; durationMs: number };
   decision: { decision: Decision };
   action: { action: Action; result: ActionResult };
   download: { download: Download };

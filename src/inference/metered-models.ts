@@ -1,7 +1,7 @@
 // Every call to a model goes through here, to be checked against the limits, priced, counted and reported.
 import { z } from 'zod';
 import { abortable, checkSignal } from '../core/deadline.ts';
-import { ConfigError, messageOf, TabwrightError } from '../core/errors.ts';
+import { ConfigError, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
 import { type Events, report } from '../core/events.ts';
 import type { Model, ModelReply, ModelRequest, ModelUsage, Price } from '../core/model.ts';
 import { describeIssues } from '../core/options.ts';
@@ -53,8 +53,14 @@ export class MeteredModels {
     checkSignal(signal);
 
     const started = performance.now();
-    const reply = await call(model, { ...request, ...(maxOutputTokens && { maxOutputTokens }), signal });
-    const durationMs = Math.round(performance.now() - started);
+    const elapsed = (): number => Math.round(performance.now() - started);
+    const capped = { ...request, ...(maxOutputTokens && { maxOutputTokens }), signal };
+    const reply = await call(model, capped).catch((error) => {
+      const failed = { model: model.id, provider: model.provider, purpose, error: failureOf(error) };
+      report(this.options.events, { type: 'model:error', ...(runId && { runId }), ...failed, durationMs: elapsed() });
+      throw error;
+    });
+    const durationMs = elapsed();
 
     const usage: ModelUsage = reply.usage ?? { inputTokens: estimate, outputTokens: estimateTokens(reply.text) };
     this.#undercount.set(model, Math.max(1, usage.inputTokens / estimate));

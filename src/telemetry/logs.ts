@@ -43,6 +43,12 @@ const LINES: { [Name in EventName]?: (event: AgentEvent<Name>) => Line } = {
     fields: call,
     content: { prompt, reply },
   }),
+  'model:error': ({ type: _type, runId: _runId, error, ...call }) => ({
+    level: 'warn',
+    message: 'model failed',
+    fields: { ...call, errorKind: error.kind },
+    content: { result: error.message },
+  }),
   decision: ({ decision: { actions, source, note } }) => ({
     level: 'debug',
     message: 'decision made',

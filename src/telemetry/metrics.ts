@@ -49,6 +49,7 @@ export function prometheusMetrics(source: EventSource, options: MetricsOptions =
   const actions = counter('actions_total', 'Actions. The outcome is ok, or the kind of error.', 'command', 'outcome');
   const actionTime = seconds('action_duration_seconds', 'Time for an action, with its settling.', 'command');
   const calls = counter('model_calls_total', 'Model calls that were answered.', 'model', 'purpose');
+  const failures = counter('model_errors_total', 'Model calls that brought no reply.', 'model', 'error');
   const callTime = seconds('model_call_duration_seconds', 'Time for a model call.', 'model');
   const tokens = counter('model_tokens_total', 'Tokens sent and received.', 'model', 'type');
   const cached = counter('model_cached_tokens_total', "Input tokens read from the provider's cache.", 'model');
@@ -74,6 +75,7 @@ export function prometheusMetrics(source: EventSource, options: MetricsOptions =
       if (cachedInputTokens) cached.inc({ model }, cachedInputTokens);
       if (costUsd !== undefined) cost.inc({ model }, costUsd);
     },
+    'model:error': ({ model, error }) => failures.inc({ model, error: error.kind }),
     replay: ({ outcome }) => replays.inc({ outcome }),
     recovery: ({ kind }) => recoveries.inc({ kind }),
     blocked: () => blocked.inc(),

@@ -17,6 +17,8 @@ export interface TraceOptions {
   content?: boolean;
 }
 
+type ModelEvent = AgentEvent<'model' | 'model:error'>;
+
 const traceOptions = z.strictObject({
   tracer: objectWith('startSpan', 'an OpenTelemetry tracer').optional(),
   agentName: z.string().min(1).optional(),
@@ -33,6 +35,7 @@ export function traceEvents(source: EventSource, options: TraceOptions = {}): Su
   const subscription = listen('traceEvents', source, {
     'run:start': (event) => spans.startRun(event),
     model: (event) => spans.chat(event),
+    'model:error': (event) => spans.failedChat(event),
     action: (event) => spans.tool(event),
     blocked: ({ runId, reason }) => spans.note(runId, 'blocked', { reason }),
     recovery: ({ runId, kind, remedy }) => spans.note(runId, 'recovery', { 'error.type': kind, remedy }),
@@ -69,14 +72,9 @@ class Spans {
   }
 
   chat(event: AgentEvent<'model'>): void {
-    const { runId, model, provider = 'custom', purpose, prompt, reply, durationMs } = event;
+    const { runId, prompt, reply } = event;
     const usage = usageOf(event);
-    const named = { 'gen_ai.provider.name': PROVIDERS[provider] ?? provider, 'gen_ai.request.model': model };
-    this.#past(`chat ${model}`, SpanKind.CLIENT, runId, durationMs, {
-      'gen_ai.operation.name': 'chat',
-      'gen_ai.conversation.id': runId,
-      'tabwright.purpose': purpose,
-      ...named,
+    this.#call(event, {
       ...usage,
       ...this.#content({
         'gen_ai.input.messages': said('user', prompt),
@@ -87,9 +85,13 @@ class Spans {
     // A resumed run's own usage includes its earlier calls, which have spans of their own.
     const run = this.#runs.get(runId);
     if (!run) return;
-    run.span.setAttributes(named);
+    run.span.setAttributes(namesOf(event));
     for (const [name, count] of Object.entries(usage))
       if (count !== undefined) run.spent[name] = Number(run.spent[name] ?? 0) + count;
+  }
+
+  failedChat(event: AgentEvent<'model:error'>): void {
+    this.#end(this.#call(event), event.error);
   }
 
   tool({ runId, action, result }: AgentEvent<'action'>): void {
@@ -130,6 +132,17 @@ class Spans {
     this.#runs.clear();
   }
 
+  #call(event: ModelEvent, attributes: Attributes = {}): Span {
+    const { runId, model, purpose, durationMs } = event;
+    return this.#past(`chat ${model}`, SpanKind.CLIENT, runId, durationMs, {
+      'gen_ai.operation.name': 'chat',
+      'gen_ai.conversation.id': runId,
+      'tabwright.purpose': purpose,
+      ...namesOf(event),
+      ...attributes,
+    });
+  }
+
   /** Events report what is over, so the span is dated back. */
   #past(name: string, kind: SpanKind, runId: string | undefined, durationMs: number, attributes: Attributes): Span {
     const run = this.#runs.get(runId);
@@ -148,6 +161,10 @@ class Spans {
   #content(attributes: Attributes): Attributes {
     return this.options.content ? attributes : {};
   }
+}
+
+function namesOf({ provider = 'custom', model }: ModelEvent): Attributes {
+  return { 'gen_ai.provider.name': PROVIDERS[provider] ?? provider, 'gen_ai.request.model': model };
 }
 
 function usageOf(call: Omit<Spending, 'calls'>): Record<string, number | undefined> {

@@ -109,6 +109,23 @@ it('logs, traces and counts a real run, with its content only on request and its
   }
 });
 
+it('logs, traces and counts a model call that fails', async () => {
+  await using agent = createAgent({ page: await newPage(), model: scriptedModel([new Error('Private outage')]) });
+  const [{ lines, logger }, { tracer, spans }, metrics] = [logged(), traced(), prometheusMetrics(agent)];
+  logEvents(agent, logger);
+  traceEvents(agent, { tracer });
+  await agent.run('Look');
+
+  expect(lines).toContainEqual(expect.objectContaining({ level: 40, msg: 'model failed', model: 'scripted' }));
+  expect(spans()[0]).toMatchObject({
+    name: 'chat scripted',
+    status: { code: SpanStatusCode.ERROR },
+    attributes: { 'error.type': 'model' },
+  });
+  expect(await metrics.text()).toContain('tabwright_model_errors_total{model="scripted",error="model"} 1');
+  expect(JSON.stringify([lines, spans()[0].status])).not.toContain('Private');
+});
+
 it("keeps apart the spans of runs that share an emitter, and uses the application's provider by default", () => {
   const [events, { provider, spans }] = [createEvents(), traced()];
   trace.setGlobalTracerProvider(provider);
