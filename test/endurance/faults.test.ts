@@ -132,6 +132,60 @@ test('a silent model holds a run only until its time is up', async () => {
   expect(run).toMatchObject({ status: 'stopped', error: { kind: 'limit' } });
 });
 
+test.each([
+  ['prose', 'I would rather talk about the weather.'],
+  ['an unknown command', '{"actions":[{"command":"fly"}]}'],
+  ['a megabyte of brackets', '[{'.repeat(500_000)],
+  ['no text at all', { text: null }],
+])('a model that keeps answering with %s ends the run, and nothing is done', async (_, reply) => {
+  const site = await serve({ '/': '<button onclick="this.remove()">Go</button>' });
+  await using agent = createAgent({ page: await newPage(), model: scriptedModel(() => reply) });
+  const run = await agent.run('Go', { url: site.url });
+  expect(run).toMatchObject({ status: 'failed', error: { kind: 'model' }, steps: [], submitted: 'no' });
+  expect(run.message).toMatch(/^scripted (gave no valid reply|must resolve)/);
+  expect(await agent.page.locator('button').count()).toBe(1);
+});
+
+describe.each([
+  ['throws', () => Promise.reject(new Error('Careless')), 'failed', 'Careless'],
+  ['never answers', never, 'stopped', 'Aborted'],
+])("a caller's code that %s ends the run with its record", (_, fault, status, cause) => {
+  const PLACES: Record<string, (call) => AgentOptions> = {
+    perception: (observe) => ({ perception: { observe } }),
+    planner: (decide) => ({ planner: { decide }, model: undefined }),
+    beforeStep: (beforeStep) => ({ hooks: { beforeStep } }),
+    confirm: (confirm) => ({ policy: { confirm } }),
+    onFailure: (onFailure) => ({ hooks: { onFailure } }),
+    afterStep: (afterStep) => ({ hooks: { afterStep } }),
+  };
+
+  test.each(Object.keys(PLACES))('in %s', async (place) => {
+    const site = await serve({ '/': '<button>Go</button>' });
+    const stop = new AbortController();
+    const call = () => {
+      if (fault === never) setImmediate(() => stop.abort());
+      return fault();
+    };
+    const actions = [
+      { command: 'click', target: 'Go' },
+      { command: 'click', target: 'Nowhere' },
+    ];
+    const model = scriptedModel([actions, FINISH]);
+    await using agent = createAgent({ page: await newPage(), model, ...PLACES[place](call) });
+    const run = await agent.run('Go', { url: site.url, signal: stop.signal });
+    expect(run).toMatchObject({ status, message: expect.stringContaining(cause) });
+  });
+});
+
+test('a question that could not be asked fails as an action, and the run goes on', async () => {
+  const diagnosis = '{"kind":"unknown","confidence":0}';
+  const model = scriptedModel([{ command: 'ask_user', question: 'Which?' }, diagnosis, FINISH]);
+  await using agent = createAgent({ page: await newPage(), model, askUser: () => Promise.reject(new Error('Away')) });
+  const run = await agent.run('Ask');
+  expect(run.steps[0].results).toMatchObject([{ ok: false, message: expect.stringContaining('Away') }]);
+  expect(run.status).toBe('succeeded');
+});
+
 test('a listener that throws at every event disturbs nothing', async () => {
   const site = await serve({ '/': '<button onclick="this.remove()">Go</button>' });
   await using agent = createAgent({
