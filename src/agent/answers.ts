@@ -6,6 +6,7 @@ import type { Action, ActionResult, Pending } from '../core/action.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
 import type { Executor } from '../executor/executor.ts';
+import { denied } from '../executor/gate.ts';
 import { failed } from '../executor/perform.ts';
 import type { Task } from './loop.ts';
 
@@ -64,8 +65,7 @@ async function approve(
   { deferred = { actions: [] } }: Progress,
   verdict: ReturnType<typeof verdictOf>,
 ): Promise<void> {
-  if (verdict === 'deny')
-    return settle(task, failed({ kind: 'policy', message: 'The user did not allow this. Do not try it another way.' }));
+  if (verdict === 'deny') return settle(task, denied('this'));
   const { actions, changed } = await recheck(executor, deferred, task.variables);
   const elements = [...(deferred.actions[0]?.elements ?? []), ...(task.steps.at(-1)?.observation.elements ?? [])];
   const first =

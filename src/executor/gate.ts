@@ -15,6 +15,10 @@ import type { ExecuteOptions } from './options.ts';
 import { failed } from './perform.ts';
 import { type Guards, vet, vetSecretUse } from './vet.ts';
 
+export function denied(what: string): ActionResult {
+  return failed({ kind: 'policy', message: `The user did not allow ${what}. Do not try it another way.` });
+}
+
 /** Leave to do an action. With an inspection, only to the elements that were inspected. */
 export interface Clearance {
   action: Action;
@@ -80,14 +84,7 @@ export class Gate {
     const verdict = await this.#approvals.ask(proposed, later, this.session.redactor.clean(shown.subject.url), options);
     const { risk, element } = proposed;
     const about = element && { element };
-    if (verdict === 'deny')
-      return {
-        ...failed({
-          kind: 'policy',
-          message: `The user did not allow ${describe(proposed)}. Do not try it another way.`,
-        }),
-        ...about,
-      };
+    if (verdict === 'deny') return { ...denied(describe(proposed)), ...about };
     if (verdict === 'defer') {
       const pending = { kind: 'approval', action, risk, ...about } as const;
       return {
