@@ -16,6 +16,8 @@ const LONGEST_RETYPED = 1_000;
 const BURST_MS = 50;
 const FIRST_BURST = 2;
 const LONGEST_BURST = 16;
+const SHORT_TIMER_MS = 60;
+const MOST_FRAMES_A_KEY = 8;
 const MOST_SLIDER_STEPS = 1_000;
 
 const FORMATS: Record<string, string> = {
@@ -128,7 +130,15 @@ async function typeKeys(operation: Operation, field: Field, characters: string[]
     const started = performance.now();
     await Promise.all(burst.map(strike));
     size = Math.ceil((burst.length * BURST_MS) / (performance.now() - started));
-    if (slowly) await operation.target.world.timers('tick', 1).catch(ignore);
+    if (slowly) await letPageCatchUp(operation).catch(ignore);
+  }
+}
+
+/** Masks move the caret, and code boxes the focus, from a short timer, which a busy page runs only after it has drawn. */
+async function letPageCatchUp({ target }: Operation): Promise<void> {
+  for (let frame = 0; frame < MOST_FRAMES_A_KEY; frame++) {
+    const { wait } = await target.world.timers('tick', 1);
+    if (!wait || wait > SHORT_TIMER_MS) return;
   }
 }
 

@@ -28,9 +28,9 @@ describe('type', () => {
     expect(await page.evaluate('sessionStorage.keys')).toMatch(/^KeyA Space KeyB Digit1 /);
   });
 
-  test('keeps up with a mask that moves its caret a moment later', async () => {
+  test.each([0, 40])('keeps up with a mask that moves its caret %i ms later', async (ms) => {
     const { page, perform } = await open(`<input id="d" aria-label="Expiry"><script>d.onkeydown = () => {};
-      d.oninput = () => { d.value = d.value.replace(/\\D/g, '').replace(/^(..)(.)/, '$1/$2'); d.setSelectionRange(0, 0); setTimeout(() => d.setSelectionRange(9, 9)) }</script>`);
+      d.oninput = () => { d.value = d.value.replace(/\\D/g, '').replace(/^(..)(.)/, '$1/$2'); d.setSelectionRange(0, 0); setTimeout(() => d.setSelectionRange(9, 9), ${ms}) }</script>`);
     expect((await perform({ command: 'type', target: 'Expiry', text: '0931' })).message).toContain('It shows "09/31"');
     expect(await page.inputValue('#d')).toBe('09/31');
   });
