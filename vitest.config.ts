@@ -1,19 +1,19 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, mergeConfig } from 'vitest/config';
 import { INLINE, inline } from './inline.config.ts';
 
-const source = (file: string): string => fileURLToPath(new URL(`src/${file}`, import.meta.url));
+const here = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
 
-export default defineConfig({
+export const common = defineConfig({
   plugins: [{ name: 'inline', enforce: 'pre', load: (id) => (INLINE.test(id) ? inline(id) : undefined) }],
   resolve: {
     alias: [
-      { find: /^tabwright$/, replacement: source('index.ts') },
-      { find: /^tabwright\/(\w+)$/, replacement: source('$1/index.ts') },
+      { find: /^tabwright$/, replacement: here('src/index.ts') },
+      { find: /^tabwright\/(\w+)$/, replacement: here('src/$1/index.ts') },
     ],
   },
   test: {
-    include: ['test/**/*.test.ts'],
+    setupFiles: here('test/support/setup.ts'),
     exclude: ['**/node_modules/**'],
     // One more than two cores, since a test spends much of its time waiting for the browser.
     maxWorkers: 3,
@@ -22,5 +22,28 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000 } },
+  },
+});
+
+/** These replace modules, clocks or globals, or look at the process itself. The rest share a few processes. */
+const ISOLATED = [
+  'endurance/faults',
+  'local/local',
+  'providers/faults',
+  'queue/queue',
+  'resume/pausing',
+  'safety/approval',
+  'safety/every-path',
+  'session/process',
+  'telemetry/telemetry',
+].map((name) => `test/${name}.test.ts`);
+
+export default defineConfig({
+  test: {
+    maxWorkers: common.test?.maxWorkers,
+    projects: [
+      { name: 'isolated', include: ISOLATED },
+      { name: 'shared', include: ['test/**/*.test.ts'], exclude: ISOLATED, isolate: false },
+    ].map((test) => mergeConfig(common, { test })),
   },
 });

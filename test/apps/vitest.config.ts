@@ -19,6 +19,7 @@ export default defineConfig({
   test: {
     include: ['test/apps/*.check.ts'],
     globalSetup: 'test/apps/install.ts',
+    setupFiles: 'test/support/setup.ts',
     provide: { project },
     maxWorkers: 1,
     testTimeout: 180_000,

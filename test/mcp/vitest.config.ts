@@ -1,4 +1,4 @@
-import { defineConfig } from 'vitest/config';
-import main from '../../vitest.config.ts';
+import { mergeConfig } from 'vitest/config';
+import { common } from '../../vitest.config.ts';
 
-export default defineConfig({ ...main, test: { ...main.test, include: ['*.check.ts'] } });
+export default mergeConfig(common, { test: { include: ['*.check.ts'] } });

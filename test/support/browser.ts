@@ -1,31 +1,10 @@
-import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
+import type { BrowserContextOptions } from 'playwright-core';
 import { type Action, Executor, type ExecutorOptions, Perception } from 'tabwright';
-import { afterAll, expect, onTestFinished } from 'vitest';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { expect, onTestFinished } from 'vitest';
+import { sharedBrowser } from './launch.ts';
 import { type Route, serve } from './server.ts';
 
-export const executablePath = findBrowser(undefined, chromium.executablePath(), true);
-
-/** Keeps the browser, and any page that links to the outside, on this machine. */
-export const OFFLINE_ARGS = [
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1',
-];
-
-let launched: Promise<Browser> | undefined;
-afterAll(async () => (await launched)?.close());
-
-let program = executablePath;
-
-/** For a file that tests what a headless shell lacks, such as the PDF viewer. */
-export function useFullBrowser() {
-  program = findBrowser(undefined, chromium.executablePath());
-}
-
-/** One browser for the whole test file. */
-export function sharedBrowser() {
-  launched ??= chromium.launch({ executablePath: program, args: [...OFFLINE_ARGS, '--site-per-process'] });
-  return launched;
-}
+export { executablePath, OFFLINE_ARGS, sharedBrowser, useFullBrowser } from './launch.ts';
 
 /** A page in a context of its own, for the length of the current test. */
 export async function newPage(options?: BrowserContextOptions) {
