@@ -4,12 +4,17 @@ import { squash } from '../core/text.ts';
 import { elementAt, focused, lineage } from './flat-tree.ts';
 import { type Box, isDrawn } from './ink.ts';
 import { spokenText } from './names.ts';
-import { styledAs } from './stylesheets.ts';
+import { selectWatching } from './selections.ts';
+import { selectorsFor } from './stylesheets.ts';
 
 /** Pixels between a box and the viewport: negative above it. */
 export function distanceOf(box: Box, viewportHeight: number): number {
   if (box.bottom < 0) return Math.floor(box.bottom);
   return box.top > viewportHeight ? Math.ceil(box.top - viewportHeight) : 0;
+}
+
+function inDocumentOrder(a: Node, b: Node): number {
+  return a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
 }
 
 const LONG_LIST = 48;
@@ -79,6 +84,7 @@ export class Band {
       nodes.push(node);
     }
     const strays = [...this.#pinned].filter((element) => element.parentNode === parent && !nodes.includes(element));
+    strays.sort(inDocumentOrder);
     return [...nodes, ...strays];
   }
 }
@@ -88,7 +94,8 @@ export class Band {
  * position them, and by hit testing.
  */
 export function pinnedElements(): Set<Element> {
-  const found: Array<Element | null> = [focused(), ...styledAs('fixed', ['dialog', '[popover]', '[style*=fixed]'])];
+  const selectors = [...selectorsFor('fixed'), 'dialog', '[popover]', '[style*=fixed]'];
+  const found: Array<Element | null> = [focused(), ...selectors.flatMap(selectWatching)];
   const spots = [
     [0.5, 0.5],
     [0.5, 0.03],
@@ -114,9 +121,8 @@ function titleOf(heading: Element): string {
 }
 
 export function outline(): Heading[] {
-  // One tag at a time is a fast path for the browser, and a list of them is not.
-  const all = ['h1', 'h2', 'h3'].flatMap((tag) => [...document.querySelectorAll(tag)]);
-  all.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  const all = ['h1', 'h2', 'h3'].flatMap(selectWatching);
+  all.sort(inDocumentOrder);
   const major = all.length > MOST_HEADINGS ? all.filter((heading) => heading.localName !== 'h3') : all;
   const stride = Math.ceil(major.length / MOST_HEADINGS);
   return major

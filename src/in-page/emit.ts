@@ -15,6 +15,7 @@ import { treatmentOf } from './undeclared.ts';
 import type { Visit } from './visit.ts';
 
 const TAG_CHARACTERS = 24;
+const LONGEST_DESTINATION = 16;
 
 export class Emitter {
   readonly controls: Placed[] = [];
@@ -138,6 +139,7 @@ export class Emitter {
     };
     describeControl(node, element, whole ? text : squash(textOf(children, ' ', 1)), this.#labels);
     if (whole) this.overhead += (node.name?.length ?? 0) - text.length;
+    if (node.href) this.overhead += destinationLength(element);
     if (element.localName === 'input') this.#fields.add(element);
     return this.#place(node, visit, element);
   }
@@ -172,6 +174,12 @@ export class Emitter {
         if (control.role !== 'clickable') out.push(inLineWith(visit, control));
     return true;
   }
+}
+
+/** A low guess at what a tag says of where its link leads. Within the page, that is nothing. */
+function destinationLength(link: Element): number {
+  const written = link.getAttribute('href') ?? '';
+  return Math.min(LONGEST_DESTINATION, `${written}#`.indexOf('#'));
 }
 
 function inLineWith({ display }: Visit, control: TreeElement): TreeElement {

@@ -10,9 +10,17 @@ interface Digest {
 
 const digests = new WeakMap<CSSStyleSheet, Digest>();
 
-/** The elements that may be of this kind. Another origin's sheet cannot be read, and is passed over. */
-export function styledAs(kind: Exclude<keyof Digest, 'rules'>, also: string[] = []): Element[] {
-  const selectors = new Set(also);
+type Kind = Exclude<keyof Digest, 'rules'>;
+
+/** The elements that may be of this kind. */
+export function styledAs(kind: Kind): Element[] {
+  // One simple selector at a time, because the browser can then pass over whole subtrees.
+  return selectorsFor(kind).flatMap((selector) => [...document.querySelectorAll(selector)]);
+}
+
+/** Another origin's sheet cannot be read, and is passed over. */
+export function selectorsFor(kind: Kind): string[] {
+  const selectors = new Set<string>();
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
     const rules = rulesOf(sheet);
     let digest = digests.get(sheet);
@@ -23,8 +31,7 @@ export function styledAs(kind: Exclude<keyof Digest, 'rules'>, also: string[] = 
     }
     for (const selector of digest[kind]) selectors.add(selector);
   }
-  // One simple selector at a time, because the browser can then pass over whole subtrees.
-  return [...selectors].flatMap((selector) => [...document.querySelectorAll(selector)]);
+  return [...selectors];
 }
 
 function rulesOf(sheet: CSSStyleSheet | null): ArrayLike<CSSRule> {

@@ -81,3 +81,25 @@ test('no text breaks the budget', async () => {
   });
   await fc.assert(holds, { seed: 7, numRuns: 40 });
 });
+
+test.each([
+  ['few', 0],
+  ['many', 500],
+])('a large page is seen as it is now, after %s changes far from the viewport', async (_, others) => {
+  const { page, see } = await open(
+    `${BOOK}<div><p id="old" class="toast">Welcome</p><p id="plain">Saved</p></div>
+     <style>.toast { position: fixed; left: 30%; top: 30% }</style>`,
+  );
+  expect(await see()).toContain('Welcome');
+  await page.evaluate((count) => {
+    for (let n = 0; n < count; n++) document.body.dataset.count = String(n);
+    document.getElementById('old').className = '';
+    document.getElementById('plain').className = 'toast';
+    document.querySelector('section:last-of-type').remove();
+    document.body.insertAdjacentHTML('beforeend', '<div><h2>Appendix</h2><p class="toast">Sent</p></div>');
+  }, others);
+  const text = await see();
+  expect(text).toMatch(/Saved\nSent\n/);
+  expect(text).toMatch(/Chapter 38 . Appendix/);
+  expect(text).not.toMatch(/Welcome|Chapter 39/);
+});
