@@ -117,15 +117,19 @@ function followMessages(): void {
   );
 }
 
-/** A sender cannot see its message arrive, so one of our own is queued behind it. */
+/**
+ * A sender cannot see its message arrive, so one of our own is queued behind it. Ours makes the trip twice, because a
+ * message to a port whose handler is running is queued only when that returns.
+ */
 function escort(post: Callback): void {
   try {
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
+    port1.onmessage = ({ data: isLastTrip }) => {
+      if (!isLastTrip) return void post.call(port2, true);
       travelling--;
       port1.close();
     };
-    post.call(port2, 0);
+    post.call(port2, false);
     travelling++;
   } catch {
     // The page has replaced MessageChannel, and must not fail for our sake.
