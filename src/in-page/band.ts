@@ -1,7 +1,7 @@
 // On a large page the walk covers only a band around the viewport, so that its cost stays nearly flat.
 import type { Heading } from '../core/page-tree.ts';
 import { squash } from '../core/text.ts';
-import { elementAt, focused, lineage } from './flat-tree.ts';
+import { elementAt, elementsIn, focused, lineage } from './flat-tree.ts';
 import { type Box, isDrawn } from './ink.ts';
 import { spokenText } from './names.ts';
 import { selectWatching } from './selections.ts';
@@ -48,7 +48,7 @@ export class Band {
   childrenOf(parent: Element): Node[] | undefined {
     const count = parent.childElementCount;
     if (count < LONG_LIST) return undefined;
-    const { children } = parent;
+    const children = elementsIn(parent);
     // A child without a box takes the position of the next that has one.
     const topOf = (index: number): number => {
       for (let at = index; at < count; at++) {

@@ -10,6 +10,11 @@ export function childrenOf(element: Element): Iterable<Node> {
   return assigned.length ? assigned : (shadowOf(element) ?? element).childNodes;
 }
 
+/** A form's own `children` is shadowed by a field of that name. */
+export function elementsIn(parent: Element): HTMLCollection {
+  return Reflect.get(Element.prototype, 'children', parent);
+}
+
 export function parentOf(node: Node): Element | null {
   const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;

@@ -1,4 +1,5 @@
 // What a checkpoint reads from a document and writes back. It is built on its own, and sent only when needed.
+import { elementsIn } from './flat-tree.ts';
 
 /** A null value is one that was withheld: the item is left as it is. */
 export type Items = Array<[key: string, value: string | null]>;
@@ -38,7 +39,7 @@ function keysOf(storage: Storage): string[] {
 
 function pathOf(element: Element): number[] {
   const parent = element.parentElement;
-  return parent ? [...pathOf(parent), [...parent.children].indexOf(element)] : [];
+  return parent ? [...pathOf(parent), [...elementsIn(parent)].indexOf(element)] : [];
 }
 
 export function writeStorage(name: 'localStorage' | 'sessionStorage', items: Items): void {
@@ -50,7 +51,7 @@ export function writeStorage(name: 'localStorage' | 'sessionStorage', items: Ite
 
 export function scrollBack(scrolled: Scrolled[]): void {
   for (const { path, x, y } of scrolled) {
-    const pane = path.reduce<Element | undefined>((at, index) => at?.children[index], document.documentElement);
+    const pane = path.reduce<Element | undefined>((at, index) => at && elementsIn(at)[index], document.documentElement);
     (path.length ? pane : window)?.scrollTo({ left: x, top: y, behavior: 'instant' });
   }
 }

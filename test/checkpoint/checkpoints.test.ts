@@ -7,7 +7,8 @@ import { serve } from '../support/server.ts';
 
 const PAGE = `<!doctype html><script>window.atLoad = JSON.stringify([{ ...localStorage }, { ...sessionStorage }, document.cookie])</script>
   <label>Name <input></label> <label>Size <select><option>S<option>L</select></label> <a href="/second" target="_blank">More</a>
-  <div id="pane" style="height:100px;overflow:auto"><div style="height:900px"></div></div><div style="height:4000px"></div>`;
+  <form><input name="children"><div id="pane" style="height:100px;overflow:auto"><div style="height:900px"></div></div></form>
+  <div style="height:4000px"></div>`;
 const mark = (value: string) => `localStorage.l = sessionStorage.s = '${value}'; document.cookie = 'c=${value}'`;
 const marked = (value: string) => JSON.stringify([{ l: value }, { s: value }, `c=${value}`]);
 
