@@ -35,7 +35,8 @@ export const probing: Record<string, Oracle> = {
   *terminal(view) {
     const enter = (line: string): Action[] => [...line, 'Enter'].map((key) => press(key));
     const [, extension] = /extension (\.\S+)/.exec(view.goal) ?? [];
-    yield enter('ls');
+    // The page takes the focus by itself, but only after a delay.
+    yield [{ command: 'click', target: 'user$' }, ...enter('ls')];
     const files = view
       .read(/\$ ls[\s|-]+([^|\n]+)/)[0]
       .trim()
