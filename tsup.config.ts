@@ -1,11 +1,22 @@
+import path from 'node:path';
 import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
 import { licencesPlugin, writeLicences } from './licences.config.ts';
 
-const FOLDERS = ['providers', 'testing', 'eval', 'mcp', 'server', 'queue', 'telemetry'];
+/** Each is published under its last name, as `tabwright/mcp`. */
+const ENTRY_FOLDERS = [
+  'providers',
+  'testing',
+  'eval',
+  'telemetry',
+  'integrations/mcp',
+  'integrations/server',
+  'integrations/queue',
+];
 
 function entryPoints(root: string, file: string): Record<string, string> {
-  return { index: `${root}/${file}`, ...Object.fromEntries(FOLDERS.map((name) => [name, `${root}/${name}/${file}`])) };
+  const entries = ENTRY_FOLDERS.map((folder) => [path.basename(folder), `${root}/${folder}/${file}`]);
+  return { index: `${root}/${file}`, ...Object.fromEntries(entries) };
 }
 
 export default defineConfig({

@@ -9,6 +9,7 @@ export const common = defineConfig({
   resolve: {
     alias: [
       { find: /^tabwright$/, replacement: here('src/index.ts') },
+      { find: /^tabwright\/(mcp|server|queue)$/, replacement: here('src/integrations/$1/index.ts') },
       { find: /^tabwright\/(\w+)$/, replacement: here('src/$1/index.ts') },
     ],
   },
@@ -34,7 +35,7 @@ const ISOLATED = [
   'resume/pausing',
   'safety/approval',
   'safety/every-path',
-  'session/process',
+  'browser/process',
   'telemetry/telemetry',
 ].map((name) => `test/${name}.test.ts`);
 

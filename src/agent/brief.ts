@@ -2,12 +2,12 @@
 import { z } from 'zod';
 import { toJsonSchema } from '../actions/json-schema.ts';
 import { parseOutput } from '../actions/output.ts';
+import type { Redactor } from '../browser/redactor.ts';
 import { newProgress, type Progress } from '../checkpoint/progress.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { EarlierRun } from '../core/planner.ts';
 import type { Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
-import type { Redactor } from '../session/redactor.ts';
 import type { ResumeOptions, RunOptions } from './options.ts';
 
 export interface Brief extends Omit<RunOptions, 'id' | 'followUp'> {

@@ -2,6 +2,8 @@ import type { Page } from 'playwright-core';
 import { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import type { ActionDefinition } from '../actions/define.ts';
+import { type BrowserSource, browserOptions, optionsOf } from '../browser/browser-options.ts';
+import { Session } from '../browser/session.ts';
 import { ConfigError } from '../core/errors.ts';
 import { createEvents } from '../core/events.ts';
 import type { Observer } from '../core/observation.ts';
@@ -14,10 +16,8 @@ import { Inference, type InferenceOptions, inferenceOptions } from '../inference
 import { Perception } from '../perception/perception.ts';
 import { ChallengeHandover, type ChallengeOptions } from '../planners/challenge.ts';
 import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
-import { Replay, type ReplayOptions, replayOptions } from '../planners/replay/replay.ts';
 import { ScriptPlanner, type ScriptPlannerOptions, scriptPlannerOptions } from '../planners/scripts/script-planner.ts';
-import { type BrowserSource, browserOptions, optionsOf } from '../session/browser-options.ts';
-import { Session } from '../session/session.ts';
+import { Replay, type ReplayOptions, replayOptions } from '../replay/replay.ts';
 import { Agent, type AgentParts, agentParts } from './agent.ts';
 
 export interface AgentOptions

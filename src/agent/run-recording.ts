@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { ConfigError } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
-import type { Recording } from '../planners/replay/recording.ts';
-import { Recordings } from '../planners/replay/recordings.ts';
-import { misfit } from '../planners/replay/replay.ts';
+import type { Recording } from '../replay/recording.ts';
+import { Recordings } from '../replay/recordings.ts';
+import { misfit } from '../replay/replay.ts';
 import { memoryStore } from '../store/memory-store.ts';
 import { type AgentOptions, createAgent } from './create-agent.ts';
 import type { RunOptions } from './options.ts';

@@ -1,9 +1,9 @@
 // The browser at one moment, as it is stored.
 import type { Cookie } from 'playwright-core';
 import { z } from 'zod';
+import type { Items, Scrolled } from '../browser/in-page/state.ts';
+import type { Redactor } from '../browser/redactor.ts';
 import type { Variables } from '../core/action.ts';
-import type { Items, Scrolled } from '../in-page/state.ts';
-import type { Redactor } from '../session/redactor.ts';
 import { type Pinned, pinnedSchema } from './pinned.ts';
 
 /** An action that filled a field. Secrets and variables are still `{{name}}` in it. */

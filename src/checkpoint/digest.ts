@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Session } from '../session/session.ts';
+import type { Session } from '../browser/session.ts';
 
 /** Equal for equal JSON. Secrets are hidden first, so that none can be guessed from what is stored. */
 export function digest(session: Session, value: unknown): string {

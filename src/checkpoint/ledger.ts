@@ -1,12 +1,12 @@
 // What a run has sent, kept apart from its steps, which a retry, a script or a rollback can hide it from.
 import { z } from 'zod';
+import type { Session } from '../browser/session.ts';
 import type { Action, ActionResult } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import { failed } from '../executor/perform.ts';
 import { signatureOf } from '../perception/meaning.ts';
-import type { Session } from '../session/session.ts';
 import type { Entry } from './browser-state.ts';
 import { digest } from './digest.ts';
 import { fillsField } from './tracker.ts';

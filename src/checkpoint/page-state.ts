@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type * as State from '../in-page/state.ts';
-import source from '../in-page/state.ts?page';
-import type { World } from '../session/world.ts';
+import type * as State from '../browser/in-page/state.ts';
+import source from '../browser/in-page/state.ts?page';
+import type { World } from '../browser/world.ts';
 
 type Api = typeof State;
 

@@ -1,12 +1,12 @@
 // An element id means nothing once its page has been loaded again, so an action that must wait is kept with its meaning.
 import { z } from 'zod';
+import type { Session } from '../browser/session.ts';
 import type { Action } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { Locator } from '../executor/locate.ts';
 import { ElementIds } from '../perception/element-ids.ts';
 import { meaningOf, signatureOf } from '../perception/meaning.ts';
 import { nodesOf } from '../perception/snapshot.ts';
-import type { Session } from '../session/session.ts';
 import { actionSchema, elementSchema } from '../store/runs.ts';
 
 /** An action, and the elements that its ids stood for. */

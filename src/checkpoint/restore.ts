@@ -1,12 +1,12 @@
 // Puts a browser back as it was. Pages are opened and fields are filled through the executor, so the policy holds.
 import { randomUUID } from 'node:crypto';
 import type { Dialog } from 'playwright-core';
+import type { Items } from '../browser/in-page/state.ts';
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
 import { checkSignal, ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
 import type { Executor } from '../executor/executor.ts';
-import type { Items } from '../in-page/state.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
 import { type BrowserState, isCovered, originOf, type TabState } from './browser-state.ts';
 import { callState } from './page-state.ts';
 import { unpin } from './pinned.ts';

@@ -1,6 +1,6 @@
+import type { Items } from '../browser/in-page/state.ts';
+import type { Tab } from '../browser/tab.ts';
 import { ignore } from '../core/deadline.ts';
-import type { Items } from '../in-page/state.ts';
-import type { Tab } from '../session/tab.ts';
 
 interface Change {
   storageId: { securityOrigin?: string; isLocalStorage: boolean };

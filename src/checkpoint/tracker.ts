@@ -1,11 +1,11 @@
+import type { Items } from '../browser/in-page/state.ts';
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { World } from '../browser/world.ts';
 import type { Action, ActionResult } from '../core/action.ts';
 import { ignore, within } from '../core/deadline.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
-import type { Items } from '../in-page/state.ts';
 import { signatureOf } from '../perception/meaning.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
-import type { World } from '../session/world.ts';
 import { type BrowserState, type Entry, isCovered, originOf, type TabState, withoutSecrets } from './browser-state.ts';
 import { callState } from './page-state.ts';
 import { pin } from './pinned.ts';

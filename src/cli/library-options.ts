@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import type { AgentOptions } from '../agent/create-agent.ts';
+import type { BrowserOptions } from '../browser/browser-options.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import type { Limits } from '../core/run.ts';
 import type { ExecutorOptions } from '../executor/options.ts';
@@ -10,7 +11,6 @@ import { Perception } from '../perception/perception.ts';
 import { toModel } from '../providers/resolve.ts';
 import type { Secrets } from '../safety/secrets.ts';
 import { terminalPrompts } from '../safety/terminal.ts';
-import type { BrowserOptions } from '../session/browser-options.ts';
 import { readJson } from './files.ts';
 import type { Settings } from './schema.ts';
 

@@ -38,7 +38,7 @@ export function storeOf({ store = DEFAULT_STORE, queue }: Settings): Store | und
 function storeInRedis(address: string, queue: string | undefined): Store {
   let opening: Promise<Store> | undefined;
   const open = async (): Promise<Store> => {
-    const { connect, DEFAULT_QUEUE, PATIENT, redisStore } = await import('../queue/redis.ts');
+    const { connect, DEFAULT_QUEUE, PATIENT, redisStore } = await import('../integrations/queue/redis.ts');
     return redisStore(await connect(address, PATIENT), queue ?? DEFAULT_QUEUE);
   };
   const opened = (): Promise<Store> => {

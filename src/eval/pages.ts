@@ -1,8 +1,8 @@
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import type { BrowserSource } from '../browser/browser-options.ts';
+import { Session } from '../browser/session.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError } from '../core/errors.ts';
-import type { BrowserSource } from '../session/browser-options.ts';
-import { Session } from '../session/session.ts';
 
 /** Playwright remembers the requests of a page for as long as it is open, so none is kept for ever. */
 const MOST_LOANS = 25;

@@ -1,9 +1,10 @@
 // Puts into words what else happened while an action ran.
+
+import { describeTransfer } from '../browser/downloads.ts';
 import type { ActionResult } from '../core/action.ts';
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
 import type { Refusal } from '../safety/interceptor.ts';
-import { describeTransfer } from '../session/downloads.ts';
 import type { Operation } from './operation.ts';
 
 export type Aftermath = Pick<ActionResult, 'navigated' | 'submitted' | 'downloads'> & { notes: string[] };

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
+import { Session } from '../browser/session.ts';
 import type { Action, ActionResult, Risk, Variables } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, failureOf, isKind, TabwrightError } from '../core/errors.ts';
@@ -9,7 +10,6 @@ import { fillAll, keepAsText } from '../core/placeholders.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import { NetworkGuard } from '../safety/network-guard.ts';
 import { Vault } from '../safety/secrets.ts';
-import { Session } from '../session/session.ts';
 import { withRefusals } from './aftermath.ts';
 import { handlerFor } from './commands/index.ts';
 import { runScript } from './commands/script.ts';

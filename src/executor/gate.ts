@@ -1,6 +1,7 @@
 // Stands between an action and the page: refuses it, reports it, puts it to a person, or lets it through.
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
+import type { Session } from '../browser/session.ts';
 import type { Action, ActionResult, Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
 import { causeOf, isKind, TabwrightError } from '../core/errors.ts';
@@ -8,7 +9,6 @@ import { fillAll, keepAsText } from '../core/placeholders.ts';
 import { clip } from '../core/text.ts';
 import { nameElement } from '../perception/meaning.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
-import type { Session } from '../session/session.ts';
 import { Approvals, type Foreseen } from './approval.ts';
 import { type Inspection, inspect, isUnchanged } from './inspect.ts';
 import type { ExecuteOptions } from './options.ts';

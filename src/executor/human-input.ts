@@ -1,7 +1,8 @@
 // Input at a person's pace. A click stays one press and release, so that the page cannot move between the two.
+
+import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
 import { ignore, pause, timeLeft } from '../core/deadline.ts';
-import type { Tab } from '../session/tab.ts';
 import { Hand, type Speed } from './hand.ts';
 import { type Button, Input } from './input.ts';
 

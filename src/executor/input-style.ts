@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Tab } from '../browser/tab.ts';
 import { aSeed } from '../core/random.ts';
-import type { Tab } from '../session/tab.ts';
 import { HumanInput, type HumanInputOptions } from './human-input.ts';
 import { Input } from './input.ts';
 

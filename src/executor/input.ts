@@ -1,9 +1,9 @@
 // Trusted input, sent straight to the browser.
 import type { CDPSession } from 'playwright-core';
+import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
 import { checkSignal, ignore, pause } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
-import type { Tab } from '../session/tab.ts';
 
 export type Button = 'left' | 'right' | 'middle';
 

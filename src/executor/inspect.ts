@@ -1,15 +1,15 @@
 // Finds out what an action would do, without doing any of it.
 import type { ActionSpace } from '../actions/action-space.ts';
+import type { Effects } from '../browser/in-page/effects.ts';
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { World } from '../browser/world.ts';
 import type { Action, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
-import type { Effects } from '../in-page/effects.ts';
 import { dialogOf } from '../perception/header.ts';
 import { meaningOf, rowKey } from '../perception/meaning.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import { gravest, judge, type Subject } from '../safety/risk.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
-import type { World } from '../session/world.ts';
 import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
 import { type Located, Locator } from './locate.ts';

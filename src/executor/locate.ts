@@ -1,4 +1,8 @@
 // Turns a target into one element, or says exactly why it cannot.
+
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { World } from '../browser/world.ts';
 import type { Point, Target, TargetQuery } from '../core/action.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
@@ -7,9 +11,6 @@ import { ElementIds, type Shown } from '../perception/element-ids.ts';
 import { meaningOf, nameElement, rowKey, signatureOf, textOf } from '../perception/meaning.ts';
 import { type Match, search } from '../perception/search.ts';
 import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } from '../perception/snapshot.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
-import type { World } from '../session/world.ts';
 
 /** A target that has been found. */
 export interface Located {

@@ -1,8 +1,9 @@
 // Brings the pointer to an element, through any frames, and presses only if it is really there.
+
+import type { Aim, AimOptions } from '../browser/in-page/aim.ts';
 import type { Point } from '../core/action.ts';
 import { ignore, pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
-import type { Aim, AimOptions } from '../in-page/aim.ts';
 import { nameCover, nameElement } from '../perception/meaning.ts';
 import type { Button } from './input.ts';
 import type { Located } from './locate.ts';

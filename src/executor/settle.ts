@@ -1,9 +1,10 @@
 // Waits for what an action caused, and for nothing else.
+
+import type { Tab } from '../browser/tab.ts';
+import type { Wake } from '../browser/wake.ts';
+import type { World } from '../browser/world.ts';
 import { abortable, checkSignal, pause, within } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
-import type { Tab } from '../session/tab.ts';
-import type { Wake } from '../session/wake.ts';
-import type { World } from '../session/world.ts';
 
 /** Timers and animations are followed for this long after the last input or response. */
 const LONGEST_TIMERS_MS = 2_500;

@@ -1,10 +1,11 @@
 // The ways of getting a value into a field, and of telling whether it stayed there.
+
+import { listensForKeys } from '../browser/discovery.ts';
+import type { Field } from '../browser/in-page/fields.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { quote, squash } from '../core/text.ts';
-import type { Field } from '../in-page/fields.ts';
 import { nameElement } from '../perception/meaning.ts';
-import { listensForKeys } from '../session/discovery.ts';
 import { HumanInput } from './human-input.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';

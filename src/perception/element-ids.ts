@@ -1,6 +1,6 @@
+import type { Session } from '../browser/session.ts';
+import type { World } from '../browser/world.ts';
 import type { PageElement } from '../core/observation.ts';
-import type { Session } from '../session/session.ts';
-import type { World } from '../session/world.ts';
 import { meaningOf, signatureOf } from './meaning.ts';
 import type { PageNode } from './snapshot.ts';
 

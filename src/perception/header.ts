@@ -1,9 +1,10 @@
 // The lines above the page's content: where this is, what else is open, and what has changed.
+
+import { describeTransfer } from '../browser/downloads.ts';
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
 import type { Change, DialogInfo, TabInfo } from '../core/observation.ts';
 import { clip, quote, squash } from '../core/text.ts';
-import { describeTransfer } from '../session/downloads.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
 import { nameCover } from './meaning.ts';
 import type { Snapshot } from './snapshot.ts';
 import { describeRoom, plain } from './tags.ts';

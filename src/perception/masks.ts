@@ -1,4 +1,4 @@
-import type { Redactor } from '../session/redactor.ts';
+import type { Redactor } from '../browser/redactor.ts';
 import type { Marked } from './screenshot.ts';
 import { nodesOf, type Snapshot } from './snapshot.ts';
 

@@ -1,14 +1,14 @@
 import type { Page } from 'playwright-core';
 import { z } from 'zod';
+import type { TextFilter } from '../browser/redactor.ts';
+import { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
 import { abortable } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 import { type Events, report } from '../core/events.ts';
 import type { Change, Observation, ObserveOptions, Observer, PageElement } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, checkOptions } from '../core/options.ts';
 import { estimateTokens } from '../core/tokens.ts';
-import type { TextFilter } from '../session/redactor.ts';
-import { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
 import { fit } from './budget.ts';
 import { ElementIds } from './element-ids.ts';
 import { describeChange, describeDialog, dialogOf, headerOf, listTabs } from './header.ts';

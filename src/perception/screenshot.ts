@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { Mark } from '../browser/in-page/marks.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { World } from '../browser/world.ts';
 import type { Point } from '../core/action.ts';
 import type { Screenshot } from '../core/observation.ts';
-import type { Mark } from '../in-page/marks.ts';
-import type { Tab } from '../session/tab.ts';
-import type { World } from '../session/world.ts';
 
 const LONGEST_EDGE = 1_024;
 

@@ -1,11 +1,12 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
+
+import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../browser/discovery.ts';
+import type { Redactor } from '../browser/redactor.ts';
+import type { Tab } from '../browser/tab.ts';
+import type { World } from '../browser/world.ts';
 import { isKind } from '../core/errors.ts';
 import { type DocumentTree, type TreeElement, UNNAMED_EDITOR, type WalkOptions } from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
-import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../session/discovery.ts';
-import type { Redactor } from '../session/redactor.ts';
-import type { Tab } from '../session/tab.ts';
-import type { World } from '../session/world.ts';
 
 /** A tree element that knows where it is. */
 export interface PageNode extends Omit<TreeElement, 'children'> {

@@ -1,10 +1,10 @@
 // Holds every request of the browser, and fails those of one context that its policies forbid. Only the browser's own
 // session sees them all: a page's misses its popups, and Playwright's routes miss redirects.
 import type { CDPSession } from 'playwright-core';
+import type { Session } from '../browser/session.ts';
+import type { Tab } from '../browser/tab.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError } from '../core/errors.ts';
-import type { Session } from '../session/session.ts';
-import type { Tab } from '../session/tab.ts';
 import { type Policy, refusalOf } from './policy.ts';
 import { SocketGuard } from './socket-guard.ts';
 import { socketCsp, socketRules } from './socket-rules.ts';

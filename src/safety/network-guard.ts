@@ -1,6 +1,6 @@
+import type { Session } from '../browser/session.ts';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
-import type { Session } from '../session/session.ts';
 import { Interceptor, type Refusal } from './interceptor.ts';
 import { limitsOrigins, type Policy, refusalOf } from './policy.ts';
 

@@ -1,7 +1,8 @@
 // Judges an action by its element's wording and markup. A page can lie about both.
+
+import type { Effects } from '../browser/in-page/effects.ts';
 import type { Action, Risk } from '../core/action.ts';
 import { fold } from '../core/text.ts';
-import type { Effects } from '../in-page/effects.ts';
 
 /** What an action is aimed at. */
 export interface Subject {

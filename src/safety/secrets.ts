@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import type { Redactor } from '../browser/redactor.ts';
 import type { Variables } from '../core/action.ts';
 import { ConfigError, messageOf, TabwrightError } from '../core/errors.ts';
 import { isPlaceholderName, placeholdersIn } from '../core/placeholders.ts';
-import type { Redactor } from '../session/redactor.ts';
 import { matchesOrigin, originList } from './origins.ts';
 
 /** A value that actions can type as `{{name}}`, and that nothing shows. */

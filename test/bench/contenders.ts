@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { findBrowser } from '../../src/browser/find-browser.ts';
 import { OFFLINE } from './pages.ts';
 
 const executablePath = findBrowser(undefined, chromium.executablePath());

@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { chromium } from 'playwright-core';
 import { createAgent, Perception } from '../../dist/index.js';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { findBrowser } from '../../src/browser/find-browser.ts';
 import { OFFLINE } from './pages.ts';
 
 const FINISH = { command: 'finish', status: 'succeeded', message: 'Done' };

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { type Action, createAgent, toPlaywrightTest } from '../../dist/index.js';
 import { scriptedModel } from '../../dist/testing.js';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { findBrowser } from '../../src/browser/find-browser.ts';
 import { runPlaywright } from '../export/playwright.ts';
 
 const ROOT = path.join(import.meta.dirname, '../hard-pages/cases');

@@ -1,6 +1,6 @@
 // Replays recordings on seeded mutations of their pages, with no model. Usage: mutations.ts [first seed] [how many]
 import { chromium } from 'playwright-core';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { findBrowser } from '../../src/browser/find-browser.ts';
 import { APPS } from '../replay/mutations/apps.ts';
 import { KEEPS_MEANING, type Kind } from '../replay/mutations/mutate.ts';
 import { runTrials, type Trial } from '../replay/mutations/trial.ts';

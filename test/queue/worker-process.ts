@@ -1,5 +1,5 @@
 // A worker in a process of its own. It prints what becomes of each job.
-import { startWorker } from '../../src/queue/index.ts';
+import { startWorker } from '../../src/integrations/queue/index.ts';
 import { buyer } from './model.ts';
 
 const onJob = (event: object) => console.log(JSON.stringify(event));

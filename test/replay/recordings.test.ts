@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileStore, Recordings, runRecording } from 'tabwright';
 import { expect, onTestFinished, test } from 'vitest';
-import { endOfValidity } from '../../src/planners/replay/dates.ts';
+import { endOfValidity } from '../../src/replay/dates.ts';
 import { click, FINISH, table, workshop } from './support.ts';
 
 const SAVE = `<button onclick="send('save')">Save</button>`;

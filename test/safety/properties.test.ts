@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Redactor } from '../../src/browser/redactor.ts';
 import { fillAll, keepAsText } from '../../src/core/placeholders.ts';
 import { matchesOrigin } from '../../src/safety/origins.ts';
 import { refusalOf } from '../../src/safety/policy.ts';
-import { Redactor } from '../../src/session/redactor.ts';
 
 fc.configureGlobal({ seed: 5, numRuns: 300 });
 

@@ -1,5 +1,5 @@
 import { type Browser, chromium } from 'playwright-core';
-import { findBrowser } from '../../src/session/find-browser.ts';
+import { findBrowser } from '../../src/browser/find-browser.ts';
 
 export const executablePath = findBrowser(undefined, chromium.executablePath(), true);
 

@@ -4,18 +4,19 @@ import path from 'node:path';
 
 const ROWS = [
   ['cli'],
-  ['mcp', 'server', 'queue'],
+  ['integrations/mcp', 'integrations/server', 'integrations/queue'],
   ['eval'],
   ['agent'],
-  ['planners', 'extract', 'checkpoint'],
+  ['planners', 'replay', 'extract', 'checkpoint'],
   ['executor', 'inference', 'report', 'export', 'telemetry'],
   ['perception', 'safety', 'sandbox', 'providers', 'testing'],
-  ['session', 'actions', 'store'],
-  ['in-page'],
+  ['browser', 'actions', 'store'],
+  ['browser/in-page'],
   ['core'],
 ];
 
-const folderOf = (file: string): string => file.split(path.sep)[0] ?? '';
+const folderOf = (file: string): string =>
+  ROWS.flat().findLast((folder) => file.startsWith(path.join(folder, path.sep))) ?? '';
 const rowOf = (file: string): number => ROWS.findIndex((row) => row.includes(folderOf(file)));
 
 const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));

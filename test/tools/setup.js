@@ -65,7 +65,7 @@ function installPackages(folder) {
 async function installBrowser() {
   const { chromium } = await import('playwright-core');
   const { tsImport } = await import('tsx/esm/api');
-  const { findBrowser } = await tsImport('../../src/session/find-browser.ts', import.meta.url);
+  const { findBrowser } = await tsImport('../../src/browser/find-browser.ts', import.meta.url);
   /** @type {() => string | undefined} */
   const problem = () => {
     try {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { Session } from '../../browser/session.ts';
 import { checkSignal } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
 import { executorOptions } from '../../executor/options.ts';
 import { said } from '../../inference/messages.ts';
-import { versionOf } from '../../mcp/version.ts';
+import { versionOf } from '../../integrations/mcp/version.ts';
 import { Perception } from '../../perception/perception.ts';
 import { toModel } from '../../providers/resolve.ts';
-import { Session } from '../../session/session.ts';
 import { EXIT } from '../exit-codes.ts';
 import { inFlags } from '../flags.ts';
 import type { Invocation, Perform } from '../invocation.ts';

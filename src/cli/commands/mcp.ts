@@ -1,5 +1,5 @@
 import { abortable, ignore } from '../../core/deadline.ts';
-import { serveMcp } from '../../mcp/serve.ts';
+import { serveMcp } from '../../integrations/mcp/serve.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Perform } from '../invocation.ts';
 import { browserOf, executorOptionsOf } from '../library-options.ts';

@@ -1,7 +1,7 @@
+import { Session } from '../../browser/session.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { Executor } from '../../executor/executor.ts';
 import { Perception } from '../../perception/perception.ts';
-import { Session } from '../../session/session.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, write } from '../files.ts';
 import type { Perform } from '../invocation.ts';

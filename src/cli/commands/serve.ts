@@ -1,4 +1,4 @@
-import { startServer } from '../../server/listen.ts';
+import { startServer } from '../../integrations/server/listen.ts';
 import { EXIT } from '../exit-codes.ts';
 import { type Perform, stopped } from '../invocation.ts';
 import { agentOptionsOf } from '../library-options.ts';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { createEvents, type Events } from '../../core/events.ts';
-import { type JobEvent, startWorker } from '../../queue/worker.ts';
+import { type JobEvent, startWorker } from '../../integrations/queue/worker.ts';
 import { EXIT } from '../exit-codes.ts';
 import { type Perform, stopped } from '../invocation.ts';
 import { agentOptionsOf } from '../library-options.ts';

@@ -6,7 +6,7 @@ import type { RunOptions } from '../../agent/options.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { placeholdersIn } from '../../core/placeholders.ts';
 import type { Run } from '../../core/run.ts';
-import { Recordings } from '../../planners/replay/recordings.ts';
+import { Recordings } from '../../replay/recordings.ts';
 import { isBreakdown } from '../exit-codes.ts';
 import { checkWritable, isSameFile } from '../files.ts';
 import type { Invocation } from '../invocation.ts';

@@ -3,7 +3,7 @@ import { ConfigError } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
-import { digestOf } from '../../planners/replay/recording.ts';
+import { digestOf } from '../../replay/recording.ts';
 import { loadRun } from '../../store/runs.ts';
 import { isBreakdown } from '../exit-codes.ts';
 import { runIds } from '../saved-runs.ts';

@@ -1,8 +1,8 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import type { Field } from '../../browser/in-page/fields.ts';
 import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import type { Field } from '../../in-page/fields.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import { chooseFromWidget, listOptions } from '../custom-list.ts';
 import type { Handler, Operation, Outcome } from '../operation.ts';

@@ -1,9 +1,9 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import type { Tab } from '../../browser/tab.ts';
 import { causeOf, isKind, TabwrightError } from '../../core/errors.ts';
 import { clip, fold, quote } from '../../core/text.ts';
 import { describeTabs, listTabs } from '../../perception/header.ts';
 import { checkAddress } from '../../safety/policy.ts';
-import type { Tab } from '../../session/tab.ts';
 import type { Handler, Operation } from '../operation.ts';
 
 const ADVICE: Array<[RegExp, string]> = [

@@ -1,12 +1,12 @@
 // The `script` command. It touches nothing itself: each of its actions goes back through the executor.
 import type { ActionSpace } from '../../actions/action-space.ts';
 import { isRecord } from '../../actions/normalise.ts';
+import type { Session } from '../../browser/session.ts';
 import type { Action, ActionResult, ScriptReport } from '../../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../../core/deadline.ts';
 import { causeOf, type ErrorKind, failureOf, isKind, TabwrightError } from '../../core/errors.ts';
 import { exceeded, type ScriptLimits, withDefaults } from '../../sandbox/limits.ts';
 import type { Host } from '../../sandbox/sandbox.ts';
-import type { Session } from '../../session/session.ts';
 import type { ExecuteOptions } from '../options.ts';
 import { QUERIES } from '../script/queries.ts';
 import { type Ending, resultOf } from '../script/result.ts';

@@ -1,11 +1,11 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import type { World } from '../../browser/world.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import { search } from '../../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import { describeRoom } from '../../perception/tags.ts';
-import type { World } from '../../session/world.ts';
 import type { Handler, Operation, Outcome } from '../operation.ts';
 import { aimAt } from '../pointer.ts';
 

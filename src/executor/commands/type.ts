@@ -1,7 +1,7 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import type { Field } from '../../browser/in-page/fields.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import type { Field } from '../../in-page/fields.ts';
 import { nameElement } from '../../perception/meaning.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { approach, clickOn } from '../pointer.ts';

@@ -1,6 +1,7 @@
 // What a script can read. All of it comes from a snapshot, so it is redacted and holds only what is drawn.
 import { z } from 'zod';
 import { targetSchema } from '../../actions/commands.ts';
+import type { Session } from '../../browser/session.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import type { PageElement } from '../../core/observation.ts';
 import { describeIssues } from '../../core/options.ts';
@@ -8,7 +9,6 @@ import { fold, hasPhrase, squash } from '../../core/text.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
 import { meaningOf } from '../../perception/meaning.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
-import type { Session } from '../../session/session.ts';
 import { Locator } from '../locate.ts';
 
 type Query = (session: Session, input: unknown) => Promise<unknown>;

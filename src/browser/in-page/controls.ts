@@ -1,0 +1,161 @@
+// Describes one control: its name, value and states.
+import { type TreeElement, UNNAMED_EDITOR } from '../../core/page-tree.ts';
+import { squash } from '../../core/text.ts';
+import { isDrawn, styleOf } from './ink.ts';
+import {
+  ariaName,
+  iconName,
+  iconWord,
+  type Labels,
+  labelName,
+  nearbyText,
+  plainWords,
+  referenced,
+  spokenText,
+  tooltipOf,
+} from './names.ts';
+import { passwords } from './registry.ts';
+import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
+import { selectorOf } from './selector.ts';
+import { standIns } from './stand-ins.ts';
+
+/** Fills in `node` for `element`, whose drawn content reads `text`. */
+export function describeControl(node: TreeElement, element: HTMLElement, text: string, labels: Labels): void {
+  const states: string[] = [];
+  if (isNativeField(element)) describeNativeField(node, element, labels, states);
+  else if (FIELD_ROLES.has(node.role ?? '')) describeCustomField(node, element, text);
+  else {
+    const aria = ariaName(element) || (element instanceof HTMLAreaElement && squash(element.alt));
+    node.name = aria || (/[\p{L}\p{N}]/u.test(text) ? text : symbolName(element, text, node.role));
+    if (node.role === 'clickable' ? node.name !== text : !aria && node.name !== text)
+      node.selector = selectorOf(element);
+    if (text && text !== node.name && !node.name.toLowerCase().includes(text.toLowerCase())) node.hint = text;
+    // A bare count on an icon says how many, but not of what.
+    if (element.firstElementChild && /^\d+$/.test(node.name))
+      node.hint = iconWord(element.firstElementChild) || undefined;
+    if (
+      (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) &&
+      element.getAttribute('href') !== '#'
+    )
+      node.href = element.href || undefined;
+    if (element.localName === 'summary') {
+      states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+      node.selector = 'summary';
+    }
+  }
+  addAriaStates(element, states);
+  if (!states.length && (node.role === 'link' || node.role === 'clickable')) states.push(...styledStates(element));
+  if (states.includes('invalid')) node.problem = problemOf(element);
+  if (states.length) node.states = [...new Set(states)];
+}
+
+function symbolName(element: Element, symbol: string, role: string | undefined): string {
+  if (symbol) return tooltipOf(element) || symbol;
+  const isToggle = role === 'checkbox' || role === 'radio' || role === 'switch';
+  return (
+    (isToggle && (tooltipOf(element) || nearbyText(element, true) || nearbyText(element, false))) || iconName(element)
+  );
+}
+
+type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+const BUTTON_NAMES: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '', image: 'Submit' };
+const FORMATTED_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;
+
+function describeNativeField(node: TreeElement, field: NativeField, labels: Labels, states: string[]): void {
+  const { type } = field;
+  const isToggle = type === 'checkbox' || type === 'radio';
+  if (type in BUTTON_NAMES) {
+    node.name =
+      ariaName(field) || field.getAttribute('alt') || squash(field.value) || tooltipOf(field) || BUTTON_NAMES[type];
+    return;
+  }
+  const placeholder = squash(field.getAttribute('placeholder') ?? '');
+  const accessible = ariaName(field) || labelName(field, labels) || placeholder;
+  node.name = accessible || tooltipOf(field) || nearbyText(field, isToggle) || plainWords(field);
+  if (!accessible) node.selector = selectorOf(field);
+
+  if (FORMATTED_TYPES.test(type)) states.push(type);
+  if (type === 'textarea') states.push('multiline');
+  if (field instanceof HTMLSelectElement) {
+    node.options = [...field.options].filter((option) => !option.hidden).map((option) => squash(option.label));
+    node.value = [...field.selectedOptions].map((option) => squash(option.label)).join(', ');
+    if (field.multiple) states.push('multiple');
+  } else if (isToggle) {
+    const { checked, indeterminate } = field as HTMLInputElement;
+    if (indeterminate || checked) states.push(indeterminate ? 'mixed' : 'checked');
+  } else if (isPassword(field)) {
+    if (field.value) states.push('filled');
+    if (field.value && standIns.has(field)) node.value = standIns.get(field);
+  } else {
+    const files = (field as HTMLInputElement).files;
+    const value = files ? [...files].map((file) => file.name).join(', ') : field.value;
+    if (value) node.value = value;
+    else if (placeholder && placeholder !== node.name) node.hint = placeholder;
+    if (type === 'range') node.hint = `${field.getAttribute('min') ?? 0} to ${field.getAttribute('max') ?? 100}`;
+    if (field.readOnly) states.push('readonly');
+  }
+  if (field.required) states.push('required');
+  // An empty required field is not wrong until someone has tried to send it.
+  if (field.willValidate && !field.validity.valid && (!field.validity.valueMissing || field.matches(':user-invalid'))) {
+    states.push('invalid');
+  }
+}
+
+export function isPassword(field: Element): boolean {
+  const masked =
+    field instanceof HTMLInputElement &&
+    (field.type === 'password' ||
+      /-password$/.test(field.autocomplete) ||
+      (field.value !== '' && styleOf(field).getPropertyValue('-webkit-text-security') !== 'none'));
+  if (masked) passwords.add(field);
+  return passwords.has(field) || standIns.has(field);
+}
+
+function describeCustomField(node: TreeElement, element: HTMLElement, text: string): void {
+  const placeholder = element.getAttribute('aria-placeholder') ?? element.getAttribute('data-placeholder');
+  const aria = ariaName(element);
+  // Some list widgets are labelled by their own current value, which names nothing.
+  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || nearbyText(element, false);
+  const isList = node.role === 'combobox';
+  const isDeclared = !/^(none|presentation)?$/.test(element.getAttribute('role') ?? '');
+  node.name = given || aria || (isList && text) || (isDeclared ? plainWords(element) : UNNAMED_EDITOR);
+  if (node.name !== aria || !isDeclared)
+    node.selector = isList && text && node.name === text ? '[role=combobox]' : selectorOf(element);
+  const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
+  if (value && !(isList && value === node.name)) node.value = standIns.get(element) ?? value;
+  const [min, max] = [element.getAttribute('aria-valuemin'), element.getAttribute('aria-valuemax')];
+  if (min && max) node.hint = `${Number(min)} to ${Number(max)}`;
+}
+
+const ARIA_STATES = new Map<string, Record<string, string>>([
+  ['aria-checked', { true: 'checked', mixed: 'mixed' }],
+  ['aria-pressed', { true: 'pressed' }],
+  ['aria-selected', { true: 'selected' }],
+  ['aria-expanded', { true: 'expanded', false: 'collapsed' }],
+  ['aria-current', { true: 'current', page: 'current', step: 'current', date: 'current' }],
+  ['aria-required', { true: 'required' }],
+  ['aria-readonly', { true: 'readonly' }],
+  ['aria-invalid', { true: 'invalid' }],
+  ['draggable', { true: 'draggable' }],
+]);
+
+function addAriaStates(element: Element, states: string[]): void {
+  for (const attribute of element.getAttributeNames()) {
+    const state = ARIA_STATES.get(attribute)?.[element.getAttribute(attribute) ?? ''];
+    if (state) states.push(state);
+  }
+  if (isDisabled(element)) states.push('disabled');
+}
+
+/** Pages that give no ARIA state mostly show the chosen tab or item through one of a few class names. */
+function styledStates(element: Element): string[] {
+  return element.getAttribute('class')?.match(/(?<=^|\s|\bis-)(active|selected|checked)(?=\s|$)/g) ?? [];
+}
+
+function problemOf(element: Element): string {
+  const notes = [...referenced(element, 'aria-errormessage'), ...referenced(element, 'aria-describedby')];
+  const message = squash(notes.filter(isDrawn).map(spokenText).join(' '));
+  // The browser's own message can quote the value.
+  return message || (isNativeField(element) && !isPassword(element) ? element.validationMessage : '');
+}

@@ -1,0 +1,229 @@
+// Reads and sets fields. Values are assigned only where a keyboard cannot do it: native pickers and lists.
+import { fold, squash } from '../../core/text.ts';
+import { isPassword } from './controls.ts';
+import { firstWithin, focused, holds, lineage } from './flat-tree.ts';
+import { isDrawn } from './ink.ts';
+import { elementOf, findElement, keyOf } from './registry.ts';
+import { isDisabled, isEditor, isNativeField } from './roles.ts';
+
+export interface Field {
+  key: number;
+  kind: 'text' | 'editor' | 'picker' | 'list' | 'slider' | 'toggle' | 'file';
+  /** The input's `type`, where it has one. */
+  type: string;
+  /** What it holds now. */
+  value: string | undefined;
+  multiline: boolean;
+  readOnly: boolean;
+  password: boolean;
+  /** -1 when there is no limit. */
+  maxLength: number;
+  /** It is a box for a character or a few, with others like it after it. */
+  linked: boolean;
+  /** False for the field behind a code editor, and for a tick box behind its artwork. */
+  drawn: boolean;
+}
+
+const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
+const TOGGLES = '[aria-checked],[aria-pressed],[role=checkbox],[role=switch],[role=radio]';
+
+function kindOf(element: HTMLElement): Field['kind'] | undefined {
+  if (element instanceof HTMLSelectElement) return 'list';
+  if (element instanceof HTMLTextAreaElement) return 'text';
+  if (element instanceof HTMLInputElement) {
+    if (/^(hidden|button|submit|reset|image)$/.test(element.type)) return undefined;
+    if (element.type === 'checkbox' || element.type === 'radio') return 'toggle';
+    return element.type === 'file' ? 'file' : PICKERS.test(element.type) ? 'picker' : 'text';
+  }
+  if (isEditor(element) || (element === document.body && element.isContentEditable)) return 'editor';
+  if (element.hasAttribute('aria-valuenow')) return 'slider';
+  return element.matches(TOGGLES) ? 'toggle' : undefined;
+}
+
+/** A code editor draws its own text, and takes its keys through a text area that is tucked out of sight. */
+function isBehindEditor(element: HTMLElement): boolean {
+  return (
+    element instanceof HTMLTextAreaElement &&
+    (!isDrawn(element) || element.clientWidth < 8 || element.parentElement?.offsetHeight === 0)
+  );
+}
+
+/** Whether this is where such an editor draws its text. */
+export function frontsTextArea(element: Element): boolean {
+  const area = [...lineage(element)]
+    .slice(0, 6)
+    .find((at) => at.querySelector('textarea'))
+    ?.querySelector('textarea');
+  return element.localName === 'div' && Boolean(area?.checkVisibility() && isBehindEditor(area));
+}
+
+function describe(element: HTMLElement | null | undefined): Field | undefined {
+  const kind = element && kindOf(element);
+  if (!kind) return undefined;
+  const input = element as HTMLInputElement;
+  return {
+    key: keyOf(element),
+    kind,
+    type: input.type ?? '',
+    value: valueIn(keyOf(element)),
+    multiline: !(element instanceof HTMLInputElement),
+    readOnly: input.readOnly === true,
+    password: isPassword(element),
+    maxLength: input.maxLength ?? -1,
+    linked: kind === 'text' && boxesFrom(input).length > 1,
+    drawn: kind === 'toggle' ? isDrawn(element) : !isBehindEditor(element),
+  };
+}
+
+/** The field that an element is, labels, lies in or wraps. */
+export function fieldOf(key: number): Field | undefined {
+  const element = elementOf(key);
+  const chain = [...lineage(element)];
+  const label = chain.find((at) => at instanceof HTMLLabelElement) as HTMLLabelElement | undefined;
+  return (
+    describe(element) ??
+    describe(label?.control) ??
+    describe(chain.find(isEditor)) ??
+    describe(firstWithin(element, (inner) => kindOf(inner) !== undefined && isDrawn(inner))) ??
+    describe(element.querySelector<HTMLElement>(':scope > input:is([type=checkbox],[type=radio])'))
+  );
+}
+
+export function focusedField(): Field | undefined {
+  return describe(focused());
+}
+
+/** Returns whether the focus went there. */
+export function focus(key: number): boolean {
+  const element = elementOf(key);
+  element.focus({ preventScroll: true });
+  const active = focused();
+  return active !== null && holds(element, active);
+}
+
+/** Focuses a text field with all of its text selected. Returns whether it holds any, or nothing if it refused the focus. */
+export function selectText(key: number): { empty: boolean } | undefined {
+  if (!focus(key)) return undefined;
+  const field = elementOf(key) as HTMLInputElement;
+  field.select();
+  return { empty: field.value === '' && !field.validity.badInput };
+}
+
+/** Offers text as a paste, without touching the clipboard. Returns whether the page took it. */
+export function paste(key: number, text: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  return !elementOf(key).dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+}
+
+/** What a field holds now, or nothing if it has gone. */
+export function valueIn(key: number): string | undefined {
+  const element = findElement(key);
+  if (!element) return undefined;
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => squash(option.label)).join(', ');
+  if (!isNativeField(element)) return element.getAttribute('aria-valuenow') ?? element.innerText;
+  if (!isBehindEditor(element)) return element.value;
+  return [...lineage(element)].slice(0, 4).find((at) => at.innerText?.trim() && isDrawn(at))?.innerText ?? '';
+}
+
+const WIDEST_BOX = 72;
+
+/** A short box and the short boxes that follow it, as a one-time code or a card number is split over. */
+function boxesFrom(first: HTMLInputElement): HTMLInputElement[] {
+  const isBox = (box: HTMLInputElement): boolean =>
+    (box.maxLength > 0 ? box.maxLength <= 4 : box.offsetWidth <= WIDEST_BOX) && isDrawn(box);
+  const group = isBox(first)
+    ? [...lineage(first)].slice(1, 4).find((at) => at.querySelectorAll('input').length > 1)
+    : undefined;
+  const boxes = [...(group?.querySelectorAll('input') ?? [])].filter(
+    (box) => isBox(box) && box.getBoundingClientRect().top === first.getBoundingClientRect().top,
+  );
+  return boxes.slice(boxes.indexOf(first));
+}
+
+/** The values of linked boxes, run together; only the first's, if the focus never left it. */
+export function linkedValue(key: number): string | undefined {
+  const first = findElement(key) as HTMLInputElement | undefined;
+  return (
+    first &&
+    (focused() === first
+      ? first.value
+      : boxesFrom(first)
+          .map((box) => box.value)
+          .join(''))
+  );
+}
+
+function announce(element: Element): void {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Returns false, and leaves the picker as it was, when the browser does not take `value`. */
+export function setPicker(key: number, value: string): boolean {
+  const input = elementOf(key) as HTMLInputElement;
+  const trial = input.cloneNode() as HTMLInputElement;
+  trial.value = value;
+  const taken =
+    input.type === 'range'
+      ? Number(trial.value) === Number(value)
+      : input.type === 'color'
+        ? trial.value === value.toLowerCase()
+        : trial.value !== '' || value === '';
+  if (!taken) return false;
+  input.focus({ preventScroll: true });
+  input.value = value;
+  announce(input);
+  return true;
+}
+
+export type Choice =
+  { chosen: string[] } | { problem: 'missing' | 'ambiguous' | 'disabled'; value: string; options: string[] };
+
+/** Chooses options of a native list by label, or else by value. */
+export function chooseOptions(key: number, values: string[]): Choice {
+  const list = elementOf(key) as HTMLSelectElement;
+  const options = [...list.options];
+  const labels = (some: HTMLOptionElement[]): string[] => some.map((option) => squash(option.label));
+  const picked: HTMLOptionElement[] = [];
+  for (const value of values) {
+    const tests: Array<(option: HTMLOptionElement) => boolean> = [
+      (option) => squash(option.label) === squash(value),
+      (option) => fold(option.label) === fold(value),
+      (option) => option.value === value,
+    ];
+    const matches = tests.map((test) => options.filter(test)).find((some) => some.length) ?? [];
+    const [match] = matches;
+    if (!match) return { problem: 'missing', value, options: labels(options) };
+    if (matches.some((other) => other.value !== match.value))
+      return { problem: 'ambiguous', value, options: matches.map((option) => option.value) };
+    if (isDisabled(match) || isDisabled(list)) return { problem: 'disabled', value, options: [] };
+    picked.push(match);
+  }
+  list.focus({ preventScroll: true });
+  for (const option of options) if (list.multiple || picked.includes(option)) option.selected = picked.includes(option);
+  announce(list);
+  return { chosen: labels(picked) };
+}
+
+/** Whether a tick box, switch or toggle button is on; nothing if it has gone or does not say. */
+export function isChecked(key: number): boolean | undefined {
+  const element = findElement(key);
+  if (element instanceof HTMLInputElement) return element.checked;
+  return element && (element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed')) === 'true';
+}
+
+/** Whether the element would accept a file that is dragged over it. */
+export function takesDrops(key: number): boolean {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([], 'file'));
+  return !elementOf(key).dispatchEvent(
+    new DragEvent('dragover', { bubbles: true, cancelable: true, composed: true, dataTransfer }),
+  );
+}
+
+export function isMac(): boolean {
+  // Under a browser profile, this world sees the real platform but the profile's user agent.
+  return navigator.platform.startsWith('Mac') || navigator.userAgent.includes('Macintosh');
+}

@@ -1,0 +1,155 @@
+// Names as a person would give them: the accessible-name algorithm, then what else is on screen.
+import { squash } from '../../core/text.ts';
+import { childrenOf, descendants, parentOf } from './flat-tree.ts';
+import { hasInk, isDrawn, styleOf } from './ink.ts';
+import { isNativeField } from './roles.ts';
+import { generatedText } from './stylesheets.ts';
+
+/** `element.labels` searches the document on every call, which is quadratic on a long table. */
+export class Labels {
+  readonly #byControl = new Map<Element, HTMLLabelElement[]>();
+  readonly #indexed = new Set<Node>();
+
+  of(control: Element): HTMLLabelElement[] {
+    const root = control.getRootNode() as Document | ShadowRoot;
+    if (!this.#indexed.has(root)) {
+      this.#indexed.add(root);
+      for (const label of root.querySelectorAll('label')) {
+        if (label.control) this.#byControl.set(label.control, [...(this.#byControl.get(label.control) ?? []), label]);
+      }
+    }
+    return this.#byControl.get(control) ?? [];
+  }
+}
+
+export function referenced(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute);
+  if (!ids) return [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/** The name that the page gives outright, through ARIA. */
+export function ariaName(element: Element): string {
+  if (!element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return '';
+  const labelledBy = referenced(element, 'aria-labelledby');
+  const name = labelledBy.map((label) => label.getAttribute('aria-label') ?? spokenText(label)).join(' ');
+  return squash(name) || squash(element.getAttribute('aria-label') ?? '');
+}
+
+export function labelName(field: Element, labels: Labels): string {
+  return squash(labels.of(field).map(spokenText).join(' '));
+}
+
+/** What a screen reader would say for the content, less any text that is merely painted invisible. */
+export function spokenText(element: Element): string {
+  let text = '';
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) {
+      if (!child.data.trim() || hasInk(element)) text += child.data;
+    } else if (child instanceof Element && !isNativeField(child) && !UNSPOKEN.test(child.localName)) {
+      const { display, opacity } = styleOf(child);
+      if (display === 'none' || opacity === '0') continue;
+      const part = child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? spokenText(child);
+      text += display === 'inline' || display === 'contents' ? part : ` ${part} `;
+    }
+  }
+  return text;
+}
+
+const UNSPOKEN = /^(script|style|title|desc)$/;
+const TOOLTIPS = [
+  'title',
+  'data-tooltip',
+  'data-tip',
+  'data-title',
+  'data-original-title',
+  'data-bs-original-title',
+  'data-bs-title',
+  'data-tippy-content',
+  'data-tooltip-content',
+];
+
+export function tooltipOf(element: Element): string {
+  for (const attribute of TOOLTIPS) {
+    const text = element.getAttribute(attribute);
+    if (text) return squash(text);
+  }
+  return '';
+}
+
+const MOST_ICON_PARTS = 12;
+
+/** For a control that shows no words: screen-reader text, a tooltip on it or its icon, then the icon's own name. */
+export function iconName(control: Element): string {
+  const parts = [control];
+  for (const node of descendants(control)) {
+    if (node instanceof Element && parts.push(node) > MOST_ICON_PARTS) break;
+  }
+  const first = (read: (part: Element) => string): string => {
+    for (const part of parts) {
+      const name = read(part);
+      if (name) return name;
+    }
+    return '';
+  };
+  return (
+    squash(spokenText(control)) ||
+    first((part) => (part.localName === 'title' ? squash(part.textContent ?? '') : tooltipOf(part))) ||
+    first(iconWord) ||
+    first((part) => generatedText(part, '::before') || generatedText(part, '::after')) ||
+    plainWords(control)
+  );
+}
+
+const ICON_CLASS =
+  /(?:^|\s)(?:fa|bi|mdi|ti|ri|la|pi|ion|icon|glyphicon|octicon|lucide|feather|ui-icon|i)[-_]+([a-z][\w-]*)|(?:^|\s)([a-z][\w-]*?)[-_]icon(?=\s|$)/g;
+const ICON_STYLE =
+  /^(solid|regular|light|thin|brands|duotone|fw|xs|sm|md|lg|xl|spin|only|button|btn|svg|ui|nav|left|right)$/;
+
+export function iconWord(part: Element): string {
+  for (const match of (part.getAttribute('class') ?? '').matchAll(ICON_CLASS)) {
+    const word = match[1] ?? match[2] ?? '';
+    if (!ICON_STYLE.test(word)) return spaced(word);
+  }
+  const source =
+    part.getAttribute('data-icon') ??
+    (part.localName === 'use' ? (part as SVGUseElement).href.baseVal : part.getAttribute('src'));
+  if (!source || source.startsWith('data:')) return '';
+  return spaced(/([\w-]+)(\.\w+)?(\?.*)?$/.exec(source)?.[1]?.replace(/^icon[-_]/, '') ?? '');
+}
+
+/** The developer's own word for the element, where it reads like one. */
+export function plainWords(element: Element): string {
+  const candidates = [element.getAttribute('name'), element.getAttribute('id'), ...[...element.classList].reverse()];
+  const readable = (word: string | null): boolean =>
+    /^[a-z][a-z_-]{2,30}$/i.test(word ?? '') && !/^(btn|form-control|active|input)\b/.test(word ?? '');
+  return spaced(candidates.find(readable) ?? '');
+}
+
+function spaced(identifier: string): string {
+  return squash(identifier.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[-_]+/g, ' ')).toLowerCase();
+}
+
+const LONGEST_CAPTION = 60;
+
+/** The caption that a person reads as the field's label: the text before it, or after it for a tick box. */
+export function nearbyText(field: Element, after: boolean): string {
+  const step = (node: Node): Node | null => (after ? node.nextSibling : node.previousSibling);
+  let at: Element | null = field;
+  for (let depth = 0; at && depth < 3 && !at.matches('body,tr,li,form'); depth++, at = parentOf(at)) {
+    for (let node = step(at); node; node = step(node)) {
+      if (node instanceof Element) {
+        if (!isDrawn(node)) continue;
+        if (node.matches(OTHER_CONTROLS) || node.querySelector(OTHER_CONTROLS)) return '';
+      } else if (!(node instanceof Text && node.parentElement && hasInk(node.parentElement))) continue;
+      const text = squash(node instanceof Element ? spokenText(node) : node.data);
+      // Such as an editor's line numbers.
+      if (/^\d+( \d+)+$/.test(text)) continue;
+      if (text) return text.length <= LONGEST_CAPTION ? text.replace(/\s*:$/, '') : '';
+    }
+  }
+  return '';
+}
+
+const OTHER_CONTROLS = 'input:not([type=hidden]),select,textarea,button,a[href],h1,[aria-haspopup],[aria-expanded]';

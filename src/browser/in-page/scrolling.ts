@@ -1,0 +1,82 @@
+import type { Point } from '../../core/action.ts';
+import type { ScrollRoom } from '../../core/page-tree.ts';
+import { elementAt, lineage } from './flat-tree.ts';
+import { intersect, isDrawn, styleOf, viewportBox } from './ink.ts';
+import { elementOf, keyOf } from './registry.ts';
+
+const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
+/** Rounding leaves a pixel or two of overflow on many boxes. */
+const SLACK = 4;
+
+function roomOf(element: Element, across: boolean, along: boolean): ScrollRoom {
+  const beyond = (pixels: number): number => (pixels > SLACK ? Math.round(pixels) : 0);
+  const [width, height] = [element.scrollWidth - element.clientWidth, element.scrollHeight - element.clientHeight];
+  // Reversed panes count their scroll offset downward from zero.
+  const left = element.scrollLeft < 0 ? width + element.scrollLeft : element.scrollLeft;
+  const up = element.scrollTop < 0 ? height + element.scrollTop : element.scrollTop;
+  return {
+    up: along ? beyond(up) : 0,
+    down: along ? beyond(height - up) : 0,
+    left: across ? beyond(left) : 0,
+    right: across ? beyond(width - left) : 0,
+  };
+}
+
+/** How far a pane can scroll, or nothing when the element is no pane. */
+export function scrollRoomOf(element: Element, style = styleOf(element)): ScrollRoom | undefined {
+  const room = roomOf(element, /auto|scroll/.test(style.overflowX), /auto|scroll/.test(style.overflowY));
+  return room.up + room.down + room.left + room.right ? room : undefined;
+}
+
+export function windowScrollRoom(): ScrollRoom {
+  return document.scrollingElement ? roomOf(document.scrollingElement, true, true) : NO_ROOM;
+}
+
+function roomIn(pane: Element): ScrollRoom {
+  return pane === document.scrollingElement ? windowScrollRoom() : (scrollRoomOf(pane) ?? NO_ROOM);
+}
+
+/** The pane that a person would scroll: the one in or around `key`; otherwise the window, unless a pane has taken its place. */
+export function paneFor(key: number | undefined, vertical: boolean): number | undefined {
+  const scrolls = (element: Element): boolean => {
+    const room = roomIn(element);
+    return (vertical ? room.up + room.down : room.left + room.right) > 0;
+  };
+  const largestIn = (root: Element): Element | undefined =>
+    [root, ...root.querySelectorAll('*')]
+      .filter((element) =>
+        vertical ? element.scrollHeight > element.clientHeight : element.scrollWidth > element.clientWidth,
+      )
+      .filter((element) => scrolls(element) && isDrawn(element))
+      .sort((a, b) => areaInView(b) - areaInView(a))[0];
+
+  let pane: Element | undefined;
+  if (key !== undefined) {
+    const element = elementOf(key);
+    pane = scrolls(element) ? element : (largestIn(element) ?? [...lineage(element)].find(scrolls));
+  } else {
+    const centre = [...lineage(elementAt(innerWidth / 2, innerHeight / 2) ?? document.documentElement)];
+    const floating = centre.findLast((element) => styleOf(element).position === 'fixed');
+    const root = document.scrollingElement ?? document.documentElement;
+    pane = (floating && largestIn(floating)) ?? (scrolls(root) ? root : (centre.find(scrolls) ?? largestIn(root)));
+  }
+  return pane && keyOf(pane);
+}
+
+function areaInView(element: Element): number {
+  const { left, top, right, bottom } = intersect(element.getBoundingClientRect(), viewportBox());
+  return Math.max(0, right - left) * Math.max(0, bottom - top);
+}
+
+/** Scrolls a pane by a number of its own screens. Returns how many pixels it moved, and the room that is left. */
+export function scrollPane(key: number, screens: Point): { moved: number; room: ScrollRoom } {
+  const pane = elementOf(key);
+  const [left, top] = [pane.scrollLeft, pane.scrollTop];
+  const [width, height] = [Math.min(pane.clientWidth, innerWidth), Math.min(pane.clientHeight, innerHeight)];
+  pane.scrollBy({ left: screens.x * width, top: screens.y * height, behavior: 'instant' });
+  return { moved: Math.round(Math.abs(pane.scrollLeft - left) + Math.abs(pane.scrollTop - top)), room: roomIn(pane) };
+}
+
+export function reveal(key: number): void {
+  elementOf(key).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+}

@@ -1,0 +1,168 @@
+// One pass over what is drawn.
+import type { TreeNode } from '../../core/page-tree.ts';
+import type { Band } from './band.ts';
+import type { Placed } from './cover.ts';
+import { Emitter } from './emit.ts';
+import { childrenOf, shadowOf } from './flat-tree.ts';
+import {
+  type Box,
+  documentBox,
+  EVERYWHERE,
+  isClippedAway,
+  isFadedOut,
+  isVeiled,
+  overlaps,
+  rememberingBackdrops,
+  styleOf,
+  viewportBox,
+} from './ink.ts';
+import { listening } from './registry.ts';
+import { isNativeField, roleOf } from './roles.ts';
+import { generatedText, styledAs } from './stylesheets.ts';
+import { suspect } from './suspects.ts';
+import { Visit } from './visit.ts';
+
+const NEVER_DRAWN = new Set('script style head template noscript link meta title defs symbol desc wbr path'.split(' '));
+const OPAQUE = new Set('input select textarea img canvas video audio iframe frame progress meter'.split(' '));
+const DEEPEST = 400;
+const MOST_ELEMENTS = 200_000;
+const MOST_CHARACTERS = 5_000_000;
+const CUT = `(the rest is not shown: the page has over ${MOST_ELEMENTS} elements or ${MOST_CHARACTERS} characters)`;
+/** Under this many pixels, an element's children lie wherever it does. */
+const SHORT = 300;
+
+export class Walk {
+  /** Positioned boxes in the viewport, which are all that can cover a control. */
+  readonly layers: Placed[] = [];
+  readonly #viewport = viewportBox();
+  readonly #emitter = new Emitter(this.#viewport);
+  readonly #worded = new Set(styledAs('worded'));
+  readonly #veiled = new Set(styledAs('veiled'));
+  readonly #band: Band | undefined;
+  #rootClip = EVERYWHERE;
+  #characters = 0;
+  #elements = 0;
+  #depth = 0;
+
+  constructor(band?: Band) {
+    this.#band = band;
+  }
+
+  get controls(): Placed[] {
+    return this.#emitter.controls;
+  }
+
+  /** Roughly how many characters an observation would make of what has been collected. */
+  get size(): number {
+    return this.#characters + this.#emitter.overhead;
+  }
+
+  /** Whether it has taken all that one walk may. */
+  get isFull(): boolean {
+    return this.#elements > MOST_ELEMENTS || this.#characters >= MOST_CHARACTERS;
+  }
+
+  from(root: Element): TreeNode[] {
+    if (root === document.documentElement) this.#rootClip = documentBox();
+    const out: TreeNode[] = [];
+    rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#band, out));
+    return this.isFull ? [...out, `\n${CUT}`] : out;
+  }
+
+  #visit(element: HTMLElement, parent: Visit | undefined, band: Band | undefined, out: TreeNode[]): void {
+    this.#elements++;
+    const tag = element.localName;
+    if (NEVER_DRAWN.has(tag) && !(tag === 'path' && hasMeaning(element))) return;
+    if (tag === 'br') return void out.push('\n');
+    const style = styleOf(element);
+    const { display } = style;
+    if (display === 'none') return;
+    const visit = new Visit(element, tag, style, display, parent, parent?.innerClip ?? this.#rootClip);
+    const height = band ? visit.box.bottom - visit.box.top : 0;
+    if (height && band?.excludes(element, visit.box)) return;
+    if (display !== 'contents' && isFadedOut(element, style) && !isOperatedBlind(element)) return;
+    if ((element.hasAttribute('style') || element.hidden || this.#veiled.has(element)) && isVeiled(style)) return;
+    // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
+    if (!visit.flows && !this.#position(visit)) return;
+
+    visit.role = roleOf(element, tag);
+    visit.cursor = style.cursor;
+    if (!OPAQUE.has(tag)) {
+      const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !band?.pins(element);
+      this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : band);
+    }
+    visit.worded = this.#worded.has(element) && visit.visible;
+    if (visit.worded) {
+      visit.children.unshift(`${generatedText(element, '::before')} `);
+      visit.children.push(` ${generatedText(element, '::after')}`);
+    }
+    this.#emitter.emit(visit, out);
+  }
+
+  /** Works out what clips a block and its content. Returns false if none of it can be drawn. */
+  #position(visit: Visit): boolean {
+    const { element, style } = visit;
+    const { position } = style;
+    if (position === 'absolute' || position === 'fixed') {
+      if (isClippedAway(style)) return false;
+      // A transformed ancestor makes `fixed` act like `absolute`, and then shows as the offset parent.
+      const clip: Box = position === 'absolute' || element.offsetParent ? visit.outerClip : this.#viewport;
+      visit.clip = visit.innerClip = clip;
+    }
+    if (position !== 'static' && position !== 'relative' && overlaps(visit.box, this.#viewport)) {
+      this.layers.push({ element, box: visit.box });
+    }
+    if (!OPAQUE.has(visit.tag)) visit.applyOverflow();
+    if (position !== 'static') visit.outerClip = visit.innerClip;
+    return true;
+  }
+
+  #enter(visit: Visit, band: Band | undefined): void {
+    const { element, tag, children } = visit;
+    if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
+
+    let nodes: Iterable<Node> | undefined;
+    if (tag === 'details' && !element.hasAttribute('open')) nodes = element.querySelectorAll(':scope > summary');
+    else nodes = tag === 'slot' || shadowOf(element) ? childrenOf(element) : band?.childrenOf(element);
+
+    this.#depth++;
+    let inked: boolean | undefined;
+    if (nodes) for (const node of nodes) inked = this.#take(node, visit, band, inked);
+    else
+      for (let node = element.firstChild; node; node = node.nextSibling) inked = this.#take(node, visit, band, inked);
+    this.#depth--;
+    if (!nodes) suspect(visit);
+  }
+
+  /** `inked` is whether the parent's text is drawn, once that is known. It is handed back for the next child. */
+  #take(node: Node, parent: Visit, band: Band | undefined, inked: boolean | undefined): boolean | undefined {
+    const { children } = parent;
+    if (this.isFull) return inked;
+    const type = node.nodeType;
+    if (type === 1) this.#visit(node as HTMLElement, parent, band, children);
+    if (type !== 3) return inked;
+
+    const { data } = node as Text;
+    if (!/\S/.test(data)) {
+      if (children.length) children.push(parent.preformatted && data.includes('\n') ? '\n' : ' ');
+      return inked;
+    }
+    if (!(inked ?? parent.showsText(node as Text))) return false;
+    const keepsLines =
+      /\S\s*\n|\n\S/.test(data) && parent.style.getPropertyValue('white-space-collapse') !== 'collapse';
+    const text = (keepsLines ? data : data.replace(/\s+/g, ' ')).slice(0, MOST_CHARACTERS - this.#characters);
+    this.#characters += text.length;
+    children.push(text);
+    return true;
+  }
+}
+
+/** Most paths are parts of an icon; a seat or a country has a name or a listener. */
+function hasMeaning(path: Element): boolean {
+  return path.hasAttribute('aria-label') || path.firstElementChild !== null || listening.has(path);
+}
+
+/** A transparent tick box, list or file input that lies over its own artwork is still what a person operates. */
+function isOperatedBlind(element: HTMLElement): boolean {
+  return isNativeField(element) && /^(checkbox|radio|file|range|select-one)$/.test(element.type);
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { ignore, within } from '../../core/deadline.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
+import type { ConfirmRequest } from '../../safety/confirm.ts';
+import { Approvals } from './approvals.ts';
+import type { Feed } from './feed.ts';
+import { CONFIRM_MODES, type ConfirmMode, type Settings } from './options.ts';
+import { explain, Refusal } from './refusal.ts';
+import type { Status } from './shapes.ts';
+
+/** What a run is given to work with. */
+export interface Slot {
+  id: string;
+  signal: AbortSignal;
+}
+
+type Listed = Status['runs'][number];
+
+interface Entry extends Listed {
+  confirm: ConfirmMode;
+  stopping: AbortController;
+  ended: Promise<unknown>;
+}
+
+/** The runs in progress: how many there may be, what they wait for, and how they are stopped. */
+export class Activity {
+  readonly approvals: Approvals;
+  readonly #entries = new Map<string, Entry>();
+  #isClosing = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly feed: Feed,
+    readonly onChange: () => void,
+  ) {
+    this.approvals = new Approvals(onChange);
+  }
+
+  get runs(): Listed[] {
+    return [...this.#entries.values()].map(({ id, kind, goal }) => ({ id, kind, goal }));
+  }
+
+  checkOpen(): void {
+    if (this.#isClosing) throw new Refusal('unavailable', 'The service is shutting down.');
+  }
+
+  /** Takes a slot at once, or throws. The work goes on whether or not anyone waits for it. */
+  start<T>(
+    { id = randomUUID(), kind, goal, confirm = 'never' }: Omit<Listed, 'id'> & { id?: string; confirm?: ConfirmMode },
+    work: (slot: Slot) => Promise<T>,
+  ): { id: string; result: Promise<T> } {
+    const { maxRuns, confirm: least, agent } = this.settings;
+    this.checkOpen();
+    if (this.#entries.size >= maxRuns)
+      throw new Refusal('busy', `The service does ${plural(maxRuns, 'run')} at a time. Try later, or raise maxRuns.`);
+    if (confirm !== 'never' && agent.policy?.confirm)
+      throw new Refusal('invalid', "Leave out confirm: this service's own policy.confirm decides what is asked.");
+
+    const stopping = new AbortController();
+    const forget = this.feed.remember(id);
+    const result = Promise.resolve()
+      .then(() => work({ id, signal: stopping.signal }))
+      .catch((cause) => {
+        this.feed.publish({ type: 'rejected', runId: id, error: explain(cause).body.error });
+        throw cause;
+      })
+      .finally(() => {
+        forget();
+        this.#entries.delete(id);
+        this.onChange();
+      });
+    const strictest = CONFIRM_MODES.indexOf(confirm) > CONFIRM_MODES.indexOf(least) ? confirm : least;
+    this.#entries.set(id, { id, kind, goal, confirm: strictest, stopping, ended: result.catch(ignore) });
+    this.onChange();
+    return { id, result };
+  }
+
+  needsPerson({ runId = '', risk }: ConfirmRequest): boolean {
+    const mode = this.#entries.get(runId)?.confirm ?? this.settings.confirm;
+    return mode === 'always' || (mode === 'risky' && risk !== 'none');
+  }
+
+  /** Resolves, once they have ended, with the ids of those that were in progress. */
+  async stop(ids: Array<string | undefined>, reason: string): Promise<string[]> {
+    const entries = [...this.#entries.values()].filter(({ id }) => ids.includes(id));
+    for (const { stopping } of entries) stopping.abort(new TabwrightError('aborted', reason));
+    await Promise.all(entries.map(({ ended }) => ended));
+    return entries.map(({ id }) => id);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    const reason = 'The service was shut down.';
+    // Nobody can answer these any more.
+    void this.stop(
+      this.approvals.waiting.map(({ runId }) => runId),
+      reason,
+    );
+    await within(this.settings.shutdownMs, Promise.all([...this.#entries.values()].map(({ ended }) => ended)));
+    await this.stop([...this.#entries.keys()], reason);
+  }
+}

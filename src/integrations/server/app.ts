@@ -1,0 +1,58 @@
+// The routes as a Hono app, behind the guards.
+import { Hono, type MiddlewareHandler } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { quote } from '../../core/text.ts';
+import type { Logger } from '../../telemetry/logs.ts';
+import type { Shared } from './bench.ts';
+import { checkHost, checkOrigin, checkToken } from './guards.ts';
+import { describeApi } from './openapi.ts';
+import { servePage } from './page/document.ts';
+import { explain, Refusal } from './refusal.ts';
+import { answer, type Route } from './route.ts';
+
+export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
+  const { allowedHosts, corsOrigins, token, maxBodyBytes, logger } = settings;
+  const app = new Hono({ strict: false });
+  app.use(finish(logger), checkHost(allowedHosts), checkOrigin(corsOrigins), (_, next) => {
+    activity.checkOpen();
+    return next();
+  });
+  app.use('/api/*', checkToken(token));
+
+  app.get('/', servePage);
+  app.get('/openapi.json', (context) => context.json(describeApi(routes)));
+  // A path's own 405 goes before any later path with `:id`, which would match it too.
+  for (const path of new Set(routes.map((route) => route.path))) {
+    const own = routes.filter((route) => route.path === path);
+    const allowed = own.map(({ method }) => method.toUpperCase()).join(', ');
+    for (const route of own) app.on(route.method, path, (context) => answer(route, context, maxBodyBytes));
+    app.all(path, (context) => {
+      context.header('allow', allowed);
+      throw new Refusal('method', `${path} takes ${allowed}, not ${context.req.method}.`);
+    });
+  }
+  app.all('*', ({ req }) => {
+    throw new Refusal('not_found', `There is no route ${quote(req.path)}. /openapi.json lists them.`);
+  });
+
+  return app.onError((error, context) => {
+    const { status, body } = explain(error);
+    if (status === 500) logger?.error({ err: error }, 'request failed');
+    if (status === 429) context.header('retry-after', '5');
+    // The rest of its body is never read.
+    if (status === 413) context.header('connection', 'close');
+    return context.json(body, status as ContentfulStatusCode);
+  });
+}
+
+function finish(logger: Logger | undefined): MiddlewareHandler {
+  return async (context, next) => {
+    const started = performance.now();
+    await next();
+    context.header('cache-control', 'no-store');
+    context.header('x-content-type-options', 'nosniff');
+    const { method, path } = context.req;
+    const durationMs = Math.round(performance.now() - started);
+    logger?.info({ method, path, status: context.res.status, durationMs }, 'request answered');
+  };
+}

@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto';
+import type { Action } from '../../core/action.ts';
+import { abortable } from '../../core/deadline.ts';
+import { quote } from '../../core/text.ts';
+import type { ProposedAction } from '../../safety/confirm.ts';
+import { Refusal } from './refusal.ts';
+import type { Approval } from './shapes.ts';
+
+type Verdict = 'allow' | 'deny' | Action;
+
+/** The actions that are waiting for a person. Each has an id of its own, so a late answer cannot allow the next. */
+export class Approvals {
+  readonly #open = new Map<string, { approval: Approval; settle(verdict: Verdict): void }>();
+
+  constructor(private readonly onChange: () => void) {}
+
+  get waiting(): Approval[] {
+    return [...this.#open.values()].map(({ approval }) => approval);
+  }
+
+  async ask(request: ProposedAction & { runId?: string }, signal: AbortSignal | undefined): Promise<Verdict> {
+    const { runId, action, risk, element, destination } = request;
+    const approval = { id: randomUUID(), runId, action, risk, element, destination };
+    const answered = new Promise<Verdict>((settle) => this.#open.set(approval.id, { approval, settle }));
+    this.onChange();
+    try {
+      return await abortable(answered, signal);
+    } finally {
+      this.#open.delete(approval.id);
+      this.onChange();
+    }
+  }
+
+  answer(id: string, verdict: Verdict): void {
+    const open = this.#open.get(id);
+    if (!open) throw new Refusal('not_found', `The approval ${quote(id)} is not waiting; it may have been answered.`);
+    this.#open.delete(id);
+    open.settle(verdict);
+  }
+}

@@ -1,0 +1,175 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { RunOptions } from '../../agent/options.ts';
+import type { Action, ActionResult } from '../../core/action.ts';
+import { ignore } from '../../core/deadline.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Observation } from '../../core/observation.ts';
+import type { Run } from '../../core/run.ts';
+import type { Slot } from './activity.ts';
+import { Bench, needModel, type Shared } from './bench.ts';
+import { Collection } from './collection.ts';
+import type { ConfirmMode } from './options.ts';
+import { Refusal } from './refusal.ts';
+import type { Status } from './shapes.ts';
+
+export const messageSchema = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  createdAt: z.string(),
+  role: z.enum(['user', 'assistant']),
+  text: z.string(),
+  runId: z.string(),
+  status: z.string().optional(),
+});
+type Message = z.output<typeof messageSchema>;
+
+export interface Said extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy'> {
+  message: string;
+  confirm?: ConfirmMode;
+}
+
+/** One person's talk with one browser. Each message is a run that knows of those before it. */
+export class Conversation {
+  readonly history: Collection<Message>;
+  #bench: Promise<Bench> | undefined;
+  #acting: Promise<unknown> = Promise.resolve();
+  #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
+  #followsUp = false;
+  #lastWritten = 0;
+
+  constructor(private readonly shared: Shared) {
+    this.history = new Collection(shared.settings.store, { name: 'message', version: 1, schema: messageSchema });
+  }
+
+  get status(): Pick<Status, 'initialized' | 'question'> {
+    const asking = this.#asking;
+    return { initialized: Boolean(this.#bench), question: asking && { runId: asking.runId, text: asking.text } };
+  }
+
+  /** Starts a run; or, when the last is waiting for an answer, goes on with that. */
+  say(said: Said): { id: string; result: Promise<Run> } {
+    const { settings, activity } = this.shared;
+    needModel(settings, 'Chat');
+    this.#checkIdle();
+    // An answer has no starting address, so a message with one is a new goal.
+    const asking = said.url ? undefined : this.#asking;
+    const about = {
+      id: asking?.runId,
+      kind: 'chat',
+      goal: said.message,
+      confirm: said.confirm ?? asking?.confirm,
+    } as const;
+    return activity.start(about, async (slot) => {
+      this.dropQuestion();
+      await this.#acting;
+      await this.#write('user', said.message, slot.id);
+      const run = await this.#run(said, slot, Boolean(asking)).catch(async (error) => {
+        await this.#write('assistant', messageOf(error), slot.id, 'rejected');
+        throw error;
+      });
+      const text = run.pending?.kind === 'question' ? run.pending.question : run.message;
+      if (run.pending?.kind === 'question') this.#asking = { runId: run.id, text, confirm: about.confirm };
+      await this.#write('assistant', text, run.id, run.status);
+      return run;
+    });
+  }
+
+  /** A caller's own action. These wait for each other, but not for a run. */
+  act(action: Action): Promise<ActionResult & { observation?: Observation }> {
+    return this.#inTurn(async () => {
+      const { executor, perception } = await this.#open();
+      const result = await executor.execute(action);
+      return { ...result, observation: await perception.observe().catch(ignore) };
+    });
+  }
+
+  /** During a run it gives what the run last saw, since looking anew would change what the ids stand for. */
+  async look(screenshot: boolean): Promise<Observation> {
+    const { seen, perception } = await this.#open();
+    if (this.#running && seen) return { ...seen, screenshot: screenshot ? seen.screenshot : undefined };
+    return perception.observe({ screenshot: screenshot && 'plain' });
+  }
+
+  /** The site that the browser is at, if any. It starts no browser. */
+  async url(): Promise<string | undefined> {
+    const url = (await this.#bench?.catch(ignore))?.url;
+    return url?.startsWith('http') ? url : undefined;
+  }
+
+  async initialize(fresh: boolean): Promise<void> {
+    if (fresh) await this.#inTurn(() => this.close());
+    await this.#open();
+  }
+
+  /** The next message is then a new goal. */
+  dropQuestion(): void {
+    this.#asking = undefined;
+    this.shared.activity.onChange();
+  }
+
+  /** Forgets what was said. The browser stays where it is. */
+  clear(): Promise<void> {
+    return this.#inTurn(() => {
+      this.#followsUp = false;
+      this.dropQuestion();
+      return this.history.clear();
+    });
+  }
+
+  async close(): Promise<void> {
+    const bench = this.#bench;
+    this.#bench = undefined;
+    await (await bench?.catch(ignore))?.close();
+  }
+
+  get #running(): boolean {
+    return this.shared.activity.runs.some(({ kind }) => kind === 'chat');
+  }
+
+  #checkIdle(): void {
+    if (this.#running)
+      throw new Refusal('conflict', 'A run is using the browser. Wait for it, or end it with POST /api/chat/stop.');
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    this.#checkIdle();
+    const result = this.#acting.then(work);
+    this.#acting = result.catch(ignore);
+    return result;
+  }
+
+  async #run({ message, confirm: _, ...options }: Said, { id, signal }: Slot, isAnswer: boolean): Promise<Run> {
+    const { agent } = await this.#open();
+    let run = await (isAnswer
+      ? agent.resume(id, message, { signal })
+      : agent.run(message, { ...options, id, signal, followUp: this.#followsUp }));
+    this.#followsUp = true;
+    // An action that the policy put off, or that might send something twice.
+    while (run.pending?.kind === 'approval') {
+      const verdict = await this.shared.activity.approvals.ask({ ...run.pending, runId: id }, signal).catch(ignore);
+      if (!verdict) break;
+      run = await agent.resume(id, verdict, { signal });
+    }
+    return run;
+  }
+
+  /** Starts the browser on first use, and again if it has gone. */
+  async #open(): Promise<Bench> {
+    const { activity } = this.shared;
+    if (!this.#bench) activity.checkOpen();
+    this.#bench ??= Bench.open(this.shared);
+    const opening = this.#bench;
+    const bench = await opening.catch(ignore);
+    if (bench?.isAlive) return bench;
+    if (this.#bench === opening) await this.close();
+    return bench ? this.#open() : opening;
+  }
+
+  #write(role: Message['role'], text: string, runId: string, status?: string): Promise<void> {
+    // Their times are their order, so no two may have the same.
+    this.#lastWritten = Math.max(Date.now(), this.#lastWritten + 1);
+    const createdAt = new Date(this.#lastWritten).toISOString();
+    return this.history.put({ version: 1, id: randomUUID(), createdAt, role, text, runId, status });
+  }
+}

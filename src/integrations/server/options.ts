@@ -1,0 +1,103 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { ActionSpace } from '../../actions/action-space.ts';
+import { type AgentOptions, createAgent } from '../../agent/create-agent.ts';
+import { type BrowserOptions, optionsOf } from '../../browser/browser-options.ts';
+import { ConfigError } from '../../core/errors.ts';
+import { checkOptions } from '../../core/options.ts';
+import type { Store } from '../../core/store.ts';
+import { toModels } from '../../inference/routing.ts';
+import { memoryStore } from '../../store/memory-store.ts';
+import { toStore } from '../../store/to-store.ts';
+import { aLogger, type Logger } from '../../telemetry/logs.ts';
+
+/** From the laxest to the strictest. */
+export const CONFIRM_MODES = ['never', 'risky', 'always'] as const;
+export type ConfirmMode = (typeof CONFIRM_MODES)[number];
+
+/** An agent's options, and the service's own. Without a `store`, all is kept in memory. `keepScreenshots` is on. */
+export interface ServiceOptions extends Omit<AgentOptions, 'page'> {
+  /** What callers send as `Authorization: Bearer …`. By default `TABWRIGHT_TOKEN`, or else a random one. */
+  token?: string;
+  /** Names that the service may be reached under, beside `localhost`, `127.0.0.1` and `[::1]`. */
+  allowedHosts?: string[];
+  /** Origins whose pages may call it, such as `http://localhost:5173`. By default there are none. */
+  corsOrigins?: string[];
+  /** Lets callers run JavaScript in the page. Off by default. */
+  evaluate?: boolean;
+  /** Which of a run's actions wait for a person. A message can ask for more, never for fewer. Default `never`. */
+  confirm?: ConfirmMode;
+  /** How many runs may be in progress: the conversation's, and tests. Default 2. */
+  maxRuns?: number;
+  /** Default 1,000,000. */
+  maxBodyBytes?: number;
+  /** How long `close` lets runs go on before it stops them. Default 10,000. */
+  shutdownMs?: number;
+  /** Is given a line for each request and each event. */
+  logger?: Logger;
+}
+
+/** The options, checked and with their defaults. */
+export interface Settings
+  extends Required<Omit<ServiceOptions, keyof AgentOptions | 'logger'>>,
+    Pick<ServiceOptions, 'logger'> {
+  store: Store;
+  agent: Omit<AgentOptions, 'actions' | 'browser'> & { actions: ActionSpace; browser: BrowserOptions };
+  /** The name of what decides, if anything does. */
+  model: string | undefined;
+}
+
+const A_TOKEN = 'expected ASCII text without spaces';
+const isOrigin = (text: string): boolean => URL.canParse(text) && /^https?:\/\/[^/*]+\/?$/.test(text);
+const isHost = (text: string): boolean => /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(text);
+
+const serviceOptions = z.looseObject({
+  token: z
+    .string()
+    .regex(/^[!-~]+$/, A_TOKEN)
+    .optional(),
+  allowedHosts: z.array(z.string().refine(isHost, 'expected a name such as agents.example.com')).optional(),
+  corsOrigins: z.array(z.string().refine(isOrigin, 'expected an origin such as http://localhost:5173')).optional(),
+  evaluate: z.boolean().optional(),
+  confirm: z.enum(CONFIRM_MODES).optional(),
+  maxRuns: z.int().min(1).optional(),
+  maxBodyBytes: z.int().min(1).optional(),
+  shutdownMs: z.int().min(0).optional(),
+  logger: aLogger.optional(),
+  page: z.undefined('the service opens pages of its own; give it a browser instead').optional(),
+});
+
+export function settingsFrom(call: string, options: ServiceOptions): Settings {
+  checkOptions(call, serviceOptions, options);
+  const { token: given, allowedHosts = [], corsOrigins = [], evaluate = false, confirm = 'never', ...rest } = options;
+  const { maxRuns = 2, maxBodyBytes = 1_000_000, shutdownMs = 10_000, logger, ...agent } = rest;
+  const token = given ?? (process.env.TABWRIGHT_TOKEN?.trim() || randomBytes(24).toString('base64url'));
+  if (!serviceOptions.safeParse({ token }).success) throw new ConfigError(`TABWRIGHT_TOKEN: ${A_TOKEN}.`);
+  if (confirm !== 'never' && agent.policy?.confirm)
+    throw new ConfigError(`${call}: give confirm, which asks the service's callers, or policy.confirm, not both.`);
+
+  const store = toStore(agent.store ?? memoryStore());
+  // Made only so that a slip in its options shows now. It starts no browser.
+  void createAgent({ ...agent, store, replay: agent.replay && agent.replay !== 'off' ? agent.replay : 'read' }).close();
+  const browser = optionsOf(agent.browser);
+  return {
+    token,
+    allowedHosts: allowedHosts.map((host) => new URL(`http://${host}`).hostname),
+    corsOrigins: corsOrigins.map((origin) => new URL(origin).origin),
+    evaluate,
+    confirm,
+    maxRuns,
+    maxBodyBytes,
+    shutdownMs,
+    logger,
+    store,
+    model: agent.planner ? 'custom planner' : agent.model ? toModels(agent.model).main.id : undefined,
+    agent: {
+      ...agent,
+      store,
+      keepScreenshots: agent.keepScreenshots ?? true,
+      actions: agent.actions instanceof ActionSpace ? agent.actions : new ActionSpace(agent.actions),
+      browser,
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import type { Run } from '../../../core/run.ts';
+import type { ServiceEvent } from '../feed.ts';
+import type { Status } from '../shapes.ts';
+import type { Api } from './api.ts';
+import { approvalCard } from './approval-card.ts';
+import { Composer } from './composer.ts';
+import { h } from './dom.ts';
+import { RunView } from './run-view.ts';
+import { Story } from './story.ts';
+
+/** Where a goal is given and watched. It shows whichever run needs a person, or else the conversation's. */
+export class Live {
+  readonly #composer: Composer;
+  readonly #approvals = h('div', { className: 'stack', ariaLive: 'polite' });
+  readonly #cards = new Map<string, HTMLElement>();
+  readonly #stories = new Map<string, Story>();
+  readonly #view: RunView;
+  readonly element: HTMLElement;
+  #shown: Story | undefined;
+
+  constructor(private readonly api: Api) {
+    this.#composer = new Composer(api, () => this.#shown?.id);
+    this.#view = new RunView(api, this.#composer.element, this.#approvals);
+    this.element = this.#view.element;
+  }
+
+  hear(event: ServiceEvent): void {
+    if (event.type === 'status') this.#showStatus(event.status);
+    const story = this.#stories.get(event.runId ?? '');
+    story?.hear(event);
+    if (story && event.type === 'rejected') this.#composer.restore();
+    if (story && story === this.#shown) this.#view.show(story);
+  }
+
+  #showStatus(status: Status): void {
+    const { runs, approvals, question } = status;
+    this.#composer.show(status);
+    this.#showApprovals(status);
+    for (const { id, goal } of runs)
+      if (!this.#stories.has(id)) this.#stories.set(id, Object.assign(new Story(id), { goal }));
+
+    const chat = runs.find(({ kind }) => kind === 'chat');
+    const id = approvals[0]?.runId ?? chat?.id ?? question?.runId ?? runs[0]?.id;
+    if (id) this.#shown = this.#stories.get(id) ?? new Story(id);
+    const shown = this.#shown;
+    const isActive = (id: string): boolean => runs.some((run) => run.id === id);
+    for (const id of this.#stories.keys()) if (!isActive(id)) this.#stories.delete(id);
+    if (!shown) return;
+    this.#stories.set(shown.id, shown);
+    this.#view.show(shown, approvals.length > 0);
+    // Its end was missed: the page was opened, or had lost its connection, since.
+    if (!isActive(shown.id) && !shown.run && !shown.rejection) void this.#catchUp(shown);
+  }
+
+  /** A card that is already there is left alone, since a person may be typing in it. */
+  #showApprovals({ approvals }: Status): void {
+    for (const [id, card] of this.#cards) {
+      if (approvals.some((approval) => approval.id === id)) continue;
+      card.remove();
+      this.#cards.delete(id);
+    }
+    for (const approval of approvals.filter(({ id }) => !this.#cards.has(id)))
+      this.#cards.set(approval.id, this.#approvals.appendChild(approvalCard(this.api, approval)));
+  }
+
+  async #catchUp(story: Story): Promise<void> {
+    try {
+      story.end(await this.api.json<Run>(`runs/${encodeURIComponent(story.id)}`));
+    } catch (error) {
+      story.rejection = (error as Error).message;
+    }
+    if (story === this.#shown) this.#view.show(story);
+  }
+}

@@ -1,0 +1,130 @@
+import type { Action, ActionResult } from '../../../core/action.ts';
+import type { PageElement, Screenshot } from '../../../core/observation.ts';
+import type { Step } from '../../../core/step.ts';
+import { clip, plural } from '../../../core/text.ts';
+import { dollars, duration, spending } from '../../../report/figures.ts';
+import type { Api } from './api.ts';
+import { button, fill, h, problemLine, tag } from './dom.ts';
+import type { Story } from './story.ts';
+import { describeAction } from './wording.ts';
+
+/** A run's steps, beside the screenshot of the one that is chosen: by default the latest. */
+export class RunView {
+  readonly #head = h('section', { className: 'card stack', ariaLabel: 'Outcome' });
+  readonly #steps = h('ol', { className: 'steps', ariaLabel: 'Steps' });
+  readonly #screen = h('figure', 'card screen');
+  readonly #problem = problemLine();
+  readonly element: HTMLElement;
+  #story: Story | undefined;
+  #chosen: number | undefined;
+
+  /** `above` goes over the steps. */
+  constructor(
+    private readonly api: Api,
+    ...above: HTMLElement[]
+  ) {
+    this.element = h('div', 'pair run', h('div', 'stack', ...above, this.#head, this.#steps), this.#screen);
+    this.show(undefined);
+  }
+
+  /** With `latest`, the choice of a step is given up. */
+  show(story: Story | undefined, latest = false): void {
+    if (story !== this.#story || latest) this.#chosen = undefined;
+    this.#story = story;
+    const steps = story?.steps ?? [];
+    const chosen = this.#chosen ?? steps.length - 1;
+    const hadFocus = this.#steps.contains(document.activeElement);
+    this.#head.hidden = !story;
+    if (story) this.#showHead(story);
+    fill(this.#steps, ...steps.map((step, index) => this.#entry(step, index, index === chosen)));
+    if (hadFocus) this.#steps.querySelector<HTMLElement>('.chosen button')?.focus();
+    if (this.#chosen === undefined && story && !story.run) this.#steps.scrollTop = this.#steps.scrollHeight;
+    this.#showScreen(steps[chosen], chosen, this.#chosen === undefined ? story?.screenshot : undefined);
+  }
+
+  #showHead({ id, goal, run, rejection, steps, costUsd }: Story): void {
+    const spent = run ? [duration(run.durationMs), spending(run.usage)] : costUsd ? [dollars(costUsd)] : [];
+    const save = (): Promise<void> => this.#problem.attempt(() => this.#saveReport(id));
+    fill(
+      this.#head,
+      h('div', 'row', h('h2', 'grow', goal), tag(rejection ? 'failed' : (run?.status ?? 'running'))),
+      (rejection || run) && h('p', {}, rejection ?? run?.message),
+      run?.output !== undefined && h('pre', {}, JSON.stringify(run.output, null, 2)),
+      h(
+        'div',
+        'row',
+        h('p', 'quiet grow', [plural(steps.length, 'step'), ...spent].join(' · ')),
+        run && button('Save report', save),
+      ),
+      this.#problem.line,
+    );
+  }
+
+  #entry(step: Step, index: number, isChosen: boolean): HTMLElement {
+    const { observation, decision, results } = step;
+    const onclick = (): void => {
+      this.#chosen = index === (this.#story?.steps.length ?? 0) - 1 ? undefined : index;
+      this.show(this.#story);
+    };
+    const title = h('button', { type: 'button' }, `${index + 1}. ${clip(observation.title || observation.url, 80)}`);
+    const isOver = step.durationMs !== undefined || Boolean(this.#story?.run);
+    return h(
+      'li',
+      { className: `card stack${isChosen ? ' chosen' : ''}`, onclick },
+      h('div', 'row', h('h3', 'grow', title), decision.source && tag(decision.source, '')),
+      decision.note && h('p', 'quiet', decision.note),
+      !decision.actions.length && !isOver && h('p', 'quiet', 'Deciding…'),
+      ...decision.actions.map((action, position) => deed(step, action, results[position], isOver)),
+    );
+  }
+
+  #showScreen(step: Step | undefined, index: number, latest: Screenshot | undefined): void {
+    // Only the step's own screenshot says where its targets are.
+    const now = step?.results.length ? latest : undefined;
+    const shot = now ?? step?.screenshot;
+    const when = `${now ? 'during' : 'before'} step ${index + 1}`;
+    const caption = step && h('figcaption', 'quiet', `The page ${when} · ${step.observation.url}`);
+    if (!step || !shot) {
+      fill(this.#screen, caption, h('p', 'empty', step ? 'This step has no screenshot.' : 'The page will show here.'));
+      return;
+    }
+    const marks = step.decision.actions.map((action, position) => {
+      const box = shot.boxes?.[elementOf(step, action, step.results[position])?.id ?? ''];
+      if (!box) return undefined;
+      const mark = h('div', 'mark');
+      const [left, top, width, height] = box.map(
+        (length, at) => `${(100 * length) / (at % 2 ? shot.height : shot.width)}%`,
+      );
+      Object.assign(mark.style, { left, top, width, height });
+      return mark;
+    });
+    const src = `data:image/jpeg;base64,${shot.data}`;
+    // A new element for the same picture would flicker.
+    const shown = this.#screen.querySelector('img');
+    const image = shown?.src === src ? shown : h('img', { src });
+    image.alt = `The page ${when}`;
+    fill(this.#screen, caption, h('div', 'shot', image, ...marks));
+  }
+
+  async #saveReport(runId: string): Promise<void> {
+    await this.api.send('reports/generate', { runId });
+    const href = URL.createObjectURL(await (await this.api.send(`reports/${encodeURIComponent(runId)}`)).blob());
+    h('a', { href, download: `tabwright-${runId}.html` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}
+
+function deed(step: Step, action: Action, result: ActionResult | undefined, isOver: boolean): HTMLElement {
+  const state = !result || result.pending ? '' : result.ok ? 'ok' : 'bad';
+  return h(
+    'div',
+    `deed ${state}`,
+    h('code', {}, describeAction(result?.edited ?? action, elementOf(step, action, result))),
+    h('p', 'quiet', result ? clip(result.message, 300) : isOver ? 'Not attempted.' : 'Not done yet.'),
+  );
+}
+
+function elementOf({ observation }: Step, action: Action, result: ActionResult | undefined): PageElement | undefined {
+  const named = observation.elements.filter(({ id, name }) => [id, name].includes(action?.target as string));
+  return result?.element ?? (named.length === 1 ? named[0] : undefined);
+}

@@ -1,0 +1,47 @@
+import { type Failure, failureOf } from '../../core/errors.ts';
+import type { Run } from '../../core/run.ts';
+import { quote } from '../../core/text.ts';
+import { loadRun, runKey } from '../../store/runs.ts';
+import type { Shared } from './bench.ts';
+import { Refusal } from './refusal.ts';
+import { type RunSummary, summaryOf } from './shapes.ts';
+
+/** The runs in the store, whoever made them. Screenshots make them slow to read, so one that has ended is read once. */
+export class PastRuns {
+  readonly #ended = new Map<string, RunSummary>();
+
+  constructor(private readonly shared: Shared) {}
+
+  async get(id: string): Promise<Run> {
+    const run = await loadRun(this.shared.settings.store, id);
+    if (!run) throw new Refusal('not_found', `There is no run ${quote(id)}. GET /api/runs lists them.`);
+    this.#ended.delete(id);
+    return run;
+  }
+
+  /** Newest first. */
+  async list(): Promise<{ runs: RunSummary[]; unreadable: Array<{ id: string; error: Failure }> }> {
+    const runs: RunSummary[] = [];
+    const unreadable: Array<{ id: string; error: Failure }> = [];
+    const prefix = runKey('');
+    for (const key of await this.shared.settings.store.keys(prefix)) {
+      const id = key.slice(prefix.length);
+      await this.#summary(id).then(
+        (summary) => runs.push(summary),
+        (error) => error instanceof Refusal || unreadable.push({ id, error: failureOf(error) }),
+      );
+    }
+    return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
+  }
+
+  async #summary(id: string): Promise<RunSummary> {
+    const isRunning = (): boolean => this.shared.activity.runs.some((run) => run.id === id);
+    const wasRunning = isRunning();
+    const summary = this.#ended.get(id) ?? summaryOf(await this.get(id));
+    const isUnfinished = summary.error?.kind === 'interrupted';
+    if (isUnfinished && (wasRunning || isRunning()))
+      return { ...summary, status: 'running', message: 'In progress.', error: undefined };
+    if (!isUnfinished && summary.status !== 'paused') this.#ended.set(id, summary);
+    return summary;
+  }
+}

@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { runOptions } from '../../../agent/options.ts';
+import type { Action } from '../../../core/action.ts';
+import { messageOf } from '../../../core/errors.ts';
+import { actionSchema } from '../../../store/runs.ts';
+import type { Shared } from '../bench.ts';
+import { type Conversation, messageSchema } from '../conversation.ts';
+import { CONFIRM_MODES } from '../options.ts';
+import { Refusal } from '../refusal.ts';
+import { type Route, route } from '../route.ts';
+import { DONE, done, outlineOf, runOutline, type Status, status, unreadable, variables, words } from '../shapes.ts';
+
+export function chatRoutes(shared: Shared, conversation: Conversation, statusNow: () => Status): Route[] {
+  const { settings, activity, feed } = shared;
+  return [
+    route({
+      method: 'post',
+      path: '/api/chat',
+      summary: 'Give the agent a goal, or answer its question',
+      input: z.strictObject({
+        message: words('a goal or an answer'),
+        url: words('an address').optional().describe('Where to start. By default, wherever the browser is'),
+        variables: variables.optional(),
+        output: z.record(z.string(), z.unknown()).optional().describe("The JSON Schema of the run's output"),
+        strategy: runOptions.shape.strategy,
+        confirm: z.enum(CONFIRM_MODES).optional().describe('Which actions wait for an approval'),
+        wait: z.boolean().default(true).describe('Whether to reply only when the run has ended'),
+      }),
+      reply: z.object({ reply: z.string(), run: runOutline }),
+      accepted: 'With wait: false, the run has started',
+      async handle({ wait, output, ...said }) {
+        const { id, result } = conversation.say({ ...said, output: output && schemaFrom(output) });
+        if (!wait) return Response.json({ runId: id }, { status: 202 });
+        const run = await result;
+        return { reply: run.pending?.kind === 'question' ? run.pending.question : run.message, run: outlineOf(run) };
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/api/chat/history',
+      summary: 'What has been said, oldest first',
+      reply: z.object({ messages: z.array(messageSchema), unreadable }),
+      async handle() {
+        const { items, unreadable } = await conversation.history.list();
+        return { messages: items, unreadable };
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/api/chat/status',
+      summary: 'What is running, and what waits for a person',
+      reply: status,
+      handle: statusNow,
+    }),
+    route({
+      method: 'get',
+      path: '/api/chat/events',
+      summary: 'The status, then every event of every run, as server-sent events',
+      reply: 'text/event-stream',
+      handle: () => feed.open(statusNow()),
+    }),
+    route({
+      method: 'post',
+      path: '/api/chat/initialize',
+      summary: 'Start the browser now, and not on first use',
+      input: z.strictObject({ fresh: z.boolean().default(false).describe('Close the one that is open first') }),
+      reply: status,
+      handle: ({ fresh }) => conversation.initialize(fresh).then(statusNow),
+    }),
+    route({
+      method: 'post',
+      path: '/api/chat/clear',
+      summary: 'Forget the conversation. Runs, tests and the browser stay',
+      reply: done,
+      handle: () => conversation.clear().then(() => DONE),
+    }),
+    route({
+      method: 'post',
+      path: '/api/chat/stop',
+      summary: "Stop a run, by default the conversation's, or leave its question unanswered",
+      input: z.strictObject({ runId: z.string().optional() }),
+      reply: z.object({ stopped: z.array(z.string()) }),
+      async handle({ runId }) {
+        const target = runId ?? activity.runs.find(({ kind }) => kind === 'chat')?.id;
+        const stopped = await activity.stop([target], 'Stopped by the user.');
+        if (!runId || runId === conversation.status.question?.runId) conversation.dropQuestion();
+        return { stopped };
+      },
+    }),
+    route({
+      method: 'post',
+      path: '/api/chat/approvals/:id',
+      summary: 'Allow or deny an action that is waiting, or give one to do in its place',
+      input: z.strictObject({
+        answer: z.union([z.enum(['allow', 'deny']), actionSchema], 'expected "allow", "deny" or an action'),
+      }),
+      reply: done,
+      handle({ answer }, id) {
+        // Checked first, so that a slip leaves the approval waiting.
+        activity.approvals.answer(id, typeof answer === 'string' ? answer : parseAction(answer));
+        return DONE;
+      },
+    }),
+  ];
+
+  function parseAction(given: unknown): Action {
+    try {
+      return settings.agent.actions.parse(given);
+    } catch (error) {
+      throw new Refusal('invalid', messageOf(error));
+    }
+  }
+}
+
+function schemaFrom(json: Record<string, unknown>): z.ZodType {
+  try {
+    return z.fromJSONSchema(json);
+  } catch (error) {
+    throw new Refusal('invalid', `output is not a JSON Schema that can be used: ${messageOf(error)}`);
+  }
+}
