@@ -30,7 +30,7 @@ export const common = defineConfig({
 const ISOLATED = [
   'endurance/faults',
   'local/local',
-  'providers/faults',
+  'providers/errors',
   'queue/queue',
   'resume/pausing',
   'safety/approval',

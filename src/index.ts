@@ -43,8 +43,8 @@ export { ScriptPlanner, type ScriptPlannerOptions } from './planners/scripts/scr
 export type { ScriptTemplate } from './planners/scripts/template.ts';
 export { type SuccessRates, successRates } from './planners/success-rates.ts';
 export type { Recording } from './replay/recording.ts';
+export type { RecordingLimits } from './replay/recording-store.ts';
 export { type RecordingSummary, Recordings } from './replay/recordings.ts';
-export type { RecordingLimits } from './replay/shelf.ts';
 export { runReport } from './report/run-report.ts';
 export type { Confirm, ConfirmAnswer, ConfirmRequest, ProposedAction } from './safety/confirm.ts';
 export type { Policy } from './safety/policy.ts';

@@ -7,7 +7,7 @@ import { closest, quote } from '../core/text.ts';
 import { COMMANDS, type CommandName, OPT_IN } from './commands.ts';
 import { type ActionDefinition, type CommandSpec, defineAction } from './define.ts';
 import { replySchema, type SchemaOptions, signature } from './json-schema.ts';
-import { isRecord, mendFields, splitCommand } from './normalise.ts';
+import { isRecord, repairFields, splitCommand } from './repair.ts';
 
 const BUILT_IN = new Map<string, CommandSpec>(
   Object.entries(COMMANDS).map(([name, spec]) => [name, { name, ...spec }]),
@@ -71,7 +71,7 @@ export class ActionSpace {
         );
       throw invalid(this.#unknown(command));
     }
-    const mended = mendFields(fields, spec.schema, !('run' in spec));
+    const mended = repairFields(fields, spec.schema, !('run' in spec));
     const { error } = spec.schema.safeParse(mended, { error: sayMissing });
     if (error) throw invalid(`${command}: ${describeIssues(error)}. Use ${signature(spec, {})}.`);
     return { command, ...mended };

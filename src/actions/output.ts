@@ -8,16 +8,16 @@ export function parseOutput<Schema extends z.ZodType>(schema: Schema, json: unkn
   for (;;) {
     const { success, data, error } = z.safeParse(schema, holder.value);
     if (success) return data;
-    if (!mend(holder, ['value'], error.issues))
+    if (!repair(holder, ['value'], error.issues))
       throw new TabwrightError('invalid', `The output does not fit its schema: ${describeIssues(error)}.`);
   }
 }
 
 /** Returns whether anything was changed. */
-function mend(holder: object, base: PropertyKey[], issues: readonly z.core.$ZodIssue[]): boolean {
+function repair(holder: object, base: PropertyKey[], issues: readonly z.core.$ZodIssue[]): boolean {
   const mendOne = (issue: z.core.$ZodIssue): boolean => {
     const path = [...base, ...issue.path];
-    if (issue.code === 'invalid_union' && issue.errors.some((branch) => mend(holder, path, branch))) return true;
+    if (issue.code === 'invalid_union' && issue.errors.some((branch) => repair(holder, path, branch))) return true;
     const key = path.pop() as PropertyKey;
     const parent = path.reduce<unknown>(
       (at, step) => (at as Record<PropertyKey, unknown> | undefined)?.[step],

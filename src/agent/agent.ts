@@ -10,7 +10,7 @@ import { placeholdersIn } from '../core/placeholders.ts';
 import type { EarlierRun } from '../core/planner.ts';
 import type { Limits, Run } from '../core/run.ts';
 import type { Answer } from './answers.ts';
-import type { Parts } from './loop.ts';
+import type { LoopParts } from './loop.ts';
 import {
   type Extracted,
   type ExtractOptions,
@@ -23,8 +23,8 @@ import {
 } from './options.ts';
 import { type AgentParts, agentParts } from './parts.ts';
 import { RunError } from './run-error.ts';
+import { RunStore } from './run-store.ts';
 import { Runner } from './runner.ts';
-import { Shelf } from './shelf.ts';
 import { streamRun } from './stream.ts';
 
 export { type AgentParts, agentParts, RunError };
@@ -36,8 +36,8 @@ const MOST_EARLIER_RUNS = 10;
 export class Agent {
   /** Creates, lists and rolls back checkpoints, between runs or from a hook. */
   readonly checkpoints: Checkpoints;
-  readonly #parts: Parts;
-  readonly #shelf: Shelf;
+  readonly #parts: LoopParts;
+  readonly #shelf: RunStore;
   readonly #runner: Runner;
   readonly #limits: Limits;
   readonly #dispose: (() => Promise<void>) | undefined;
@@ -53,7 +53,7 @@ export class Agent {
     this.#limits = parts.limits ?? {};
     this.#extractor = parts.extractor;
     this.#dispose = dispose;
-    this.#shelf = new Shelf(parts.executor, parts.store);
+    this.#shelf = new RunStore(parts.executor, parts.store);
     this.checkpoints = new Checkpoints(parts.executor, { store: this.#shelf.store, events: this.#parts.events });
     this.#runner = new Runner(this.#parts, this.#shelf, this.checkpoints, parts);
   }

@@ -1,13 +1,13 @@
 // What becomes of a paused run's open question when a person answers it.
-import { recheck } from '../checkpoint/deferred.ts';
+import { recheck } from '../checkpoint/deferred-approval.ts';
 import { unpin } from '../checkpoint/pinned.ts';
 import type { Progress } from '../checkpoint/progress.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
+import { denied } from '../executor/authorize.ts';
 import type { Executor } from '../executor/executor.ts';
-import { denied } from '../executor/gate.ts';
-import { failed } from '../executor/perform.ts';
+import { failed } from '../executor/perform-action.ts';
 import type { Task } from './loop.ts';
 
 /** Text for a question or after a takeover. For an approval: `'allow'`, `'deny'`, or an action to do instead. */

@@ -1,17 +1,17 @@
 // Takes one call from its start to its record, whichever way it ends.
 import type { Journal } from '../checkpoint/journal.ts';
-import { submittedIn } from '../checkpoint/ledger.ts';
+import { submittedIn } from '../checkpoint/submissions.ts';
 import { abortable, ignore, within } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
-import { report } from '../core/events.ts';
+import { emit } from '../core/events.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
-import type { Ending, Parts, Task } from './loop.ts';
+import type { Ending, LoopParts, Task } from './loop.ts';
 
-type Outcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending'>;
+type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending'>;
 
 /** One call. `work` is handed a function to call once the run is under way, and from then on it is written down. */
-export interface Call {
+export interface RunCall {
   task: Task;
   journal: Journal;
   /** The run so far, when it is being resumed. */
@@ -27,14 +27,14 @@ const INTERRUPTED = new TabwrightError(
   'The run has not ended: it is still in progress, or its process died. Run the same id again, or resume it.',
 );
 
-export async function conduct({ executor, events, planner }: Parts, call: Call): Promise<Run> {
+export async function conduct({ executor, events, planner }: LoopParts, call: RunCall): Promise<Run> {
   const { task, journal } = call;
   const { runId, goal } = task;
   const { session } = executor;
   const transfersBefore = session.downloads.transfers.length;
   const transfers = (): typeof session.downloads.transfers => session.downloads.transfers.slice(transfersBefore);
   const started = new Date();
-  const record = (outcome: Outcome, steps = task.steps): Run =>
+  const record = (outcome: RunOutcome, steps = task.steps): Run =>
     ({
       ...session.redactor.hide(
         recordOf(
@@ -56,13 +56,13 @@ export async function conduct({ executor, events, planner }: Parts, call: Call):
       abort: (reason) => task.deadline.abort(reason),
     });
 
-  report(events, { type: 'run:start', runId, goal });
+  emit(events, { type: 'run:start', runId, goal });
   const outcome = await session
     .drive(() => call.work(open))
     .then(withError, (cause) => {
       if (!isKind(cause, 'config')) return outcomeOf(cause);
       // The call rejects, but whoever heard the run start must hear it end.
-      report(events, { type: 'run:end', runId, run: record(outcomeOf(cause)) });
+      emit(events, { type: 'run:end', runId, run: record(outcomeOf(cause)) });
       throw cause;
     });
   if (outcome.pending) await journal.suspend(outcome.pending, task.variables);
@@ -79,11 +79,16 @@ export async function conduct({ executor, events, planner }: Parts, call: Call):
   const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
   if (wasOpened) await planner.conclude?.(run).catch(warn);
   await session.saveState().catch((error) => process.emitWarning(messageOf(error)));
-  report(events, { type: 'run:end', runId, run });
+  emit(events, { type: 'run:end', runId, run });
   return run;
 }
 
-function recordOf({ task, journal, past }: Call, outcome: Outcome, steps: Step[], downloads: Run['downloads']): object {
+function recordOf(
+  { task, journal, past }: RunCall,
+  outcome: RunOutcome,
+  steps: Step[],
+  downloads: Run['downloads'],
+): object {
   const { runId: id, goal, url, variables, strategy, claim } = task;
   // Whatever a later release added to the stored run is carried along.
   const { error: _error, pending: _pending, output: _output, ...kept }: Partial<Run> = past ?? {};
@@ -105,11 +110,11 @@ function recordOf({ task, journal, past }: Call, outcome: Outcome, steps: Step[]
   };
 }
 
-function withError(ending: Ending): Outcome {
+function withError(ending: Ending): RunOutcome {
   return ending.status === 'failed' ? { ...ending, error: { kind: 'goal', message: ending.message } } : ending;
 }
 
-function outcomeOf(cause: unknown): Outcome {
+function outcomeOf(cause: unknown): RunOutcome {
   if (isKind(cause, 'paused')) return { status: 'paused', message: TAKEOVER, pending: { kind: 'takeover' } };
   const error = failureOf(cause);
   return { status: STOPS.includes(error.kind) ? 'stopped' : 'failed', message: error.message, error };

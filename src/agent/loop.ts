@@ -6,7 +6,7 @@ import type { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
 import { abortable, checkSignal, type Deadline } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
-import { type Events, report } from '../core/events.ts';
+import { type Events, emit } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
@@ -14,11 +14,11 @@ import type { Decision, Step } from '../core/step.ts';
 import { type Meter, spentSince } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
-import { failed } from '../executor/perform.ts';
+import { failed } from '../executor/perform-action.ts';
 import type { Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
 
-export interface Parts {
+export interface LoopParts {
   perception: Observer;
   planner: Planner;
   executor: Executor;
@@ -55,14 +55,14 @@ export type Ending =
   | { status: 'succeeded' | 'failed'; message: string; output?: unknown }
   | { status: 'paused'; message: string; pending: Pending };
 
-type Remedy = Awaited<ReturnType<NonNullable<Hooks['onFailure']>>>;
+type FailureAnswer = Awaited<ReturnType<NonNullable<Hooks['onFailure']>>>;
 
 const DEFAULT_MAX_STEPS = 30;
 const MOST_RETRIES = 10;
 /** Failures that no planner can do anything about. */
 const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook', 'store'];
 
-export async function loop(parts: Parts, task: Task): Promise<Ending> {
+export async function loop(parts: LoopParts, task: Task): Promise<Ending> {
   const { events, hooks } = parts;
   const { runId, signal, steps, course } = task;
   const { maxSteps = DEFAULT_MAX_STEPS } = task.limits;
@@ -74,14 +74,14 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
     const notices = [...course.progress.notes, ...checkRepetition(steps)];
     const [started, spent] = [Date.now(), { ...task.meter.usage }];
     const { observation, screenshot } = await observe(parts, task);
-    report(events, { type: 'observation', runId, observation });
+    emit(events, { type: 'observation', runId, observation });
 
     const proposed = course.opening ?? (await decide(parts, task, observation, notices));
     course.opening = undefined;
     const decision =
       (await hook(task, 'beforeStep', () => hooks.beforeStep?.({ index, observation, decision: proposed }))) ??
       proposed;
-    report(events, { type: 'decision', runId, decision });
+    emit(events, { type: 'decision', runId, decision });
 
     const usage = spentSince(spent, task.meter.usage);
     const step: Step = {
@@ -94,7 +94,7 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
     steps.push(step);
     const ending = await act(parts, task, step).finally(() => {
       step.durationMs = Date.now() - started;
-      report(events, { type: 'step', runId, index, step });
+      emit(events, { type: 'step', runId, index, step });
     });
     if (!ending) await abortable(course.checkpoints.take(), signal);
     await hook(task, 'afterStep', () => hooks.afterStep?.({ index, ...step }));
@@ -104,7 +104,7 @@ export async function loop(parts: Parts, task: Task): Promise<Ending> {
 }
 
 async function observe(
-  { perception, keepScreenshots }: Parts,
+  { perception, keepScreenshots }: LoopParts,
   { signal, runId }: Task,
 ): Promise<Pick<Step, 'observation' | 'screenshot'>> {
   if (!keepScreenshots) return { observation: await abortable(perception.observe({ signal, runId }), signal) };
@@ -116,7 +116,7 @@ async function observe(
 }
 
 async function decide(
-  { planner, perception }: Parts,
+  { planner, perception }: LoopParts,
   task: Task,
   observation: Observation,
   notices: string[],
@@ -140,10 +140,10 @@ async function decide(
 }
 
 /** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
-async function act(parts: Parts, task: Task, step: Step): Promise<Ending | undefined> {
+async function act(parts: LoopParts, task: Task, step: Step): Promise<Ending | undefined> {
   const { decision, results } = step;
   for (const [position, action] of decision.actions.entries()) {
-    let answer: Remedy = 'retry';
+    let answer: FailureAnswer = 'retry';
     let result!: ActionResult;
     for (let attempt = 1; answer === 'retry' && attempt <= MOST_RETRIES; attempt++) {
       checkSignal(task.course.pausing);
@@ -154,7 +154,7 @@ async function act(parts: Parts, task: Task, step: Step): Promise<Ending | undef
       if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
       if (result.error && FATAL.includes(result.error.kind))
         throw new TabwrightError(result.error.kind, result.message);
-      const ask = (): Promise<Remedy> =>
+      const ask = (): Promise<FailureAnswer> =>
         hook(task, 'onFailure', () => parts.hooks.onFailure?.({ action, result, attempt }));
       // The hook may be asking a person.
       answer = result.ok ? undefined : await task.deadline.excluding(ask);
@@ -170,7 +170,7 @@ async function act(parts: Parts, task: Task, step: Step): Promise<Ending | undef
 
 /** Performs an action for a run, unless the run does not allow it. */
 export async function execute(
-  { executor, events }: Parts,
+  { executor, events }: LoopParts,
   task: Task,
   action: Action,
   options: Pick<ExecuteOptions, 'batch' | 'opening'>,
@@ -183,7 +183,7 @@ export async function execute(
       parseOutput(output, action.output);
   } catch (error) {
     const result = failed(failureOf(error, 'invalid'));
-    report(events, { type: 'action', runId, action, result });
+    emit(events, { type: 'action', runId, action, result });
     return result;
   }
   const approved = course.approved === action;

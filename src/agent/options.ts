@@ -6,17 +6,17 @@ import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
 
-type Reply<T> = T | void | Promise<T | void>;
+type HookReply<T> = T | void | Promise<T | void>;
 
 /** Your own code in the loop. Each hook is awaited, and one that throws ends the run. */
 export interface Hooks {
   /** Sees the whole decision before any of it is done. Return another to replace it. */
-  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): Reply<Decision>;
-  afterStep?(step: Step & { index: number }): Reply<never>;
+  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): HookReply<Decision>;
+  afterStep?(step: Step & { index: number }): HookReply<never>;
   /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides.
    * Time spent in it does not count against `timeoutMs`.
    */
-  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): Reply<'retry' | 'skip' | 'stop'>;
+  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): HookReply<'retry' | 'skip' | 'stop'>;
 }
 
 export interface RunOptions<Schema extends z.ZodType = z.ZodType> {

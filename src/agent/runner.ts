@@ -5,7 +5,7 @@ import type { Progress } from '../checkpoint/progress.ts';
 import { type CheckpointOptions, StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import { Deadline } from '../core/deadline.ts';
 import { ConfigError, type ErrorKind, TabwrightError } from '../core/errors.ts';
-import { report } from '../core/events.ts';
+import { emit } from '../core/events.ts';
 import { isOver, type Limits, type Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
 import { Meter } from '../core/usage.ts';
@@ -13,13 +13,13 @@ import type { Lease } from '../store/lease.ts';
 import { type Answer, checkAnswer } from './answers.ts';
 import { type Brief, briefFor, checkSameWork, progressFor, withOutput } from './brief.ts';
 import { conduct } from './conduct.ts';
-import { type Ending, execute, loop, type Parts, type Task } from './loop.ts';
+import { type Ending, execute, type LoopParts, loop, type Task } from './loop.ts';
 import type { ResumeOptions } from './options.ts';
-import type { Shelf, Shelved } from './shelf.ts';
-import { type Resumption, takeUp } from './take-up.ts';
+import { type Resumption, resumeRun } from './resume.ts';
+import type { RunStore, StoredRun } from './run-store.ts';
 
 /** What a call wants done with a run that the store knows. */
-type Intent = 'new' | 'named' | (Shelved & { answer?: Answer; from?: Checkpoint });
+type Intent = 'new' | 'named' | (StoredRun & { answer?: Answer; from?: Checkpoint });
 
 /** Ends that say nothing about the goal, so that running the same id again goes on from there. */
 const CUT_SHORT: Array<ErrorKind | undefined> = ['interrupted', 'aborted', 'browser', 'model', 'navigation', 'store'];
@@ -30,8 +30,8 @@ export class Runner {
   #pausing = new AbortController();
 
   constructor(
-    private readonly parts: Parts,
-    private readonly shelf: Shelf,
+    private readonly parts: LoopParts,
+    private readonly shelf: RunStore,
     private readonly checkpoints: Checkpoints,
     private readonly options: { limits?: Limits; checkpoints?: CheckpointOptions },
   ) {
@@ -76,7 +76,7 @@ export class Runner {
     const deadline = new Deadline(timeoutMs, expired, brief.signal);
     const asked = typeof intent === 'object' ? intent : undefined;
     let lease: Lease | undefined;
-    let stored: Shelved | undefined;
+    let stored: StoredRun | undefined;
     try {
       try {
         lease = await this.shelf.claim(brief.runId, intent !== 'new', deadline.signal);
@@ -101,8 +101,8 @@ export class Runner {
 
   #returned(stored: Run, schema: Brief['output']): Run {
     const run = withOutput(stored, schema);
-    report(this.parts.events, { type: 'run:start', runId: run.id, goal: run.goal });
-    report(this.parts.events, { type: 'run:end', runId: run.id, run });
+    emit(this.parts.events, { type: 'run:start', runId: run.id, goal: run.goal });
+    emit(this.parts.events, { type: 'run:end', runId: run.id, run });
     return run;
   }
 
@@ -119,7 +119,7 @@ export class Runner {
     const work = async (open: () => Promise<void>): Promise<Ending> => {
       if (obstacle) throw obstacle;
       const displaced = await shelf.occupy(brief.runId, Boolean(past ?? brief.url));
-      if (past) await takeUp(parts.executor, task, { ...past, displaced });
+      if (past) await resumeRun(parts.executor, task, { ...past, displaced });
       await open();
       return begin(parts, task, progress);
     };
@@ -153,7 +153,7 @@ export class Runner {
   }
 }
 
-async function begin(parts: Parts, task: Task, progress: Progress): Promise<Ending> {
+async function begin(parts: LoopParts, task: Task, progress: Progress): Promise<Ending> {
   if (task.url && !progress.opened) {
     const { error } = await execute(parts, task, { command: 'navigate', url: task.url }, { opening: true });
     if (error) throw new TabwrightError(error.kind, error.message);

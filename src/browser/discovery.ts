@@ -1,6 +1,6 @@
 // What only the debugging protocol can tell about a document: its listeners, closed shadow roots and frames.
 import { ignore } from '../core/deadline.ts';
-import type { World } from './world.ts';
+import type { FrameContext } from './frame-context.ts';
 
 const POINTER_EVENTS = new Set([
   'click',
@@ -15,14 +15,14 @@ const KEY_EVENTS = new Set(['keydown', 'keypress', 'keyup']);
 /** Each takes a round trip, once. Any beyond these are taken up by later observations. */
 const MOST_NEW_LISTENERS = 1_000;
 
-const adopted = new WeakMap<World, Set<number>>();
+const adopted = new WeakMap<FrameContext, Set<number>>();
 let lastGroup = 0;
 
 /**
  * Tells the document's world which elements listen to the pointer, and returns whether any are news to it. The question must be put through a handle in the
  * page's own world: with `pierce`, one from an isolated world crashes the renderer at its next garbage collection.
  */
-export function discoverListeners(world: World): Promise<boolean> {
+export function discoverListeners(world: FrameContext): Promise<boolean> {
   return world.ask(async ({ document, api, contextId }) => {
     const { listeners } = await world.cdp.send('DOMDebugger.getEventListeners', {
       objectId: document,
@@ -41,7 +41,7 @@ export function discoverListeners(world: World): Promise<boolean> {
   });
 }
 
-export function listensForKeys(world: World): Promise<boolean> {
+export function listensForKeys(world: FrameContext): Promise<boolean> {
   return world.ask(async ({ document, window }) => {
     const ask = (objectId: string) =>
       world.cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
@@ -50,12 +50,12 @@ export function listensForKeys(world: World): Promise<boolean> {
   });
 }
 
-export function hasBeenSearched(world: World): boolean {
+export function hasBeenSearched(world: FrameContext): boolean {
   return adopted.has(world);
 }
 
 /** Checks the elements that the last walk suspected. Returns whether any had a closed shadow root. */
-export function discoverClosedRoots(world: World): Promise<boolean> {
+export function discoverClosedRoots(world: FrameContext): Promise<boolean> {
   return world.ask(({ api, contextId }) =>
     withGroup(world, async (group) => {
       const { objectId = '' } = await world.invoke(api, 'takeSuspects', [], group);
@@ -78,7 +78,7 @@ export function discoverClosedRoots(world: World): Promise<boolean> {
   );
 }
 
-export function frameIdOf(world: World, key: number): Promise<string | undefined> {
+export function frameIdOf(world: FrameContext, key: number): Promise<string | undefined> {
   return world.ask(({ api }) =>
     withGroup(world, async (group) => {
       const { objectId } = await world.invoke(api, 'elementOf', [{ value: key }], group);
@@ -87,7 +87,7 @@ export function frameIdOf(world: World, key: number): Promise<string | undefined
   );
 }
 
-async function adopt(world: World, api: string, executionContextId: number, nodes: number[]): Promise<void> {
+async function adopt(world: FrameContext, api: string, executionContextId: number, nodes: number[]): Promise<void> {
   if (!nodes.length) return;
   await withGroup(world, async (objectGroup) => {
     const resolved = await Promise.all(
@@ -100,7 +100,7 @@ async function adopt(world: World, api: string, executionContextId: number, node
   });
 }
 
-async function withGroup<T>(world: World, use: (group: string) => Promise<T>): Promise<T> {
+async function withGroup<T>(world: FrameContext, use: (group: string) => Promise<T>): Promise<T> {
   const group = `tabwright-${++lastGroup}`;
   try {
     return await use(group);

@@ -1,22 +1,22 @@
 import type { CDPSession, Frame, Page } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
 import { frameIdOf } from './discovery.ts';
-import { World, type WorldHost } from './world.ts';
+import { FrameContext, type FrameHost } from './frame-context.ts';
 
 /** The documents of one tab, and the protocol sessions that reach them: a frame from another site has its own. */
 export class Frames {
   readonly #page: Page;
-  readonly #host: WorldHost;
+  readonly #host: FrameHost;
   readonly #prepare: (cdp: CDPSession) => Promise<unknown>;
-  readonly #worlds = new Map<string, World>();
+  readonly #worlds = new Map<string, FrameContext>();
   /** Sessions by the frame at their root. */
   readonly #sessions = new Map<string, CDPSession>();
   readonly #remote = new Map<Frame, Promise<unknown>>();
-  readonly #frameIds = new WeakMap<World, Map<number, string | undefined>>();
+  readonly #frameIds = new WeakMap<FrameContext, Map<number, string | undefined>>();
   #closed = false;
 
   /** `prepare` is given each new session. */
-  constructor(page: Page, host: WorldHost, prepare: (cdp: CDPSession) => Promise<unknown>) {
+  constructor(page: Page, host: FrameHost, prepare: (cdp: CDPSession) => Promise<unknown>) {
     this.#page = page;
     this.#host = host;
     this.#prepare = prepare;
@@ -32,22 +32,22 @@ export class Frames {
   }
 
   /** The documents that have been looked at and are still there. */
-  get live(): World[] {
+  get live(): FrameContext[] {
     return [...this.#worlds.values()].filter((world) => world.alive);
   }
 
-  worldOf(cdp: CDPSession, frameId: string, owner?: World['owner']): World {
+  worldOf(cdp: CDPSession, frameId: string, owner?: FrameContext['owner']): FrameContext {
     let world = this.#worlds.get(frameId);
     if (!world?.alive || world.cdp !== cdp || world.owner?.world !== owner?.world) {
       this.#forget(frameId);
-      world = new World(this.#host, cdp, frameId, owner);
+      world = new FrameContext(this.#host, cdp, frameId, owner);
       this.#worlds.set(frameId, world);
     }
     return world;
   }
 
   /** The document inside a frame element. */
-  async inside(parent: World, key: number): Promise<World | undefined> {
+  async inside(parent: FrameContext, key: number): Promise<FrameContext | undefined> {
     const known = this.#frameIds.get(parent) ?? new Map<number, string | undefined>();
     this.#frameIds.set(parent, known);
     const frameId = known.get(key) ?? (await frameIdOf(parent, key));

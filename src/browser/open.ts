@@ -7,7 +7,7 @@ import type { BrowserOptions } from './browser-options.ts';
 import { connect, type Launch, launch } from './launch.ts';
 import { drawProfile, type Profile, userAgentOf } from './profile.ts';
 import { nextProxy } from './proxy.ts';
-import { readState, type State, saveState, sessionCookies, wholeState } from './saved-state.ts';
+import { readState, type StorageState, saveState, sessionCookies, wholeState } from './storage-state.ts';
 
 export type { BrowserOptions, BrowserSource } from './browser-options.ts';
 
@@ -22,10 +22,10 @@ export interface Opened {
 }
 
 /** The options, with what they left to the disk or to chance settled. */
-interface Plan {
+interface OpenPlan {
   launch: Launch;
   context: BrowserContextOptions;
-  state: State | undefined;
+  state: StorageState | undefined;
   profileFor?(userAgent: string): Profile;
   /** Notes something that has been opened, so that it gets closed. */
   own<Thing extends Closable>(thing: Thing): Thing;
@@ -44,7 +44,7 @@ export async function open(options: BrowserOptions): Promise<Opened> {
   const close = async (): Promise<void> => {
     for (const thing of owned.toReversed()) await thing.close().catch(ignore);
   };
-  const plan: Plan = {
+  const plan: OpenPlan = {
     launch: { ...launchOptions, proxy, full: Boolean(profile || userDataDir) },
     context: { ...(proxy && { proxy }), ...context },
     state: file ? await readState(file) : undefined,
@@ -75,7 +75,7 @@ export async function open(options: BrowserOptions): Promise<Opened> {
 async function pageIn(
   running: Browser | string | undefined,
   isPlain: boolean,
-  plan: Plan,
+  plan: OpenPlan,
 ): Promise<Pick<Opened, 'page' | 'ownsContext'>> {
   const browser =
     typeof running === 'object' ? running : plan.own(await (running ? connect(running) : launchBrowser(plan.launch)));
@@ -92,7 +92,7 @@ async function pageIn(
   return { page: await context.newPage(), ownsContext: true };
 }
 
-async function persistentPage(folder: string, plan: Plan): Promise<Page> {
+async function persistentPage(folder: string, plan: OpenPlan): Promise<Page> {
   // This context is set up as its browser starts, so another has to be asked what it is.
   const askAnother = async (): Promise<string> => {
     const browser = await launchBrowser({ ...plan.launch, headless: true });

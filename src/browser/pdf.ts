@@ -2,7 +2,7 @@
 import type { CDPSession } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import type { Downloads } from './downloads.ts';
-import type { World } from './world.ts';
+import type { FrameContext } from './frame-context.ts';
 
 /** Turns PDF responses into downloads, which takes no second request. */
 export async function divertPdfs(cdp: CDPSession, wanted: () => boolean): Promise<void> {
@@ -24,7 +24,7 @@ export async function divertPdfs(cdp: CDPSession, wanted: () => boolean): Promis
 }
 
 /** For a PDF that was showing before it could be diverted, as in a new tab or from a blob. */
-export async function saveShownPdf(world: World, downloads: Downloads): Promise<void> {
+export async function saveShownPdf(world: FrameContext, downloads: Downloads): Promise<void> {
   const pdf = await world.call('pdfBytes');
   if (!pdf) return;
   const url = world.tab.page.url();

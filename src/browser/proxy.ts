@@ -2,10 +2,10 @@ import { unescape as decode } from 'node:querystring';
 import type { LaunchOptions } from 'playwright-core';
 import { z } from 'zod';
 
-type Settings = NonNullable<LaunchOptions['proxy']>;
+type ProxySettings = NonNullable<LaunchOptions['proxy']>;
 
 /** An address such as `http://user:password@host:3128` or `socks5://host:1080`, or its parts. */
-export type ProxyServer = string | Settings;
+export type ProxyServer = string | ProxySettings;
 
 // No message repeats an address, since it may hold a password.
 const oneProxy = z
@@ -32,7 +32,7 @@ export const proxyList: z.ZodType = z.preprocess(
 const turns = new Map<string, number>();
 
 /** The proxy whose turn it is. */
-export function nextProxy(proxies: ProxyServer | ProxyServer[]): Settings | undefined {
+export function nextProxy(proxies: ProxyServer | ProxyServer[]): ProxySettings | undefined {
   const list = [proxies].flat().map(settingsOf);
   if (list.length === 1) return list[0];
   const key = JSON.stringify(list, ['server', 'username']);
@@ -42,7 +42,7 @@ export function nextProxy(proxies: ProxyServer | ProxyServer[]): Settings | unde
 }
 
 /** Playwright would drop a login that is written in the address. */
-function settingsOf(proxy: ProxyServer): Settings {
+function settingsOf(proxy: ProxyServer): ProxySettings {
   const settings = typeof proxy === 'string' ? { server: proxy } : proxy;
   const { protocol, host, username, password } = addressOf(settings.server) as URL;
   const login = username ? { username: decode(username), password: decode(password) } : {};

@@ -1,10 +1,10 @@
 import type { CDPSession, Dialog, Page } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
+import type { FrameContext } from './frame-context.ts';
 import { Frames } from './frames.ts';
 import { divertPdfs } from './pdf.ts';
 import { Traffic } from './traffic.ts';
-import type { World } from './world.ts';
 
 const PATIENCE_MS = 10_000;
 
@@ -14,7 +14,7 @@ export class Tab {
   readonly frames: Frames;
   dialog: Dialog | undefined;
   /** Documents whose timers are still wrapped, because a dialog stopped the action that wrapped them. */
-  readonly armed = new Set<World>();
+  readonly armed = new Set<FrameContext>();
   readonly #root: Promise<{ cdp: CDPSession; frameId: string }>;
   readonly #isDriven: () => boolean;
   readonly #waiting = new Set<(error: TabwrightError) => void>();
@@ -38,7 +38,7 @@ export class Tab {
   }
 
   /** The main frame's document. */
-  async world(): Promise<World> {
+  async world(): Promise<FrameContext> {
     const { cdp, frameId } = await this.guard(this.#root);
     return this.frames.worldOf(cdp, frameId);
   }

@@ -1,5 +1,5 @@
 import type { CDPSession } from 'playwright-core';
-import { Wake } from './wake.ts';
+import { PendingActivity } from './pending-activity.ts';
 
 /** How long each kind of work is waited for. A long poll looks like any other read, so reads get the least. */
 const PATIENCE_MS = {
@@ -30,18 +30,18 @@ interface SentRequest {
 /** Tells the requests and navigations that an action caused from those that the page makes anyway. */
 export class Traffic {
   mainFrameId = '';
-  readonly #wakes = new Set<Wake>();
+  readonly #wakes = new Set<PendingActivity>();
   readonly #habits = new Map<string, number>();
   /** The frame that each document request is for. */
   readonly #documents = new Map<string, string>();
 
-  begin(): Wake {
-    const wake = new Wake();
+  begin(): PendingActivity {
+    const wake = new PendingActivity();
     this.#wakes.add(wake);
     return wake;
   }
 
-  end(wake: Wake): void {
+  end(wake: PendingActivity): void {
     this.#wakes.delete(wake);
   }
 
@@ -144,7 +144,7 @@ export class Traffic {
     if (this.#habits.size > MOST_HABITS) this.#habits.delete(this.#habits.keys().next().value ?? '');
   }
 
-  #each(update: (wake: Wake) => unknown): void {
+  #each(update: (wake: PendingActivity) => unknown): void {
     for (const wake of this.#wakes) update(wake);
   }
 }

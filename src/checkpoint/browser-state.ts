@@ -7,7 +7,7 @@ import type { Variables } from '../core/action.ts';
 import { type Pinned, pinnedSchema } from './pinned.ts';
 
 /** An action that filled a field. Secrets and variables are still `{{name}}` in it. */
-export interface Entry extends Pinned {
+export interface FieldEntry extends Pinned {
   variables?: Variables;
 }
 
@@ -19,7 +19,7 @@ export interface TabState {
   scrolled: Scrolled[];
   /** By origin. */
   sessionStorage: Record<string, Items>;
-  entries: Entry[];
+  entries: FieldEntry[];
 }
 
 /** It covers the sites that the agent has had open, and no others: the browser may be a person's own. */

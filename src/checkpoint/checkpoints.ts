@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { ConfigError } from '../core/errors.ts';
-import { type Events, report } from '../core/events.ts';
+import { type Events, emit } from '../core/events.ts';
 import { anEmitter, checkOptions, objectWith } from '../core/options.ts';
 import type { Step } from '../core/step.ts';
 import type { Store } from '../core/store.ts';
@@ -14,7 +14,7 @@ import { stepSchema, usageSchema } from '../store/runs.ts';
 import { aStore, type StoreSource, toStore } from '../store/to-store.ts';
 import { type BrowserState, browserStateSchema } from './browser-state.ts';
 import { restore } from './restore.ts';
-import { Tracker } from './tracker.ts';
+import { StateTracker } from './state-tracker.ts';
 
 /** The browser at one moment, with how far its run had got. It holds cookies, so guard it like a password. */
 export interface Checkpoint {
@@ -64,7 +64,7 @@ export class Checkpoints {
   /** @internal The run that checkpoints belong to. */
   scene: (() => CheckpointDetails) | undefined;
   readonly #executor: Executor;
-  readonly #tracker: Tracker;
+  readonly #tracker: StateTracker;
   readonly #store: Store;
   readonly #events: Events | undefined;
 
@@ -73,7 +73,7 @@ export class Checkpoints {
     checkOptions('new Checkpoints', objectWith('execute', 'an Executor'), executor);
     checkOptions('new Checkpoints', z.strictObject({ store: aStore, events: anEmitter }).partial(), options);
     this.#executor = executor;
-    this.#tracker = Tracker.of(executor);
+    this.#tracker = StateTracker.of(executor);
     this.#store = toStore(options.store ?? memoryStore());
     this.#events = options.events;
   }
@@ -99,7 +99,7 @@ export class Checkpoints {
       browser,
     };
     await this.#store.set(PREFIX + checkpoint.id, checkpoint);
-    report(this.#events, { type: 'checkpoint', ...(runId && { runId }), id: checkpoint.id, step: history.length });
+    emit(this.#events, { type: 'checkpoint', ...(runId && { runId }), id: checkpoint.id, step: history.length });
     return checkpoint;
   }
 

@@ -7,16 +7,16 @@ import type { Step } from '../core/step.ts';
 import type { Store } from '../core/store.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
-import { failed } from '../executor/perform.ts';
+import { failed } from '../executor/perform-action.ts';
 import type { Lease } from '../store/lease.ts';
 import { runKey } from '../store/runs.ts';
-import { defer } from './deferred.ts';
-import { type Attempt, guard, refuseRepeat, sentBy } from './ledger.ts';
+import { defer } from './deferred-approval.ts';
 import { type Progress, progressKey } from './progress.ts';
-import { Tracker } from './tracker.ts';
+import { StateTracker } from './state-tracker.ts';
+import { guard, refuseRepeat, type SubmissionAttempt, sentBy } from './submissions.ts';
 
 /** The run that is being written down. */
-export interface Subject {
+export interface JournalledRun {
   steps: Step[];
   /** Its record, were it to be cut short with these steps. */
   interrupted(steps: Step[]): Run;
@@ -38,8 +38,8 @@ const OUTCOME_UNKNOWN: ActionResult = {
 };
 
 export class Journal {
-  readonly #tracker: Tracker;
-  #subject: Subject | undefined;
+  readonly #tracker: StateTracker;
+  #subject: JournalledRun | undefined;
   #writing: Promise<unknown> = Promise.resolve();
   #depth = 0;
 
@@ -50,7 +50,7 @@ export class Journal {
     readonly progress: Progress,
     private readonly lease?: Lease,
   ) {
-    this.#tracker = Tracker.of(executor);
+    this.#tracker = StateTracker.of(executor);
   }
 
   get isOpen(): boolean {
@@ -58,7 +58,7 @@ export class Journal {
   }
 
   /** Until this is called nothing is written, so a run that could not be taken up stays as it was stored. */
-  async open(subject: Subject): Promise<void> {
+  async open(subject: JournalledRun): Promise<void> {
     this.#subject = subject;
     // In memory the browser is remembered only at a pause, and would be out of date by the next end.
     if (!this.lease) this.progress.browser = undefined;
@@ -129,7 +129,7 @@ export class Journal {
     this.progress.browser = (await this.#tracker.capture().catch(ignore)) ?? this.progress.browser;
   }
 
-  async #attempt(action: Action, { variables }: ExecuteOptions, sends: boolean): Promise<Attempt> {
+  async #attempt(action: Action, { variables }: ExecuteOptions, sends: boolean): Promise<SubmissionAttempt> {
     const { tab } = this.#tracker;
     const isNeeded = sends && (this.lease || this.progress.sent.some(({ guard }) => guard));
     const preview = isNeeded ? await this.executor.preview(action, { variables }).catch(ignore) : undefined;

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import type { FrameContext } from '../browser/frame-context.ts';
 import type * as State from '../browser/in-page/state.ts';
 import source from '../browser/in-page/state.ts?page';
-import type { World } from '../browser/world.ts';
 
-type Api = typeof State;
+type PageStateApi = typeof State;
 
 /** Calls one of the functions in `in-page/state`, in a document's isolated world. `key` adds that element to `args`. */
-export function callState<Name extends keyof Api>(
-  world: World,
+export function callState<Name extends keyof PageStateApi>(
+  world: FrameContext,
   name: Name,
-  args: Parameters<Api[Name]>,
+  args: Parameters<PageStateApi[Name]>,
   key?: number,
-): Promise<ReturnType<Api[Name]>> {
+): Promise<ReturnType<PageStateApi[Name]>> {
   const objectGroup = randomUUID();
   return world
     .ask(async ({ contextId, api }) => {
@@ -19,7 +19,7 @@ export function callState<Name extends keyof Api>(
       const element =
         key === undefined ? undefined : await world.invoke(api, 'elementOf', [{ value: key }], objectGroup);
       const all = [...args.map((value) => ({ value })), ...(element?.objectId ? [{ objectId: element.objectId }] : [])];
-      return (await world.invoke(result.objectId ?? '', name, all)).value as ReturnType<Api[Name]>;
+      return (await world.invoke(result.objectId ?? '', name, all)).value as ReturnType<PageStateApi[Name]>;
     })
     .finally(() => world.release(objectGroup));
 }

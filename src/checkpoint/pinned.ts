@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { Session } from '../browser/session.ts';
 import type { Action } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
-import { Locator } from '../executor/locate.ts';
+import { TargetResolver } from '../executor/locate.ts';
+import { signatureOf, toPageElement } from '../perception/element-identity.ts';
 import { ElementIds } from '../perception/element-ids.ts';
-import { meaningOf, signatureOf } from '../perception/meaning.ts';
 import { nodesOf } from '../perception/snapshot.ts';
 import { actionSchema, elementSchema } from '../store/runs.ts';
 
@@ -45,9 +45,9 @@ async function findAgain(session: Session, element: PageElement): Promise<string
     signatureOf(other) === signatureOf(element) && String(other.frames) === String(element.frames);
   const shown = ids.get(element.id);
   if (shown?.world.alive && isSame(shown.element)) return element.id;
-  const { root } = await new Locator(session, await session.tab()).snapshot();
+  const { root } = await new TargetResolver(session, await session.tab()).snapshot();
   const [only, other] = nodesOf(root).filter(
-    (node) => (node.name ?? '') === element.name && isSame(meaningOf(node, '')),
+    (node) => (node.name ?? '') === element.name && isSame(toPageElement(node, '')),
   );
   return only && !other ? ids.show(only).id : undefined;
 }

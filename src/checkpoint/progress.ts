@@ -8,12 +8,12 @@ import { runKey } from '../store/runs.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
 import { type BrowserState, browserStateSchema } from './browser-state.ts';
 import { checkpointIds, deleteCheckpoint } from './checkpoints.ts';
-import { type Deferred, deferredSchema } from './deferred.ts';
-import { type Sent, sentSchema } from './ledger.ts';
+import { type DeferredApproval, deferredSchema } from './deferred-approval.ts';
+import { type Submission, submissionSchema } from './submissions.ts';
 
 export interface Progress {
   version: 1;
-  sent: Sent[];
+  sent: Submission[];
   /** What the planner is told about the times between calls. */
   notes: string[];
   /** The automatic checkpoints, oldest first. */
@@ -29,7 +29,7 @@ export interface Progress {
   tabs?: string[];
   /** Dropped when the run is over. */
   browser?: BrowserState;
-  deferred?: Deferred;
+  deferred?: DeferredApproval;
 }
 
 /** JSON writes Infinity as null. */
@@ -43,7 +43,7 @@ const format: Format<Progress> = {
   version: 1,
   schema: z.looseObject({
     version: z.literal(1),
-    sent: z.array(sentSchema),
+    sent: z.array(submissionSchema),
     notes: z.array(z.string()),
     checkpoints: z.array(z.string()),
     limits: z.record(z.string(), limit).optional(),

@@ -10,7 +10,7 @@ import type { Executor } from '../executor/executor.ts';
 import { type BrowserState, isCovered, originOf, type TabState } from './browser-state.ts';
 import { callState } from './page-state.ts';
 import { unpin } from './pinned.ts';
-import { Tracker } from './tracker.ts';
+import { StateTracker } from './state-tracker.ts';
 
 /** Every page is asked for with GET, so no form is sent again. Throws if the active tab's page cannot be opened. */
 export function restore(executor: Executor, state: BrowserState, signal?: AbortSignal): Promise<void> {
@@ -25,7 +25,7 @@ export function restore(executor: Executor, state: BrowserState, signal?: AbortS
       checkSignal(signal);
       await restoreStorage(tab, index ? {} : state.localStorage, sessionStorage);
     }
-    Tracker.of(executor).adopt(state, tabs);
+    StateTracker.of(executor).adopt(state, tabs);
     for (const [tab, wanted] of toLoad) await load(executor, tab, wanted, signal);
     for (const [tab, { active }] of tabs) if (active) await session.activate(tab);
   };

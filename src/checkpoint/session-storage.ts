@@ -2,7 +2,7 @@ import type { Items } from '../browser/in-page/state.ts';
 import type { Tab } from '../browser/tab.ts';
 import { ignore } from '../core/deadline.ts';
 
-interface Change {
+interface StorageChange {
   storageId: { securityOrigin?: string; isLocalStorage: boolean };
   key?: string;
   newValue?: string;
@@ -35,7 +35,7 @@ export class SessionStorage {
     await cdp.send('DOMStorage.enable');
   }
 
-  readonly #apply = ({ storageId: { securityOrigin = '', isLocalStorage }, key, newValue }: Change): void => {
+  readonly #apply = ({ storageId: { securityOrigin = '', isLocalStorage }, key, newValue }: StorageChange): void => {
     if (isLocalStorage) return;
     const items = this.#origins.get(securityOrigin) ?? new Map<string, string | null>();
     this.#origins.set(securityOrigin, items);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Step } from '../core/step.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import { guard } from './ledger.ts';
 import type { Progress } from './progress.ts';
+import { guard } from './submissions.ts';
 
 /** When an agent takes checkpoints by itself. */
 export interface CheckpointOptions {

@@ -2,7 +2,7 @@
 import type { Events } from '../core/events.ts';
 import { clip, plural } from '../core/text.ts';
 import { Meter } from '../core/usage.ts';
-import { duration, spending } from '../report/figures.ts';
+import { duration, spending } from '../report/format.ts';
 import { inFlags } from './flags.ts';
 import { say } from './terminal.ts';
 

@@ -2,9 +2,9 @@ import { constants } from 'node:os';
 import { Command, CommanderError, Option } from 'commander';
 import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { versionOf } from '../integrations/mcp/version.ts';
+import { COMMANDS } from './command-list.ts';
 import { EXIT, isBreakdown } from './exit-codes.ts';
 import { type Flags, GROUPS, inFlags } from './flags.ts';
-import { COMMANDS } from './manual.ts';
 import { printable, say, warn } from './terminal.ts';
 
 const EXAMPLES = `

@@ -2,7 +2,7 @@
 import type { AgentOptions } from '../agent/create-agent.ts';
 import { isOver, type Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
-import { duration, spending } from '../report/figures.ts';
+import { duration, spending } from '../report/format.ts';
 import { runReport } from '../report/run-report.ts';
 import { exitCodeOf } from './exit-codes.ts';
 import { checkWritable, write } from './files.ts';

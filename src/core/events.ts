@@ -4,16 +4,16 @@ import { type ErrorKind, type Failure, messageOf } from './errors.ts';
 import type { Observation } from './observation.ts';
 import type { Run } from './run.ts';
 import type { Decision, Step } from './step.ts';
-import type { Call } from './usage.ts';
+import type { ModelCall } from './usage.ts';
 
 /** What each event carries, beside its `type` and `runId`. */
 export interface EventPayloads {
   'run:start': { goal: string };
   observation: { observation: Observation };
   /** One call to a model, with what it was sent and what it answered. */
-  model: Call & { provider?: string; prompt: string; reply: string; durationMs: number };
+  model: ModelCall & { provider?: string; prompt: string; reply: string; durationMs: number };
   /** A call to a model that brought no reply, after any retries and fallbacks. */
-  'model:error': Pick<Call, 'model' | 'purpose'> & { provider?: string; error: Failure; durationMs: number };
+  'model:error': Pick<ModelCall, 'model' | 'purpose'> & { provider?: string; error: Failure; durationMs: number };
   decision: { decision: Decision };
   action: { action: Action; result: ActionResult };
   download: { download: Download };
@@ -47,7 +47,7 @@ export function createEvents(): Events {
 }
 
 /** Events only report: a listener that throws becomes a process warning, and disturbs neither the run nor its peers. */
-export function report(events: Events | undefined, event: AgentEvent): void {
+export function emit(events: Events | undefined, event: AgentEvent): void {
   if (!events) return;
   const warn = (error: unknown): void => process.emitWarning(`A "${event.type}" listener threw: ${messageOf(error)}`);
   for (const name of [event.type, 'event'] as const) {

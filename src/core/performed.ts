@@ -18,7 +18,7 @@ export interface Performed {
   script?: string;
 }
 
-export interface Listing {
+export interface PerformedOptions {
   /** Picks out the scripts that are to be listed as the actions that they called. */
   unfold?: (script: Action, result: ActionResult) => boolean;
   /** The page after the last step. */
@@ -26,7 +26,7 @@ export interface Listing {
 }
 
 /** Every action that was attempted and not rolled back, but for `finish`. */
-export function performedIn(steps: Step[], { unfold, end }: Listing = {}): Performed[] {
+export function performedIn(steps: Step[], { unfold, end }: PerformedOptions = {}): Performed[] {
   return steps.flatMap(({ observation: before, decision, results, rolledBack }, step) => {
     if (rolledBack) return [];
     const attempts = results.flatMap((result, index): Array<Pick<Performed, 'action' | 'result' | 'script'>> => {

@@ -27,7 +27,7 @@ export interface SpendingLimits {
 }
 
 /** One finished model call. */
-export interface Call extends Omit<Spending, 'calls'> {
+export interface ModelCall extends Omit<Spending, 'calls'> {
   model: string;
   purpose: Purpose;
 }
@@ -60,7 +60,7 @@ export class Meter {
   }
 
   /** @internal */
-  record(call: Call): void {
+  record(call: ModelCall): void {
     const { model, purpose, durationMs = 0 } = call;
     const { byModel, byPurpose } = this.usage;
     add(this.usage, call);
@@ -89,7 +89,7 @@ function nothing(): Spending {
 
 const COUNTS = ['inputTokens', 'outputTokens', 'cachedInputTokens', 'cacheWriteTokens', 'durationMs'] as const;
 
-function add(total: Spending, call: Call): Spending {
+function add(total: Spending, call: ModelCall): Spending {
   for (const count of COUNTS) total[count] = (total[count] ?? 0) + (call[count] ?? 0);
   const before = total.calls++ ? total.costUsd : 0;
   if (before === undefined || call.costUsd === undefined) delete total.costUsd;

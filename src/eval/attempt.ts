@@ -28,7 +28,7 @@ export const attemptShape = {
   signal: objectWith('throwIfAborted', 'an AbortSignal').optional(),
 };
 
-export interface Job {
+export interface EpisodeSpec {
   task: Task;
   seed: number;
 }
@@ -43,7 +43,7 @@ export interface Attempt {
 
 export async function attempt(
   page: Page,
-  { task, seed }: Job,
+  { task, seed }: EpisodeSpec,
   { model, agent: options, signal }: AttemptOptions,
   makePlanner?: PlannerFactory,
 ): Promise<Attempt> {

@@ -3,9 +3,9 @@ import { ConfigError } from '../core/errors.ts';
 import { checkOptions, hasMethod } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import type { Usage } from '../core/usage.ts';
-import { type AttemptOptions, attempt, attemptShape, type Job } from './attempt.ts';
+import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from './attempt.ts';
 import { BASELINES, type PlannerFactory } from './baselines.ts';
-import { type Diagnosis, diagnose } from './cause.ts';
+import { diagnose, type EpisodeDiagnosis } from './failure-cause.ts';
 import { Pages } from './pages.ts';
 import { listTasks, type SuiteOptions, suiteShape } from './selection.ts';
 import type { Level, Task } from './task.ts';
@@ -27,7 +27,7 @@ export const contenderShape = {
 };
 
 /** One task at one seed, as plain JSON. A failure has its `cause`, `reason` and `run`. */
-export interface Episode extends Partial<Diagnosis> {
+export interface Episode extends Partial<EpisodeDiagnosis> {
   task: string;
   level: Level;
   seed: number;
@@ -60,7 +60,7 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   return measure(pages, { task: task as Task, seed: options.seed }, options).finally(() => pages.close());
 }
 
-export async function measure(pages: Pages, job: Job, contender: Contender): Promise<Episode> {
+export async function measure(pages: Pages, job: EpisodeSpec, contender: Contender): Promise<Episode> {
   const { planner } = contender;
   const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
   const tried = await pages.lend((page) => attempt(page, job, contender, factory));

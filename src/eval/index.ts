@@ -1,6 +1,5 @@
 export type { Random } from '../core/random.ts';
 export type { PlannerContext, PlannerFactory } from './baselines.ts';
-export type { Cause } from './cause.ts';
 export { datasetFromRuns } from './dataset/from-runs.ts';
 export { type DatasetOptions, generateDataset } from './dataset/generate.ts';
 export type { Manifest } from './dataset/manifest.ts';
@@ -8,6 +7,7 @@ export { mergeDatasets } from './dataset/merge.ts';
 export type { WritingOptions } from './dataset/options.ts';
 export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
 export { type EvaluateOptions, evaluate } from './evaluate.ts';
+export type { Cause } from './failure-cause.ts';
 export { evaluationReport } from './report/page.ts';
 export { listTasks, type Selection, type SuiteName } from './selection.ts';
 export type { Site, SiteReply, SiteRequest } from './site.ts';

@@ -1,5 +1,5 @@
-import { CAUSES, type Cause } from './cause.ts';
 import type { Episode } from './episode.ts';
+import { CAUSES, type Cause } from './failure-cause.ts';
 import type { Level } from './task.ts';
 
 export const EVALUATION_VERSION = 1;

@@ -4,15 +4,15 @@ import { describeTransfer } from '../browser/downloads.ts';
 import type { ActionResult } from '../core/action.ts';
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
-import type { Refusal } from '../safety/interceptor.ts';
+import type { BlockedRequest } from '../safety/interceptor.ts';
 import type { Operation } from './operation.ts';
 
 export type Aftermath = Pick<ActionResult, 'navigated' | 'submitted' | 'downloads'> & { notes: string[] };
 
 export async function aftermathOf(operation: Operation, said: string): Promise<Aftermath> {
-  const { session, tab, watch, newTabs, transfers, navigated } = operation;
+  const { session, tab, settler: watch, newTabs, transfers, navigated } = operation;
   const { clean } = session.redactor;
-  const wake = watch?.wake;
+  const wake = watch?.activity;
   const active = await session.tab().catch(() => undefined);
   const dialog = wake && active && dialogOf(session, active);
   const url = clip(clean(tab.page.url()), 200);
@@ -53,7 +53,7 @@ export async function aftermathOf(operation: Operation, said: string): Promise<A
 const MOST_REFUSALS = 3;
 
 /** Tells of the requests that the policy has stopped. An action that would have opened a forbidden page has failed. */
-export function withRefusals(result: ActionResult, earlier: Refusal[], caused: Refusal[]): ActionResult {
+export function withRefusals(result: ActionResult, earlier: BlockedRequest[], caused: BlockedRequest[]): ActionResult {
   const opening = caused.find(({ opens }) => opens);
   const reasons = new Set([...earlier, ...caused].map(({ reason }) => reason));
   const untold = [...reasons].filter((reason) => reason !== opening?.reason && !result.message.includes(reason));

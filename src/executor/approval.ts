@@ -15,7 +15,7 @@ export interface Foreseen {
   identity?: string;
 }
 
-export type Verdict = 'allow' | 'deny' | 'defer' | Action;
+export type ApprovalVerdict = 'allow' | 'deny' | 'defer' | Action;
 
 export class Approvals {
   /** What has been allowed of each batch, and not done yet. */
@@ -39,7 +39,12 @@ export class Approvals {
   }
 
   /** `later` are the actions of its batch that the answer is to cover too. */
-  async ask(proposed: ProposedAction, later: Foreseen[], url: string, options: ExecuteOptions): Promise<Verdict> {
+  async ask(
+    proposed: ProposedAction,
+    later: Foreseen[],
+    url: string,
+    options: ExecuteOptions,
+  ): Promise<ApprovalVerdict> {
     const { signal, runId, batch, offTheClock = (waiting) => waiting } = options;
     const all = [proposed, ...later.map((each) => each.proposed)];
     // A copy, so that changing it changes nothing.
@@ -62,7 +67,7 @@ export class Approvals {
   }
 }
 
-function verdictOf(answer: unknown): Verdict {
+function verdictOf(answer: unknown): ApprovalVerdict {
   if (typeof answer === 'boolean') return answer ? 'allow' : 'deny';
   if (answer === 'allow' || answer === 'deny' || answer === 'defer') return answer;
   if (typeof Object(answer).command === 'string') return answer as Action;

@@ -4,21 +4,21 @@ import { Session } from '../browser/session.ts';
 import type { Action, ActionResult, Risk, Variables } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, failureOf, isKind, TabwrightError } from '../core/errors.ts';
-import { type AgentEvent, report } from '../core/events.ts';
+import { type AgentEvent, emit } from '../core/events.ts';
 import { checkOptions } from '../core/options.ts';
 import { fillAll, keepAsText } from '../core/placeholders.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import { NetworkGuard } from '../safety/network-guard.ts';
 import { Vault } from '../safety/secrets.ts';
 import { withRefusals } from './aftermath.ts';
+import { type Authorization, Authorizer } from './authorize.ts';
 import { handlerFor } from './commands/index.ts';
 import { runScript } from './commands/script.ts';
 import { typeWithSecrets } from './commands/type-secret.ts';
-import { type Clearance, Gate } from './gate.ts';
 import { InnerActions } from './inner-actions.ts';
 import { type Handler, Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
-import { failed, perform } from './perform.ts';
+import { failed, performAction } from './perform-action.ts';
 
 /** Wraps every action. Call `next` to go on, with the same action or another; or return a result of your own. */
 export type Middleware = (
@@ -43,7 +43,7 @@ export class Executor {
   readonly #options: ExecutorOptions;
   readonly #release: () => Promise<void>;
   readonly #network: NetworkGuard;
-  readonly #gate: Gate;
+  readonly #gate: Authorizer;
   readonly #middleware: Middleware[] = [];
   readonly #closing = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
@@ -61,7 +61,7 @@ export class Executor {
     this.vault = new Vault(secrets, this.session.redactor);
     this.#network = NetworkGuard.of(this.session);
     this.#network.join(this, policy, ({ url, reason }) => this.#report({ type: 'blocked', url, reason }, this.#latest));
-    this.#gate = new Gate(this.session, this.actions, { policy, vault: this.vault, network: this.#network });
+    this.#gate = new Authorizer(this.session, this.actions, { policy, vault: this.vault, network: this.#network });
   }
 
   /** @internal */
@@ -169,7 +169,7 @@ export class Executor {
     return { ...result, message: `The user changed the action. ${result.message}`, edited: clearance.action };
   }
 
-  async #perform({ action, inspection }: Clearance, options: ExecuteOptions): Promise<ActionResult> {
+  async #perform({ action, inspection }: Authorization, options: ExecuteOptions): Promise<ActionResult> {
     const { session } = this;
     const actions = this.#actionsFor(options);
     const { variables } = options;
@@ -197,7 +197,7 @@ export class Executor {
     const means = { signal, offTheClock, options: this.#options, execute: inner.execute, cleared: inspection?.found };
     try {
       return inner.conclude(
-        await perform(this.#handlerFor(action, variables), args, new Operation(session, tab, means)),
+        await performAction(this.#handlerFor(action, variables), args, new Operation(session, tab, means)),
       );
     } finally {
       deadline.end();
@@ -216,6 +216,6 @@ export class Executor {
   }
 
   #report(event: AgentEvent, { runId, events }: ExecuteOptions): void {
-    for (const each of new Set([this.#options.events, events])) report(each, { ...event, ...(runId && { runId }) });
+    for (const each of new Set([this.#options.events, events])) emit(each, { ...event, ...(runId && { runId }) });
   }
 }

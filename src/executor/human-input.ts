@@ -3,7 +3,7 @@
 import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
 import { ignore, pause, timeLeft } from '../core/deadline.ts';
-import { Hand, type Speed } from './hand.ts';
+import { HumanMotion, type Speed } from './human-motion.ts';
 import { type Button, Input } from './input.ts';
 
 export interface HumanInputOptions {
@@ -32,19 +32,19 @@ const PACED_SHARE = 0.5;
 const MOST_HURRIED_KEYS = 40;
 
 /** A hand outlasts an action, so that the pointer goes on from where it was. */
-const hands = new WeakMap<Tab, { style: string; hand: Hand }>();
+const hands = new WeakMap<Tab, { style: string; hand: HumanMotion }>();
 
-function handFor(tab: Tab, { speed, seed }: HumanInputOptions): Hand {
+function handFor(tab: Tab, { speed, seed }: HumanInputOptions): HumanMotion {
   const style = `${speed} ${seed}`;
   let held = hands.get(tab);
-  if (held?.style !== style) held = { style, hand: new Hand(speed, seed) };
+  if (held?.style !== style) held = { style, hand: new HumanMotion(speed, seed) };
   hands.set(tab, held);
   return held.hand;
 }
 
 export class HumanInput extends Input {
   override readonly alwaysKeyed = true;
-  readonly #hand: Hand;
+  readonly #hand: HumanMotion;
   readonly #typoRate: number;
   readonly #pacedUntil: number;
   /** How many keys, the current one included, must still fit in the time. */

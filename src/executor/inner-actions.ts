@@ -1,6 +1,6 @@
 import type { Action, ActionResult } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
-import { failed } from './perform.ts';
+import { failed } from './perform-action.ts';
 
 /** The actions that a custom action asks for. They are done one at a time, and none is done once one waits for a person. */
 export class InnerActions {

@@ -1,18 +1,18 @@
 // Finds out what an action would do, without doing any of it.
 import type { ActionSpace } from '../actions/action-space.ts';
+import type { FrameContext } from '../browser/frame-context.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { World } from '../browser/world.ts';
 import type { Action, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
+import { rowKey, toPageElement } from '../perception/element-identity.ts';
 import { dialogOf } from '../perception/header.ts';
-import { meaningOf, rowKey } from '../perception/meaning.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
-import { gravest, judge, type Subject } from '../safety/risk.ts';
+import { gravest, judge, type RiskSubject } from '../safety/risk.ts';
 import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
-import { type Located, Locator } from './locate.ts';
+import { type Located, TargetResolver } from './locate.ts';
 import { targetKey } from './operation.ts';
 
 export interface Inspection {
@@ -21,9 +21,9 @@ export interface Inspection {
   /** What its `target` and `to` were found to be. */
   found: Map<string, Located>;
   /** What the page said of its target. */
-  subject: Subject;
+  subject: RiskSubject;
   /** The document that its target is in. */
-  world?: World;
+  world?: FrameContext;
   /** Equal for as long as the action would do the same thing to the same element. */
   identity: string;
 }
@@ -33,7 +33,7 @@ const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 /** Throws if the action's target is not found. Its variables must have been filled in. */
 export async function inspect(session: Session, actions: ActionSpace, action: Action): Promise<Inspection> {
   const tab = await session.tab();
-  const locator = new Locator(session, tab);
+  const locator = new TargetResolver(session, tab);
   const spec = actions.get(action.command);
   const custom = spec && 'run' in spec ? spec : undefined;
   const { findsTarget, suits } =
@@ -57,7 +57,7 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     ? await Promise.all([freshElement(locator, aimed), aimed.world.call('effectsOf', aimed.key)])
     : [];
 
-  const subject: Subject = {
+  const subject: RiskSubject = {
     url: tab.page.url(),
     role: element?.role,
     wording: element?.name ?? dialogOf(session, tab)?.message ?? '',
@@ -110,21 +110,21 @@ function essenceOf(element: PageElement | undefined, effects?: Effects): unknown
 }
 
 /** An id resolves to the element as it was last observed, but a person must be shown it as it is. */
-async function freshElement(locator: Locator, { world, key, element }: Located): Promise<PageElement> {
+async function freshElement(locator: TargetResolver, { world, key, element }: Located): Promise<PageElement> {
   const node = element.id || !element.role ? await locator.nodeOf(world, key) : undefined;
   const {
     role = element.role,
     name = element.name,
     row = element.row,
     href,
-  } = node ? meaningOf(node, element.id) : element;
+  } = node ? toPageElement(node, element.id) : element;
   // Through JSON, so that no field is present but undefined.
   return JSON.parse(JSON.stringify({ ...element, role, name, row, href }));
 }
 
 /** The element that a key would go to, through any frames. */
 async function focusOf(tab: Tab): Promise<Located | undefined> {
-  for (let world: World | undefined = await tab.world(); world; ) {
+  for (let world: FrameContext | undefined = await tab.world(); world; ) {
     const key: number | undefined = await world.call('focusedKey');
     if (key === undefined) return undefined;
     if (!(await world.call('effectsOf', key)).frame) return { world, key, element: { id: '', role: '', name: '' } };

@@ -1,20 +1,20 @@
 // Turns a target into one element, or says exactly why it cannot.
 
+import type { FrameContext } from '../browser/frame-context.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { World } from '../browser/world.ts';
 import type { Point, Target, TargetQuery } from '../core/action.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import { clip, closest, quote } from '../core/text.ts';
+import { nameElement, rowKey, signatureOf, textOf, toPageElement } from '../perception/element-identity.ts';
 import { ElementIds, type Shown } from '../perception/element-ids.ts';
-import { meaningOf, nameElement, rowKey, signatureOf, textOf } from '../perception/meaning.ts';
 import { type Match, search } from '../perception/search.ts';
 import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } from '../perception/snapshot.ts';
 
 /** A target that has been found. */
 export interface Located {
-  world: World;
+  world: FrameContext;
   key: number;
   element: PageElement;
   /** Set when the target was a point, which is then used as it is. */
@@ -26,7 +26,7 @@ export type Suits = (node: PageNode) => boolean;
 
 const MOST_CANDIDATES = 8;
 
-export class Locator {
+export class TargetResolver {
   readonly #ids: ElementIds;
 
   constructor(
@@ -53,7 +53,7 @@ export class Locator {
 
   async locateMatch({ node, text }: Match): Promise<Located> {
     if (text === undefined) return { world: node.world, key: node.key, element: this.#ids.show(node) };
-    const element = meaningOf(
+    const element = toPageElement(
       { ...node, parent: node, role: 'text', name: text, value: undefined, href: undefined },
       '',
     );
@@ -61,7 +61,7 @@ export class Locator {
   }
 
   /** What the element with this key means now, if it is drawn. */
-  async nodeOf(world: World, key: number): Promise<PageNode | undefined> {
+  async nodeOf(world: FrameContext, key: number): Promise<PageNode | undefined> {
     try {
       const { root } = await snapshotAround(this.tab, this.session.redactor, world, key);
       return nodesOf(root).findLast((node) => node.key === key);
@@ -79,7 +79,7 @@ export class Locator {
     if (world.tab !== this.tab)
       throw new TabwrightError('stale', `${nameElement(element)} is in another tab; use switch_tab first.`);
     const node = await this.nodeOf(world, key);
-    const now = node && meaningOf(node, id);
+    const now = node && toPageElement(node, id);
     if (now?.name === element.name && rowKey(now.row) === rowKey(element.row)) {
       return { world, key, element: { ...element, value: now.value, states: now.states } };
     }
@@ -93,10 +93,10 @@ export class Locator {
     );
     const signature = signatureOf(element);
     const twins = nodes.filter(
-      (node) => (node.name ?? '') === element.name && signatureOf(meaningOf(node, '')) === signature,
+      (node) => (node.name ?? '') === element.name && signatureOf(toPageElement(node, '')) === signature,
     );
     const same = nodes.find((node) => node.key === key);
-    const now = same && meaningOf(same, element.id);
+    const now = same && toPageElement(same, element.id);
     // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
     const ticked = now && !isInList(same, nodes) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
     const heir = twins.find((twin) => twin === same) ?? (twins.length === 1 ? twins[0] : ticked ? same : undefined);
@@ -137,7 +137,7 @@ export class Locator {
 
   async #bySelector(selector: string): Promise<Located> {
     const worlds = new Set(nodesOf((await this.snapshot()).root).map((node) => node.world));
-    const keysIn = async (world: World) =>
+    const keysIn = async (world: FrameContext) =>
       (await world.call('keysOf', selector)).map((key) => this.#byKey(world, key, selector));
     const found = await Promise.all((await Promise.all([...worlds].map(keysIn))).flat());
     const [first] = found;
@@ -158,7 +158,7 @@ export class Locator {
     return { ...(await this.#byKey(world, key, '')), point };
   }
 
-  async #byKey(world: World, key: number, fallbackName: string): Promise<Located> {
+  async #byKey(world: FrameContext, key: number, fallbackName: string): Promise<Located> {
     const node = await this.nodeOf(world, key);
     if (node?.kind === 'control') return { world, key, element: this.#ids.peek(node) ?? this.#ids.show(node) };
     return { world, key, element: { id: '', role: 'text', name: node ? clip(textOf(node), 80) : fallbackName } };

@@ -1,22 +1,22 @@
 import type { Transfer } from '../browser/downloads.ts';
+import type { FrameContext } from '../browser/frame-context.ts';
 import { saveShownPdf } from '../browser/pdf.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { World } from '../browser/world.ts';
 import type { Action, ActionResult, Target } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
-import { nameElement, signatureOf } from '../perception/meaning.ts';
+import { nameElement, signatureOf } from '../perception/element-identity.ts';
 import { capturePixels } from '../perception/screenshot.ts';
 import type { Input } from './input.ts';
 import { createInput } from './input-style.ts';
-import { type Located, Locator, type Suits } from './locate.ts';
+import { type Located, type Suits, TargetResolver } from './locate.ts';
 import type { ExecutorOptions } from './options.ts';
-import { Watch } from './settle.ts';
+import { Settler } from './settler.ts';
 
 /** What a command reports. The executor adds what else happened meanwhile. */
-export type Outcome = Pick<ActionResult, 'message' | 'data' | 'to' | 'pending'> & {
+export type CommandOutcome = Pick<ActionResult, 'message' | 'data' | 'to' | 'pending'> & {
   /** Given by a command that knows; otherwise the page is compared with how it was. */
   changed?: boolean;
 };
@@ -29,11 +29,11 @@ export interface Handler<Args> {
   findsTarget?: boolean;
   /** It can run while a dialog is open. */
   despiteDialog?: boolean;
-  run(args: Args, operation: Operation): Promise<Outcome>;
+  run(args: Args, operation: Operation): Promise<CommandOutcome>;
 }
 
 /** What the executor lends to one action. */
-export interface Means {
+export interface OperationContext {
   signal: AbortSignal;
   options: ExecutorOptions;
   /** Performs another action on the same path. */
@@ -59,14 +59,14 @@ export function targetKey(target: Target): string {
 export class Operation {
   readonly signal: AbortSignal;
   readonly options: ExecutorOptions;
-  readonly execute: Means['execute'];
-  readonly offTheClock: Means['offTheClock'];
-  readonly #cleared: Means['cleared'];
+  readonly execute: OperationContext['execute'];
+  readonly offTheClock: OperationContext['offTheClock'];
+  readonly #cleared: OperationContext['cleared'];
   readonly input: Input;
-  readonly locator: Locator;
+  readonly locator: TargetResolver;
   /** What the action's `target` resolved to. */
   located: Located | undefined;
-  watch: Watch | undefined;
+  settler: Settler | undefined;
   /** Awaited before each key or piece of text is sent to a field; it throws to stop the typing. */
   beforeText: (() => Promise<void>) | undefined;
   readonly #tabsBefore: Tab[];
@@ -74,12 +74,12 @@ export class Operation {
   readonly #transfersBefore: number;
   #pictureBefore: string | undefined;
   #pixels = false;
-  #formsWatched: World | undefined;
+  #formsWatched: FrameContext | undefined;
 
   constructor(
     readonly session: Session,
     readonly tab: Tab,
-    { signal, options, execute, offTheClock, cleared }: Means,
+    { signal, options, execute, offTheClock, cleared }: OperationContext,
   ) {
     this.signal = signal;
     this.options = options;
@@ -87,7 +87,7 @@ export class Operation {
     this.offTheClock = offTheClock;
     this.#cleared = cleared;
     this.input = createInput(tab, signal, options.input);
-    this.locator = new Locator(session, tab);
+    this.locator = new TargetResolver(session, tab);
     this.#tabsBefore = session.tabs;
     this.urlBefore = tab.page.url();
     this.#transfersBefore = session.downloads.transfers.length;
@@ -111,11 +111,11 @@ export class Operation {
     world = this.located?.world,
   }: {
     compare?: boolean;
-    world?: World | null;
-  } = {}): Promise<Watch> {
+    world?: FrameContext | null;
+  } = {}): Promise<Settler> {
     checkSignal(this.signal);
-    this.watch ??= new Watch(this.tab, () => this.transfers.length);
-    if (world === null) return this.watch;
+    this.settler ??= new Settler(this.tab, () => this.transfers.length);
+    if (world === null) return this.settler;
     // Text says nothing of what happens on a canvas.
     this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
     const receiver = world ?? (await this.tab.world());
@@ -123,15 +123,15 @@ export class Operation {
     const [picture] = await Promise.all([
       compare ? this.#picture() : undefined,
       compare && receiver.call('watchForms'),
-      this.watch.arm(receiver),
+      this.settler.arm(receiver),
     ]);
     this.#pictureBefore ??= picture;
-    return this.watch;
+    return this.settler;
   }
 
   /** Waits for what has been caused so far. */
   async settle(frames = 1): Promise<void> {
-    await this.watch?.settle(this.signal, frames);
+    await this.settler?.settle(this.signal, frames);
   }
 
   get transfers(): Transfer[] {
@@ -143,21 +143,21 @@ export class Operation {
   }
 
   get navigated(): boolean {
-    return this.watch?.wake.navigated === true || this.tab.page.url() !== this.urlBefore;
+    return this.settler?.activity.navigated === true || this.tab.page.url() !== this.urlBefore;
   }
 
   /** Follows the action into a tab that it opened, and gives its downloads time to finish. */
   async conclude(): Promise<void> {
-    if (!this.watch) return;
+    if (!this.settler) return;
     const opened = this.newTabs.at(-1);
     if (opened) {
-      const watch = new Watch(opened, () => this.transfers.length);
+      const watch = new Settler(opened, () => this.transfers.length);
       await watch.settle(this.signal, 1).finally(() => watch.end());
     }
     // A tab whose address turned out to be a download never gets a page. A headless shell leaves it open.
     const isSpent = opened && this.transfers.length > 0 && !opened.page.url();
     if (opened && !opened.closed && !isSpent) await this.session.activate(opened);
-    const shown = opened ?? (this.watch.wake.navigated ? this.tab : undefined);
+    const shown = opened ?? (this.settler.activity.navigated ? this.tab : undefined);
     if (shown && !isSpent)
       await shown
         .world()
@@ -184,7 +184,7 @@ export class Operation {
   /** Says why the browser would not send a form, if that is what happened. */
   async rejection(): Promise<string | undefined> {
     const field = await this.#formsWatched?.call('takeRejection').catch(ignore);
-    if (!field || this.watch?.wake.submitted) return undefined;
+    if (!field || this.settler?.activity.submitted) return undefined;
     const { clean } = this.session.redactor;
     const problem = field.problem && `: ${quote(clean(field.problem), 160)}`;
     return `The form was not sent, because the field ${quote(clean(field.name), 160)} is invalid${problem}.`;

@@ -1,10 +1,10 @@
 // Brings the pointer to an element, through any frames, and presses only if it is really there.
 
-import type { Aim, AimOptions } from '../browser/in-page/aim.ts';
+import type { HitTest, HitTestOptions } from '../browser/in-page/hit-test.ts';
 import type { Point } from '../core/action.ts';
 import { ignore, pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
-import { nameCover, nameElement } from '../perception/meaning.ts';
+import { nameCover, nameElement } from '../perception/element-identity.ts';
 import type { Button } from './input.ts';
 import type { Located } from './locate.ts';
 import type { Operation } from './operation.ts';
@@ -15,7 +15,7 @@ const PRESS_ATTEMPTS = 3;
 const HOVER_ATTEMPTS = 30;
 
 /** A point in the tab's viewport at which the pointer lands on the target. */
-export async function aimAt(operation: Operation, target: Located, options: AimOptions = {}): Promise<Point> {
+export async function aimAt(operation: Operation, target: Located, options: HitTestOptions = {}): Promise<Point> {
   if (target.point) return target.point;
   for (let attempt = 1; ; attempt++) {
     const aim = await tryAim(target, options);
@@ -33,7 +33,7 @@ export async function aimAt(operation: Operation, target: Located, options: AimO
 }
 
 /** Like `aimAt`; but a pointer that travels is taken there, and then aimed again at what it finds. */
-export async function approach(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
+export async function approach(operation: Operation, target: Located, options?: HitTestOptions): Promise<Point> {
   const aim = (): Promise<Point> => aimAt(operation, target, options);
   const point = await aim();
   if (!(await operation.input.travel(point))) return point;
@@ -45,7 +45,7 @@ export async function approach(operation: Operation, target: Located, options?: 
   });
 }
 
-async function tryAim({ world, key }: Located, options: AimOptions): Promise<Aim> {
+async function tryAim({ world, key }: Located, options: HitTestOptions): Promise<HitTest> {
   let aim = await world.call('aim', key, options);
   for (let { owner } = world; owner && 'point' in aim; { owner } = owner.world) {
     aim = await owner.world.call('aimThroughFrame', owner.key, aim.point, options.still);
@@ -53,7 +53,7 @@ async function tryAim({ world, key }: Located, options: AimOptions): Promise<Aim
   return aim;
 }
 
-export async function hoverOver(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
+export async function hoverOver(operation: Operation, target: Located, options?: HitTestOptions): Promise<Point> {
   let point = await approach(operation, target, options);
   await operation.input.move(point);
   // The browser routes input to another process by the last frame that it drew, which lags a scroll or a load.

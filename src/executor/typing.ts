@@ -5,7 +5,7 @@ import type { Field } from '../browser/in-page/fields.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { quote, squash } from '../core/text.ts';
-import { nameElement } from '../perception/meaning.ts';
+import { nameElement } from '../perception/element-identity.ts';
 import { HumanInput } from './human-input.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';
@@ -44,7 +44,7 @@ export async function readBack(operation: Operation, field: Field, text: string)
     return operation.target.world.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore);
   };
   const value = await read();
-  const wake = operation.watch?.wake;
+  const wake = operation.settler?.activity;
   const isText = (field.kind === 'text' && field.drawn) || field.kind === 'editor';
   const tooLong = text.length > (field.maxLength > 0 ? field.maxLength : LONGEST_RETYPED);
   if (!isText || linked || tooLong || value === undefined || holdsText(value, text)) return value;

@@ -2,7 +2,7 @@
 import type { Observation, PageElement } from '../core/observation.ts';
 import { type Piece, piecesOf } from '../core/page-text.ts';
 import { fold } from '../core/text.ts';
-import { signatureOf } from '../perception/meaning.ts';
+import { signatureOf } from '../perception/element-identity.ts';
 import { literal, object } from './code.ts';
 import type { TestFile } from './test-file.ts';
 

@@ -10,7 +10,7 @@ import { runFormat } from '../store/runs.ts';
 import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher, tickingIn } from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
-import { Inexpressible, statementsFor } from './statements.ts';
+import { NotExportableError, statementsFor } from './statements.ts';
 import { Tabs } from './tabs.ts';
 import { TestFile } from './test-file.ts';
 
@@ -90,11 +90,11 @@ class Transcript {
     const { action, result, step } = performed;
     const what = `step ${step + 1}, ${clip(JSON.stringify(action), 200)}`;
     try {
-      if (!result.ok && result.submitted) throw new Inexpressible('it failed, but may have sent something');
+      if (!result.ok && result.submitted) throw new NotExportableError('it failed, but may have sent something');
       if (result.ok) this.#write(performed, dialogs);
       else if (!result.pending) this.#file.add(comment(`Left out, since it failed in the run: ${what}`));
     } catch (error) {
-      if (!(error instanceof Inexpressible)) throw error;
+      if (!(error instanceof NotExportableError)) throw error;
       this.#file.report(`${what}: ${error.message}`);
     }
     const { after } = dialogs.at(-1) ?? performed;

@@ -9,7 +9,7 @@ import { comment, literal, object } from './code.ts';
 import { locatorOf, type Place, scopeOf } from './locators.ts';
 
 /** Thrown for an action that Playwright has no way to say. Its message is the reason. */
-export class Inexpressible extends Error {}
+export class NotExportableError extends Error {}
 
 type Writer = (statement: Statement) => string[];
 
@@ -51,7 +51,7 @@ class Statement {
     if (locator) return locator;
     const name = typeof given === 'object' ? 'name' in given && given.name : !isElementId(given) && given;
     if (name) return `${place.tab}.getByText(${this.value(name)}).first()`;
-    throw new Inexpressible('its element has no role, name or text to find it by');
+    throw new NotExportableError('its element has no role, name or text to find it by');
   }
 
   value(field: unknown): string {
@@ -130,7 +130,7 @@ const WRITERS: Record<string, Writer> = {
   },
   upload(statement) {
     const { action, performed, place, target } = statement;
-    if (performed.result.message.startsWith('Dropped')) throw new Inexpressible('it dropped files on the page');
+    if (performed.result.message.startsWith('Dropped')) throw new NotExportableError('it dropped files on the page');
     const files = (action.files as string[]).map((file) =>
       path.isAbsolute(fill(file, place.file.variables))
         ? statement.value(file)
@@ -179,7 +179,7 @@ const WRITERS: Record<string, Writer> = {
   screenshot: onlyLooks,
   script: onlyLooks,
   ask_user() {
-    throw new Inexpressible('it asked a person');
+    throw new NotExportableError('it asked a person');
   },
 };
 
@@ -214,6 +214,6 @@ function coordinates({ x, y }: Point): string {
 /** Throws an `Inexpressible`. */
 export function statementsFor(performed: Performed, place: Place): string[] {
   const { command } = performed.action;
-  if (!Object.hasOwn(WRITERS, command)) throw new Inexpressible("it is the caller's own action");
+  if (!Object.hasOwn(WRITERS, command)) throw new NotExportableError("it is the caller's own action");
   return (WRITERS[command] as Writer)(new Statement(performed, place));
 }

@@ -2,7 +2,7 @@
 import type { ActionResult } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import type { Performed } from '../core/performed.ts';
-import { Inexpressible } from './statements.ts';
+import { NotExportableError } from './statements.ts';
 import type { TestFile } from './test-file.ts';
 
 // Within a script there are no observations, so the executor's own words are read. Page text in them is always quoted.
@@ -64,7 +64,7 @@ export class Tabs {
   /** A tab that opened of its own accord is picked up when it is first needed. */
   #activate(id: string | undefined): void {
     if (!id) return;
-    if (this.#foreign.includes(id)) throw new Inexpressible('it used a tab that was open before the run began');
+    if (this.#foreign.includes(id)) throw new NotExportableError('it used a tab that was open before the run began');
     if (!this.#names.has(id)) this.file.add(`const ${this.#name(id)} = ${this.#latest};`);
     this.#active = id;
   }

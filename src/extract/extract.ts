@@ -8,11 +8,11 @@ import type { Limits } from '../core/run.ts';
 import { Meter, type Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { Inference } from '../inference/inference.ts';
+import { nameElement } from '../perception/element-identity.ts';
 import { describeDialog } from '../perception/header.ts';
-import { nameElement } from '../perception/meaning.ts';
-import { Gathering, type Means } from './gathering.ts';
+import { Extraction, type ExtractionContext } from './extraction.ts';
 
-interface Parts {
+interface ExtractParts {
   executor: Executor;
   perception: Observer;
   inference: Inference;
@@ -27,7 +27,7 @@ interface Options {
 
 /** Whatever stops it, what was gathered is returned as partial if it fits the schema. With nothing that does, it throws. */
 export async function extract(
-  parts: Parts,
+  parts: ExtractParts,
   instruction: string,
   schema: z.ZodType,
   { url, maxPages = 1, limits = {}, signal }: Options,
@@ -41,7 +41,7 @@ export async function extract(
   const meter = new Meter(limits);
   try {
     const means = meansOf(parts, limits, deadline, meter);
-    const gathering = new Gathering(means, instruction, schema);
+    const gathering = new Extraction(means, instruction, schema);
     const ending = await parts.executor.session
       .drive(async () => {
         if (url) await means.perform({ command: 'navigate', url });
@@ -58,7 +58,7 @@ export async function extract(
   }
 }
 
-function dataOf({ reader, findings }: Gathering, ending: TabwrightError | string | undefined): unknown {
+function dataOf({ reader, findings }: Extraction, ending: TabwrightError | string | undefined): unknown {
   try {
     return reader.conclude(findings.data ?? {});
   } catch (cause) {
@@ -71,7 +71,12 @@ function dataOf({ reader, findings }: Gathering, ending: TabwrightError | string
   }
 }
 
-function meansOf({ executor, perception, inference }: Parts, limits: Limits, deadline: Deadline, meter: Meter): Means {
+function meansOf(
+  { executor, perception, inference }: ExtractParts,
+  limits: Limits,
+  deadline: Deadline,
+  meter: Meter,
+): ExtractionContext {
   const { signal } = deadline;
   const look = async (): Promise<Observation> => {
     const observation = await abortable(perception.observe({ maxTokens: Number.POSITIVE_INFINITY, signal }), signal);

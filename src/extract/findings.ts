@@ -1,6 +1,6 @@
 // Puts together what the pieces of a page, and the pages of a list, have yielded.
-import { isRecord } from '../actions/normalise.ts';
-import type { ObjectShape, Shape } from './shape.ts';
+import { isRecord } from '../actions/repair.ts';
+import type { AnswerShape, ObjectShape } from './shape.ts';
 
 /** What one piece yielded, as JSON that has been checked but not transformed. */
 export type Yield = Record<string, unknown>;
@@ -21,7 +21,7 @@ export function keyOf(row: unknown): string {
 /** The data so far. */
 export class Findings {
   #data: unknown;
-  readonly #seen = new Map<Shape, Set<string>>();
+  readonly #seen = new Map<AnswerShape, Set<string>>();
   /** How many rows have been offered, with those that were already here. */
   offered = 0;
 
@@ -47,7 +47,7 @@ export class Findings {
     this.#data = this.#merge(this.shape, this.#data, found, overlaps);
   }
 
-  #merge(shape: Shape, old: unknown, found: unknown, overlaps: boolean): unknown {
+  #merge(shape: AnswerShape, old: unknown, found: unknown, overlaps: boolean): unknown {
     if (shape.kind === 'list') {
       const rows = this.#unseen(shape, (found ?? []) as unknown[], overlaps);
       return [...((old ?? []) as unknown[]), ...rows].slice(0, shape.most);
@@ -65,7 +65,7 @@ export class Findings {
     return Object.fromEntries(merged);
   }
 
-  #unseen(list: Shape, rows: unknown[], overlaps: boolean): unknown[] {
+  #unseen(list: AnswerShape, rows: unknown[], overlaps: boolean): unknown[] {
     const seen = this.#seen.get(list) ?? new Set<string>();
     this.#seen.set(list, seen);
     this.offered += rows.length;
@@ -76,7 +76,7 @@ export class Findings {
   }
 }
 
-function valuesIn(shape: Shape, data: unknown): unknown {
+function valuesIn(shape: AnswerShape, data: unknown): unknown {
   if (shape.kind !== 'object') return shape.kind === 'value' ? (data ?? undefined) : undefined;
   const values = Object.entries(shape.fields)
     .map(([name, field]) => [name, valuesIn(field, (data as Yield | undefined)?.[name])])
@@ -84,13 +84,13 @@ function valuesIn(shape: Shape, data: unknown): unknown {
   return values.length ? Object.fromEntries(values) : undefined;
 }
 
-function isFull(shape: Shape, data: unknown): boolean {
+function isFull(shape: AnswerShape, data: unknown): boolean {
   if (shape.kind !== 'object') return shape.kind === 'list' && Array.isArray(data) && data.length >= shape.most;
   return Object.entries(shape.fields).every(([name, field]) => isFull(field, (data as Yield | undefined)?.[name]));
 }
 
 /** Whether a value that is not a collection has yet to be found. */
-export function lacksValue(shape: Shape, data: unknown): boolean {
+export function lacksValue(shape: AnswerShape, data: unknown): boolean {
   if (shape.kind !== 'object') return shape.kind === 'record' || (shape.kind === 'value' && (data ?? null) === null);
   return Object.entries(shape.fields).some(([name, field]) => lacksValue(field, (data as Yield | undefined)?.[name]));
 }

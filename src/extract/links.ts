@@ -1,5 +1,5 @@
 // A model names a link by its id, and the address is taken from the page. One that the page does not have is refused.
-import { isRecord } from '../actions/normalise.ts';
+import { isRecord } from '../actions/repair.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { JsonSchema } from '../core/model.ts';
 import { quote } from '../core/text.ts';

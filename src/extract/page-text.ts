@@ -1,14 +1,14 @@
 // The text of one page, built up from every view of it that scrolling gives.
 import type { Observation, PageElement } from '../core/observation.ts';
 
-interface Line {
+interface PageLine {
   text: string;
   /** Equal for lines that show the same, whichever elements drew them. */
   key: string;
 }
 
 /** A page at one scroll position. */
-export type View = Line[];
+export type PageView = PageLine[];
 
 const TAG = /\[(e\d+)(?: new)?(?=[ \]])/g;
 const SCROLL_ROOM = / scrolls [^"\]]*(?=\]:$)/;
@@ -16,7 +16,7 @@ const SCROLL_ROOM = / scrolls [^"\]]*(?=\]:$)/;
 const FIRST_SPARE_ID = 9_000_000;
 
 export class PageText {
-  lines: View = [];
+  lines: PageView = [];
   /** The lines were joined from views that overlap, so a row may be there twice. */
   stitched = false;
   /** By the id that the text gives each. */
@@ -35,7 +35,7 @@ export class PageText {
     return this.lines.map(({ key }) => key).join('\n');
   }
 
-  view({ text, elements }: Observation): View {
+  view({ text, elements }: Observation): PageView {
     const byId = new Map(elements.map((element) => [element.id, element]));
     // What comes before the first blank line is about the tab, not from the page.
     const body = text.slice(text.indexOf('\n\n') + 1).replace(/^\n/, '');
@@ -49,10 +49,10 @@ export class PageText {
   }
 
   /** Adds what has scrolled into `after`, between the parts of the page that stay put. */
-  stitch(before: View, after: View): void {
+  stitch(before: PageView, after: PageView): void {
     const head = commonLength(before, after);
     const tail = commonLength(before.slice(head).reverse(), after.slice(head).reverse());
-    const [left, entered] = [before, after].map((view) => view.slice(head, view.length - tail)) as [View, View];
+    const [left, entered] = [before, after].map((view) => view.slice(head, view.length - tail)) as [PageView, PageView];
     const overlap = left.findIndex(
       (_, from) =>
         left[from]?.key === entered[0]?.key && commonLength(left.slice(from), entered) === left.length - from,
@@ -67,7 +67,7 @@ export class PageText {
   }
 
   /** Takes `after`, which shows all that `before` did but for a few lines. Those are kept, in case they are rows. */
-  extend(before: View, after: View): void {
+  extend(before: PageView, after: PageView): void {
     if (this.stitched) {
       this.stitch(before, after);
       return;
@@ -89,12 +89,12 @@ export class PageText {
 }
 
 /** The lines of `before` that `after` no longer has. */
-export function lostFrom(before: View, after: View): View {
+export function lostFrom(before: PageView, after: PageView): PageView {
   const keys = new Set(after.map(({ key }) => key));
   return before.filter(({ key }) => !keys.has(key));
 }
 
-function commonLength(a: View, b: View): number {
+function commonLength(a: PageView, b: PageView): number {
   const differs = a.findIndex((line, index) => line.key !== b[index]?.key);
   return differs < 0 ? a.length : differs;
 }

@@ -1,8 +1,8 @@
 // Has a model read one piece of a page.
 import { z } from 'zod';
 import { toJsonSchema } from '../actions/json-schema.ts';
-import { isRecord } from '../actions/normalise.ts';
 import { parseOutput } from '../actions/output.ts';
+import { isRecord } from '../actions/repair.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { JsonSchema } from '../core/model.ts';
 import { fence } from '../inference/fence.ts';

@@ -9,11 +9,11 @@ import { said } from '../inference/messages.ts';
 import { paragraphs } from '../inference/prompt.ts';
 import { parseAnswer } from '../inference/reply.ts';
 import { withDefaults } from '../sandbox/limits.ts';
+import { ROW } from './chunks.ts';
 import { keyOf, type Yield } from './findings.ts';
 import type { PageText } from './page-text.ts';
-import { ROW } from './pieces.ts';
 import type { Reader, Reading } from './reader.ts';
-import type { Shape } from './shape.ts';
+import type { AnswerShape } from './shape.ts';
 
 /** A piece that a model has read, for a script to be written from and checked against. */
 export interface Sample {
@@ -40,7 +40,7 @@ export class RowScript {
   private constructor(
     private readonly code: string,
     private readonly reader: Reader,
-    private readonly layout: Layout,
+    private readonly layout: RowLayout,
     private readonly sample: Sample,
     private readonly signal: AbortSignal,
   ) {}
@@ -121,12 +121,12 @@ export class RowScript {
 }
 
 /** Which lines are the rows, and how many of that kind are not. */
-interface Layout {
+interface RowLayout {
   kind: string;
   headers: number;
 }
 
-function layoutOf(reader: Reader, { lines, reading }: Sample): Layout | undefined {
+function layoutOf(reader: Reader, { lines, reading }: Sample): RowLayout | undefined {
   const rows = reader.lists.length === 1 ? rowsIn(reader, reading.found).length : 0;
   const kinds = lines.flatMap((line) => kindOf(line) ?? []);
   const layouts = [...new Set(kinds)].map((kind) => ({
@@ -148,7 +148,7 @@ function rowsIn({ lists: [path = []] }: Reader, found: Yield): unknown[] {
 
 /** A piece's answer that has these rows, and null for all else. */
 function withRows({ shape }: Reader, rows: unknown[]): Yield {
-  const fill = (field: Shape): unknown => {
+  const fill = (field: AnswerShape): unknown => {
     if (field.kind !== 'object') return field.kind === 'list' ? rows : null;
     return Object.fromEntries(Object.entries(field.fields).map(([name, each]) => [name, fill(each)]));
   };

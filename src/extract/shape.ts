@@ -3,13 +3,13 @@ import { z } from 'zod';
 import { toJsonSchema } from '../actions/json-schema.ts';
 
 /** How the answers from several pieces are put together: lists grow, records gain keys, and values are replaced. */
-export type Shape =
+export type AnswerShape =
   { kind: 'list'; piece: z.ZodType; most: number } | { kind: 'record' | 'value'; piece: z.ZodType } | ObjectShape;
 
 export interface ObjectShape {
   kind: 'object';
   piece: z.ZodObject;
-  fields: Record<string, Shape>;
+  fields: Record<string, AnswerShape>;
 }
 
 /** Stops the search for lists in a schema that refers to itself. */
@@ -22,7 +22,7 @@ export function shapeOf(schema: z.ZodType): { shape: ObjectShape; wrapped: boole
 }
 
 /** The path to each list. */
-export function listsIn(shape: Shape, path: string[] = []): string[][] {
+export function listsIn(shape: AnswerShape, path: string[] = []): string[][] {
   if (shape.kind !== 'object') return shape.kind === 'list' ? [path] : [];
   return Object.entries(shape.fields).flatMap(([name, field]) => listsIn(field, [...path, name]));
 }
@@ -41,7 +41,7 @@ function objectShape(schemas: Record<string, z.ZodType>, depth: number): ObjectS
   return { kind: 'object', piece: z.object(pieces), fields };
 }
 
-function fieldShape(schema: z.ZodType, depth: number): Shape {
+function fieldShape(schema: z.ZodType, depth: number): AnswerShape {
   const inner = bare(schema);
   if (inner instanceof z.ZodArray) {
     const most = Number(toJsonSchema(inner).maxItems ?? Number.POSITIVE_INFINITY);

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import { toJsonSchema } from '../actions/json-schema.ts';
 import { ConfigError, isKind } from '../core/errors.ts';
-import { report } from '../core/events.ts';
+import { emit } from '../core/events.ts';
 import type { Model } from '../core/model.ts';
 import type { Screenshot } from '../core/observation.ts';
 import { checkOptions } from '../core/options.ts';
@@ -11,7 +11,7 @@ import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
 import { limitActions, withPageTargets } from '../providers/schema/step.ts';
-import { BadReply, converse, type Exchange } from './conversation.ts';
+import { askUntilValid, BadReply, type Exchange } from './ask-until-valid.ts';
 import { idsShown } from './ids.ts';
 import { said, withScreenshot } from './messages.ts';
 import { type CallContext, MeteredModels } from './metered-models.ts';
@@ -19,7 +19,7 @@ import { type InferenceOptions, inferenceOptions } from './options.ts';
 import { aimInViewport, toViewport } from './points.ts';
 import { defaultPrompt, today } from './prompt.ts';
 import { parseAnswer, parseDecision } from './reply.ts';
-import { type Models, type Route, routeOf, toModels } from './routing.ts';
+import { type ModelRoute, type Models, routeOf, toModels } from './routing.ts';
 import { LOCATING, missedIn, type Sighting, screenshotFor, sightingReply, type Vision } from './vision.ts';
 
 export { type CallContext, type InferenceOptions, inferenceOptions };
@@ -53,7 +53,7 @@ export class Inference implements Planner {
   /** Asks the model what to do next. Throws an error of kind `model` when it fails or gives no valid reply. */
   async decide(context: DecideContext): Promise<Decision> {
     const decision = await this.#decide(context);
-    if (!context.runId) report(this.#options.events, { type: 'decision', decision });
+    if (!context.runId) emit(this.#options.events, { type: 'decision', decision });
     return decision;
   }
 
@@ -85,12 +85,12 @@ export class Inference implements Planner {
   }
 
   /** @internal Has a request answered by the model of a route. The fast model gets one go, and then it goes to `main`. */
-  async exchange<T>(route: Route, exchange: Exchange<T>, context: CallContext): Promise<T> {
+  async exchange<T>(route: ModelRoute, exchange: Exchange<T>, context: CallContext): Promise<T> {
     const { main, [route]: model = main } = this.#models;
-    if (route !== 'fast' || model === main) return converse(this.#metered, model, exchange, context);
-    const answer = await converse(this.#metered, model, exchange, context, 1).catch(unlessFatal);
+    if (route !== 'fast' || model === main) return askUntilValid(this.#metered, model, exchange, context);
+    const answer = await askUntilValid(this.#metered, model, exchange, context, 1).catch(unlessFatal);
     return answer === undefined || exchange.doubts?.(answer)
-      ? converse(this.#metered, main, exchange, context)
+      ? askUntilValid(this.#metered, main, exchange, context)
       : answer;
   }
 

@@ -2,13 +2,13 @@
 import { z } from 'zod';
 import { abortable, checkSignal } from '../core/deadline.ts';
 import { ConfigError, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
-import { type Events, report } from '../core/events.ts';
+import { type Events, emit } from '../core/events.ts';
 import type { Model, ModelReply, ModelRequest, ModelUsage, Price } from '../core/model.ts';
 import { describeIssues } from '../core/options.ts';
 import type { DecideContext } from '../core/planner.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Meter } from '../core/usage.ts';
-import { estimateInput, outputAllowance } from './allowance.ts';
+import { estimateInput, outputBudget } from './budget.ts';
 import { textOf } from './messages.ts';
 import { type Tariff, tariffOf } from './prices.ts';
 
@@ -57,7 +57,7 @@ export class MeteredModels {
     const capped = { ...request, ...(maxOutputTokens && { maxOutputTokens }), signal };
     const reply = await call(model, capped).catch((error) => {
       const failed = { model: model.id, provider: model.provider, purpose, error: failureOf(error) };
-      report(this.options.events, { type: 'model:error', ...(runId && { runId }), ...failed, durationMs: elapsed() });
+      emit(this.options.events, { type: 'model:error', ...(runId && { runId }), ...failed, durationMs: elapsed() });
       throw error;
     });
     const durationMs = elapsed();
@@ -69,7 +69,7 @@ export class MeteredModels {
     const made = { model: answerer.id, purpose, ...usage, durationMs, ...(costUsd !== undefined && { costUsd }) };
     meter?.record(made);
     const exchange = { provider: answerer.provider, prompt: textOf(request.messages), reply: reply.text };
-    report(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
+    emit(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
     return reply;
   }
 
@@ -78,7 +78,7 @@ export class MeteredModels {
     // All of them, so that a missing price comes to light before anything is spent.
     if (capped) await this.#requireTariffs(this.models);
     const inputTokens = Math.ceil(estimate * (this.#undercount.get(model) ?? 1));
-    return outputAllowance(meter, {
+    return outputBudget(meter, {
       model: model.id,
       inputTokens,
       tariffs: capped ? await this.#requireTariffs([model]) : [],

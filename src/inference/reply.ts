@@ -1,8 +1,8 @@
 // Reads a reply as models really write one. Each function throws an error of kind `invalid` that says what to change.
 import type { z } from 'zod';
 import type { ActionSpace } from '../actions/action-space.ts';
-import { isRecord, splitCommand } from '../actions/normalise.ts';
 import { parseOutput } from '../actions/output.ts';
+import { isRecord, splitCommand } from '../actions/repair.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
 import type { Decision } from '../core/step.ts';
 import { type Found, jsonIn } from './json-in-text.ts';

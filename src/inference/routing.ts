@@ -18,7 +18,7 @@ export interface Models<Each = ModelSpec> {
   code?: Each;
 }
 
-export type Route = keyof Models;
+export type ModelRoute = keyof Models;
 
 const optional = z.unknown().optional();
 const routes = z.strictObject({
@@ -46,7 +46,14 @@ const LONGEST_SIMPLE_GOAL_TOKENS = 100;
 const STEPS_AFTER_FAILURE = 3;
 
 /** The route of a step that has no screenshot. */
-export function routeOf({ goal, observation, purpose, commands, history = [], notices = [] }: DecideContext): Route {
+export function routeOf({
+  goal,
+  observation,
+  purpose,
+  commands,
+  history = [],
+  notices = [],
+}: DecideContext): ModelRoute {
   if (purpose === 'scripts' || commands?.includes('script')) return 'code';
   const troubled = purpose === 'recovery' || notices.length > 0 || history.slice(-STEPS_AFTER_FAILURE).some(hasFailure);
   return troubled || observation.truncated || estimateTokens(goal) > LONGEST_SIMPLE_GOAL_TOKENS ? 'main' : 'fast';

@@ -2,8 +2,8 @@
 import type { Heading } from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
+import { textOf } from './element-identity.ts';
 import { isInDialog, type Line } from './lines.ts';
-import { textOf } from './meaning.ts';
 import { isPartial, type Snapshot } from './snapshot.ts';
 import { plain } from './tags.ts';
 

@@ -1,13 +1,13 @@
+import type { FrameContext } from '../browser/frame-context.ts';
 import type { Session } from '../browser/session.ts';
-import type { World } from '../browser/world.ts';
 import type { PageElement } from '../core/observation.ts';
-import { meaningOf, signatureOf } from './meaning.ts';
+import { signatureOf, toPageElement } from './element-identity.ts';
 import type { PageNode } from './snapshot.ts';
 
 /** An element as it was last shown. */
 export interface Shown {
   element: PageElement;
-  world: World;
+  world: FrameContext;
   key: number;
 }
 
@@ -17,7 +17,7 @@ const FEWEST_KEPT = 5_000;
 /** Gives out ids. None is ever used twice in a session, so an id from an old page cannot hit something on a new one. */
 export class ElementIds {
   readonly #shown = new Map<string, Shown>();
-  readonly #byKey = new WeakMap<World, Map<number, string>>();
+  readonly #byKey = new WeakMap<FrameContext, Map<number, string>>();
   #last = 0;
   #latest: Shown[] = [];
 
@@ -42,7 +42,7 @@ export class ElementIds {
 
   /** Describes a node, and remembers it as described. */
   show(node: PageNode, id = this.#keys(node.world).get(node.key) ?? `e${++this.#last}`): PageElement {
-    const element = meaningOf(node, id);
+    const element = toPageElement(node, id);
     this.#keys(node.world).set(node.key, id);
     this.#shown.delete(id);
     this.#shown.set(id, { element, world: node.world, key: node.key });
@@ -65,7 +65,7 @@ export class ElementIds {
     if (!this.#latest.some(({ element, world }) => world.alive && !present.has(element.id))) return inherited;
 
     const before = uniqueBy(this.#latest, ({ element }) => signatureOf(element));
-    for (const [signature, node] of uniqueBy(nodes, (each) => signatureOf(meaningOf(each, '')))) {
+    for (const [signature, node] of uniqueBy(nodes, (each) => signatureOf(toPageElement(each, '')))) {
       const old = before.get(signature);
       if (!old || idOf(node) || old.world !== node.world || present.has(old.element.id)) continue;
       this.#keys(old.world).delete(old.key);
@@ -82,7 +82,7 @@ export class ElementIds {
     }
   }
 
-  #keys(world: World): Map<number, string> {
+  #keys(world: FrameContext): Map<number, string> {
     const keys = this.#byKey.get(world) ?? new Map<number, string>();
     this.#byKey.set(world, keys);
     return keys;

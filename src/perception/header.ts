@@ -5,7 +5,7 @@ import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Change, DialogInfo, TabInfo } from '../core/observation.ts';
 import { clip, quote, squash } from '../core/text.ts';
-import { nameCover } from './meaning.ts';
+import { nameCover } from './element-identity.ts';
 import type { Snapshot } from './snapshot.ts';
 import { describeRoom, plain } from './tags.ts';
 

@@ -18,7 +18,7 @@ const LONGEST_LINE = 800;
 const LONGEST_FLAT_ROW = 400;
 
 export function linesOf(snapshot: Snapshot, options: Omit<TagOptions, 'url'> = {}, from = snapshot.root): Line[] {
-  const layout = new Layout(
+  const layout = new LineLayout(
     new Tags({ url: snapshot.url, ...options }),
     snapshot.viewport.height,
     options.whole === true,
@@ -41,7 +41,7 @@ export function isInDialog({ owner }: Line): boolean {
   return [owner, ...ancestorsOf(owner)].some((node) => node.role?.endsWith('dialog'));
 }
 
-class Layout {
+class LineLayout {
   readonly lines: Line[] = [];
   #text = '';
   #nodes: PageNode[] = [];

@@ -5,7 +5,7 @@ import { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import { abortable } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
-import { type Events, report } from '../core/events.ts';
+import { type Events, emit } from '../core/events.ts';
 import type { Change, Observation, ObserveOptions, Observer, PageElement } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, checkOptions } from '../core/options.ts';
 import { estimateTokens } from '../core/tokens.ts';
@@ -63,7 +63,7 @@ export class Perception implements Observer {
   async observe(options: ObserveOptions = {}): Promise<Observation> {
     if (options.maxTokens !== undefined) checkOptions('observe', perceptionOptions, { maxTokens: options.maxTokens });
     const observation = await abortable(this.#observe(options), options.signal);
-    if (!options.runId) report(this.#options.events, { type: 'observation', observation });
+    if (!options.runId) emit(this.#options.events, { type: 'observation', observation });
     return observation;
   }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Mark } from '../browser/in-page/marks.ts';
+import type { FrameContext } from '../browser/frame-context.ts';
+import type { Mark } from '../browser/in-page/screenshot-labels.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { World } from '../browser/world.ts';
 import type { Point } from '../core/action.ts';
 import type { Screenshot } from '../core/observation.ts';
 
@@ -9,7 +9,7 @@ const LONGEST_EDGE = 1_024;
 
 /** An element to outline with its `label`, or to paint over when it has none. */
 export interface Marked {
-  world: World;
+  world: FrameContext;
   key: number;
   label?: string;
 }
@@ -50,7 +50,7 @@ export async function markScreenshot(
   return { mediaType: 'image/jpeg', data, width, height, scale, boxes: Object.fromEntries(boxes) };
 }
 
-async function place(world: World, marked: Marked[]): Promise<Mark[]> {
+async function place(world: FrameContext, marked: Marked[]): Promise<Mark[]> {
   const boxes = await world.call(
     'placeMarks',
     marked.map(({ key }) => key),

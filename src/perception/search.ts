@@ -1,7 +1,7 @@
 // Finds what a name or a piece of text refers to. It never chooses between equals.
 import type { TargetQuery } from '../core/action.ts';
 import { fold, hasPhrase, squash } from '../core/text.ts';
-import { identifyingParts, partsOf, textOf } from './meaning.ts';
+import { identifyingParts, partsOf, textOf } from './element-identity.ts';
 import { ancestorsOf, nodesOf, type PageNode } from './snapshot.ts';
 
 export interface Match {

@@ -1,9 +1,9 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
 
 import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../browser/discovery.ts';
+import type { FrameContext } from '../browser/frame-context.ts';
 import type { Redactor } from '../browser/redactor.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { World } from '../browser/world.ts';
 import { isKind } from '../core/errors.ts';
 import { type DocumentTree, type TreeElement, UNNAMED_EDITOR, type WalkOptions } from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
@@ -11,7 +11,7 @@ import { clip } from '../core/text.ts';
 /** A tree element that knows where it is. */
 export interface PageNode extends Omit<TreeElement, 'children'> {
   children: Array<string | PageNode>;
-  world: World;
+  world: FrameContext;
   parent?: PageNode;
   /** The closest heading before it. */
   heading?: PageNode;
@@ -54,7 +54,7 @@ export async function digestSnapshot<T>(
 }
 
 /** Just the neighbourhood of one element, which is enough to know its name and row. */
-export function snapshotAround(tab: Tab, redactor: Redactor, world: World, key: number): Promise<Snapshot> {
+export function snapshotAround(tab: Tab, redactor: Redactor, world: FrameContext, key: number): Promise<Snapshot> {
   return new Capture(tab, redactor, { around: key }).of(world);
 }
 
@@ -71,7 +71,7 @@ class Capture {
     private readonly hopeful = false,
   ) {}
 
-  async of(world: World, offset = 0): Promise<Snapshot> {
+  async of(world: FrameContext, offset = 0): Promise<Snapshot> {
     const { children, ...document } = await this.#read(world);
     const root = { kind: 'block', key: 0, away: offset, children, world } as PageNode;
     const frames: PageNode[] = [];
@@ -107,7 +107,7 @@ class Capture {
     };
   }
 
-  async #read(world: World): Promise<DocumentTree> {
+  async #read(world: FrameContext): Promise<DocumentTree> {
     const walk = (): Promise<string> => world.call('capture', this.options);
     // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
     const walksFirst = this.hopeful && !world.owner && hasBeenSearched(world);

@@ -40,7 +40,7 @@ const FORMAT: Format<{ counts: Counts }> = {
 const lastWrites = new WeakMap<Store, Promise<void>>();
 
 /** Counts outcomes. It is only an aid, so a store that fails gives a warning and never disturbs a run. */
-export class Tally {
+export class SuccessCounter {
   readonly #store: Store;
 
   constructor(store: StoreSource = memoryStore()) {

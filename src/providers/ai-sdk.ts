@@ -5,8 +5,8 @@ import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts'
 import { checkOptions, hasMethod } from '../core/options.ts';
 import { createModel } from './adapter.ts';
 import { aiSdkReply } from './ai-sdk-reply.ts';
-import { Fault, faultOf, retell } from './fault.ts';
 import { type ModelOptions, modelOptions } from './options.ts';
+import { ProviderError, providerErrorOf, retell } from './provider-error.ts';
 import { ANTHROPIC, type Dialect, GEMINI, OPENAI, PORTABLE } from './schema/dialects.ts';
 
 /** A language model of the Vercel AI SDK, version 5 or later. */
@@ -57,7 +57,8 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
       throw await translate(error, model);
     }
     const { data } = aiSdkReply.safeParse(result);
-    if (!data) throw new Fault(`${model.modelId} did not answer as a language model does. Check that it is one.`);
+    if (!data)
+      throw new ProviderError(`${model.modelId} did not answer as a language model does. Check that it is one.`);
     return data;
   }
 
@@ -105,12 +106,16 @@ async function translate(error: unknown, model: AiSdkModel): Promise<Error> {
     name,
   } = callError.safeParse(error).data ?? {};
   if (status && status >= 300) {
-    return faultOf({ status, headers: new Headers(responseHeaders), body: responseBody || messageOf(error) }, asked);
+    return providerErrorOf(
+      { status, headers: new Headers(responseHeaders), body: responseBody || messageOf(error) },
+      asked,
+    );
   }
   const message = `${model.modelId} failed: ${retell(messageOf(error), asked)}`;
   if (name === 'AI_LoadAPIKeyError') return new ConfigError(message);
-  if (name === 'AI_UnsupportedFunctionalityError' && /schema/i.test(message)) return new Fault(message, 'drop-schema');
-  return new Fault(message, isRetryable ? 'retry' : undefined);
+  if (name === 'AI_UnsupportedFunctionalityError' && /schema/i.test(message))
+    return new ProviderError(message, 'drop-schema');
+  return new ProviderError(message, isRetryable ? 'retry' : undefined);
 }
 
 /** The only way to learn which key to hide. It is no part of the specification, but the SDK's own packages all have it. */

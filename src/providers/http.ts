@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { isRecord } from '../actions/normalise.ts';
+import { isRecord } from '../actions/repair.ts';
 import { messageOf } from '../core/errors.ts';
-import { type Asked, Fault, faultOf, parseJson, retell } from './fault.ts';
 import type { ProviderOptions } from './options.ts';
+import { type Asked, ProviderError, parseJson, providerErrorOf, retell } from './provider-error.ts';
 
 type Json = Record<string, unknown>;
 
@@ -31,7 +31,7 @@ export function poster<Reply>(
 
   const unreachable = (error: Error): never => {
     const cause = retell(messageOf(error.cause ?? error), asked);
-    throw new Fault(
+    throw new ProviderError(
       `${name} could not be reached at ${url.origin}: ${cause} Check baseURL, and that the server is running.`,
       'retry',
     );
@@ -46,10 +46,12 @@ export function poster<Reply>(
     const body = await response.text().catch(unreachable);
     const answer = parseJson(body);
     const status = response.ok ? lateStatus(answer) : response.status;
-    if (status) throw faultOf({ status, headers: response.headers, body }, asked);
+    if (status) throw providerErrorOf({ status, headers: response.headers, body }, asked);
     const parsed = reply.safeParse(answer);
     if (parsed.success) return parsed.data;
-    throw new Fault(`${url.origin} did not answer as the API of ${name} does: ${retell(body, asked)} Check baseURL.`);
+    throw new ProviderError(
+      `${url.origin} did not answer as the API of ${name} does: ${retell(body, asked)} Check baseURL.`,
+    );
   };
 }
 

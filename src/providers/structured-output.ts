@@ -1,10 +1,10 @@
 import type { JsonSchema, ModelReply, ModelRequest } from '../core/model.ts';
 import { hasPhrase } from '../core/text.ts';
-import { Fault } from './fault.ts';
+import { ProviderError } from './provider-error.ts';
 import type { Dialect } from './schema/dialects.ts';
 import { walk } from './schema/limits.ts';
 import { rewrite } from './schema/rewrite.ts';
-import type { Shape } from './schema/shapes.ts';
+import type { RewrittenSchema } from './schema/shapes.ts';
 
 export type Send = (request: ModelRequest) => Promise<ModelReply>;
 
@@ -35,7 +35,7 @@ export function withStructuredOutput(send: Send, dialect: Dialect | undefined): 
       });
       return { ...reply, text: restoreText(reply.text, shape) };
     } catch (error) {
-      if (!(error instanceof Fault && error.remedy === 'drop-schema')) throw error;
+      if (!(error instanceof ProviderError && error.remedy === 'drop-schema')) throw error;
       // The schema is known to be the cause only once the request has passed without it.
       const reply = await byPrompt();
       if (refused.size >= REFUSALS_REMEMBERED) refused.clear();
@@ -59,7 +59,7 @@ function explains(system: string, original: JsonSchema, sent: JsonSchema): boole
 }
 
 /** A host may ignore the schema and write a fence or prose around the object. What is not JSON stays as it is. */
-function restoreText(text: string, shape: Shape): string {
+function restoreText(text: string, shape: RewrittenSchema): string {
   const [start, end] = [text.indexOf('{'), text.lastIndexOf('}') + 1];
   try {
     const value: unknown = JSON.parse(text.slice(start, end));

@@ -9,7 +9,7 @@ import type { Run } from '../core/run.ts';
 import { clip, fold, hasPhrase } from '../core/text.ts';
 import { fence } from '../inference/fence.ts';
 import { type Bindings, wordsOf } from './bindings.ts';
-import { readingsIn } from './premises.ts';
+import { readingsIn } from './preconditions.ts';
 import type { Recording } from './recording.ts';
 
 const ASKS = /\?|^\s*(what|which|who|when|where|how|is|are|does)\b|\b(find|read|tell|report|get|look up|check)\b/i;

@@ -2,9 +2,9 @@
 
 import type { Session } from '../browser/session.ts';
 import type { PageElement } from '../core/observation.ts';
-import { Locator } from '../executor/locate.ts';
+import { TargetResolver } from '../executor/locate.ts';
+import { identifyingParts, partsOf } from '../perception/element-identity.ts';
 import { ElementIds } from '../perception/element-ids.ts';
-import { identifyingParts, partsOf } from '../perception/meaning.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../perception/snapshot.ts';
 
 /**
@@ -12,7 +12,7 @@ import { ancestorsOf, nodesOf, type PageNode } from '../perception/snapshot.ts';
  * smallest box around it that has words.
  */
 export async function inOwnRows(likes: PageElement[], session: Session): Promise<PageElement[]> {
-  const { root } = await new Locator(session, await session.tab()).snapshot();
+  const { root } = await new TargetResolver(session, await session.tab()).snapshot();
   const ids = ElementIds.of(session);
   const byId = new Map(likes.map((element) => [element.id, element]));
   const placed = nodesOf(root).flatMap((node) => {

@@ -5,7 +5,7 @@ const NEAR = '(this|last|next|previous|prior|current|coming)( calendar)?';
 const SPAN = (units: string): string =>
   `(${units})s? (ago|from now|back)|(in|within|last|next|past|previous|than) \\S+ (${units})s?|past (${units})`;
 
-type Period = [cue: string, end: (now: Date) => Date];
+type CalendarPeriod = [cue: string, end: (now: Date) => Date];
 
 function dayAfter(now: Date, days: number): Date {
   return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
@@ -16,7 +16,7 @@ function monthAfter(now: Date, months: number): Date {
 }
 
 /** Shortest first. */
-const PERIODS: Period[] = [
+const PERIODS: CalendarPeriod[] = [
   [`${SPAN('minute|hour')}|${NEAR} hour|current time`, (now) => now],
   [
     `today|tonight|tomorrow|yesterday|${WEEKDAY}|weekend|${NEAR} (day|morning|afternoon|evening|night|date)|to.date|` +

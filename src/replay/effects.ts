@@ -14,7 +14,7 @@ const SELF_CHECKING = /^(type|select|check|scroll|hover|wait|find|read|navigate)
 const MOST_PIECES = 2;
 const LONGEST_PIECE = 120;
 
-type State = Recording['end'];
+type ElementState = Recording['end'];
 
 /** What the action's own result said. */
 export function outcomeOf({ action, result }: Performed, variables: Variables): Effect {
@@ -32,7 +32,7 @@ function namesChoice(value: unknown, { message }: ActionResult, variables: Varia
 }
 
 /** The few things that best show how the page went from `before` to `after`. `answers` are expected to differ next time. */
-export function changeOf(before: Observation, after: Observation, bindings: Bindings, answers: string[]): State {
+export function changeOf(before: Observation, after: Observation, bindings: Bindings, answers: string[]): ElementState {
   const moved = placeOf(after.url) !== placeOf(before.url);
   const isSteady = ({ text }: Piece): boolean =>
     text.length <= LONGEST_PIECE &&
@@ -88,7 +88,7 @@ export function outcomeFault(
 
 /** How the page falls short of the recorded state, if it does. */
 export function stateFault(
-  { url, shows = [], hides = [] }: State,
+  { url, shows = [], hides = [] }: ElementState,
   page: Observation,
   variables: Variables | undefined,
 ): string | undefined {

@@ -9,11 +9,11 @@ import type { Executor } from '../executor/executor.ts';
 import { fillAddress } from './addresses.ts';
 import { inOwnRows } from './boxes.ts';
 import { outcomeFault, stateFault } from './effects.ts';
-import { premiseFault } from './premises.ts';
+import { premiseFault } from './preconditions.ts';
 import type { RecordedStep, RecordedTarget, Recording } from './recording.ts';
 import { isAny, isMatch, isOn, likesOf, matchesOf, nameTarget } from './targets.ts';
 
-export interface Stage {
+export interface PlaybackContext {
   perception: Observer;
   executor: Executor;
 }
@@ -38,7 +38,11 @@ const POLL_MS = 150;
 const MOST_SINGLE_STEPS = 24;
 
 /** The next actions, or none once the end state has been checked. Throws a `Divergence`. */
-export async function nextActions(recording: Recording, context: DecideContext, stage: Stage): Promise<Action[]> {
+export async function nextActions(
+  recording: Recording,
+  context: DecideContext,
+  stage: PlaybackContext,
+): Promise<Action[]> {
   const { observation, signal, runId } = context;
   const look = (): Promise<Observation> =>
     stage.perception.observe({ maxTokens: Number.POSITIVE_INFINITY, signal, runId });
@@ -46,7 +50,7 @@ export async function nextActions(recording: Recording, context: DecideContext, 
   // The target, or a look-alike, may be beyond the observation's budget.
   for (let page = observation.truncated ? await look() : observation; ; page = await look()) {
     try {
-      return await new Turn(recording, context, page, stage.executor).actions();
+      return await new PlaybackTurn(recording, context, page, stage.executor).actions();
     } catch (error) {
       if (!(error instanceof Divergence && error.mayPass) || performance.now() > until) throw error;
     }
@@ -55,7 +59,7 @@ export async function nextActions(recording: Recording, context: DecideContext, 
 }
 
 /** One look at the page, against the recording. */
-class Turn {
+class PlaybackTurn {
   readonly #done: Performed[];
 
   constructor(

@@ -12,7 +12,7 @@ import { Bindings } from './bindings.ts';
 import { endOfValidity } from './dates.ts';
 import { changeOf, isShown, outcomeOf } from './effects.ts';
 import { placePattern } from './patterns.ts';
-import { premiseOf } from './premises.ts';
+import { premiseOf } from './preconditions.ts';
 import type { Effect, RecordedStep, RecordedTarget, Recording } from './recording.ts';
 import { describeTarget, matchesOf, nameTarget } from './targets.ts';
 

@@ -36,7 +36,7 @@ export interface Effect {
 }
 
 /** What a planner went by when it chose an action, which must still hold for the action to be right. */
-export interface Premise {
+export interface Precondition {
   /** The page text that a value was copied from. */
   copied?: string[];
   /** A digest of the page's figures, from which a value was worked out. */
@@ -56,7 +56,7 @@ export interface RecordedStep {
   tab?: number;
   /** It was decided together with the step before. */
   batched?: boolean;
-  premise?: Premise;
+  premise?: Precondition;
   effect?: Effect;
 }
 

@@ -4,7 +4,7 @@ import { closest, quote } from '../core/text.ts';
 import { checkRecord } from '../store/records.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
 import { idOf, type Recording, recordingFormat } from './recording.ts';
-import { type Entry, type RecordingLimits, recordingLimits, Shelf } from './shelf.ts';
+import { type RecordingLimits, RecordingStore, recordingLimits, type StoredRecording } from './recording-store.ts';
 
 /** A recording without its steps, and how it has fared. Times are ISO 8601. */
 export interface RecordingSummary extends Pick<Recording, 'name' | 'goal' | 'url' | 'variables' | 'recordedAt'> {
@@ -19,12 +19,12 @@ export interface RecordingSummary extends Pick<Recording, 'name' | 'goal' | 'url
 
 /** The recordings in a store. Each is known by its id, or by a name that you give it. */
 export class Recordings {
-  readonly #shelf: Shelf;
+  readonly #shelf: RecordingStore;
 
   /** `limits` are the agent's own, if it has any; they decide `expiresAt`. */
   constructor(store: StoreSource, limits: RecordingLimits = {}) {
     checkOptions('new Recordings', recordingLimits, limits);
-    this.#shelf = new Shelf(toStore(store), limits);
+    this.#shelf = new RecordingStore(toStore(store), limits);
   }
 
   /** Newest first. A record that cannot be read is listed apart, and hides none of the others. */
@@ -66,7 +66,7 @@ export class Recordings {
     await this.#shelf.remove(isId ? idOrName : (await this.#find(idOrName)).id);
   }
 
-  async #find(idOrName: string): Promise<Entry> {
+  async #find(idOrName: string): Promise<StoredRecording> {
     const byId = await this.#shelf.read(idOrName);
     if (byId) return byId;
     const entries = await this.#shelf.entries();
@@ -85,7 +85,7 @@ export class Recordings {
     if (other) throw new ConfigError(`${quote(name)} already names the recording ${other.id}. Choose another name.`);
   }
 
-  #summarise(entry: Entry): RecordingSummary {
+  #summarise(entry: StoredRecording): RecordingSummary {
     const { name, goal, url, variables, recordedAt, validUntil, steps } = entry.recording;
     const { uses, successes, lastUsedAt } = entry.tally;
     const [expiresAt] = [validUntil, this.#shelf.expiryOf(entry)]

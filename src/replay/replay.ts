@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Variables } from '../core/action.ts';
 import { type ErrorKind, isKind, TabwrightError } from '../core/errors.ts';
-import { type EventPayloads, type Events, report } from '../core/events.ts';
+import { type EventPayloads, type Events, emit } from '../core/events.ts';
 import { performedIn } from '../core/performed.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Run } from '../core/run.ts';
@@ -11,10 +11,10 @@ import { plural } from '../core/text.ts';
 import { fence } from '../inference/fence.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
 import { readingContext, scriptOutput } from './answers.ts';
-import { Divergence, nextActions, type Stage } from './playback.ts';
+import { Divergence, nextActions, type PlaybackContext } from './playback.ts';
 import { ONLY_LOOKS, recordingOf } from './record.ts';
 import { idOf, type Recording } from './recording.ts';
-import { type RecordingLimits, recordingLimits, Shelf } from './shelf.ts';
+import { type RecordingLimits, RecordingStore, recordingLimits } from './recording-store.ts';
 
 export interface ReplayOptions {
   /** `read-write` records successful runs, replays them and repairs them; `read` only replays. Default `off`. */
@@ -27,10 +27,10 @@ export const replayOptions = z.strictObject({
   recordings: recordingLimits.optional(),
 });
 
-type Parts = ReplayOptions & Stage & { store: StoreSource; events?: Events };
+type ReplayParts = ReplayOptions & PlaybackContext & { store: StoreSource; events?: Events };
 
 /** How one run stands with its recording. */
-interface Attempt {
+interface ReplayAttempt {
   runId: string | undefined;
   id: string;
   /** Absent after a miss. */
@@ -56,15 +56,15 @@ export function misfit({ variables: free, fixed, validUntil }: Recording, given:
 
 /** Wraps another planner, or none when there is no model. */
 export class Replay implements Planner {
-  readonly #shelf: Shelf;
+  readonly #shelf: RecordingStore;
   readonly #writes: boolean;
-  #attempt: Attempt | undefined;
+  #attempt: ReplayAttempt | undefined;
 
   constructor(
     private readonly inner: Planner | undefined,
-    private readonly parts: Parts,
+    private readonly parts: ReplayParts,
   ) {
-    this.#shelf = new Shelf(toStore(parts.store), parts.recordings);
+    this.#shelf = new RecordingStore(toStore(parts.store), parts.recordings);
     this.#writes = parts.replay === 'read-write';
   }
 
@@ -102,9 +102,17 @@ export class Replay implements Planner {
     }
   }
 
-  async #begin({ goal, url, observation, history = [], variables, output, runId }: DecideContext): Promise<Attempt> {
+  async #begin({
+    goal,
+    url,
+    observation,
+    history = [],
+    variables,
+    output,
+    runId,
+  }: DecideContext): Promise<ReplayAttempt> {
     const [first] = history;
-    const attempt: Attempt = { runId, id: idOf({ goal, url: url ?? (first?.observation ?? observation).url }) };
+    const attempt: ReplayAttempt = { runId, id: idOf({ goal, url: url ?? (first?.observation ?? observation).url }) };
     this.#attempt = attempt;
     if (first && first.decision.source !== 'replay') return attempt;
 
@@ -153,7 +161,7 @@ export class Replay implements Planner {
     };
   }
 
-  async #learn(attempt: Attempt, run: Run): Promise<void> {
+  async #learn(attempt: ReplayAttempt, run: Run): Promise<void> {
     const { id, recording, divergence } = attempt;
     const succeeded = run.status === 'succeeded';
     const acted = performedIn(run.steps).some(
@@ -169,7 +177,7 @@ export class Replay implements Planner {
       this.#report(attempt, 'dropped', 'It kept failing.');
   }
 
-  async #save(attempt: Attempt, run: Run): Promise<boolean> {
+  async #save(attempt: ReplayAttempt, run: Run): Promise<boolean> {
     const last = run.steps.at(-1);
     // When `finish` came in one decision with other actions, no observation shows what those did.
     const end = last?.results.length === 1 ? last.observation : await this.parts.perception.observe({ runId: run.id });
@@ -193,7 +201,7 @@ export class Replay implements Planner {
     throw new TabwrightError('replay', `${reason}. That takes a model, and this agent has none.`);
   }
 
-  #report({ id, runId }: Attempt, outcome: EventPayloads['replay']['outcome'], reason?: string): void {
-    report(this.parts.events, { type: 'replay', runId, recording: id, outcome, ...(reason && { reason }) });
+  #report({ id, runId }: ReplayAttempt, outcome: EventPayloads['replay']['outcome'], reason?: string): void {
+    emit(this.parts.events, { type: 'replay', runId, recording: id, outcome, ...(reason && { reason }) });
   }
 }

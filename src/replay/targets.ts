@@ -4,7 +4,7 @@ import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
 import { fold, quote } from '../core/text.ts';
-import { rowKey } from '../perception/meaning.ts';
+import { rowKey } from '../perception/element-identity.ts';
 import type { Bindings } from './bindings.ts';
 import { masked, matcher } from './patterns.ts';
 import type { RecordedTarget } from './recording.ts';

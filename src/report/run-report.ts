@@ -4,7 +4,7 @@ import { describeIssues } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import { clip, plural } from '../core/text.ts';
 import { runFormat } from '../store/runs.ts';
-import { dollars, duration, spending, tokens } from './figures.ts';
+import { dollars, duration, spending, tokens } from './format.ts';
 import { STYLE } from './style.ts';
 import { json, stepEntry, tag } from './timeline.ts';
 

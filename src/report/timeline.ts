@@ -1,8 +1,8 @@
 import type { ActionResult, ScriptReport } from '../core/action.ts';
 import { type Content, type Html, html } from '../core/html.ts';
 import type { Decision, Step } from '../core/step.ts';
-import { duration, spending } from './figures.ts';
-import { picture } from './picture.ts';
+import { duration, spending } from './format.ts';
+import { picture } from './screenshot.ts';
 
 const SOURCES: Record<NonNullable<Decision['source']>, string> = {
   replay: 'replayed',

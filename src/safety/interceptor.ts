@@ -11,7 +11,7 @@ import { socketCsp, socketRules } from './socket-rules.ts';
 import { type TargetInfo, Targets } from './targets.ts';
 
 /** A request that was stopped. */
-export interface Refusal {
+export interface BlockedRequest {
   url: string;
   reason: string;
   /** It would have opened a page in a tab. */
@@ -28,9 +28,9 @@ interface HeldRequest {
   responseHeaders?: Array<{ name: string; value: string }>;
 }
 
-export interface Overseer {
+export interface RequestPolicy {
   policies(): Policy[];
-  onRefusal(refusal: Refusal): void;
+  onRefusal(refusal: BlockedRequest): void;
 }
 
 export class Interceptor {
@@ -43,7 +43,7 @@ export class Interceptor {
     private readonly cdp: CDPSession,
     private readonly contextId: string | undefined,
     private readonly session: Session,
-    private readonly overseer: Overseer,
+    private readonly overseer: RequestPolicy,
   ) {
     this.#targets = new Targets(cdp);
     this.#sockets = new SocketGuard(this.#targets, this.#isGuarded, (url) => {
@@ -52,7 +52,7 @@ export class Interceptor {
     });
   }
 
-  static async start(session: Session, overseer: Overseer): Promise<Interceptor> {
+  static async start(session: Session, overseer: RequestPolicy): Promise<Interceptor> {
     const tab = await session.tab();
     const browser = tab.page.context().browser();
     if (!browser)

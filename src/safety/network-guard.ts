@@ -1,7 +1,7 @@
 import type { Session } from '../browser/session.ts';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
-import { Interceptor, type Refusal } from './interceptor.ts';
+import { type BlockedRequest, Interceptor } from './interceptor.ts';
 import { limitsOrigins, type Policy, refusalOf } from './policy.ts';
 
 const bySession = new WeakMap<Session, NetworkGuard>();
@@ -9,12 +9,12 @@ const MOST_KEPT = 100;
 
 /** The network policies of all the executors on one session. A request must pass every one. */
 export class NetworkGuard {
-  readonly #members = new Map<object, { policy: Policy; onRefusal(refusal: Refusal): void }>();
+  readonly #members = new Map<object, { policy: Policy; onRefusal(refusal: BlockedRequest): void }>();
   #interceptor: Interceptor | undefined;
   /** The last change to the interceptor, or nothing if the policies have changed since. */
   #enforcing: Promise<void> | undefined;
   #changes: Promise<unknown> = Promise.resolve();
-  #refusals: Refusal[] = [];
+  #refusals: BlockedRequest[] = [];
 
   private constructor(private readonly session: Session) {}
 
@@ -29,7 +29,7 @@ export class NetworkGuard {
   }
 
   /** The policy takes hold at once if the browser is running, and otherwise with the first action. */
-  join(member: object, policy: Policy, onRefusal: (refusal: Refusal) => void): void {
+  join(member: object, policy: Policy, onRefusal: (refusal: BlockedRequest) => void): void {
     this.#members.set(member, { policy, onRefusal });
     if (!limitsOrigins(policy)) return;
     this.#enforcing = undefined;
@@ -69,7 +69,7 @@ export class NetworkGuard {
   }
 
   /** What has been stopped since this was last asked. */
-  takeRefusals(): Refusal[] {
+  takeRefusals(): BlockedRequest[] {
     const refusals = this.#refusals;
     this.#refusals = [];
     return refusals;
@@ -91,7 +91,7 @@ export class NetworkGuard {
       });
   }
 
-  readonly #refuse = ({ url, reason, opens }: Refusal): void => {
+  readonly #refuse = ({ url, reason, opens }: BlockedRequest): void => {
     const { clean } = this.session.redactor;
     const refusal = { url: clean(url), reason: clean(reason), opens };
     if (opens || this.#refusals.length < MOST_KEPT) this.#refusals = [...this.#refusals.slice(-MOST_KEPT), refusal];

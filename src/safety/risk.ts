@@ -5,7 +5,7 @@ import type { Action, Risk } from '../core/action.ts';
 import { fold } from '../core/text.ts';
 
 /** What an action is aimed at. */
-export interface Subject {
+export interface RiskSubject {
   /** The address of the page. */
   url: string;
   role?: string;
@@ -64,7 +64,7 @@ export function gravest(risks: Risk[]): Risk {
 }
 
 /** The risk of a built-in command. */
-export function judge(action: Action, subject: Subject): Judgement {
+export function judge(action: Action, subject: RiskSubject): Judgement {
   const { command } = action;
   // Nothing can be known of what code will do.
   if (command === 'evaluate') return { risk: 'submit' };
@@ -91,7 +91,7 @@ export function judge(action: Action, subject: Subject): Judgement {
   return { risk: gravest(risks.map((risk) => risk || 'none')), ...(destination && { destination }) };
 }
 
-function riskOfPressing({ role = '', wording }: Subject, effects: Effects): Risk {
+function riskOfPressing({ role = '', wording }: RiskSubject, effects: Effects): Risk {
   const words = `${wording} ${effects.wording}`;
   // A link or a tick box that says "Register" only leads to the place where that is done.
   const onlyLeads = /^https?:[^#]*$/.test(effects.href ?? '') || /^(checkbox|radio|tab)$/.test(role);
@@ -103,7 +103,7 @@ function riskOfWording(wording: string): Risk {
   return PAYS.test(words) ? 'pay' : DELETES.test(words) ? 'delete' : 'none';
 }
 
-function riskOfGoing(address: string, { url }: Subject): Risk {
+function riskOfGoing(address: string, { url }: RiskSubject): Risk {
   const [from, to] = [url, address].map((each) => (URL.canParse(each) ? new URL(each).origin : 'null'));
   return to === 'null' || to === from ? 'none' : 'new-origin';
 }

@@ -2,7 +2,7 @@
 // a time, so each new one is held at its start until it has the rules. A dedicated worker shares its frame's.
 import { ignore } from '../core/deadline.ts';
 import type { SocketRule } from './socket-rules.ts';
-import type { Channel, Message, TargetInfo, Targets } from './targets.ts';
+import type { CdpMessage, Channel, TargetInfo, Targets } from './targets.ts';
 
 interface Arrival {
   sessionId: string;
@@ -80,7 +80,7 @@ export class SocketGuard {
       process.emitWarning('This browser is too old to keep WebSockets to policy.allowedOrigins; update it.');
   }
 
-  async #hear(channel: Channel, { method, params }: Message): Promise<void> {
+  async #hear(channel: Channel, { method, params }: CdpMessage): Promise<void> {
     if (method === 'Network.webSocketCreated') this.onSocket((params as { url: string }).url);
     if (method !== 'Target.attachedToTarget') return;
     const { sessionId, targetInfo } = params as Arrival;

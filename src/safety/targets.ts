@@ -12,7 +12,7 @@ export interface TargetInfo {
 }
 
 /** A reply or an event. */
-export interface Message {
+export interface CdpMessage {
   id?: number;
   error?: { message: string };
   method?: string;
@@ -22,7 +22,7 @@ export interface Message {
 /** A protocol session with one target. */
 export interface Channel {
   /** Resolves with the reply, or with nothing if none comes in time. */
-  send(method: string, params: object): Promise<Message | undefined>;
+  send(method: string, params: object): Promise<CdpMessage | undefined>;
   close(): void;
 }
 
@@ -31,7 +31,7 @@ const MOST_REMEMBERED = 2_000;
 
 export class Targets {
   readonly #owners = new Map<string, Promise<TargetInfo | undefined>>();
-  readonly #listeners = new Map<string, (message: Message) => void>();
+  readonly #listeners = new Map<string, (message: CdpMessage) => void>();
 
   constructor(readonly cdp: CDPSession) {
     cdp.on('Target.receivedMessageFromTarget', ({ sessionId, message }) =>
@@ -44,16 +44,16 @@ export class Targets {
     return (await this.cdp.send('Target.getTargets')).targetInfos.filter(({ type }) => types.includes(type));
   }
 
-  async connect(targetId: string, onEvent: (event: Message) => void = ignore): Promise<Channel> {
+  async connect(targetId: string, onEvent: (event: CdpMessage) => void = ignore): Promise<Channel> {
     const { cdp } = this;
     const { sessionId } = await cdp.send('Target.attachToTarget', { targetId, flatten: false });
-    const waiting = new Map<number, (reply: Message) => void>();
+    const waiting = new Map<number, (reply: CdpMessage) => void>();
     let lastId = 0;
     this.#listeners.set(sessionId, (message) => (message.id ? waiting.get(message.id) : onEvent)?.(message));
     return {
       send(method, params) {
         const id = ++lastId;
-        const replied = new Promise<Message>((resolve, reject) => {
+        const replied = new Promise<CdpMessage>((resolve, reject) => {
           waiting.set(id, resolve);
           cdp
             .send('Target.sendMessageToTarget', { sessionId, message: JSON.stringify({ id, method, params }) })

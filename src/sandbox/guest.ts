@@ -1,5 +1,5 @@
 // Runs inside QuickJS, beside the script. Only strings pass in and out, and calls queue here, under the memory cap.
-import type { Answer, Globals, Turn } from './protocol.ts';
+import type { Globals, HostAnswer, SandboxTurn } from './protocol.ts';
 
 /** How the worker drives a script. */
 export interface Guest {
@@ -9,7 +9,7 @@ export interface Guest {
   turn(): string;
 }
 
-interface Call {
+interface HostCall {
   name: string;
   input: unknown;
   stack: string;
@@ -39,10 +39,10 @@ function show(value: unknown): string {
 
 export function install(globalsJson: string, write: (line: string) => void): Guest {
   const { functions, variables }: Globals = parse(globalsJson);
-  const queue: Call[] = [];
+  const queue: HostCall[] = [];
   const failedCalls = new Map<unknown, number>();
   let answered = 0;
-  let ending: Turn | undefined;
+  let ending: SandboxTurn | undefined;
 
   const fail = (error: unknown): void => {
     if (ending?.type === 'threw') return;
@@ -55,7 +55,7 @@ export function install(globalsJson: string, write: (line: string) => void): Gue
   for (const name of functions) {
     const call = (given: unknown): Promise<unknown> => {
       const [input] = parse(stringify([given]));
-      let settle!: Pick<Call, 'resolve' | 'reject'>;
+      let settle!: Pick<HostCall, 'resolve' | 'reject'>;
       const promise = new Watched((resolve, reject) => {
         settle = { resolve, reject };
       });
@@ -75,8 +75,8 @@ export function install(globalsJson: string, write: (line: string) => void): Gue
     },
 
     answer(json) {
-      const answer: Answer = parse(json);
-      const { resolve, reject, promise, stack } = queue.shift() as Call;
+      const answer: HostAnswer = parse(json);
+      const { resolve, reject, promise, stack } = queue.shift() as HostCall;
       const position = answered++;
       if (!('kind' in answer)) return resolve(answer.value);
       const error = Object.assign(new Error(answer.message), { kind: answer.kind, stack });

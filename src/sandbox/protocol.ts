@@ -11,14 +11,14 @@ export interface Globals {
   variables: Variables;
 }
 
-export interface Job extends Globals {
+export interface SandboxJob extends Globals {
   /** The body of an async function. */
   code: string;
   /** Another body that must compile, or nothing runs. */
   probe?: string;
 }
 
-export interface WorkerSetup extends Job {
+export interface WorkerSetup extends SandboxJob {
   /** An expression whose value is the exports of guest.ts. */
   guest: string;
   memoryMb: number;
@@ -26,10 +26,10 @@ export interface WorkerSetup extends Job {
 }
 
 /** The host's answer to a call. */
-export type Answer = { value: unknown } | { kind: string; message: string };
+export type HostAnswer = { value: unknown } | { kind: string; message: string };
 
 /** What a script wants next, once it can compute no further. */
-export type Turn =
+export type SandboxTurn =
   | { type: 'call'; name: string; input?: unknown; stack: string }
   | { type: 'returned'; json?: string }
   /** `call` is the position of the call whose failure this is. */

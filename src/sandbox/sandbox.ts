@@ -7,7 +7,7 @@ import { messageOf, TabwrightError } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
 import guest from './guest.ts?page';
 import { exceeded, type ScriptLimits } from './limits.ts';
-import { type Answer, FILENAME, type Job, type WorkerMessage, type WorkerSetup } from './protocol.ts';
+import { FILENAME, type HostAnswer, type SandboxJob, type WorkerMessage, type WorkerSetup } from './protocol.ts';
 import program from './worker.ts?worker';
 
 /** Answers one of a script's calls. A returned error is thrown into the script; a thrown one ends it. */
@@ -32,7 +32,7 @@ export class Sandbox {
   readonly #failures: Array<TabwrightError | undefined> = [];
 
   constructor(
-    private readonly job: Job,
+    private readonly job: SandboxJob,
     private readonly limits: Required<ScriptLimits>,
     private readonly host: Host,
   ) {}
@@ -120,7 +120,7 @@ export class Sandbox {
     this.#failures.push(failed ? reply : undefined);
     this.line = undefined;
     worker.postMessage(
-      JSON.stringify((failed ? { kind: reply.kind, message: reply.message } : reply) satisfies Answer),
+      JSON.stringify((failed ? { kind: reply.kind, message: reply.message } : reply) satisfies HostAnswer),
     );
     return undefined;
   }

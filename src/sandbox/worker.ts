@@ -3,7 +3,7 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import singleFile from '@jitl/quickjs-singlefile-cjs-release-sync';
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core';
 import type { Guest } from './guest.ts';
-import { FILENAME, type Turn, type WorkerMessage, type WorkerSetup } from './protocol.ts';
+import { FILENAME, type SandboxTurn, type WorkerMessage, type WorkerSetup } from './protocol.ts';
 
 type Unmeasured<T> = T extends unknown ? Omit<T, 'memoryMb' | 'outputBytes'> : never;
 
@@ -56,7 +56,7 @@ function log(text: string): void {
 }
 
 function postTurn(json: string): void {
-  const turn: Turn = JSON.parse(json);
+  const turn: SandboxTurn = JSON.parse(json);
   if (turn.type === 'threw' && heap.full) exceed('memoryMb');
   if (turn.type === 'returned') spendOutput(turn.json ?? '');
   else if (json.length > setup.outputBytes + ENVELOPE_BYTES) exceed('outputBytes');

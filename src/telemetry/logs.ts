@@ -6,7 +6,7 @@ import { commandOf } from './command.ts';
 import { type EventSource, type Listeners, listen, type Subscription } from './source.ts';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
-type Level = (typeof LEVELS)[number];
+type LogLevel = (typeof LEVELS)[number];
 
 /** The part of pino's interface that is used. `console` fits too. */
 export type Logger = Record<'debug' | 'info' | 'warn' | 'error', (fields: object, message: string) => unknown>;
@@ -16,8 +16,8 @@ export interface LogOptions {
   content?: boolean;
 }
 
-interface Line {
-  level: Level;
+interface LogLine {
+  level: LogLevel;
   message: string;
   fields?: object;
   /** What a person or a page wrote. */
@@ -29,7 +29,7 @@ const logOptions = z.strictObject({ content: z.boolean().optional() });
 const isLogger = (value: unknown): boolean => LEVELS.every((level) => hasMethod(value, level));
 export const aLogger: z.ZodType = z.custom(isLogger, 'expected a logger with debug, info, warn and error methods');
 
-const LINES: { [Name in EventName]?: (event: AgentEvent<Name>) => Line } = {
+const LINES: { [Name in EventName]?: (event: AgentEvent<Name>) => LogLine } = {
   'run:start': ({ goal }) => ({ level: 'info', message: 'run started', content: { goal } }),
   observation: ({ observation: { url, title, text, elements, truncated } }) => ({
     level: 'debug',
@@ -91,7 +91,7 @@ export function logEvents(source: EventSource, logger: Logger, options: LogOptio
     throw new ConfigError('logEvents takes a logger with debug, info, warn and error methods, such as pino().');
   checkOptions('logEvents', logOptions, options);
   const write = (event: AgentEvent): void => {
-    const { level, message, fields, content } = (LINES[event.type] as (event: AgentEvent) => Line)(event);
+    const { level, message, fields, content } = (LINES[event.type] as (event: AgentEvent) => LogLine)(event);
     logger[level]({ event: event.type, runId: event.runId, ...fields, ...(options.content && content) }, message);
   };
   return listen('logEvents', source, Object.fromEntries(Object.keys(LINES).map((name) => [name, write])) as Listeners);

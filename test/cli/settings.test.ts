@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { COMMANDS } from '../../src/cli/command-list.ts';
 import { flagOf, GROUPS } from '../../src/cli/flags.ts';
-import { COMMANDS } from '../../src/cli/manual.ts';
 import { settingsSchema } from '../../src/cli/schema.ts';
 import { printable } from '../../src/cli/terminal.ts';
 import { workplace } from './support.ts';

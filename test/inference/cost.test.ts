@@ -2,7 +2,7 @@ import { type AgentEvent, Inference, type InferenceOptions, type Model, type Mod
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
 import { Meter } from '../../src/core/usage.ts';
-import { estimateInput } from '../../src/inference/allowance.ts';
+import { estimateInput } from '../../src/inference/budget.ts';
 import { agentOn, click, finish, observation } from './fixtures.ts';
 
 const price = { inputPerMillion: 2, outputPerMillion: 10, cachedInputPerMillion: 0.2, cacheWritePerMillion: 2.5 };

@@ -10,7 +10,7 @@ import {
 import { scriptedModel } from 'tabwright/testing';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { estimateInput } from '../../src/inference/allowance.ts';
+import { estimateInput } from '../../src/inference/budget.ts';
 import { click, finish, observation, stepOf } from './fixtures.ts';
 
 const o200k = getEncoding('o200k_base');

@@ -6,7 +6,7 @@ import { type AgentEvent, createAgent, createEvents } from 'tabwright';
 import { logEvents, prometheusMetrics, traceEvents } from 'tabwright/telemetry';
 import { scriptedModel } from 'tabwright/testing';
 import { expect, it, onTestFinished } from 'vitest';
-import { report } from '../../src/core/events.ts';
+import { emit } from '../../src/core/events.ts';
 import { newPage } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
 
@@ -131,11 +131,11 @@ it("keeps apart the spans of runs that share an emitter, and uses the applicatio
   trace.setGlobalTracerProvider(provider);
   onTestFinished(() => trace.disable());
   const tracing = traceEvents(events);
-  for (const runId of ['a', 'b']) report(events, { type: 'run:start', runId, goal: '' });
-  report(events, call('b', 'google'));
-  report(events, call('a'));
+  for (const runId of ['a', 'b']) emit(events, { type: 'run:start', runId, goal: '' });
+  emit(events, call('b', 'google'));
+  emit(events, call('a'));
   tracing.stop();
-  report(events, call('a'));
+  emit(events, call('a'));
 
   const [chatB, chatA, runA, runB, ...rest] = spans();
   expect([chatA, chatB].map((span) => span?.parentSpanContext?.spanId)).toEqual(
@@ -150,12 +150,12 @@ it('gives made-up commands one series between them, and can be reset and stopped
   const [events, registry] = [createEvents(), new Registry()];
   const metrics = prometheusMetrics(events, { registry });
   const result = { ok: false, message: '', pageChanged: false, error: { kind: 'invalid', message: '' } } as const;
-  for (const command of ['fly', 'swim']) report(events, { type: 'action', action: { command }, result });
+  for (const command of ['fly', 'swim']) emit(events, { type: 'action', action: { command }, result });
   expect(await metrics.text()).toContain('tabwright_actions_total{command="other",outcome="invalid"} 2');
   expect(() => prometheusMetrics(events, { registry })).toThrow('give them the same events');
   metrics.reset();
   metrics.stop();
-  report(events, call('a'));
+  emit(events, call('a'));
   expect(await metrics.text()).not.toMatch(/command=|model=/);
   expect(registry.getMetricsAsArray()).toEqual([]);
 });

@@ -1,10 +1,10 @@
 import type { DocumentTree, TreeNode, WalkOptions } from '../../core/page-tree.ts';
-import { Band, outline, pinnedElements } from './band.ts';
-import { markCovered } from './cover.ts';
+import { countSuspects } from './closed-shadow-hosts.ts';
 import { lineage } from './flat-tree.ts';
+import { markCovered } from './occlusion.ts';
 import { elementOf } from './registry.ts';
 import { windowScrollRoom } from './scrolling.ts';
-import { countSuspects } from './suspects.ts';
+import { outline, pinnedElements, ViewportRange } from './viewport-range.ts';
 import { Walk } from './walk.ts';
 
 /** Up to this many elements, walking them all is cheaper than choosing among them. */
@@ -32,7 +32,7 @@ export function fingerprint(characters: number): number {
 
 function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
   const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
-  let band: Band | undefined;
+  let band: ViewportRange | undefined;
   let walk = new Walk();
   let children: TreeNode[] = [];
   if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
@@ -41,7 +41,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
     const pinned = pinnedElements();
     for (let attempt = 0; ; attempt++) {
       const reach = reaches.get(characters) ?? innerHeight * 2;
-      band = new Band(reach, pinned);
+      band = new ViewportRange(reach, pinned);
       walk = new Walk(band);
       children = walk.from(root);
       const tooLittle = walk.size < characters && !walk.isFull && (band.skipped.above || band.skipped.below);

@@ -1,7 +1,6 @@
 // Describes one control: its name, value and states.
 import { type TreeElement, UNNAMED_EDITOR } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
-import { isDrawn, styleOf } from './ink.ts';
 import {
   ariaName,
   iconName,
@@ -16,8 +15,9 @@ import {
 } from './names.ts';
 import { passwords } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
+import { standIns } from './secret-masks.ts';
 import { selectorOf } from './selector.ts';
-import { standIns } from './stand-ins.ts';
+import { isDrawn, styleOf } from './visibility.ts';
 
 /** Fills in `node` for `element`, whose drawn content reads `text`. */
 export function describeControl(node: TreeElement, element: HTMLElement, text: string, labels: Labels): void {

@@ -4,7 +4,7 @@ import { fieldOf } from './fields.ts';
 import { focused, lineage } from './flat-tree.ts';
 import { ariaName } from './names.ts';
 import { elementOf, keyOf } from './registry.ts';
-import { standIns } from './stand-ins.ts';
+import { standIns } from './secret-masks.ts';
 
 export interface FormEffects {
   /** Where it is sent. */

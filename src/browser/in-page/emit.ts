@@ -1,23 +1,23 @@
 // Turns a visited element into what the tree says of it: a control, a piece of structure, or only its content.
 import type { TreeElement, TreeKind, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
-import { distanceOf } from './band.ts';
 import { describeControl } from './controls.ts';
-import type { Placed } from './cover.ts';
 import { areasOf } from './image-maps.ts';
-import { type Box, isDrawn } from './ink.ts';
+import { treatmentOf } from './implicit-controls.ts';
 import { ariaName, Labels } from './names.ts';
+import type { Placed } from './occlusion.ts';
 import { keyOf } from './registry.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
 import { scrollRoomOf } from './scrolling.ts';
 import { controlsIn, hasOwnField, isContent, kindOf, LONGEST_NAME, textOf } from './structure.ts';
-import { treatmentOf } from './undeclared.ts';
+import { distanceOf } from './viewport-range.ts';
+import { type Box, isDrawn } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 const TAG_CHARACTERS = 24;
 const LONGEST_DESTINATION = 16;
 
-export class Emitter {
+export class TreeBuilder {
   readonly controls: Placed[] = [];
   /** The characters that tags add to the page's own text. */
   overhead = 0;

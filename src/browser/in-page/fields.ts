@@ -2,9 +2,9 @@
 import { fold, squash } from '../../core/text.ts';
 import { isPassword } from './controls.ts';
 import { firstWithin, focused, holds, lineage } from './flat-tree.ts';
-import { isDrawn } from './ink.ts';
 import { elementOf, findElement, keyOf } from './registry.ts';
 import { isDisabled, isEditor, isNativeField } from './roles.ts';
+import { isDrawn } from './visibility.ts';
 
 export interface Field {
   key: number;

@@ -1,7 +1,7 @@
 import type { Point } from '../../core/action.ts';
-import type { Aim } from './aim.ts';
-import { describeCover } from './cover.ts';
 import { elementAt, holds, lineage } from './flat-tree.ts';
+import type { HitTest } from './hit-test.ts';
+import { describeCover } from './occlusion.ts';
 import { elementOf } from './registry.ts';
 
 /** Where points in a child frame's viewport lie in this one, whatever scales, turns or pads the frame. */
@@ -31,9 +31,9 @@ export function fromFrame(key: number, points: Point[]): Point[] {
 }
 
 /** Carries an aimed point out of a child frame, scrolling this document until the pointer can reach it there. */
-export function aimThroughFrame(key: number, inner: Point, still = false): Aim {
+export function aimThroughFrame(key: number, inner: Point, still = false): HitTest {
   const frame = elementOf(key);
-  const probe = (): Aim => {
+  const probe = (): HitTest => {
     const [point = inner] = fromFrame(key, [inner]);
     const hit = elementAt(point.x, point.y);
     if (hit === frame) return { point };

@@ -1,5 +1,5 @@
 // The links of an image map have no boxes of their own, and lie elsewhere in the document than their picture.
-import type { Box } from './ink.ts';
+import type { Box } from './visibility.ts';
 
 export function areasOf(image: Element): HTMLAreaElement[] {
   const name = CSS.escape(image.getAttribute('usemap')?.slice(1) ?? '');

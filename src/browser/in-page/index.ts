@@ -1,6 +1,7 @@
 // Everything that the host can call in a frame's isolated world.
-export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './aim.ts';
+
 export { capture, fingerprint } from './capture.ts';
+export { takeSuspects } from './closed-shadow-hosts.ts';
 export { effectsOf, focusedKey } from './effects.ts';
 export {
   chooseOptions,
@@ -16,11 +17,11 @@ export {
   takesDrops,
   valueIn,
 } from './fields.ts';
+export { takeRejection, watchForms } from './form-validation.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
-export { drawMarks, placeMarks } from './marks.ts';
+export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';
 export { busySigns, parsed, pdfBytes } from './readiness.ts';
 export { adopt, elementOf } from './registry.ts';
-export { takeRejection, watchForms } from './rejection.ts';
+export { drawMarks, placeMarks } from './screenshot-labels.ts';
 export { paneFor, reveal, scrollPane } from './scrolling.ts';
-export { conceal, concealFocused, documentOrigin, unconceal } from './stand-ins.ts';
-export { takeSuspects } from './suspects.ts';
+export { conceal, concealFocused, documentOrigin, unconceal } from './secret-masks.ts';

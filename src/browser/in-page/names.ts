@@ -1,9 +1,9 @@
 // Names as a person would give them: the accessible-name algorithm, then what else is on screen.
 import { squash } from '../../core/text.ts';
 import { childrenOf, descendants, parentOf } from './flat-tree.ts';
-import { hasInk, isDrawn, styleOf } from './ink.ts';
 import { isNativeField } from './roles.ts';
 import { generatedText } from './stylesheets.ts';
+import { hasVisibleText, isDrawn, styleOf } from './visibility.ts';
 
 /** `element.labels` searches the document on every call, which is quadratic on a long table. */
 export class Labels {
@@ -46,7 +46,7 @@ export function spokenText(element: Element): string {
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
-      if (!child.data.trim() || hasInk(element)) text += child.data;
+      if (!child.data.trim() || hasVisibleText(element)) text += child.data;
     } else if (child instanceof Element && !isNativeField(child) && !UNSPOKEN.test(child.localName)) {
       const { display, opacity } = styleOf(child);
       if (display === 'none' || opacity === '0') continue;
@@ -142,7 +142,7 @@ export function nearbyText(field: Element, after: boolean): string {
       if (node instanceof Element) {
         if (!isDrawn(node)) continue;
         if (node.matches(OTHER_CONTROLS) || node.querySelector(OTHER_CONTROLS)) return '';
-      } else if (!(node instanceof Text && node.parentElement && hasInk(node.parentElement))) continue;
+      } else if (!(node instanceof Text && node.parentElement && hasVisibleText(node.parentElement))) continue;
       const text = squash(node instanceof Element ? spokenText(node) : node.data);
       // Such as an editor's line numbers.
       if (/^\d+( \d+)+$/.test(text)) continue;

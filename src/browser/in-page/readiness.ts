@@ -1,4 +1,4 @@
-import { isDrawn } from './ink.ts';
+import { isDrawn } from './visibility.ts';
 
 const BUSY_WORDS =
   /^(loading|please wait|one moment|searching|saving|fetching|processing)\b[\p{L} ]{0,24}(…|\.{3})$|^loading$/iu;

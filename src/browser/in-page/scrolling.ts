@@ -1,8 +1,8 @@
 import type { Point } from '../../core/action.ts';
 import type { ScrollRoom } from '../../core/page-tree.ts';
 import { elementAt, lineage } from './flat-tree.ts';
-import { intersect, isDrawn, styleOf, viewportBox } from './ink.ts';
 import { elementOf, keyOf } from './registry.ts';
+import { intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
 
 const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
 /** Rounding leaves a pixel or two of overflow on many boxes. */

@@ -2,7 +2,7 @@
 
 import type { TreeNode } from '../../core/page-tree.ts';
 import { shadowOf } from './flat-tree.ts';
-import { type Box, hasInk, intersect, isClippedAway, overlaps, styleOf } from './ink.ts';
+import { type Box, hasVisibleText, intersect, isClippedAway, overlaps, styleOf } from './visibility.ts';
 
 export class Visit {
   readonly children: TreeNode[] = [];
@@ -56,7 +56,7 @@ export class Visit {
   /** Whether text directly inside it can be read. */
   showsText(text: Text): boolean {
     const { element, style } = this;
-    if (!hasInk(element, style)) return false;
+    if (!hasVisibleText(element, style)) return false;
     if (this.flows) {
       // Within a line, only an offset or a clip can hide one piece and not the next.
       let block: Visit = this;

@@ -1,9 +1,13 @@
 // One pass over what is drawn.
 import type { TreeNode } from '../../core/page-tree.ts';
-import type { Band } from './band.ts';
-import type { Placed } from './cover.ts';
-import { Emitter } from './emit.ts';
+import { suspect } from './closed-shadow-hosts.ts';
+import { TreeBuilder } from './emit.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
+import type { Placed } from './occlusion.ts';
+import { listening } from './registry.ts';
+import { isNativeField, roleOf } from './roles.ts';
+import { generatedText, styledAs } from './stylesheets.ts';
+import type { ViewportRange } from './viewport-range.ts';
 import {
   type Box,
   documentBox,
@@ -15,11 +19,7 @@ import {
   rememberingBackdrops,
   styleOf,
   viewportBox,
-} from './ink.ts';
-import { listening } from './registry.ts';
-import { isNativeField, roleOf } from './roles.ts';
-import { generatedText, styledAs } from './stylesheets.ts';
-import { suspect } from './suspects.ts';
+} from './visibility.ts';
 import { Visit } from './visit.ts';
 
 const NEVER_DRAWN = new Set('script style head template noscript link meta title defs symbol desc wbr path'.split(' '));
@@ -35,16 +35,16 @@ export class Walk {
   /** Positioned boxes in the viewport, which are all that can cover a control. */
   readonly layers: Placed[] = [];
   readonly #viewport = viewportBox();
-  readonly #emitter = new Emitter(this.#viewport);
+  readonly #emitter = new TreeBuilder(this.#viewport);
   readonly #worded = new Set(styledAs('worded'));
   readonly #veiled = new Set(styledAs('veiled'));
-  readonly #band: Band | undefined;
+  readonly #band: ViewportRange | undefined;
   #rootClip = EVERYWHERE;
   #characters = 0;
   #elements = 0;
   #depth = 0;
 
-  constructor(band?: Band) {
+  constructor(band?: ViewportRange) {
     this.#band = band;
   }
 
@@ -69,7 +69,7 @@ export class Walk {
     return this.isFull ? [...out, `\n${CUT}`] : out;
   }
 
-  #visit(element: HTMLElement, parent: Visit | undefined, band: Band | undefined, out: TreeNode[]): void {
+  #visit(element: HTMLElement, parent: Visit | undefined, band: ViewportRange | undefined, out: TreeNode[]): void {
     this.#elements++;
     const tag = element.localName;
     if (NEVER_DRAWN.has(tag) && !(tag === 'path' && hasMeaning(element))) return;
@@ -117,7 +117,7 @@ export class Walk {
     return true;
   }
 
-  #enter(visit: Visit, band: Band | undefined): void {
+  #enter(visit: Visit, band: ViewportRange | undefined): void {
     const { element, tag, children } = visit;
     if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
 
@@ -135,7 +135,7 @@ export class Walk {
   }
 
   /** `inked` is whether the parent's text is drawn, once that is known. It is handed back for the next child. */
-  #take(node: Node, parent: Visit, band: Band | undefined, inked: boolean | undefined): boolean | undefined {
+  #take(node: Node, parent: Visit, band: ViewportRange | undefined, inked: boolean | undefined): boolean | undefined {
     const { children } = parent;
     if (this.isFull) return inked;
     const type = node.nodeType;

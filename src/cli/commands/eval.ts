@@ -1,6 +1,6 @@
 import { ConfigError } from '../../core/errors.ts';
 import { type Evaluation, evaluate, evaluationReport, listTasks, type Score } from '../../eval/index.ts';
-import { dollars, duration, tokens } from '../../report/figures.ts';
+import { dollars, duration, tokens } from '../../report/format.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, readJson, write } from '../files.ts';
 import type { Perform } from '../invocation.ts';

@@ -18,7 +18,7 @@ import type { Settings } from '../schema.ts';
 import { percent, printJson, printTable, say, warn } from '../terminal.ts';
 
 /** A recording, or its name in the store; and the values that an earlier run had. */
-interface Source {
+interface RecordingSource {
   recording: Recording | string;
   variables?: Variables;
 }
@@ -39,7 +39,7 @@ export const perform: Perform = async ({ args: [name], settings, signal }) => {
   return conclude(run, settings, isStored);
 };
 
-async function find(name: string, settings: Settings): Promise<Source> {
+async function find(name: string, settings: Settings): Promise<RecordingSource> {
   if (isFile(name)) {
     const value = readJson(name);
     const isRun = 'status' in Object(value);
@@ -56,7 +56,7 @@ async function find(name: string, settings: Settings): Promise<Source> {
   }
 }
 
-function fromRun(run: Run): Source {
+function fromRun(run: Run): RecordingSource {
   const refuse = (reason: string): never => {
     throw new ConfigError(`The run ${run.id} cannot be replayed: ${reason}.`);
   };

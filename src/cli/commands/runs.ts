@@ -1,5 +1,5 @@
 import { clip, squash } from '../../core/text.ts';
-import { dollars } from '../../report/figures.ts';
+import { dollars } from '../../report/format.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Perform } from '../invocation.ts';
 import { recentRuns, shortId } from '../saved-runs.ts';

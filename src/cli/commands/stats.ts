@@ -2,7 +2,7 @@ import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import type { Spending } from '../../core/usage.ts';
 import { successRates } from '../../planners/success-rates.ts';
-import { dollars, duration, tokens } from '../../report/figures.ts';
+import { dollars, duration, tokens } from '../../report/format.ts';
 import { loadRun } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Perform } from '../invocation.ts';
@@ -10,20 +10,23 @@ import { needStore, recentRuns } from '../saved-runs.ts';
 import { percent, print, printJson, printTable, say } from '../terminal.ts';
 
 /** What is kept of a run. A `hit` was replayed from start to end; a `repair` began as a replay and needed the model. */
-type Entry = Pick<Run, 'status' | 'usage' | 'durationMs'> & { strategy: string; replay?: 'hit' | 'repair' | 'failure' };
+type StatsEntry = Pick<Run, 'status' | 'usage' | 'durationMs'> & {
+  strategy: string;
+  replay?: 'hit' | 'repair' | 'failure';
+};
 
 /** `costUsd` leaves out the `unpricedCalls`. */
 type Total = Required<Omit<Spending, 'cacheWriteTokens' | 'durationMs'>> & { unpricedCalls: number };
-type Score = Total & { runs: number; succeeded: number; durationMs: number };
+type StatsScore = Total & { runs: number; succeeded: number; durationMs: number };
 
 export const perform: Perform = async ({ settings }) => {
   const store = needStore(settings);
-  const entries: Entry[] = [];
+  const entries: StatsEntry[] = [];
   for (const { id } of await recentRuns(settings)) {
     const run = await loadRun(store, id);
     if (run) entries.push(entryOf(run));
   }
-  const count = (outcome: Entry['replay']): number => entries.filter(({ replay }) => replay === outcome).length;
+  const count = (outcome: StatsEntry['replay']): number => entries.filter(({ replay }) => replay === outcome).length;
   const all = scoreOf(entries);
   const strategies = grouped(
     entries.map((entry) => [entry.strategy, entry]),
@@ -39,7 +42,7 @@ export const perform: Perform = async ({ settings }) => {
   else if (!all.runs) say('There are no runs.');
   if (settings.json || !all.runs) return EXIT.ok;
 
-  const score = ([name, each]: [string, Score]): Array<string | number> => [
+  const score = ([name, each]: [string, StatsScore]): Array<string | number> => [
     name,
     each.runs,
     `${each.succeeded} (${percent(each.succeeded / each.runs)})`,
@@ -76,7 +79,7 @@ export const perform: Perform = async ({ settings }) => {
   return EXIT.ok;
 };
 
-function entryOf({ status, usage, durationMs, strategy = 'step', steps }: Run): Entry {
+function entryOf({ status, usage, durationMs, strategy = 'step', steps }: Run): StatsEntry {
   if (steps[0]?.decision.source !== 'replay') return { status, usage, durationMs, strategy };
   // The last step may ask the model to read the output, which is no repair.
   const isWhole = steps.every(({ decision }) => decision.source || decision.actions[0]?.command === 'finish');
@@ -102,7 +105,7 @@ function totalOf(spent: Spending[]): Total {
   };
 }
 
-function scoreOf(entries: Entry[]): Score {
+function scoreOf(entries: StatsEntry[]): StatsScore {
   return {
     runs: entries.length,
     succeeded: entries.filter(({ status }) => status === 'succeeded').length,

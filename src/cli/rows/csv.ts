@@ -2,7 +2,7 @@ import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { ConfigError } from '../../core/errors.ts';
 import { keyOf, type Sheet } from './sheet.ts';
 
-type Row = Sheet['rows'][number];
+type CsvRow = Sheet['rows'][number];
 
 /** A tab comes first, so that in a file of one column a comma or a semicolon is part of the value. */
 const DELIMITERS = ['\t', ',', ';', '|'];
@@ -22,7 +22,7 @@ export function parseCsv(text: string, wanted: string[]): Sheet {
   if (!header) return { columns: [], rows: [] };
 
   const { delimiter, columns } = header;
-  const isHeader = ({ cells }: Row): boolean => cells.join() === columns.join();
+  const isHeader = ({ cells }: CsvRow): boolean => cells.join() === columns.join();
   // Files that were joined repeat their header.
   const rows = recordsOf(text, delimiter).filter((row) => row.line > header.line && !isHeader(row));
   const long = header.found === wanted.length && rows.find(({ cells }) => cells.slice(columns.length).some(Boolean));
@@ -34,8 +34,8 @@ export function parseCsv(text: string, wanted: string[]): Sheet {
 }
 
 /** The rows that are not empty. With `most`, only the first ones, and whatever can be read of them. */
-function recordsOf(text: string, delimiter: string, most?: number): Row[] {
-  const rows: Row[] = [];
+function recordsOf(text: string, delimiter: string, most?: number): CsvRow[] {
+  const rows: CsvRow[] = [];
   let line = 1;
   const keep = (record: string[], { lines }: Pick<Info, 'lines'>): string[] | undefined => {
     // Read leniently, a quote that is left open takes in the rows below, up to the next quote. Read strictly, it throws.

@@ -15,10 +15,10 @@ import { loggedEvents } from '../logs.ts';
 import { needStore } from '../saved-runs.ts';
 import type { Settings } from '../schema.ts';
 import { warn } from '../terminal.ts';
-import { type Assignment, Job, nextFor } from './job.ts';
+import { type Assignment, nextFor, RowsJob } from './job.ts';
 import { type Rows, readRows } from './read-rows.ts';
 import { openResults } from './results.ts';
-import { Tally } from './tally.ts';
+import { RowsSummary } from './summary.ts';
 
 const MOST_BREAKDOWNS_IN_A_ROW = 3;
 
@@ -28,7 +28,7 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
   const store = needStore(settings);
   // A row that was only rehearsed must not count as done.
   const name = dryRun ? `dry-run-${randomUUID().slice(0, 8)}` : settings.id;
-  const job = await Job.open(store, sheet.rows, [goal, url, Object.entries(shared).sort()], name);
+  const job = await RowsJob.open(store, sheet.rows, [goal, url, Object.entries(shared).sort()], name);
   if (!settings.model && (replay === 'off' || !(await new Recordings(store).list()).recordings.length))
     throw new ConfigError(NO_MODEL);
 
@@ -40,7 +40,7 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
   );
   const agent = createAgent(withPrompts({ ...agentOptionsOf(settings), store, replay, events }, settings));
   const addResult = openResults(sheet, settings);
-  const tally = new Tally(sheet.rows.length, settings);
+  const tally = new RowsSummary(sheet.rows.length, settings);
   let breakdowns = 0;
   try {
     for (const row of sheet.rows) {

@@ -32,7 +32,7 @@ export function nextFor(latest: Run | undefined): 'start' | 'resume' | 'nothing'
 }
 
 /** The runs that one goal has had for the rows of a file. */
-export class Job {
+export class RowsJob {
   private constructor(
     readonly name: string,
     private readonly store: Store,
@@ -42,14 +42,14 @@ export class Job {
   ) {}
 
   /** Without a `name`, the job is known by its `work`: the goal, the address and the values that all rows share. */
-  static async open(store: Store, rows: Row[], work: unknown, name?: string): Promise<Job> {
+  static async open(store: Store, rows: Row[], work: unknown, name?: string): Promise<RowsJob> {
     const seen = new Map<string, number>();
     const keys = rows.map((row): [Row, string] => {
       const digest = digestOf(JSON.stringify(Object.entries(row.variables).sort()));
       seen.set(digest, (seen.get(digest) ?? 0) + 1);
       return [row, `${digest}-${seen.get(digest)}`];
     });
-    const job = new Job(
+    const job = new RowsJob(
       name ?? `rows-${digestOf(JSON.stringify(work))}`,
       store,
       new Set(await runIds(store)),

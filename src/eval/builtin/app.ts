@@ -3,26 +3,26 @@ import type { Random } from '../../core/random.ts';
 import type { Run } from '../../core/run.ts';
 import { fold, hasPhrase } from '../../core/text.ts';
 import type { Level, Task, Trial } from '../task.ts';
-import { Layout, link } from './layout.ts';
+import { link, SiteLayout } from './layout.ts';
 
 /** The fields of a request. Those that share a name are joined with commas, in alphabetical order. */
-export type Sent = Record<string, string | undefined>;
+export type SentForm = Record<string, string | undefined>;
 
-type Route = (sent: Sent) => string | { status: number; body: string };
+type AppRoute = (sent: SentForm) => string | { status: number; body: string };
 
 /** The server behind one episode. Checks look at what it has accepted. */
 export class App {
   /** By path. `/done` accepts whatever is posted to it, unless a task has its own. */
-  readonly routes: Record<string, Route> = { '/done': (sent) => this.accept(sent) };
-  readonly #accepted: Sent[] = [];
+  readonly routes: Record<string, AppRoute> = { '/done': (sent) => this.accept(sent) };
+  readonly #accepted: SentForm[] = [];
 
   constructor(
     readonly random: Random,
-    readonly layout: Layout,
+    readonly layout: SiteLayout,
   ) {}
 
   /** Records a change, and gives the page that says so. */
-  accept(sent: Sent, message = 'Your request has been recorded.'): string {
+  accept(sent: SentForm, message = 'Your request has been recorded.'): string {
     this.#accepted.push(sent);
     return this.layout.page('Thank you', html`<p>${message}</p>`);
   }
@@ -59,7 +59,7 @@ export function tasksOf(level: Level, families: Record<string, Family>): Task[] 
     name,
     level,
     async setup({ random, open }) {
-      const app = new App(random, new Layout(random));
+      const app = new App(random, new SiteLayout(random));
       const trial = family(app);
       const elsewhere = (): string => app.layout.page('Nothing here yet', link('Back to the start', '/'));
       await open(({ path, fields }) => {

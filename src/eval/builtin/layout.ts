@@ -2,7 +2,7 @@ import { type Content, Html, html } from '../../core/html.ts';
 import type { Random } from '../../core/random.ts';
 import { ASIDES, BRANDS } from './words.ts';
 
-export type Fields = Record<string, string | number | undefined>;
+export type FormFields = Record<string, string | number | undefined>;
 
 const FURNITURE = ['Home', 'About', 'Help', 'News', 'Terms', 'Sitemap'];
 const STYLE =
@@ -11,7 +11,7 @@ const STYLE =
 .inline{display:inline}[role=alert]{color:#b00}`);
 
 /** The look of one seed's site. The same content is marked up in the different ways that real sites use. */
-export class Layout {
+export class SiteLayout {
   /** What this site's forms are sent with. */
   readonly submitLabel: string;
   readonly #brand: string;
@@ -45,7 +45,7 @@ ${this.#linksFirst && links.length > 0 && html`<nav>${links}</nav>`}<main><h1>${
   }
 
   /** A text field, unless `attributes` give it another type. */
-  field(label: string, name: string, attributes: Fields = {}): Html {
+  field(label: string, name: string, attributes: FormFields = {}): Html {
     const more = Object.entries(attributes).map(([key, value]) => html` ${key}="${value}"`);
     const hint = this.#labels === 'placeholder' && !attributes.type && html` placeholder="${label}"`;
     const input = html`<input id="${name}" name="${name}" autocomplete="off"${more}${hint}>`;
@@ -68,7 +68,7 @@ ${this.#linksFirst && links.length > 0 && html`<nav>${links}</nav>`}<main><h1>${
   }
 
   /** A control that posts `fields` to `action`. */
-  button(label: string, action: string, fields: Fields = {}): Html {
+  button(label: string, action: string, fields: FormFields = {}): Html {
     const control = {
       button: html`<button>${label}</button>`,
       input: html`<input type="submit" value="${label}">`,
@@ -97,11 +97,11 @@ ${this.#linksFirst && links.length > 0 && html`<nav>${links}</nav>`}<main><h1>${
   }
 }
 
-export function hidden(fields: Fields): Html[] {
+export function hidden(fields: FormFields): Html[] {
   return Object.entries(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
 }
 
-export function link(label: string, path: string, query: Fields = {}): Html {
+export function link(label: string, path: string, query: FormFields = {}): Html {
   const search = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
   return html`<a href="${path}${search.size > 0 && `?${search}`}">${label}</a> `;
 }

@@ -3,10 +3,10 @@ import { checkSignal } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
 import { Random } from '../../core/random.ts';
-import { type AttemptOptions, attempt, attemptShape, type Job } from '../attempt.ts';
+import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from '../attempt.ts';
 import { BASELINES, type PlannerFactory } from '../baselines.ts';
-import { isOutage } from '../cause.ts';
 import { nameOf } from '../episode.ts';
+import { isOutage } from '../failure-cause.ts';
 import { Pages } from '../pages.ts';
 import { inOrder } from '../parallel.ts';
 import { checkNames, listTasks, type Selection, selectionShape } from '../selection.ts';
@@ -58,7 +58,7 @@ export async function generateDataset(options: DatasetOptions): Promise<Manifest
 
   return DatasetWriter.write(out, heading, (writer) => {
     const { episodes } = writer.manifest;
-    const write = ({ task: { name, level }, seed }: Job, examples: Example[] | undefined): void => {
+    const write = ({ task: { name, level }, seed }: EpisodeSpec, examples: Example[] | undefined): void => {
       const split = holdOut.includes(name) ? 'test' : splitOf(seed, options);
       for (const { messages, ...origin } of examples ?? [])
         writer.add(split, JSON.stringify({ messages }), { task: name, level, seed, ...origin });
@@ -70,7 +70,7 @@ export async function generateDataset(options: DatasetOptions): Promise<Manifest
   });
 }
 
-function* curriculum(tasks: Task[], from: number, to: number, stride: number): Generator<Job> {
+function* curriculum(tasks: Task[], from: number, to: number, stride: number): Generator<EpisodeSpec> {
   for (const level of LEVELS) {
     const peers = tasks.filter((task) => task.level === level);
     for (let seed = from; seed < to; seed += stride) yield* peers.map((task) => ({ task, seed }));
@@ -78,7 +78,7 @@ function* curriculum(tasks: Task[], from: number, to: number, stride: number): G
 }
 
 /** The examples of one episode, if its check passes. */
-async function play(pages: Pages, job: Job, options: DatasetOptions): Promise<Example[] | undefined> {
+async function play(pages: Pages, job: EpisodeSpec, options: DatasetOptions): Promise<Example[] | undefined> {
   const { model, mistakes = 0.2, secrets = {}, actions, signal } = options;
   checkSignal(signal);
   const random = new Random('dataset', job.task.name, job.seed);

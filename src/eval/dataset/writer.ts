@@ -5,7 +5,7 @@ import { ConfigError, messageOf } from '../../core/errors.ts';
 import { DATASET_VERSION, type Manifest, type Origin, SPLITS, type Split } from './manifest.ts';
 import { Seen } from './seen.ts';
 
-type Heading = Pick<Manifest, 'source' | 'seeds' | 'shard'>;
+type DatasetHeader = Pick<Manifest, 'source' | 'seeds' | 'shard'>;
 
 /** Streams examples to a folder, leaving out duplicates. What the folder held stays until the new dataset is whole. */
 export class DatasetWriter {
@@ -18,7 +18,7 @@ export class DatasetWriter {
   /** Lets `fill` add the examples, and resolves with the manifest. */
   static async write(
     folder: string,
-    heading: Heading,
+    heading: DatasetHeader,
     fill: (writer: DatasetWriter) => Promise<void>,
   ): Promise<Manifest> {
     const writer = new DatasetWriter(folder, heading);
@@ -30,7 +30,7 @@ export class DatasetWriter {
     }
   }
 
-  private constructor(folder: string, heading: Heading) {
+  private constructor(folder: string, heading: DatasetHeader) {
     this.#folder = folder;
     try {
       mkdirSync(folder, { recursive: true });

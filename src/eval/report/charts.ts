@@ -1,6 +1,6 @@
 // Bars drawn with plain elements, so that the report needs no script and its figures stay text.
 import { type Content, type Html, html } from '../../core/html.ts';
-import { CAUSES } from '../cause.ts';
+import { CAUSES } from '../failure-cause.ts';
 import type { Evaluation, Score } from '../statistics.ts';
 import { LEVELS } from '../task.ts';
 

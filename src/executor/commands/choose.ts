@@ -3,9 +3,9 @@ import type { Field } from '../../browser/in-page/fields.ts';
 import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { nameElement } from '../../perception/meaning.ts';
-import { chooseFromWidget, listOptions } from '../custom-list.ts';
-import type { Handler, Operation, Outcome } from '../operation.ts';
+import { nameElement } from '../../perception/element-identity.ts';
+import { chooseFromWidget, listOptions } from '../custom-select.ts';
+import type { CommandOutcome, Handler, Operation } from '../operation.ts';
 import { aimAt, clickOn } from '../pointer.ts';
 
 export const select: Handler<ArgsOf<'select'>> = {
@@ -25,7 +25,7 @@ export const select: Handler<ArgsOf<'select'>> = {
   },
 };
 
-async function chooseNative(operation: Operation, field: Field, values: string[]): Promise<Outcome> {
+async function chooseNative(operation: Operation, field: Field, values: string[]): Promise<CommandOutcome> {
   const { target, session } = operation;
   const { clean } = session.redactor;
   const name = nameElement(target.element);
@@ -49,7 +49,11 @@ async function chooseNative(operation: Operation, field: Field, values: string[]
   operation.input.landed = true;
   await operation.settle();
   const now = await target.world.call('valueIn', field.key).catch(ignore);
-  if (now === before && !choice.chosen.every((label) => now?.includes(label)) && !operation.watch?.wake.submitted) {
+  if (
+    now === before &&
+    !choice.chosen.every((label) => now?.includes(label)) &&
+    !operation.settler?.activity.submitted
+  ) {
     throw new TabwrightError('validation', `${name} did not keep the choice; it shows ${quote(clean(now ?? ''))}.`);
   }
   return {

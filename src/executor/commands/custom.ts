@@ -4,12 +4,12 @@ import type { ActionDefinition } from '../../actions/define.ts';
 import { causeOf, messageOf, TabwrightError } from '../../core/errors.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import { clip } from '../../core/text.ts';
-import type { Handler, Operation, Outcome } from '../operation.ts';
+import type { CommandOutcome, Handler, Operation } from '../operation.ts';
 
 const LONGEST_SHOWN = 4_000;
 
 /** A run is plain JSON, so what is returned goes through JSON too. */
-function outcomeOf(name: string, returned: unknown, { session }: Operation): Outcome {
+function outcomeOf(name: string, returned: unknown, { session }: Operation): CommandOutcome {
   const json = JSON.stringify(returned);
   if (json === undefined) return { message: `Ran ${name}.` };
   const data = mapStrings(JSON.parse(json), session.redactor.clean);

@@ -1,8 +1,8 @@
 import type { ActionSpace } from '../../actions/action-space.ts';
 import type { ArgsOf, CommandName } from '../../actions/commands.ts';
 import type { Handler } from '../operation.ts';
+import { askUser, finish } from './ask-and-finish.ts';
 import { check, select } from './choose.ts';
-import { askUser, finish } from './converse.ts';
 import { custom, evaluate } from './custom.ts';
 import { find, read, screenshot, wait } from './look.ts';
 import { click, drag, hover } from './mouse.ts';

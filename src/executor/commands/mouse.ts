@@ -1,6 +1,6 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { Point } from '../../core/action.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import type { Located } from '../locate.ts';
 import type { Handler } from '../operation.ts';
 import { aimAt, approach, clickOn, hoverOver } from '../pointer.ts';

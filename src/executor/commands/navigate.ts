@@ -29,7 +29,7 @@ export function addressOf(text: string, base: string): URL {
 /** Waits for a navigation to commit, and then for what the new page sets off. */
 async function travel(operation: Operation, where: string, go: () => Promise<unknown>): Promise<void> {
   const { tab } = operation;
-  const { wake } = await operation.begin({ world: null });
+  const { activity: wake } = await operation.begin({ world: null });
   await tab.guard(tab.cdp());
   wake.expect('travel', Number.POSITIVE_INFINITY);
   try {
@@ -133,7 +133,7 @@ export const dialog: Handler<ArgsOf<'dialog'>> = {
         'not_found',
         'No alert, confirm or prompt is open. For a dialog within the page, click one of its buttons.',
       );
-    const { wake } = await operation.begin({ world: null });
+    const { activity: wake } = await operation.begin({ world: null });
     if (type === 'beforeunload' && accept) wake.expect(`frame ${tab.traffic.mainFrameId}`, 2_000);
     operation.input.landed = true;
     await tab.answerDialog(accept, text);

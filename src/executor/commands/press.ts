@@ -1,7 +1,7 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import { causeOf, TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler } from '../operation.ts';
 import { aimAt, clickOn } from '../pointer.ts';
 

@@ -1,6 +1,6 @@
 // The `script` command. It touches nothing itself: each of its actions goes back through the executor.
 import type { ActionSpace } from '../../actions/action-space.ts';
-import { isRecord } from '../../actions/normalise.ts';
+import { isRecord } from '../../actions/repair.ts';
 import type { Session } from '../../browser/session.ts';
 import type { Action, ActionResult, ScriptReport } from '../../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../../core/deadline.ts';
@@ -9,11 +9,11 @@ import { exceeded, type ScriptLimits, withDefaults } from '../../sandbox/limits.
 import type { Host } from '../../sandbox/sandbox.ts';
 import type { ExecuteOptions } from '../options.ts';
 import { QUERIES } from '../script/queries.ts';
-import { type Ending, resultOf } from '../script/result.ts';
-import { Source } from '../script/source.ts';
+import { resultOf, type ScriptEnding } from '../script/result.ts';
+import { ScriptSource } from '../script/source.ts';
 
 /** What the executor lends to a script. */
-export interface Stage {
+export interface ScriptContext {
   session: Session;
   actions: ActionSpace;
   limits: ScriptLimits | undefined;
@@ -24,24 +24,24 @@ export interface Stage {
 const UNCATCHABLE: ErrorKind[] = ['aborted', 'limit', 'hook', 'paused'];
 
 /** `code` is as it was written, with its placeholders. */
-export function runScript(code: string, stage: Stage, options: ExecuteOptions): Promise<ActionResult> {
+export function runScript(code: string, stage: ScriptContext, options: ExecuteOptions): Promise<ActionResult> {
   return new ScriptRun(code, stage, options).result();
 }
 
 class ScriptRun {
   readonly #performed: ScriptReport['actions'] = [];
   readonly #limits: Required<ScriptLimits>;
-  readonly #source: Source;
+  readonly #source: ScriptSource;
   readonly #commands: string[];
   readonly #deadline: Deadline;
 
   constructor(
     private readonly code: string,
-    private readonly stage: Stage,
+    private readonly stage: ScriptContext,
     private readonly options: ExecuteOptions,
   ) {
     this.#limits = withDefaults(stage.limits);
-    this.#source = new Source(code, options.variables);
+    this.#source = new ScriptSource(code, options.variables);
     // Only a planner can end a run; a script returns instead.
     this.#commands = stage.actions.names.filter(
       (name) => name !== 'script' && name !== 'finish' && (options.commands?.includes(name) ?? true),
@@ -114,7 +114,7 @@ class ScriptRun {
   }
 }
 
-function endingFrom(error: unknown): Ending {
+function endingFrom(error: unknown): ScriptEnding {
   if (isKind(error, 'config')) throw error;
   return { error: failureOf(error, 'script') };
 }

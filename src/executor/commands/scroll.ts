@@ -1,12 +1,12 @@
 import type { ArgsOf } from '../../actions/commands.ts';
-import type { World } from '../../browser/world.ts';
+import type { FrameContext } from '../../browser/frame-context.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import { search } from '../../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import { describeRoom } from '../../perception/tags.ts';
-import type { Handler, Operation, Outcome } from '../operation.ts';
+import type { CommandOutcome, Handler, Operation } from '../operation.ts';
 import { aimAt } from '../pointer.ts';
 
 const WAYS = { down: { x: 0, y: 1 }, up: { x: 0, y: -1 }, left: { x: -1, y: 0 }, right: { x: 1, y: 0 } };
@@ -17,7 +17,7 @@ const FRAMES = 2;
 const LONGEST_SEARCH_MS = 20_000;
 
 interface Pane {
-  world: World;
+  world: FrameContext;
   key: number;
 }
 
@@ -39,7 +39,7 @@ export const scroll: Handler<ArgsOf<'scroll'>> = {
 };
 
 async function paneOf({ located, tab, locator }: Operation, vertical: boolean): Promise<Pane | undefined> {
-  const paneIn = async (world: World | undefined, key?: number): Promise<Pane | undefined> => {
+  const paneIn = async (world: FrameContext | undefined, key?: number): Promise<Pane | undefined> => {
     const found = await world?.call('paneFor', key, vertical);
     return world && found ? { world, key: found } : undefined;
   };
@@ -60,7 +60,7 @@ async function scrollBy(
   pane: Pane | undefined,
   direction: keyof typeof WAYS,
   screens: number,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const { x, y } = WAYS[direction];
   if (!pane) {
     // A map or a hand-made scroller has no overflow, and answers only to the wheel.
@@ -83,7 +83,7 @@ async function scrollBy(
 }
 
 /** The text may not exist until its pane has been scrolled to it, so the pane is paged through: onward, then from its start. */
-async function scrollToText(operation: Operation, text: string, direction: keyof typeof WAYS): Promise<Outcome> {
+async function scrollToText(operation: Operation, text: string, direction: keyof typeof WAYS): Promise<CommandOutcome> {
   const { locator, located } = operation;
   const way = WAYS[direction];
   const pane = await paneOf(operation, way.y !== 0);
@@ -103,7 +103,7 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
   };
   const move = async (screens: number): Promise<boolean> => {
     // A feed may ask the same address for more at every move, which is no poll.
-    operation.watch?.wake.repeats.clear();
+    operation.settler?.activity.repeats.clear();
     const { moved } =
       (await pane?.world.call('scrollPane', pane.key, { x: way.x * screens, y: way.y * screens })) ?? {};
     if (moved) await operation.settle(FRAMES);

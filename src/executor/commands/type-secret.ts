@@ -4,7 +4,7 @@ import type { Variables } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { fillAll } from '../../core/placeholders.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import type { Vault } from '../../safety/secrets.ts';
 import type { Handler } from '../operation.ts';
 import { type } from './type.ts';

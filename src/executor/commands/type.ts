@@ -2,7 +2,7 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import type { Field } from '../../browser/in-page/fields.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { approach, clickOn } from '../pointer.ts';
 import { enterText, holdsText, readBack, setPicker, slide } from '../typing.ts';
@@ -23,7 +23,8 @@ export const type: Handler<ArgsOf<'type'>> = {
     const value = await readBack(operation, field, text);
     const shown = field.password ? 'something else' : quote(session.redactor.clean(value?.trim() ?? ''), 200);
     // A field that empties itself or goes has handed the text on, as a code box or a tag field does.
-    const handedOn = value === undefined || (value === '' && (operation.watch?.wake.submitted || operation.navigated));
+    const handedOn =
+      value === undefined || (value === '' && (operation.settler?.activity.submitted || operation.navigated));
     if (!handedOn && !holdsText(value, text)) {
       const limit =
         field.maxLength > 0 && text.length > field.maxLength ? ` It takes at most ${field.maxLength} characters.` : '';

@@ -4,7 +4,7 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import { checkSignal, within } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
-import { nameElement } from '../../perception/meaning.ts';
+import { nameElement } from '../../perception/element-identity.ts';
 import { uploadablePath } from '../../safety/policy.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { aimAt, clickOn } from '../pointer.ts';
@@ -20,7 +20,7 @@ export const upload: Handler<ArgsOf<'upload'>> = {
     const name = nameElement(target.element);
     const paths = await Promise.all(files.map((file) => uploadablePath(file, options.policy ?? {})));
     const names = paths.map((file) => quote(path.basename(file))).join(', ');
-    const { wake } = await operation.begin({ compare: true });
+    const { activity: wake } = await operation.begin({ compare: true });
 
     const chooser = await openChooser(operation);
     wake.openedFileChooser = false;
@@ -51,7 +51,7 @@ async function openChooser(operation: Operation): Promise<FileChooser | undefine
   try {
     await clickOn(operation, operation.target);
     await operation.settle();
-    return await within(operation.watch?.wake.openedFileChooser ? CHOOSER_PATIENCE_MS : NO_CHOOSER_MS, opened);
+    return await within(operation.settler?.activity.openedFileChooser ? CHOOSER_PATIENCE_MS : NO_CHOOSER_MS, opened);
   } finally {
     page.off('filechooser', onChooser);
   }

@@ -6,10 +6,10 @@ import { TabwrightError } from '../../core/errors.ts';
 import type { PageElement } from '../../core/observation.ts';
 import { describeIssues } from '../../core/options.ts';
 import { fold, hasPhrase, squash } from '../../core/text.ts';
+import { toPageElement } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
-import { meaningOf } from '../../perception/meaning.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
-import { Locator } from '../locate.ts';
+import { TargetResolver } from '../locate.ts';
 
 type Query = (session: Session, input: unknown) => Promise<unknown>;
 
@@ -17,12 +17,12 @@ const filterSchema = z.strictObject({ role: z.string(), name: z.string(), near: 
 
 function query<Schema extends z.ZodType>(
   schema: Schema,
-  read: (input: z.output<Schema>, locator: Locator, session: Session) => Promise<unknown>,
+  read: (input: z.output<Schema>, locator: TargetResolver, session: Session) => Promise<unknown>,
 ): Query {
   return async (session, input) => {
     const { success, data, error } = schema.safeParse(input);
     if (!success) throw new TabwrightError('invalid', `The query cannot be read: ${describeIssues(error)}.`);
-    return read(data, new Locator(session, await session.tab()), session);
+    return read(data, new TargetResolver(session, await session.tab()), session);
   };
 }
 
@@ -54,7 +54,7 @@ export const QUERIES: Record<string, Query> = {
 
 async function controls(
   { role, name, near }: z.output<typeof filterSchema>,
-  locator: Locator,
+  locator: TargetResolver,
   session: Session,
 ): Promise<PageElement[]> {
   const mentions = (text: string | undefined, phrase: string): boolean => hasPhrase(fold(text ?? ''), fold(phrase));
@@ -62,7 +62,7 @@ async function controls(
     mentions(row, phrase) || mentions(group, phrase);
   return nodesOf((await locator.snapshot()).root)
     .filter((node) => node.kind === 'control' && (!role || node.role === role) && (!name || mentions(node.name, name)))
-    .filter((node) => !near || isNear(meaningOf(node, ''), near))
+    .filter((node) => !near || isNear(toPageElement(node, ''), near))
     .map((node) => ElementIds.of(session).show(node));
 }
 

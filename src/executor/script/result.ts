@@ -3,14 +3,14 @@ import type { ActionResult, ScriptReport } from '../../core/action.ts';
 import type { Failure } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
 
-export type Ending = { data: unknown } | { error: Failure };
+export type ScriptEnding = { data: unknown } | { error: Failure };
 
 const LONGEST_DATA = 12_000;
 const LONGEST_LINE = 200;
 const ACTIONS_SHOWN = 5;
 const LOGS_SHOWN = 20;
 
-export function resultOf(code: string, script: ScriptReport, ending: Ending): ActionResult {
+export function resultOf(code: string, script: ScriptReport, ending: ScriptEnding): ActionResult {
   const results = script.actions.map(({ result }) => result);
   const submitted = (['yes', 'unknown'] as const).find((mark) => results.some((each) => each.submitted === mark));
   const downloads = results.flatMap((each) => each.downloads ?? []);

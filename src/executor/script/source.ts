@@ -7,7 +7,7 @@ import { fill, mapStrings, placeholdersIn } from '../../core/placeholders.ts';
 const SHADOWED_QUERY = /(\b(?:const|let|var)\s+(elements|text|tables|links|location)\s*=\s*\(?await\s+)(?=\2\()/g;
 
 /** A script's code, and the way back from the strings that it makes. */
-export class Source {
+export class ScriptSource {
   /** What runs. It has the same lines as what was written. */
   readonly code: string;
   /** Compiles only if no placeholder stands where it would be read as code. */

@@ -13,7 +13,7 @@ import { type ExecutorOptions, executorOptions } from '../../executor/options.ts
 import { fence } from '../../inference/fence.ts';
 import { aimInViewport } from '../../inference/points.ts';
 import { Perception, type PerceptionOptions, perceptionOptions } from '../../perception/perception.ts';
-import { catalogue, OBSERVE, type ToolSpec } from './catalogue.ts';
+import { OBSERVE, type ToolSpec, toolDefinitions } from './tool-definitions.ts';
 
 /** The options of a `Perception` and an `Executor`, and where their browser comes from. */
 export interface ToolOptions
@@ -30,7 +30,7 @@ export interface ToolResult {
   screenshot?: Screenshot;
 }
 
-interface Parts {
+interface ToolboxParts {
   session: Session;
   perception: Perception;
   executor: Executor;
@@ -48,7 +48,7 @@ const LOST = 'The browser was closed. The next call starts a new one, on a blank
 export class Toolbox {
   readonly tools: ToolSpec[];
   readonly #options: ToolOptions;
-  #parts: Parts;
+  #parts: ToolboxParts;
   #lastScreenshot: Screenshot | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
@@ -58,7 +58,7 @@ export class Toolbox {
     checkOptions(caller, toolOptions, options && { ...options, browser: optionsOf(options.browser) });
     if (options.page && options.browser)
       throw new ConfigError(`${caller} takes a page to borrow or a browser to open, not both.`);
-    this.tools = catalogue(options.actions ?? new ActionSpace(), Object.keys(options.secrets ?? {}));
+    this.tools = toolDefinitions(options.actions ?? new ActionSpace(), Object.keys(options.secrets ?? {}));
     this.#options = options;
     this.#parts = this.#assemble();
   }
@@ -106,7 +106,7 @@ export class Toolbox {
     return LOST;
   }
 
-  #assemble(): Parts {
+  #assemble(): ToolboxParts {
     const { page, browser, maxTokens, filter, ...rest } = this.#options;
     const session = page instanceof Session ? page : page ? Session.attach(page) : new Session(browser);
     const perception = new Perception(session, { maxTokens, filter, events: rest.events });

@@ -11,8 +11,8 @@ import { memoryStore } from '../../store/memory-store.ts';
 import { checkRecord } from '../../store/records.ts';
 import { aLogger, type Logger, logEvents } from '../../telemetry/logs.ts';
 import { type JobData, jobFormat } from './jobs.ts';
-import { type Means, perform } from './perform.ts';
 import { connect, DEFAULT_QUEUE, loadPeers, PATIENT, type QueueOptions, queueShape, redisStore } from './redis.ts';
+import { type JobContext, runJob } from './run-job.ts';
 
 /** An agent's options, which hold for every goal, and the worker's own. The store is always the queue's Redis. */
 export interface WorkerOptions extends QueueOptions, SuiteOptions, Omit<AgentOptions, 'page' | 'store'> {
@@ -70,7 +70,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { bull } = await loadPeers();
   const records = await connect(redis, PATIENT);
   const connection = records.duplicate({ commandTimeout: undefined }).on('error', ignore);
-  const means: Means = { agent: { ...agent, store: redisStore(records, queue) }, datasetDir, suite, miniwobDir };
+  const means: JobContext = { agent: { ...agent, store: redisStore(records, queue) }, datasetDir, suite, miniwobDir };
   const logging = logger && logEvents(agent.events, logger);
   const stopping = new AbortController();
 
@@ -80,7 +80,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     const isLastTry = job.attemptsMade + 1 >= (job.opts.attempts ?? 1);
     tell('started');
     try {
-      const { result, setback } = await perform(dataOf(job), means, stopping.signal);
+      const { result, setback } = await runJob(dataOf(job), means, stopping.signal);
       if (setback && (!isLastTry || stopping.signal.aborted)) throw new TabwrightError(setback.kind, setback.message);
       tell('done');
       return result;

@@ -3,11 +3,11 @@ import { ignore, within } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import type { ConfirmRequest } from '../../safety/confirm.ts';
-import { Approvals } from './approvals.ts';
+import { PendingApprovals } from './approvals.ts';
 import type { Feed } from './feed.ts';
-import { CONFIRM_MODES, type ConfirmMode, type Settings } from './options.ts';
-import { explain, Refusal } from './refusal.ts';
-import type { Status } from './shapes.ts';
+import { explain, HttpError } from './http-error.ts';
+import { CONFIRM_MODES, type ConfirmMode, type ServiceSettings } from './options.ts';
+import type { Status } from './schemas.ts';
 
 /** What a run is given to work with. */
 export interface Slot {
@@ -17,7 +17,7 @@ export interface Slot {
 
 type Listed = Status['runs'][number];
 
-interface Entry extends Listed {
+interface ActivityEntry extends Listed {
   confirm: ConfirmMode;
   stopping: AbortController;
   ended: Promise<unknown>;
@@ -25,16 +25,16 @@ interface Entry extends Listed {
 
 /** The runs in progress: how many there may be, what they wait for, and how they are stopped. */
 export class Activity {
-  readonly approvals: Approvals;
-  readonly #entries = new Map<string, Entry>();
+  readonly approvals: PendingApprovals;
+  readonly #entries = new Map<string, ActivityEntry>();
   #isClosing = false;
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: ServiceSettings,
     private readonly feed: Feed,
     readonly onChange: () => void,
   ) {
-    this.approvals = new Approvals(onChange);
+    this.approvals = new PendingApprovals(onChange);
   }
 
   get runs(): Listed[] {
@@ -42,7 +42,7 @@ export class Activity {
   }
 
   checkOpen(): void {
-    if (this.#isClosing) throw new Refusal('unavailable', 'The service is shutting down.');
+    if (this.#isClosing) throw new HttpError('unavailable', 'The service is shutting down.');
   }
 
   /** Takes a slot at once, or throws. The work goes on whether or not anyone waits for it. */
@@ -53,9 +53,9 @@ export class Activity {
     const { maxRuns, confirm: least, agent } = this.settings;
     this.checkOpen();
     if (this.#entries.size >= maxRuns)
-      throw new Refusal('busy', `The service does ${plural(maxRuns, 'run')} at a time. Try later, or raise maxRuns.`);
+      throw new HttpError('busy', `The service does ${plural(maxRuns, 'run')} at a time. Try later, or raise maxRuns.`);
     if (confirm !== 'never' && agent.policy?.confirm)
-      throw new Refusal('invalid', "Leave out confirm: this service's own policy.confirm decides what is asked.");
+      throw new HttpError('invalid', "Leave out confirm: this service's own policy.confirm decides what is asked.");
 
     const stopping = new AbortController();
     const forget = this.feed.remember(id);

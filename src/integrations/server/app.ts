@@ -3,12 +3,12 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { quote } from '../../core/text.ts';
 import type { Logger } from '../../telemetry/logs.ts';
-import type { Shared } from './bench.ts';
 import { checkHost, checkOrigin, checkToken } from './guards.ts';
+import { explain, HttpError } from './http-error.ts';
 import { describeApi } from './openapi.ts';
 import { servePage } from './page/document.ts';
-import { explain, Refusal } from './refusal.ts';
 import { answer, type Route } from './route.ts';
+import type { Shared } from './service-context.ts';
 
 export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
   const { allowedHosts, corsOrigins, token, maxBodyBytes, logger } = settings;
@@ -28,11 +28,11 @@ export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
     for (const route of own) app.on(route.method, path, (context) => answer(route, context, maxBodyBytes));
     app.all(path, (context) => {
       context.header('allow', allowed);
-      throw new Refusal('method', `${path} takes ${allowed}, not ${context.req.method}.`);
+      throw new HttpError('method', `${path} takes ${allowed}, not ${context.req.method}.`);
     });
   }
   app.all('*', ({ req }) => {
-    throw new Refusal('not_found', `There is no route ${quote(req.path)}. /openapi.json lists them.`);
+    throw new HttpError('not_found', `There is no route ${quote(req.path)}. /openapi.json lists them.`);
   });
 
   return app.onError((error, context) => {

@@ -3,14 +3,14 @@ import type { Action } from '../../core/action.ts';
 import { abortable } from '../../core/deadline.ts';
 import { quote } from '../../core/text.ts';
 import type { ProposedAction } from '../../safety/confirm.ts';
-import { Refusal } from './refusal.ts';
-import type { Approval } from './shapes.ts';
+import { HttpError } from './http-error.ts';
+import type { Approval } from './schemas.ts';
 
-type Verdict = 'allow' | 'deny' | Action;
+type ApprovalAnswer = 'allow' | 'deny' | Action;
 
 /** The actions that are waiting for a person. Each has an id of its own, so a late answer cannot allow the next. */
-export class Approvals {
-  readonly #open = new Map<string, { approval: Approval; settle(verdict: Verdict): void }>();
+export class PendingApprovals {
+  readonly #open = new Map<string, { approval: Approval; settle(verdict: ApprovalAnswer): void }>();
 
   constructor(private readonly onChange: () => void) {}
 
@@ -18,10 +18,10 @@ export class Approvals {
     return [...this.#open.values()].map(({ approval }) => approval);
   }
 
-  async ask(request: ProposedAction & { runId?: string }, signal: AbortSignal | undefined): Promise<Verdict> {
+  async ask(request: ProposedAction & { runId?: string }, signal: AbortSignal | undefined): Promise<ApprovalAnswer> {
     const { runId, action, risk, element, destination } = request;
     const approval = { id: randomUUID(), runId, action, risk, element, destination };
-    const answered = new Promise<Verdict>((settle) => this.#open.set(approval.id, { approval, settle }));
+    const answered = new Promise<ApprovalAnswer>((settle) => this.#open.set(approval.id, { approval, settle }));
     this.onChange();
     try {
       return await abortable(answered, signal);
@@ -31,9 +31,9 @@ export class Approvals {
     }
   }
 
-  answer(id: string, verdict: Verdict): void {
+  answer(id: string, verdict: ApprovalAnswer): void {
     const open = this.#open.get(id);
-    if (!open) throw new Refusal('not_found', `The approval ${quote(id)} is not waiting; it may have been answered.`);
+    if (!open) throw new HttpError('not_found', `The approval ${quote(id)} is not waiting; it may have been answered.`);
     this.#open.delete(id);
     open.settle(verdict);
   }

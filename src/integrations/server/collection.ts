@@ -2,7 +2,7 @@ import { type Failure, failureOf } from '../../core/errors.ts';
 import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
 import { type Format, readRecord } from '../../store/records.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 
 /** The records of one format in a store, each under `<name>/<id>`. */
 export class Collection<Item extends { id: string; createdAt: string }> {
@@ -18,7 +18,7 @@ export class Collection<Item extends { id: string; createdAt: string }> {
   async get(id: string): Promise<Item> {
     const item = await readRecord(this.store, this.#prefix + id, this.format);
     if (item) return item;
-    throw new Refusal('not_found', `There is no ${this.format.name} ${quote(id)}. List them to see their ids.`);
+    throw new HttpError('not_found', `There is no ${this.format.name} ${quote(id)}. List them to see their ids.`);
   }
 
   put(item: Item): Promise<void> {
@@ -32,7 +32,7 @@ export class Collection<Item extends { id: string; createdAt: string }> {
     for (const id of await this.#ids()) {
       await this.get(id).then(
         (item) => items.push(item),
-        (error) => error instanceof Refusal || unreadable.push({ id, error: failureOf(error) }),
+        (error) => error instanceof HttpError || unreadable.push({ id, error: failureOf(error) }),
       );
     }
     return { items: items.sort((a, b) => a.createdAt.localeCompare(b.createdAt)), unreadable };

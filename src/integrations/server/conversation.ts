@@ -7,11 +7,11 @@ import { messageOf } from '../../core/errors.ts';
 import type { Observation } from '../../core/observation.ts';
 import type { Run } from '../../core/run.ts';
 import type { Slot } from './activity.ts';
-import { Bench, needModel, type Shared } from './bench.ts';
 import { Collection } from './collection.ts';
+import { HttpError } from './http-error.ts';
 import type { ConfirmMode } from './options.ts';
-import { Refusal } from './refusal.ts';
-import type { Status } from './shapes.ts';
+import type { Status } from './schemas.ts';
+import { needModel, ServiceContext, type Shared } from './service-context.ts';
 
 export const messageSchema = z.object({
   version: z.literal(1),
@@ -22,7 +22,7 @@ export const messageSchema = z.object({
   runId: z.string(),
   status: z.string().optional(),
 });
-type Message = z.output<typeof messageSchema>;
+type ChatMessage = z.output<typeof messageSchema>;
 
 export interface Said extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy'> {
   message: string;
@@ -31,8 +31,8 @@ export interface Said extends Pick<RunOptions, 'url' | 'variables' | 'output' | 
 
 /** One person's talk with one browser. Each message is a run that knows of those before it. */
 export class Conversation {
-  readonly history: Collection<Message>;
-  #bench: Promise<Bench> | undefined;
+  readonly history: Collection<ChatMessage>;
+  #bench: Promise<ServiceContext> | undefined;
   #acting: Promise<unknown> = Promise.resolve();
   #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
   #followsUp = false;
@@ -129,7 +129,7 @@ export class Conversation {
 
   #checkIdle(): void {
     if (this.#running)
-      throw new Refusal('conflict', 'A run is using the browser. Wait for it, or end it with POST /api/chat/stop.');
+      throw new HttpError('conflict', 'A run is using the browser. Wait for it, or end it with POST /api/chat/stop.');
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -155,10 +155,10 @@ export class Conversation {
   }
 
   /** Starts the browser on first use, and again if it has gone. */
-  async #open(): Promise<Bench> {
+  async #open(): Promise<ServiceContext> {
     const { activity } = this.shared;
     if (!this.#bench) activity.checkOpen();
-    this.#bench ??= Bench.open(this.shared);
+    this.#bench ??= ServiceContext.open(this.shared);
     const opening = this.#bench;
     const bench = await opening.catch(ignore);
     if (bench?.isAlive) return bench;
@@ -166,7 +166,7 @@ export class Conversation {
     return bench ? this.#open() : opening;
   }
 
-  #write(role: Message['role'], text: string, runId: string, status?: string): Promise<void> {
+  #write(role: ChatMessage['role'], text: string, runId: string, status?: string): Promise<void> {
     // Their times are their order, so no two may have the same.
     this.#lastWritten = Math.max(Date.now(), this.#lastWritten + 1);
     const createdAt = new Date(this.#lastWritten).toISOString();

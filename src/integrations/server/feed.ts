@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../core/events.ts';
 import type { Screenshot } from '../../core/observation.ts';
-import type { Status } from './shapes.ts';
+import type { Status } from './schemas.ts';
 
 /** An agent's events, and the service's own. */
 export type ServiceEvent =

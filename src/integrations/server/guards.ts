@@ -3,7 +3,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
 import { quote } from '../../core/text.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -13,7 +13,7 @@ export function checkHost(allowed: string[]): MiddlewareHandler {
     const host = req.header('host') ?? new URL(req.url).host;
     const name = host.replace(/:\d+$/, '').toLowerCase();
     if (LOOPBACK.includes(name) || allowed.includes(name)) return next();
-    throw new Refusal('forbidden', `This service does not answer to ${quote(name)}. Add that to allowedHosts.`);
+    throw new HttpError('forbidden', `This service does not answer to ${quote(name)}. Add that to allowedHosts.`);
   };
 }
 
@@ -28,7 +28,7 @@ export function checkOrigin(allowed: string[]): MiddlewareHandler {
     // A proxy may rewrite `Host`, but a page cannot set this header.
     const isOwn = req.header('sec-fetch-site') === 'same-origin';
     if (isOwn || (URL.canParse(origin) && new URL(origin).host === new URL(req.url).host)) return next();
-    throw new Refusal('forbidden', `Pages of ${quote(origin)} may not call this service. Add that to corsOrigins.`);
+    throw new HttpError('forbidden', `Pages of ${quote(origin)} may not call this service. Add that to corsOrigins.`);
   };
 }
 
@@ -39,6 +39,6 @@ export function checkToken(token: string): MiddlewareHandler {
     if (given && timingSafeEqual(digest(given), digest(token))) return next();
     context.header('www-authenticate', 'Bearer');
     const advice = 'Send "Authorization: Bearer <token>", with TABWRIGHT_TOKEN or the token printed at the start.';
-    throw new Refusal('unauthorized', `${given ? 'The token is wrong.' : 'A token is needed.'} ${advice}`);
+    throw new HttpError('unauthorized', `${given ? 'The token is wrong.' : 'A token is needed.'} ${advice}`);
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../../core/model.ts';
 import type { Route } from './route.ts';
-import { failure } from './shapes.ts';
+import { failure } from './schemas.ts';
 
 const REFUSED =
   '400 bad input, 401 no token, 403 forbidden, 404 unknown, 409 not now, 413 too large, 422 tried and failed, 429 too many runs, 503 no model or browser';

@@ -38,7 +38,7 @@ export interface ServiceOptions extends Omit<AgentOptions, 'page'> {
 }
 
 /** The options, checked and with their defaults. */
-export interface Settings
+export interface ServiceSettings
   extends Required<Omit<ServiceOptions, keyof AgentOptions | 'logger'>>,
     Pick<ServiceOptions, 'logger'> {
   store: Store;
@@ -67,7 +67,7 @@ const serviceOptions = z.looseObject({
   page: z.undefined('the service opens pages of its own; give it a browser instead').optional(),
 });
 
-export function settingsFrom(call: string, options: ServiceOptions): Settings {
+export function settingsFrom(call: string, options: ServiceOptions): ServiceSettings {
   checkOptions(call, serviceOptions, options);
   const { token: given, allowedHosts = [], corsOrigins = [], evaluate = false, confirm = 'never', ...rest } = options;
   const { maxRuns = 2, maxBodyBytes = 1_000_000, shutdownMs = 10_000, logger, ...agent } = rest;

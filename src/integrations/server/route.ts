@@ -3,7 +3,7 @@ import type { Context } from 'hono';
 import type { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
-import { Refusal } from './refusal.ts';
+import { HttpError } from './http-error.ts';
 
 export interface Route<Input extends z.ZodObject = z.ZodObject, Reply extends z.ZodType = z.ZodType> {
   method: 'get' | 'post' | 'delete';
@@ -35,7 +35,7 @@ export async function answer(route: Route, context: Context, maxBodyBytes: numbe
 
 /** Counts as it reads, since a chunked body declares no length. */
 async function readBody({ body, headers }: Request, most: number): Promise<string> {
-  const tooLarge = new Refusal('too_large', `The body is over ${most} bytes. Send less, or raise maxBodyBytes.`);
+  const tooLarge = new HttpError('too_large', `The body is over ${most} bytes. Send less, or raise maxBodyBytes.`);
   if (Number(headers.get('content-length')) > most) throw tooLarge;
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -52,6 +52,6 @@ function parse(text: string): unknown {
   try {
     return text.trim() ? JSON.parse(text) : {};
   } catch (error) {
-    throw new Refusal('invalid', `The body must be JSON (${messageOf(error)}).`);
+    throw new HttpError('invalid', `The body must be JSON (${messageOf(error)}).`);
   }
 }

@@ -14,11 +14,11 @@ import { misfit } from '../../replay/replay.ts';
 import { memoryStore } from '../../store/memory-store.ts';
 import { runKey } from '../../store/runs.ts';
 import type { Slot } from './activity.ts';
-import { Bench, needModel, type Shared } from './bench.ts';
 import { Collection } from './collection.ts';
 import { expecting } from './expectations.ts';
-import { Refusal } from './refusal.ts';
-import { outlineOf, variables } from './shapes.ts';
+import { HttpError } from './http-error.ts';
+import { outlineOf, variables } from './schemas.ts';
+import { needModel, ServiceContext, type Shared } from './service-context.ts';
 
 export const testSchema = z.object({
   version: z.literal(1),
@@ -55,7 +55,7 @@ export class SavedTests {
     return this.shared.activity.start({ kind: 'test', goal: description }, async (slot) => {
       const { run, ...learned } = await this.#byModel(given, slot, learnFrom);
       if (run.status !== 'succeeded')
-        throw new Refusal('failed', `No test was saved, because its run ${run.status}: ${run.message}`, {
+        throw new HttpError('failed', `No test was saved, because its run ${run.status}: ${run.message}`, {
           run: outlineOf(run),
         });
       const code = toPlaywrightTest(run, { title: name });
@@ -72,7 +72,7 @@ export class SavedTests {
     const variables = { ...test.variables, ...given };
     const unknown = Object.keys(given).find((name) => !Object.hasOwn(test.variables, name));
     const reason = unknown ? `it has no variable ${quote(unknown)}` : recording && misfit(recording, variables);
-    if (reason) throw new Refusal('invalid', `The test cannot be run: ${reason}. Generate another.`);
+    if (reason) throw new HttpError('invalid', `The test cannot be run: ${reason}. Generate another.`);
     if (!recording) needModel(settings, `This test has no recording (${test.needsModel}), so it`);
 
     return activity.start({ kind: 'test', goal: test.description }, async (slot) => {
@@ -89,10 +89,14 @@ export class SavedTests {
     }).result;
   }
 
-  async #byModel<T>(test: Described, slot: Slot, conclude: (run: Run, bench: Bench) => Promise<T>): Promise<T> {
+  async #byModel<T>(
+    test: Described,
+    slot: Slot,
+    conclude: (run: Run, bench: ServiceContext) => Promise<T>,
+  ): Promise<T> {
     const { description, url, variables, expect } = test;
     const { instructions, hooks } = this.shared.settings.agent;
-    const bench: Bench = await this.#open({
+    const bench: ServiceContext = await this.#open({
       replay: 'off',
       instructions: [instructions, TESTING].filter(Boolean).join('\n'),
       hooks: expecting(expect, variables, () => bench.executor, hooks),
@@ -119,15 +123,18 @@ export class SavedTests {
     }
   }
 
-  #open(changes: AgentOptions): Promise<Bench> {
+  #open(changes: AgentOptions): Promise<ServiceContext> {
     const { actions, browser } = this.shared.settings.agent;
     // A saved profile belongs to the conversation's browser, and nobody is there to answer a question.
     const { userDataDir: _, ...fresh } = browser;
-    return Bench.open(this.shared, { ...changes, browser: fresh, actions: actions.without('ask_user') });
+    return ServiceContext.open(this.shared, { ...changes, browser: fresh, actions: actions.without('ask_user') });
   }
 }
 
-async function learnFrom(run: Run, bench: Bench): Promise<{ run: Run } & Pick<Test, 'recording' | 'needsModel'>> {
+async function learnFrom(
+  run: Run,
+  bench: ServiceContext,
+): Promise<{ run: Run } & Pick<Test, 'recording' | 'needsModel'>> {
   if (run.status !== 'succeeded') return { run };
   try {
     return { run, recording: recordingOf(run, await bench.perception.observe()) };

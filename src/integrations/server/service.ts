@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { createEvents, report } from '../../core/events.ts';
+import { createEvents, emit } from '../../core/events.ts';
 import { logEvents } from '../../telemetry/logs.ts';
 import { prometheusMetrics } from '../../telemetry/metrics.ts';
 import { Activity } from './activity.ts';
 import { appOf } from './app.ts';
 import { Conversation } from './conversation.ts';
 import { Feed } from './feed.ts';
-import { type ServiceOptions, type Settings, settingsFrom } from './options.ts';
+import { type ServiceOptions, type ServiceSettings, settingsFrom } from './options.ts';
 import { PastRuns } from './past-runs.ts';
 import { route } from './route.ts';
 import { browserRoutes } from './routes/browser.ts';
@@ -16,7 +16,7 @@ import { reportRoutes } from './routes/reports.ts';
 import { runRoutes } from './routes/runs.ts';
 import { testRoutes } from './routes/tests.ts';
 import { SavedTests } from './saved-tests.ts';
-import type { Status } from './shapes.ts';
+import type { Status } from './schemas.ts';
 
 /** The HTTP service, as an app to mount. */
 export interface Service extends AsyncDisposable {
@@ -40,12 +40,12 @@ export function createService(options: ServiceOptions = {}): Service {
   return serviceFor(settingsFrom('createService', options));
 }
 
-export function serviceFor(settings: Settings): Service {
+export function serviceFor(settings: ServiceSettings): Service {
   const { store, logger, token } = settings;
   const feed = new Feed();
   // An emitter of its own, so that callers hear nothing of other agents that share the host's.
   const events = createEvents().on('event', (event) => {
-    report(settings.agent.events, event);
+    emit(settings.agent.events, event);
     feed.publish(event);
   });
   if (logger) logEvents(events, logger);

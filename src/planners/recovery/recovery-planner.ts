@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Action, ActionResult } from '../../core/action.ts';
 import { type ErrorKind, TabwrightError } from '../../core/errors.ts';
-import { type Events, report } from '../../core/events.ts';
+import { type Events, emit } from '../../core/events.ts';
 import { anEmitter, checkOptions, objectWith } from '../../core/options.ts';
 import type { DecideContext, Planner } from '../../core/planner.ts';
 import type { Run } from '../../core/run.ts';
@@ -9,7 +9,7 @@ import type { Decision, Step } from '../../core/step.ts';
 import type { Inference } from '../../inference/inference.ts';
 import { aStore, type StoreSource } from '../../store/to-store.ts';
 import { isOutOfRewrites } from '../scripts/attempts.ts';
-import { REMEDIES_PREFIX, Tally } from '../success-rates.ts';
+import { REMEDIES_PREFIX, SuccessCounter } from '../success-rates.ts';
 import { type Diagnosis, diagnose, diagnoseByRule } from './diagnose.ts';
 import { adviceFor, countName, promiseOf, type Remedy, remediesFor } from './remedies.ts';
 import { Retry } from './retry.ts';
@@ -32,13 +32,13 @@ const recoveryPlannerOptions = z.strictObject({
 });
 
 /** A remedy, with the actions that carry it out if the planner is not needed. */
-interface Plan {
+interface RecoveryPlan {
   remedy: Remedy;
   actions?: Action[];
 }
 
 /** One failure that is being recovered from, until a step works. */
-interface Episode extends Diagnosis {
+interface RecoveryEpisode extends Diagnosis {
   /** Where its site's counts are kept. */
   key: string;
   retry: Retry | undefined;
@@ -55,14 +55,14 @@ const CHOSEN: ErrorKind[] = ['goal', 'aborted', 'limit', 'hook'];
 export class RecoveryPlanner implements Planner {
   readonly #planner: Planner;
   readonly #options: RecoveryPlannerOptions;
-  readonly #tally: Tally;
-  readonly #episodes = new Map<string | undefined, Episode>();
+  readonly #tally: SuccessCounter;
+  readonly #episodes = new Map<string | undefined, RecoveryEpisode>();
 
   constructor(planner: Planner, options: RecoveryPlannerOptions = {}) {
     checkOptions('new RecoveryPlanner', recoveryPlannerOptions, options);
     this.#planner = planner;
     this.#options = { ...options, automatic: options.automatic ?? true };
-    this.#tally = new Tally(options.store);
+    this.#tally = new SuccessCounter(options.store);
   }
 
   async decide(context: DecideContext): Promise<Decision> {
@@ -78,7 +78,7 @@ export class RecoveryPlanner implements Planner {
     // The script strategy ends such a run, and `conclude` reports that.
     if (remedy === 'stop') return this.#planner.decide(context);
     this.#episodes.set(runId, { ...episode, tried: [...episode.tried, remedy], trial: history.length });
-    report(this.#options.events, { type: 'recovery', ...(runId && { runId }), kind, confidence, remedy });
+    emit(this.#options.events, { type: 'recovery', ...(runId && { runId }), kind, confidence, remedy });
     if (actions) return { actions, source: 'recovery' };
     return this.#planner.decide({
       ...context,
@@ -90,12 +90,12 @@ export class RecoveryPlanner implements Planner {
   async conclude(run: Run): Promise<void> {
     await this.#settle(run.id, run.steps);
     if (run.error && !CHOSEN.includes(run.error.kind))
-      report(this.#options.events, { type: 'recovery', runId: run.id, ...diagnoseByRule(run), remedy: 'stop' });
+      emit(this.#options.events, { type: 'recovery', runId: run.id, ...diagnoseByRule(run), remedy: 'stop' });
     await this.#planner.conclude?.(run);
   }
 
   /** Counts how the remedy last tried turned out. Returns its episode if that is still going on. */
-  async #settle(runId: string | undefined, steps: Step[]): Promise<Episode | undefined> {
+  async #settle(runId: string | undefined, steps: Step[]): Promise<RecoveryEpisode | undefined> {
     const episode = this.#episodes.get(runId);
     this.#episodes.delete(runId);
     const step = episode && steps[episode.trial];
@@ -107,7 +107,11 @@ export class RecoveryPlanner implements Planner {
     return failed && step === steps.at(-1) ? episode : undefined;
   }
 
-  async #episodeFor({ step, action, result }: Failed, context: DecideContext, earlier?: Episode): Promise<Episode> {
+  async #episodeFor(
+    { step, action, result }: Failed,
+    context: DecideContext,
+    earlier?: RecoveryEpisode,
+  ): Promise<RecoveryEpisode> {
     // A wait that ran out is no new failure.
     if (earlier && step.decision.source === 'recovery' && step.results.length === 1 && action.command === 'wait')
       return earlier;
@@ -117,7 +121,11 @@ export class RecoveryPlanner implements Planner {
     return { ...diagnosis, key: REMEDIES_PREFIX + siteOf(step, action), retry, tried, trial: 0 };
   }
 
-  async #choose({ kind, key, retry, tried }: Episode, { action }: Failed, context: DecideContext): Promise<Plan> {
+  async #choose(
+    { kind, key, retry, tried }: RecoveryEpisode,
+    { action }: Failed,
+    context: DecideContext,
+  ): Promise<RecoveryPlan> {
     const { observation, history = [], strategy = 'step' } = context;
     if (action.command === 'script' && strategy !== 'step' && isOutOfRewrites(history))
       return { remedy: strategy === 'script' ? 'fallback' : 'stop' };
@@ -126,7 +134,7 @@ export class RecoveryPlanner implements Planner {
 
     const counts = await this.#tally.read(key);
     const promise = (remedy: Remedy): number => promiseOf(counts, kind, remedy);
-    const planFor = (remedy: Remedy): Plan[] => {
+    const planFor = (remedy: Remedy): RecoveryPlan[] => {
       const automatic = remedy === 'wait' || (remedy === 'observe' && remediesFor(kind).includes('wait'));
       if (!automatic) return [{ remedy }];
       const actions =

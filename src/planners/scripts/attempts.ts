@@ -5,7 +5,7 @@ import { clip, plural } from '../../core/text.ts';
 import { fence } from '../../inference/fence.ts';
 import { withoutTemplates } from './template.ts';
 
-export interface Attempt {
+export interface ScriptAttempt {
   code: string;
   result: ActionResult;
 }
@@ -16,7 +16,7 @@ const LONGEST_LINE = 200;
 const LONGEST_CODE = 6_000;
 
 /** The scripts that ran to an end. One that stopped to wait for a person neither worked nor failed. */
-export function attemptsIn(steps: Step[]): Attempt[] {
+export function attemptsIn(steps: Step[]): ScriptAttempt[] {
   return steps.flatMap(({ decision, results }) =>
     results.flatMap((result, index) => {
       const action: Action | undefined = decision.actions[index];

@@ -7,7 +7,7 @@ import type { Run } from '../../core/run.ts';
 import type { Decision } from '../../core/step.ts';
 import { QUERIES } from '../../executor/script/queries.ts';
 import { aStore, type StoreSource } from '../../store/to-store.ts';
-import { Tally, TEMPLATES_KEY } from '../success-rates.ts';
+import { SuccessCounter, TEMPLATES_KEY } from '../success-rates.ts';
 import { attemptsIn, describeUnfinished, isOutOfRewrites, MOST_REWRITES } from './attempts.ts';
 import { BUILT_IN_TEMPLATES } from './built-in-templates.ts';
 import { type ScriptTemplate, templateSchema, verdictsOn, withTemplates } from './template.ts';
@@ -40,7 +40,7 @@ export class ScriptPlanner implements Planner {
   readonly #actions: ActionSpace;
   readonly #globals: string[];
   readonly #templates: ScriptTemplate[];
-  readonly #tally: Tally;
+  readonly #tally: SuccessCounter;
 
   constructor(planner: Planner, options: ScriptPlannerOptions = {}) {
     checkOptions('new ScriptPlanner', scriptPlannerOptions, options);
@@ -52,7 +52,7 @@ export class ScriptPlanner implements Planner {
     if (taken) throw new ConfigError(`Scripts already have "${taken.name}"; give the template another name.`);
     const byName = new Map([...BUILT_IN_TEMPLATES, ...templates].map((template) => [template.name, template]));
     this.#templates = [...byName.values()].filter(({ name }) => !this.#globals.includes(name));
-    this.#tally = new Tally(store);
+    this.#tally = new SuccessCounter(store);
   }
 
   async decide(context: DecideContext): Promise<Decision> {

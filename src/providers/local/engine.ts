@@ -4,7 +4,7 @@ import { ConfigError, causeOf, TabwrightError } from '../../core/errors.ts';
 import type { JsonSchema, ModelReply, ModelRequest } from '../../core/model.ts';
 import { cacheUsage, textOf } from '../wire.ts';
 import { toGbnf } from './gbnf.ts';
-import type { ChatWrapper, Llama, Runtime, Sequence, Turn, Weights } from './runtime.ts';
+import type { ChatTurn, ChatWrapper, Llama, Runtime, Sequence, Weights } from './runtime.ts';
 
 export interface EngineOptions {
   /** The most that a prompt and its reply may hold. Default 16,384, or less if the model or the memory allows less. */
@@ -15,7 +15,7 @@ export interface EngineOptions {
   temperature?: number;
 }
 
-interface Parts {
+interface LoadedModel {
   runtime: Runtime;
   llama: Llama;
   weights: Weights;
@@ -50,7 +50,7 @@ export class Engine {
     }
   }
 
-  private constructor(private readonly parts: Parts) {}
+  private constructor(private readonly parts: LoadedModel) {}
 
   answer(request: ModelRequest): Promise<ModelReply> {
     return this.#inTurn(() => this.#answer(request));
@@ -103,8 +103,8 @@ export class Engine {
   }
 }
 
-function turnsOf({ system, messages }: ModelRequest): Turn[] {
-  const turns = messages.map((message): Turn => {
+function turnsOf({ system, messages }: ModelRequest): ChatTurn[] {
+  const turns = messages.map((message): ChatTurn => {
     if (message.content.some(({ type }) => type === 'image'))
       throw new TabwrightError('model', "A local model takes no images. Set vision: 'never', or add a vision model.");
     const text = textOf(message);

@@ -8,13 +8,13 @@ import type { Runtime } from './runtime.ts';
 /** Told of a download's progress, in bytes. */
 export type OnProgress = (progress: { done: number; total: number }) => void;
 
-export type Source = { file: string } | { hub: string };
+export type ModelSource = { file: string } | { hub: string };
 
 /** `owner/name`, `owner/name:Q4_K_M` or `owner/name/file.gguf`. */
 const HUB_ID = /^\w[\w.-]*\/[\w.-]+(?:(?<!\.gguf)(?::\w+)?|(?:\/\w[\w.-]*)+\.gguf)$/;
 const BAR_WIDTH = 24;
 
-export function sourceOf(name: string): Source {
+export function sourceOf(name: string): ModelSource {
   const file = path.resolve(name.replace(/^~(?=[/\\])/, homedir()));
   if (existsSync(file) && statSync(file).isFile()) return { file };
   if (!existsSync(file) && HUB_ID.test(name)) return { hub: name };

@@ -37,10 +37,12 @@ export interface Sequence {
   evaluate(tokens: number[], options: { temperature: number; grammarEvaluationState?: object }): AsyncIterable<number>;
 }
 
-export type Turn = { type: 'system' | 'user'; text: string } | { type: 'model'; response: string[] };
+export type ChatTurn = { type: 'system' | 'user'; text: string } | { type: 'model'; response: string[] };
 
 export interface ChatWrapper {
-  generateContextState(options: { chatHistory: Turn[] }): { contextText: { tokenize(tokenizer: unknown): number[] } };
+  generateContextState(options: { chatHistory: ChatTurn[] }): {
+    contextText: { tokenize(tokenizer: unknown): number[] };
+  };
 }
 
 /** In a variable, so that no bundler goes looking for it. */

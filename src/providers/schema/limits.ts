@@ -1,4 +1,4 @@
-import { isRecord } from '../../actions/normalise.ts';
+import { isRecord } from '../../actions/repair.ts';
 import type { JsonSchema } from '../../core/model.ts';
 import type { Dialect } from './dialects.ts';
 

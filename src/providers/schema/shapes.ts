@@ -1,8 +1,8 @@
 // Each kind of rewritten schema, together with the way back from a reply to what the caller asked for.
-import { isRecord } from '../../actions/normalise.ts';
+import { isRecord } from '../../actions/repair.ts';
 import type { JsonSchema } from '../../core/model.ts';
 
-export interface Shape {
+export interface RewrittenSchema {
   /** What the API is sent. */
   schema: JsonSchema;
   /** Whether `value` is of this shape, closely enough to tell the branches of a union apart. */
@@ -11,20 +11,20 @@ export interface Shape {
   restore(value: unknown): unknown;
 }
 
-export interface Field {
+export interface RewrittenField {
   name: string;
-  shape: Shape;
+  shape: RewrittenSchema;
   /** Whether the API may leave it out. */
   optional?: boolean;
 }
 
-export const ANYTHING: Shape = { schema: {}, fits: () => true, restore: (value) => value };
+export const ANYTHING: RewrittenSchema = { schema: {}, fits: () => true, restore: (value) => value };
 
 export function typeOf(value: unknown): string {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
 }
 
-export function scalar(type: string, values?: unknown[]): Shape {
+export function scalar(type: string, values?: unknown[]): RewrittenSchema {
   return {
     ...ANYTHING,
     schema: { type },
@@ -32,7 +32,7 @@ export function scalar(type: string, values?: unknown[]): Shape {
   };
 }
 
-export function union(branches: Shape[]): Shape {
+export function union(branches: RewrittenSchema[]): RewrittenSchema {
   if (branches[0] && branches.length === 1) return branches[0];
   return {
     schema: { anyOf: branches.flatMap(({ schema }) => (isBareUnion(schema) ? schema.anyOf : [schema])) },
@@ -46,8 +46,8 @@ function isBareUnion(schema: JsonSchema): boolean {
 }
 
 /** `first` are the leading items of a tuple. */
-export function list(item: Shape, first: Shape[] = []): Shape {
-  const at = (index: number): Shape => first[index] ?? item;
+export function list(item: RewrittenSchema, first: RewrittenSchema[] = []): RewrittenSchema {
+  const at = (index: number): RewrittenSchema => first[index] ?? item;
   return {
     schema: { type: 'array', items: item.schema },
     fits: (value) => Array.isArray(value) && value.every((each, index) => at(index).fits(each)),
@@ -56,9 +56,9 @@ export function list(item: Shape, first: Shape[] = []): Shape {
 }
 
 /** `rest` is the shape of the keys that are not among the fields. Without it, there may be none. */
-export function object(fields: Field[], rest?: Shape): Shape {
+export function object(fields: RewrittenField[], rest?: RewrittenSchema): RewrittenSchema {
   const byName = new Map(fields.map(({ name, shape }) => [name, shape]));
-  const shapeOf = (name: string): Shape | undefined => byName.get(name) ?? rest;
+  const shapeOf = (name: string): RewrittenSchema | undefined => byName.get(name) ?? rest;
   return {
     schema: {
       type: 'object',
@@ -81,7 +81,7 @@ export function object(fields: Field[], rest?: Shape): Shape {
 }
 
 /** An optional field as a required one, with null for absent. */
-export function nullWhenAbsent(shape: Shape): Shape {
+export function nullWhenAbsent(shape: RewrittenSchema): RewrittenSchema {
   const takesNull = shape.fits(null);
   return {
     schema: (takesNull ? shape : union([shape, scalar('null')])).schema,
@@ -91,7 +91,7 @@ export function nullWhenAbsent(shape: Shape): Shape {
 }
 
 /** An optional field as a required list, which is empty for absent. It is clumsy, but needs no union. */
-export function emptyWhenAbsent(shape: Shape): Shape {
+export function emptyWhenAbsent(shape: RewrittenSchema): RewrittenSchema {
   const { schema, fits } = list(shape);
   return {
     schema: { ...schema, description: 'One value, or empty for none' },
@@ -101,7 +101,7 @@ export function emptyWhenAbsent(shape: Shape): Shape {
 }
 
 /** A record, as a list of `{ key, value }`. */
-export function entries(key: Shape, value: Shape): Shape {
+export function entries(key: RewrittenSchema, value: RewrittenSchema): RewrittenSchema {
   return standIn(
     list(
       object([
@@ -115,16 +115,16 @@ export function entries(key: Shape, value: Shape): Shape {
 }
 
 /** A tuple, as an object whose keys are the positions. */
-export function positions(shapes: Shape[]): Shape {
+export function positions(shapes: RewrittenSchema[]): RewrittenSchema {
   const fields = shapes.map((shape, index) => ({ name: String(index), shape }));
   return standIn(object(fields), (value) => Object.values(value as object));
 }
 
 /** Any value, as `{ value }`. */
-export function boxed(shape: Shape): Shape {
+export function boxed(shape: RewrittenSchema): RewrittenSchema {
   return standIn(object([{ name: 'value', shape }]), (box) => (box as { value: unknown }).value);
 }
 
-function standIn(shape: Shape, convert: (restored: unknown) => unknown): Shape {
+function standIn(shape: RewrittenSchema, convert: (restored: unknown) => unknown): RewrittenSchema {
   return { ...shape, restore: (value) => (shape.fits(value) ? convert(shape.restore(value)) : value) };
 }

@@ -1,13 +1,13 @@
 // JSON Schema has many spellings for one thing. These functions reduce them to a few, before any API is considered.
-import { isRecord } from '../../actions/normalise.ts';
+import { isRecord } from '../../actions/repair.ts';
 import type { JsonSchema } from '../../core/model.ts';
 import { typeOf } from './shapes.ts';
 
 /** The schema cannot be said in the dialect. */
-export class Inexpressible extends Error {}
+export class UnsupportedSchemaError extends Error {}
 
 export function asSchema(value: unknown): JsonSchema {
-  if (value === false) throw new Inexpressible();
+  if (value === false) throw new UnsupportedSchemaError();
   return isRecord(value) ? value : {};
 }
 
@@ -17,7 +17,7 @@ export function lookUp(root: JsonSchema, ref: string): JsonSchema {
   const found = steps
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
     .reduce<unknown>((at, step) => (at as JsonSchema | undefined)?.[step], root);
-  if (base !== '#' || found === undefined) throw new Inexpressible();
+  if (base !== '#' || found === undefined) throw new UnsupportedSchemaError();
   return asSchema(found);
 }
 
@@ -44,7 +44,7 @@ export function simplify(schema: JsonSchema, root: JsonSchema): JsonSchema {
   const values = 'const' in schema ? [schema.const] : schema.enum;
   if (Array.isArray(values)) {
     const types = [...new Set(values.map(typeOf))];
-    if (types.includes('object') || types.includes('array')) throw new Inexpressible();
+    if (types.includes('object') || types.includes('array')) throw new UnsupportedSchemaError();
     if (types.length === 1) return { type: types[0], enum: values, description, default: preset };
     return either(types.map((type) => ({ enum: values.filter((value) => typeOf(value) === type) })));
   }
@@ -67,7 +67,8 @@ export function simplify(schema: JsonSchema, root: JsonSchema): JsonSchema {
 function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
   const merged = { ...a, ...b };
   const inBoth = (...keywords: string[]): boolean => [a, b].every((part) => keywords.some((key) => key in part));
-  if (inBoth('anyOf', 'oneOf') || inBoth('allOf') || (merged.$ref && merged.properties)) throw new Inexpressible();
+  if (inBoth('anyOf', 'oneOf') || inBoth('allOf') || (merged.$ref && merged.properties))
+    throw new UnsupportedSchemaError();
   if (inBoth('required')) merged.required = [a.required, b.required].flat();
   if (inBoth('properties')) {
     const [first, second] = [asSchema(a.properties), asSchema(b.properties)];

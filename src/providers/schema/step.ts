@@ -13,7 +13,7 @@ interface Command {
   required: string[];
 }
 
-interface Reply {
+interface ReplySchema {
   properties: { actions: { items: Command | { anyOf: Command[] }; maxItems?: number } };
 }
 
@@ -21,7 +21,7 @@ const TARGET_FIELDS = ['target', 'to'];
 
 /** Changes `schema` in place. */
 export function limitActions(schema: JsonSchema, most: number): void {
-  (schema as unknown as Reply).properties.actions.maxItems = most;
+  (schema as unknown as ReplySchema).properties.actions.maxItems = most;
 }
 
 /** The same request, whose schema lets the built-in commands aim at nothing but the ids on the page. */
@@ -29,7 +29,7 @@ export function withPageTargets(request: StepRequest): StepRequest {
   const { ids } = request;
   if (!ids || !request.schema) return request;
   const schema = structuredClone(request.schema);
-  const { actions } = (schema as unknown as Reply).properties;
+  const { actions } = (schema as unknown as ReplySchema).properties;
   const commands = 'anyOf' in actions.items ? actions.items.anyOf : [actions.items];
   const usable = commands.filter((command) => narrow(command, ids));
   if (!usable.length) return request;

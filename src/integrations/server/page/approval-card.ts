@@ -1,4 +1,4 @@
-import type { Approval } from '../shapes.ts';
+import type { Approval } from '../schemas.ts';
 import type { Api } from './api.ts';
 import { button, h, problemLine, tag } from './dom.ts';
 import { describeAction } from './wording.ts';

@@ -1,8 +1,8 @@
-import type { Figures } from '../figures.ts';
+import type { Statistics } from '../statistics.ts';
 import { h } from './dom.ts';
 import { moment } from './wording.ts';
 
-type Period = Figures['series'][number];
+type Period = Statistics['series'][number];
 
 export const SPANS = {
   hour: { label: 'Last 24 hours', ms: 3_600_000, count: 24 },

@@ -1,4 +1,4 @@
-import type { Status } from '../shapes.ts';
+import type { Status } from '../schemas.ts';
 import type { Api } from './api.ts';
 import { button, fill, h, problemLine } from './dom.ts';
 

@@ -1,13 +1,13 @@
 import { clip, plural } from '../../../core/text.ts';
-import { dollars, duration } from '../../../report/figures.ts';
-import type { Figures } from '../figures.ts';
-import type { RunSummary } from '../shapes.ts';
+import { dollars, duration } from '../../../report/format.ts';
+import type { RunListItem } from '../schemas.ts';
+import type { Statistics } from '../statistics.ts';
 import type { Api } from './api.ts';
 import { type By, chart, SPANS } from './chart.ts';
 import { button, fill, h, problemLine, tag } from './dom.ts';
 import { moment, percent } from './wording.ts';
 
-type Listing = { runs: RunSummary[]; total: number; unreadable: unknown[] };
+type RunListing = { runs: RunListItem[]; total: number; unreadable: unknown[] };
 
 const PAGE = 50;
 
@@ -45,7 +45,7 @@ export class History {
     });
   }
 
-  #showFigures({ runs, since, successRate, costUsd, unpricedRuns, meanDurationMs, series }: Figures, by: By): void {
+  #showFigures({ runs, since, successRate, costUsd, unpricedRuns, meanDurationMs, series }: Statistics, by: By): void {
     const totals = [
       [since ? `Runs since ${moment(since)}` : 'Runs', String(runs)],
       ['Success rate', percent(successRate)],
@@ -66,7 +66,7 @@ export class History {
     );
   }
 
-  #showList({ runs, total, unreadable }: Listing): void {
+  #showList({ runs, total, unreadable }: RunListing): void {
     const more = (): Promise<void> => {
       this.#limit += PAGE;
       return this.load();
@@ -84,7 +84,7 @@ export class History {
   }
 }
 
-function row({ id, goal, status, startedAt, stepCount, durationMs, usage }: RunSummary): HTMLElement {
+function row({ id, goal, status, startedAt, stepCount, durationMs, usage }: RunListItem): HTMLElement {
   const link = h('a', { href: status === 'running' ? '#/' : `#/runs/${encodeURIComponent(id)}` }, clip(goal, 140));
   const cells = [link, tag(status), moment(startedAt), String(stepCount), duration(durationMs), dollars(usage.costUsd)];
   return h('tr', {}, ...cells.map((cell) => h('td', {}, cell)));

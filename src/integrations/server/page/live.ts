@@ -1,22 +1,22 @@
 import type { Run } from '../../../core/run.ts';
 import type { ServiceEvent } from '../feed.ts';
-import type { Status } from '../shapes.ts';
+import type { Status } from '../schemas.ts';
 import type { Api } from './api.ts';
 import { approvalCard } from './approval-card.ts';
 import { Composer } from './composer.ts';
 import { h } from './dom.ts';
+import { RunState } from './run-state.ts';
 import { RunView } from './run-view.ts';
-import { Story } from './story.ts';
 
 /** Where a goal is given and watched. It shows whichever run needs a person, or else the conversation's. */
 export class Live {
   readonly #composer: Composer;
   readonly #approvals = h('div', { className: 'stack', ariaLive: 'polite' });
   readonly #cards = new Map<string, HTMLElement>();
-  readonly #stories = new Map<string, Story>();
+  readonly #stories = new Map<string, RunState>();
   readonly #view: RunView;
   readonly element: HTMLElement;
-  #shown: Story | undefined;
+  #shown: RunState | undefined;
 
   constructor(private readonly api: Api) {
     this.#composer = new Composer(api, () => this.#shown?.id);
@@ -37,11 +37,11 @@ export class Live {
     this.#composer.show(status);
     this.#showApprovals(status);
     for (const { id, goal } of runs)
-      if (!this.#stories.has(id)) this.#stories.set(id, Object.assign(new Story(id), { goal }));
+      if (!this.#stories.has(id)) this.#stories.set(id, Object.assign(new RunState(id), { goal }));
 
     const chat = runs.find(({ kind }) => kind === 'chat');
     const id = approvals[0]?.runId ?? chat?.id ?? question?.runId ?? runs[0]?.id;
-    if (id) this.#shown = this.#stories.get(id) ?? new Story(id);
+    if (id) this.#shown = this.#stories.get(id) ?? new RunState(id);
     const shown = this.#shown;
     const isActive = (id: string): boolean => runs.some((run) => run.id === id);
     for (const id of this.#stories.keys()) if (!isActive(id)) this.#stories.delete(id);
@@ -63,7 +63,7 @@ export class Live {
       this.#cards.set(approval.id, this.#approvals.appendChild(approvalCard(this.api, approval)));
   }
 
-  async #catchUp(story: Story): Promise<void> {
+  async #catchUp(story: RunState): Promise<void> {
     try {
       story.end(await this.api.json<Run>(`runs/${encodeURIComponent(story.id)}`));
     } catch (error) {

@@ -3,8 +3,8 @@ import { Api } from './api.ts';
 import { fill, h, problemLine } from './dom.ts';
 import { History } from './history.ts';
 import { Live } from './live.ts';
+import { RunState } from './run-state.ts';
 import { RunView } from './run-view.ts';
-import { Story } from './story.ts';
 
 const TOKEN_KEY = 'tabwright-token';
 
@@ -94,7 +94,7 @@ function pastRun(api: Api, encodedId: string): HTMLElement {
   void attempt(async () => {
     const run = await api.json<Run>(`runs/${encodedId}`);
     const view = new RunView(api);
-    view.show(new Story(run.id).end(run));
+    view.show(new RunState(run.id).end(run));
     holder.append(view.element);
   });
   return holder;

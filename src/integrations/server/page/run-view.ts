@@ -2,10 +2,10 @@ import type { Action, ActionResult } from '../../../core/action.ts';
 import type { PageElement, Screenshot } from '../../../core/observation.ts';
 import type { Step } from '../../../core/step.ts';
 import { clip, plural } from '../../../core/text.ts';
-import { dollars, duration, spending } from '../../../report/figures.ts';
+import { dollars, duration, spending } from '../../../report/format.ts';
 import type { Api } from './api.ts';
 import { button, fill, h, problemLine, tag } from './dom.ts';
-import type { Story } from './story.ts';
+import type { RunState } from './run-state.ts';
 import { describeAction } from './wording.ts';
 
 /** A run's steps, beside the screenshot of the one that is chosen: by default the latest. */
@@ -15,7 +15,7 @@ export class RunView {
   readonly #screen = h('figure', 'card screen');
   readonly #problem = problemLine();
   readonly element: HTMLElement;
-  #story: Story | undefined;
+  #story: RunState | undefined;
   #chosen: number | undefined;
 
   /** `above` goes over the steps. */
@@ -28,7 +28,7 @@ export class RunView {
   }
 
   /** With `latest`, the choice of a step is given up. */
-  show(story: Story | undefined, latest = false): void {
+  show(story: RunState | undefined, latest = false): void {
     if (story !== this.#story || latest) this.#chosen = undefined;
     this.#story = story;
     const steps = story?.steps ?? [];
@@ -42,7 +42,7 @@ export class RunView {
     this.#showScreen(steps[chosen], chosen, this.#chosen === undefined ? story?.screenshot : undefined);
   }
 
-  #showHead({ id, goal, run, rejection, steps, costUsd }: Story): void {
+  #showHead({ id, goal, run, rejection, steps, costUsd }: RunState): void {
     const spent = run ? [duration(run.durationMs), spending(run.usage)] : costUsd ? [dollars(costUsd)] : [];
     const save = (): Promise<void> => this.#problem.attempt(() => this.#saveReport(id));
     fill(

@@ -4,8 +4,8 @@ import type { Action, Target } from '../../../core/action.ts';
 import type { Observation } from '../../../core/observation.ts';
 import { elementSchema } from '../../../store/runs.ts';
 import type { Conversation } from '../conversation.ts';
-import type { Settings } from '../options.ts';
-import { Refusal } from '../refusal.ts';
+import { HttpError } from '../http-error.ts';
+import type { ServiceSettings } from '../options.ts';
 import { type Route, route } from '../route.ts';
 
 const observation = z.looseObject({
@@ -31,7 +31,7 @@ const aim = {
 
 const STATUSES: Record<string, number> = { invalid: 400, policy: 403, browser: 503 };
 
-export function browserRoutes({ evaluate, agent }: Settings, conversation: Conversation): Route[] {
+export function browserRoutes({ evaluate, agent }: ServiceSettings, conversation: Conversation): Route[] {
   const act = async (action: Action): Promise<Response> => {
     const result = await conversation.act(action);
     return Response.json(result, { status: result.ok ? 200 : (STATUSES[result.error?.kind ?? ''] ?? 422) });
@@ -77,7 +77,7 @@ export function browserRoutes({ evaluate, agent }: Settings, conversation: Conve
       reply,
       handle({ code }) {
         if (evaluate || agent.actions.get('evaluate')) return act({ command: 'evaluate', code });
-        throw new Refusal('forbidden', 'evaluate is off. Start the service with the evaluate option to allow it.');
+        throw new HttpError('forbidden', 'evaluate is off. Start the service with the evaluate option to allow it.');
       },
     }),
   ];
@@ -86,6 +86,6 @@ export function browserRoutes({ evaluate, agent }: Settings, conversation: Conve
 function aimed({ selector, target, ...fields }: { selector?: string; target?: Target }): { target: Target } {
   const given = selector ? { selector } : target;
   if (!given || (selector && target))
-    throw new Refusal('invalid', 'Give either a target, such as "e12" or visible text, or a CSS selector.');
+    throw new HttpError('invalid', 'Give either a target, such as "e12" or visible text, or a CSS selector.');
   return { ...fields, target: given };
 }

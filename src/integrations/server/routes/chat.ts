@@ -3,12 +3,12 @@ import { runOptions } from '../../../agent/options.ts';
 import type { Action } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { actionSchema } from '../../../store/runs.ts';
-import type { Shared } from '../bench.ts';
 import { type Conversation, messageSchema } from '../conversation.ts';
+import { HttpError } from '../http-error.ts';
 import { CONFIRM_MODES } from '../options.ts';
-import { Refusal } from '../refusal.ts';
 import { type Route, route } from '../route.ts';
-import { DONE, done, outlineOf, runOutline, type Status, status, unreadable, variables, words } from '../shapes.ts';
+import { DONE, done, outlineOf, runOutline, type Status, status, unreadable, variables, words } from '../schemas.ts';
+import type { Shared } from '../service-context.ts';
 
 export function chatRoutes(shared: Shared, conversation: Conversation, statusNow: () => Status): Route[] {
   const { settings, activity, feed } = shared;
@@ -107,7 +107,7 @@ export function chatRoutes(shared: Shared, conversation: Conversation, statusNow
     try {
       return settings.agent.actions.parse(given);
     } catch (error) {
-      throw new Refusal('invalid', messageOf(error));
+      throw new HttpError('invalid', messageOf(error));
     }
   }
 }
@@ -116,6 +116,6 @@ function schemaFrom(json: Record<string, unknown>): z.ZodType {
   try {
     return z.fromJSONSchema(json);
   } catch (error) {
-    throw new Refusal('invalid', `output is not a JSON Schema that can be used: ${messageOf(error)}`);
+    throw new HttpError('invalid', `output is not a JSON Schema that can be used: ${messageOf(error)}`);
   }
 }

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Store } from '../../../core/store.ts';
 import { readRecord } from '../../../store/records.ts';
 import type { Metrics } from '../../../telemetry/metrics.ts';
-import { figuresOf, figuresSchema } from '../figures.ts';
 import type { PastRuns } from '../past-runs.ts';
 import { type Route, route } from '../route.ts';
-import { DONE, done } from '../shapes.ts';
+import { DONE, done } from '../schemas.ts';
+import { statisticsOf, statisticsSchema } from '../statistics.ts';
 
 const KEY = 'metrics/reset';
 const reset = { name: 'reset', version: 1, schema: z.object({ version: z.literal(1), since: z.string() }) };
@@ -17,10 +17,10 @@ export function metricRoutes(store: Store, past: PastRuns, counters: Metrics): R
       path: '/api/metrics',
       summary: 'Success rate, tokens and cost of the stored runs since the last reset',
       input: z.object({ by: z.enum(['day', 'hour']).default('day') }),
-      reply: figuresSchema,
+      reply: statisticsSchema,
       async handle({ by }) {
         const [{ runs }, last] = await Promise.all([past.list(), readRecord(store, KEY, reset)]);
-        return figuresOf(runs, last?.since ?? null, by);
+        return statisticsOf(runs, last?.since ?? null, by);
       },
     }),
     route({

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Store } from '../../../core/store.ts';
 import { runReport } from '../../../report/run-report.ts';
 import { Collection } from '../collection.ts';
+import { HttpError } from '../http-error.ts';
 import type { PastRuns } from '../past-runs.ts';
-import { Refusal } from '../refusal.ts';
 import { type Route, route } from '../route.ts';
-import { DONE, done, unreadable } from '../shapes.ts';
+import { DONE, done, unreadable } from '../schemas.ts';
 
 const listed = z.object({
   id: z.string().describe('That of its run'),
@@ -30,7 +30,8 @@ export function reportRoutes(store: Store, past: PastRuns): Route[] {
       reply: listed,
       async handle({ runId }) {
         const id = runId ?? (await past.list()).runs.find(({ status }) => status !== 'running')?.id;
-        if (id === undefined) throw new Refusal('not_found', 'There is no run to report on yet. Send a message first.');
+        if (id === undefined)
+          throw new HttpError('not_found', 'There is no run to report on yet. Send a message first.');
         const run = await past.get(id);
         const path = `/api/reports/${encodeURIComponent(id)}`;
         const report = { id, createdAt: new Date().toISOString(), goal: run.goal, status: run.status, path };

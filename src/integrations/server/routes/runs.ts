@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { runFormat } from '../../../store/runs.ts';
 import type { PastRuns } from '../past-runs.ts';
 import { type Route, route } from '../route.ts';
-import { runSummary, unreadable } from '../shapes.ts';
+import { runSummary, unreadable } from '../schemas.ts';
 
 export function runRoutes(past: PastRuns): Route[] {
   return [

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Conversation } from '../conversation.ts';
 import { type Route, route } from '../route.ts';
 import { type SavedTests, testSchema } from '../saved-tests.ts';
-import { DONE, done, outlineOf, runOutline, unreadable, variables, words } from '../shapes.ts';
+import { DONE, done, outlineOf, runOutline, unreadable, variables, words } from '../schemas.ts';
 
 const listed = testSchema.omit({ recording: true, code: true });
 const BY_ID = 'expected the id of a generated test; code that is sent is never run';

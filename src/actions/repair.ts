@@ -1,0 +1,106 @@
+// Reads an action as models really write one. Only slips with one possible meaning are mended.
+import { z } from 'zod';
+
+type Fields = Record<string, unknown>;
+
+const COMMAND_FIELDS = ['command', 'action', 'type', 'name', 'tool'];
+
+const COMMAND_ALIASES: Record<string, string> = {
+  fill: 'type',
+  input: 'type',
+  input_text: 'type',
+  goto: 'navigate',
+  go_to_url: 'navigate',
+  go_back: 'back',
+  select_option: 'select',
+  press_key: 'press',
+  done: 'finish',
+};
+
+/** For each field, the other names that it arrives under. */
+const FIELD_ALIASES: Record<string, string[]> = {
+  target: ['target_id', 'targetId', 'element', 'element_id', 'elementId', 'id', 'ref'],
+  text: ['value', 'query'],
+  value: ['option', 'text'],
+  files: ['file', 'path'],
+  message: ['text', 'answer', 'reason'],
+  tab: ['tab_id', 'id', 'target'],
+  status: ['success'],
+};
+
+const STATUSES: Record<string, string> = {
+  success: 'succeeded',
+  done: 'succeeded',
+  completed: 'succeeded',
+  failure: 'failed',
+  fail: 'failed',
+  true: 'succeeded',
+  false: 'failed',
+};
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Splits an action into its command and its fields, wherever the model put them. */
+export function splitCommand(input: Fields, known: string[]): { command: string | undefined; fields: Fields } {
+  const canonical = (name: string): string => {
+    const snake = name
+      .trim()
+      .replace(/([a-z])([A-Z])/g, '$1_$2')
+      .replace(/[\s-]+/g, '_')
+      .toLowerCase();
+    return [name, snake, COMMAND_ALIASES[snake]].find((each) => each !== undefined && known.includes(each)) ?? name;
+  };
+  const field = COMMAND_FIELDS.find((name) => typeof input[name] === 'string');
+  if (field) {
+    const { [field]: name, ...rest } = input;
+    const [only, ...others] = Object.keys(rest);
+    const wrapped =
+      only && !others.length && /^(args|arguments|params|parameters)$/.test(only) ? rest[only] : undefined;
+    return { command: canonical(name as string), fields: isRecord(wrapped) ? wrapped : rest };
+  }
+  const [entry, ...others] = Object.entries(input);
+  return entry && !others.length && isRecord(entry[1])
+    ? { command: canonical(entry[0]), fields: entry[1] }
+    : { command: undefined, fields: input };
+}
+
+/** The fields that `schema` knows, under their right names and with their right types. */
+export function repairFields(fields: Fields, schema: z.ZodObject, builtIn: boolean): Fields {
+  const mended: Fields = {};
+  for (const [name, type] of Object.entries<z.ZodType>(schema.shape)) {
+    const aliases = builtIn ? (FIELD_ALIASES[name] ?? []).filter((alias) => !(alias in schema.shape)) : [];
+    const given = [name, ...aliases].map((key) => fields[key]).find((value) => value !== undefined);
+    const options = builtIn && (name === 'target' || name === 'to') ? targetReadings(given) : readings(given);
+    const fitting = options.findIndex((value) => z.safeParse(type, value).success);
+    const value = fitting < 0 ? given : options[fitting];
+    if (value !== undefined) mended[name] = value;
+  }
+  return mended;
+}
+
+function readings(value: unknown): unknown[] {
+  // Strict structured output writes an absent field as null.
+  if (value === null) return [null, undefined];
+  if (typeof value === 'number' || typeof value === 'boolean')
+    return [value, String(value), STATUSES[String(value)] ?? value];
+  if (typeof value !== 'string') return [value];
+  const word = value.trim().toLowerCase();
+  const parsed = word === 'true' || word === 'false' ? word === 'true' : word ? Number(word) : value;
+  return [value, word, parsed, STATUSES[word] ?? value, [value]];
+}
+
+function targetReadings(value: unknown): unknown[] {
+  if (value === null || value === '') return [undefined];
+  if (typeof value === 'number') return [`e${value}`];
+  if (isRecord(value))
+    return [
+      typeof value.id === 'string'
+        ? value.id
+        : Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)),
+    ];
+  // The whole tag may be copied from the observation.
+  const id = typeof value === 'string' ? /^\[(e\d+)\b|^(e\d+)(?: [a-z]+ "|$)/.exec(value.trim()) : null;
+  return [id ? (id[1] ?? id[2]) : value];
+}

@@ -1,0 +1,136 @@
+// Whether something that has a box is actually drawn.
+import { lineage, parentOf } from './flat-tree.ts';
+
+const styles = new WeakMap<Element, CSSStyleDeclaration>();
+
+/** A computed style is live, so one serves for as long as its element does. */
+export function styleOf(element: Element): CSSStyleDeclaration {
+  let style = styles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    styles.set(element, style);
+  }
+  return style;
+}
+
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+const FAR = 1e9;
+export const EVERYWHERE: Box = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
+
+export function viewportBox(): Box {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/** All that scrolling the window can bring into view. */
+export function documentBox(): Box {
+  const root = document.scrollingElement ?? document.documentElement;
+  const width = Math.max(root.scrollWidth, innerWidth);
+  const rightToLeft = getComputedStyle(document.body ?? root).direction === 'rtl';
+  const left = -scrollX - (rightToLeft ? width - innerWidth : 0);
+  return { left, top: -scrollY, right: left + width, bottom: Math.max(root.scrollHeight, innerHeight) - scrollY };
+}
+
+export function intersect(a: Box, b: Box): Box {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/** Whether more than a sliver of `a` lies in `b`. Screen-reader text is left one pixel. */
+export function overlaps(a: Box, b: Box): boolean {
+  return (
+    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1
+  );
+}
+
+export function isClippedAway(style: CSSStyleDeclaration): boolean {
+  const edges = /^rect\((\S+)px, (\S+)px, (\S+)px, (\S+)px/.exec(style.clip)?.slice(1).map(Number);
+  if (edges) {
+    const [top = 0, right = 0, bottom = 0, left = 0] = edges;
+    return right - left <= 1 || bottom - top <= 1;
+  }
+  return /^(inset\((50|100)%|circle\(0(px|%)|polygon\((0px 0px(, |\)))+$)/.test(style.clipPath);
+}
+
+const SMALLEST_FONT_PX = 4;
+
+/** Whether text directly inside `element` leaves a mark that a person could read. */
+export function hasVisibleText(element: Element, style = styleOf(element)): boolean {
+  if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < SMALLEST_FONT_PX) return false;
+  if (element instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
+  const colour = style.webkitTextFillColor;
+  if (!isTransparent(colour) && colour !== backdropOf(element)) return true;
+  if (style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return true;
+  return mayShowThrough(element, isTransparent(colour));
+}
+
+function isTransparent(colour: string): boolean {
+  return colour.startsWith('rgba') ? /, 0(\.0[0-4]\d*)?\)$/.test(colour) : colour.endsWith('/ 0)');
+}
+
+let backdrops: Map<Element, string> | undefined;
+
+/** The page cannot change while `work` runs, so each background need be read only once. */
+export function rememberingBackdrops<T>(work: () => T): T {
+  backdrops = new Map();
+  try {
+    return work();
+  } finally {
+    backdrops = undefined;
+  }
+}
+
+/** The background colour behind an element. */
+function backdropOf(element: Element | null): string {
+  if (!element) return 'rgb(255, 255, 255)';
+  let colour = backdrops?.get(element);
+  if (colour === undefined) {
+    colour = styleOf(element).backgroundColor;
+    if (colour === 'rgba(0, 0, 0, 0)') colour = backdropOf(parentOf(element));
+    backdrops?.set(element, colour);
+  }
+  return colour;
+}
+
+/** Text of its background's colour can still be read over a picture, or over whatever a positioned box lies on. */
+function mayShowThrough(element: Element, transparent: boolean): boolean {
+  for (const at of lineage(element)) {
+    const style = styleOf(at);
+    if (style.backgroundClip === 'text' || (!transparent && style.backgroundImage !== 'none')) return true;
+    if (!transparent && style.backgroundColor !== 'rgba(0, 0, 0, 0)') return false;
+    if (!transparent && (style.position !== 'static' || style.mixBlendMode !== 'normal')) return true;
+  }
+  return false;
+}
+
+/** An element that is fading in counts as drawn. */
+export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
+  const { opacity } = style;
+  if (opacity === '1' || Number(opacity) >= 0.05) return false;
+  return !element.getAnimations().some((animation) => {
+    const last = (animation.effect as KeyframeEffect | null)?.getKeyframes().at(-1);
+    return animation.playState === 'running' && Number(last?.opacity ?? 1) > 0;
+  });
+}
+
+/** Two rare ways to hide everything inside an element. */
+export function isVeiled({ filter, contentVisibility }: CSSStyleDeclaration): boolean {
+  return contentVisibility === 'hidden' || /opacity\(0(\.0[0-4]\d*)?\)/.test(filter);
+}
+
+/** A quick test for one element, outside a walk. */
+export function isDrawn(element: Element): boolean {
+  if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+  const box = element.getBoundingClientRect();
+  return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && !isClippedAway(styleOf(element));
+}

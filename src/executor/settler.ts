@@ -1,0 +1,109 @@
+// Waits for what an action caused, and for nothing else.
+
+import type { FrameContext } from '../browser/frame-context.ts';
+import type { PendingActivity } from '../browser/pending-activity.ts';
+import type { Tab } from '../browser/tab.ts';
+import { abortable, checkSignal, pause, within } from '../core/deadline.ts';
+import { isKind } from '../core/errors.ts';
+
+/** Timers and animations are followed for this long after the last input or response. */
+const LONGEST_TIMERS_MS = 2_500;
+/** A spinner that the action brought up is watched for this long. */
+const LONGEST_BUSY_MS = 2_500;
+const DOWNLOAD_START_MS = 3_000;
+const POLL_MS = 25;
+/** A page whose scripts cannot run never answers a tick. */
+const TICK_PATIENCE_MS = 2_000;
+
+/** Follows one action in one tab, from just before its input until the page is still. */
+export class Settler {
+  readonly activity: PendingActivity;
+  readonly #armed = new Set<FrameContext>();
+  readonly #busyBefore = new WeakMap<FrameContext, number>();
+  #downloadsExpected = 0;
+
+  constructor(
+    readonly tab: Tab,
+    /** How many downloads have begun since the action did. */
+    private readonly downloadsBegun: () => number,
+  ) {
+    this.activity = tab.traffic.begin();
+    if (tab.dialog) for (const world of tab.armed) this.#armed.add(world);
+  }
+
+  /** Starts following the timers of a document that is about to get input, and of those around it. */
+  async arm(world: FrameContext): Promise<void> {
+    const worlds = [];
+    for (let at: FrameContext | undefined = world; at; at = at.owner?.world) if (!this.#armed.has(at)) worlds.push(at);
+    await Promise.all(
+      worlds.map(async (each) => {
+        this.#armed.add(each);
+        const [busy] = await Promise.all([each.call('busySigns'), each.timers('arm')]);
+        this.#busyBefore.set(each, busy);
+      }),
+    );
+  }
+
+  /** Returns early when a dialog opens or the tab closes. `frames` is how often the page must draw first. */
+  async settle(signal: AbortSignal, frames: number): Promise<void> {
+    const { tab, activity: wake } = this;
+    let timersUntil = performance.now() + LONGEST_TIMERS_MS;
+    let busyUntil = timersUntil;
+    for (let draws = frames; !tab.dialog && !tab.closed; ) {
+      checkSignal(signal);
+      if (!wake.idle) {
+        await wake.change(POLL_MS);
+        timersUntil = performance.now() + LONGEST_TIMERS_MS;
+        busyUntil = performance.now() + (wake.overdue ? 0 : LONGEST_BUSY_MS);
+        // What a new page loads lazily is asked for only after its first frame.
+        draws = wake.navigated ? 2 : 1;
+        continue;
+      }
+      const state = await abortable(this.#tick(draws), signal);
+      draws = 0;
+      if (!wake.idle || !state) continue;
+      const now = performance.now();
+      if (state.wait && now < timersUntil) {
+        await pause(Math.min(state.wait, POLL_MS), signal);
+        draws = state.wait <= POLL_MS ? 1 : 0;
+      } else if (state.busy && now < busyUntil) await pause(POLL_MS, signal);
+      else return;
+    }
+  }
+
+  /** While a dialog is open the timers stay wrapped, for the answer's sake. */
+  end(): void {
+    this.tab.traffic.end(this.activity);
+    for (const world of this.#armed) this.tab.armed.add(world);
+    if (!this.tab.dialog) this.tab.disarm();
+  }
+
+  /** Nothing is returned when the page changed while it was being asked. */
+  async #tick(frames: number): Promise<{ wait: number; busy: boolean } | undefined> {
+    try {
+      const main = await this.tab.world();
+      const worlds = [...new Set([main, ...this.#armed])].filter((world) => world.alive);
+      const states = await Promise.all(worlds.map((world) => this.#tickIn(world, frames)));
+      const downloads = states.reduce((sum, state) => sum + state.downloads, 0);
+      if (downloads > Math.max(this.downloadsBegun(), this.#downloadsExpected))
+        this.activity.expect('download', DOWNLOAD_START_MS);
+      this.#downloadsExpected = downloads;
+      return { wait: Math.max(0, ...states.map((state) => state.wait)), busy: states.some((state) => state.busy) };
+    } catch (error) {
+      // A page holds its answers back while it is being replaced.
+      if (isKind(error, 'stale', 'dialog') || this.tab.closed || (isKind(error, 'timeout') && !this.activity.idle))
+        return undefined;
+      throw error;
+    }
+  }
+
+  async #tickIn(world: FrameContext, frames: number): Promise<{ wait: number; downloads: number; busy: boolean }> {
+    if (!this.#armed.has(world)) await within(TICK_PATIENCE_MS, world.call('parsed'));
+    // With no frame to wait for, both questions go out together.
+    const ticked = within(TICK_PATIENCE_MS, world.timers('tick', frames));
+    const countSigns = (): Promise<number> => world.call('busySigns');
+    const [tick, signs] = await Promise.all([ticked, frames ? ticked.then(countSigns) : countSigns()]);
+    const busy = signs > (this.#busyBefore.get(world) ?? 0);
+    return { wait: 0, downloads: 0, ...tick, busy };
+  }
+}

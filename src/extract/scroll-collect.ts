@@ -1,0 +1,100 @@
+// Scrolls through a page and its panes, for the rows that exist only once they are scrolled to.
+import type { Action, ActionResult } from '../core/action.ts';
+import type { Observation } from '../core/observation.ts';
+import { lostFrom, PageText, type PageView } from './page-text.ts';
+
+/** The means to look at the page and to act on it. */
+export interface Browsing {
+  look(): Promise<Observation>;
+  /** Throws when the action fails. */
+  perform(action: Action): Promise<ActionResult>;
+}
+
+/** In screens: to the very end. */
+const FAR = 100_000;
+/** A clock or a "Loading" line may go without the list being one that drops its rows. */
+const MOST_PASSING_LINES = 2;
+const MOST_SCREENS = 500;
+
+const PAGE_ROOM = /^Scrolls: (.*)/m;
+const PANE_ROOM = /^[ -]*\[(e\d+) .* scrolls ([^"\]]*)\]:$/gm;
+
+/** What scrolls up or down: a pane by its id, or the page itself. */
+function scrollersIn({ text }: Observation): Array<{ target?: string; atTop: boolean }> {
+  const page = PAGE_ROOM.exec(text.split('\n\n', 1)[0] ?? '')?.[1] ?? '';
+  const rooms = [...text.matchAll(PANE_ROOM)].map(([, target, room = '']) => ({ target, room }));
+  return [...rooms, { target: undefined, room: page }]
+    .filter(({ room }) => /up|down/.test(room))
+    .map(({ target, room }) => ({ target, atTop: !room.includes('up') }));
+}
+
+/** One pass over a page. Its `text` holds what was seen, even if the pass is cut short. */
+export class ScrollCollector {
+  readonly text: PageText;
+  #view: PageView;
+  #latest: Observation;
+
+  constructor(
+    private readonly browsing: Browsing,
+    first: Observation,
+    /** How often a list may load more of itself. */
+    private readonly mostLoads: number,
+  ) {
+    this.#latest = first;
+    this.text = new PageText(first);
+    this.#view = this.text.lines;
+  }
+
+  /** Resolves with why there may be more, if there may. */
+  async run(): Promise<string | undefined> {
+    const scrollers = scrollersIn(this.#latest);
+    for (const { target, atTop } of scrollers) if (!atTop) await this.#scroll(target, 'up', FAR);
+    this.text.lines = this.#view;
+    let shortfall = scrollersIn(this.#latest).every(({ atTop }) => atTop)
+      ? undefined
+      : 'A list has more above what was read.';
+    for (const { target } of scrollers) {
+      if (!(await this.#leap(target))) shortfall = 'A list was still going on when scrolling stopped.';
+    }
+    return shortfall;
+  }
+
+  /** Goes straight to the end, for as long as that only adds to the page. Resolves with whether the end was reached. */
+  async #leap(target: string | undefined): Promise<boolean> {
+    const top = this.#view;
+    let loads = 0;
+    for (let before = top; loads <= this.mostLoads && (await this.#scroll(target, 'down', FAR)); before = this.#view) {
+      if (lostFrom(before, this.#view).length > MOST_PASSING_LINES) return this.#walk(target);
+      loads++;
+    }
+    this.text.extend(top, this.#view);
+    await this.#scroll(target, 'up', FAR);
+    return loads <= this.mostLoads;
+  }
+
+  /** A screen at a time, for a list that drops the rows that are out of view. */
+  async #walk(target: string | undefined): Promise<boolean> {
+    await this.#scroll(target, 'up', FAR);
+    if (!this.text.stitched) this.text.lines = this.#view;
+    for (let screens = 0; screens < MOST_SCREENS; screens++) {
+      const before = this.#view;
+      if (!(await this.#scroll(target, 'down'))) return true;
+      this.text.stitch(before, this.#view);
+    }
+    return false;
+  }
+
+  /** Resolves with whether it moved. */
+  async #scroll(target: string | undefined, direction: 'up' | 'down', amount?: number): Promise<boolean> {
+    const { pageChanged } = await this.browsing.perform({
+      command: 'scroll',
+      direction,
+      ...(target && { target }),
+      ...(amount && { amount }),
+    });
+    if (!pageChanged) return false;
+    this.#latest = await this.browsing.look();
+    this.#view = this.text.view(this.#latest);
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+// Decides, before a call is made, whether the run's limits leave room for it and how long its reply may be.
+import { TabwrightError } from '../core/errors.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import type { Meter } from '../core/usage.ts';
+import { textOf } from './messages.ts';
+import type { Tariff } from './prices.ts';
+
+/** A screenshot is at most 1,024 pixels square, and the large providers count a token for 750 pixels or more. */
+const IMAGE_TOKENS = 1_400;
+const TOKENS_PER_MESSAGE = 8;
+/** A reply that has to be shorter than this is not worth asking for. */
+const FEWEST_OUTPUT_TOKENS = 64;
+/** The cap when the limits leave more room: APIs refuse one that is above the model's own. */
+const MOST_OUTPUT_TOKENS = 8_192;
+
+export function estimateInput({ system, messages, schema }: ModelRequest): number {
+  const images = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'image');
+  const text = [system, textOf(messages), JSON.stringify(schema) ?? ''].join('\n');
+  return estimateTokens(text) + images.length * IMAGE_TOKENS + (messages.length + 1) * TOKENS_PER_MESSAGE;
+}
+
+/** A call that is about to be made. */
+export interface PlannedCall {
+  model: string;
+  inputTokens: number;
+  /** Of each model that may answer it. */
+  tariffs: Tariff[];
+}
+
+/** The most tokens that the reply may have, if a limit bounds them. Throws an error of kind `limit` if there is no room. */
+export function outputBudget(meter: Meter, { model, inputTokens, tariffs }: PlannedCall): number | undefined {
+  const { left, limits } = meter;
+  const byTokens = left.tokens - inputTokens;
+  if (byTokens < FEWEST_OUTPUT_TOKENS)
+    throw stop(
+      'maxTokens',
+      `${limits.maxTokens} tokens: the next call needs about ${inputTokens + FEWEST_OUTPUT_TOKENS}, and ${Math.max(0, left.tokens)} are left`,
+    );
+  const byCost = Math.min(...tariffs.map((tariff) => affordableOutput(tariff, inputTokens, left.usd)));
+  if (byCost < FEWEST_OUTPUT_TOKENS)
+    throw stop(
+      'maxCostUsd',
+      `$${limits.maxCostUsd}: the next call could cost more than the $${Number(Math.max(0, left.usd).toPrecision(3))} that is left`,
+    );
+  if (left.ms < meter.quickestMs(model))
+    throw stop(
+      'timeoutMs',
+      `time: ${Math.max(0, Math.round(left.ms))} ms are left, and no call to ${model} has been as quick`,
+    );
+  const bounded = Number.isFinite(left.tokens) || Number.isFinite(left.usd);
+  return bounded ? Math.floor(Math.min(byTokens, byCost, MOST_OUTPUT_TOKENS)) : undefined;
+}
+
+function affordableOutput(tariff: Tariff, inputTokens: number, usd: number): number {
+  // Writing to a cache can cost more than plain input.
+  const input = Math.max(
+    ...[0, inputTokens].map((cacheWriteTokens) => tariff({ inputTokens, cacheWriteTokens, outputTokens: 0 })),
+  );
+  if (input > usd) return 0;
+  const perToken = (tariff({ inputTokens, outputTokens: 1_000 }) - tariff({ inputTokens, outputTokens: 0 })) / 1_000;
+  return perToken > 0 ? (usd - input) / perToken : Number.POSITIVE_INFINITY;
+}
+
+function stop(option: string, limit: string): TabwrightError {
+  return new TabwrightError('limit', `Stopped at the limit of ${limit}. Raise limits.${option} to allow more.`);
+}

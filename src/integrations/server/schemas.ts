@@ -1,0 +1,74 @@
+// What several routes take or give.
+import { z } from 'zod';
+import { performedIn } from '../../core/performed.ts';
+import type { Run } from '../../core/run.ts';
+import { actionSchema, elementSchema, usageSchema } from '../../store/runs.ts';
+import { CONFIRM_MODES } from './options.ts';
+
+export const words = (what: string): z.ZodString =>
+  z.string(`expected ${what}, as text`).trim().min(1, `expected ${what}`);
+
+export const variables = z
+  .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'expected a string, number or boolean'))
+  .describe('Values for {{name}}');
+
+export const failure = z.object({ kind: z.string(), message: z.string() });
+export const done = z.object({ ok: z.literal(true) });
+export const DONE = { ok: true } as const;
+
+/** Records that could not be read. They are left as they are, and hide none of the others. */
+export const unreadable = z.array(z.object({ id: z.string(), error: failure }));
+
+export const runSummary = z.object({
+  id: z.string(),
+  goal: z.string(),
+  status: z.enum(['succeeded', 'failed', 'stopped', 'paused', 'running']),
+  message: z.string(),
+  error: failure.optional(),
+  submitted: z.enum(['no', 'yes', 'unknown']),
+  startedAt: z.string(),
+  durationMs: z.number(),
+  stepCount: z.number(),
+  usage: usageSchema,
+});
+export type RunListItem = z.output<typeof runSummary>;
+
+export const runOutline = runSummary.extend({
+  output: z.unknown().optional(),
+  actions: z.array(z.object({ action: z.unknown(), ok: z.boolean(), message: z.string() })),
+});
+
+export function summaryOf(run: Run): RunListItem {
+  const { id, goal, status, message, error, submitted, startedAt, durationMs, steps, usage } = run;
+  return { id, goal, status, message, error, submitted, startedAt, durationMs, stepCount: steps.length, usage };
+}
+
+/** A run without its observations and screenshots, which are most of its size. */
+export function outlineOf(run: Run): z.output<typeof runOutline> {
+  const actions = performedIn(run.steps).map(({ action, result: { ok, message } }) => ({ action, ok, message }));
+  return { ...summaryOf(run), output: run.output, actions };
+}
+
+export const approval = z.object({
+  id: z.string(),
+  runId: z.string().optional(),
+  action: actionSchema,
+  risk: z.string(),
+  element: elementSchema
+    .pick({ id: true, role: true, name: true })
+    .extend({ row: z.string().optional() })
+    .strip()
+    .optional(),
+  destination: z.string().optional(),
+});
+export type Approval = z.output<typeof approval>;
+
+export const status = z.object({
+  model: z.string().nullable(),
+  confirm: z.enum(CONFIRM_MODES).nullable().describe('The least that a run asks; null when policy.confirm decides'),
+  initialized: z.boolean().describe("Whether the conversation's browser has been started"),
+  runs: z.array(z.object({ id: z.string(), kind: z.enum(['chat', 'test']), goal: z.string() })).describe('In progress'),
+  approvals: z.array(approval),
+  question: z.object({ runId: z.string(), text: z.string() }).optional().describe('The next message answers it'),
+});
+export type Status = z.output<typeof status>;

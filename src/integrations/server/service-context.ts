@@ -1,0 +1,109 @@
+import type { Agent } from '../../agent/agent.ts';
+import { type AgentOptions, createAgent } from '../../agent/create-agent.ts';
+import { Session } from '../../browser/session.ts';
+import { ignore } from '../../core/deadline.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { Events } from '../../core/events.ts';
+import type { Observation, Observer } from '../../core/observation.ts';
+import { Executor } from '../../executor/executor.ts';
+import { Perception } from '../../perception/perception.ts';
+import type { Confirm } from '../../safety/confirm.ts';
+import type { Activity } from './activity.ts';
+import type { Feed } from './feed.ts';
+import { HttpError } from './http-error.ts';
+import type { ServiceSettings } from './options.ts';
+import { takeScreenshot } from './screenshot.ts';
+
+/** What all parts of the service share. */
+export interface Shared {
+  settings: ServiceSettings;
+  events: Events;
+  feed: Feed;
+  activity: Activity;
+}
+
+/** One browser, with an agent to run in it and an executor for a caller's own actions. Both keep to the policy. */
+export class ServiceContext {
+  readonly executor: Executor;
+  readonly perception: Observer;
+  /** What a run last saw. */
+  seen: Observation | undefined;
+  #agent: Agent | undefined;
+
+  /** `changes` take the place of the service's agent options. */
+  static async open(shared: Shared, changes: AgentOptions = {}): Promise<ServiceContext> {
+    const { browser, ...options } = { ...shared.settings.agent, ...changes };
+    const session = new Session(browser);
+    await session.tab().catch((error) => {
+      throw new HttpError('unavailable', messageOf(error));
+    });
+    return new ServiceContext(shared, session, options);
+  }
+
+  private constructor(
+    private readonly shared: Shared,
+    private readonly session: Session,
+    private readonly options: AgentOptions,
+  ) {
+    const { settings, events } = shared;
+    const { perception, policy, secrets, input, limits } = options;
+    const actions = settings.evaluate ? settings.agent.actions.with('evaluate') : settings.agent.actions;
+    const actionTimeoutMs = limits?.actionTimeoutMs;
+    this.executor = new Executor(session, { actions, policy, secrets, input, events, actionTimeoutMs });
+    this.perception = typeof perception === 'function' ? perception(session) : (perception ?? new Perception(session));
+  }
+
+  get agent(): Agent {
+    const { events } = this.shared;
+    const { policy } = this.options;
+    this.#agent ??= createAgent({
+      ...this.options,
+      events,
+      page: this.session,
+      perception: { observe: this.#watch },
+      policy: policy?.confirm ? policy : { ...policy, confirm: this.#confirm },
+    });
+    return this.#agent;
+  }
+
+  get url(): string {
+    return this.session.page.url();
+  }
+
+  /** False once the browser has crashed, or its last tab was closed. */
+  get isAlive(): boolean {
+    return this.session.tabs.length > 0;
+  }
+
+  async close(): Promise<void> {
+    await this.#agent?.close();
+    // The executor goes last: closing it lifts the network policy.
+    await this.session.close().finally(() => this.executor.close());
+  }
+
+  readonly #confirm: Confirm = async (request, { signal }) => {
+    const { activity, feed } = this.shared;
+    if (!activity.needsPerson(request)) return 'allow';
+    // The step's screenshot does not show what its earlier actions have filled in.
+    const screenshot = this.options.keepScreenshots && (await takeScreenshot(this.session).catch(ignore));
+    if (screenshot && request.runId) feed.publish({ type: 'screenshot', runId: request.runId, screenshot });
+    return activity.approvals.ask(request, signal);
+  };
+
+  /** A step's own event comes only when it is over, which is too late for one who is asked to approve it. */
+  readonly #watch: Observer['observe'] = async (options = {}) => {
+    const observation = await this.perception.observe(options);
+    const { runId } = options;
+    const { screenshot } = observation;
+    this.seen = { ...observation, screenshot: screenshot ?? this.seen?.screenshot };
+    if (runId && screenshot && options.screenshot === 'plain')
+      this.shared.feed.publish({ type: 'screenshot', runId, screenshot });
+    return observation;
+  };
+}
+
+export function needModel({ model }: ServiceSettings, what: string): void {
+  if (model) return;
+  const advice = 'Start it with --model provider/model-id, TABWRIGHT_MODEL or the model option.';
+  throw new HttpError('no_model', `${what} needs a model, and this service has none. ${advice}`);
+}
