@@ -71,10 +71,10 @@ export class ActionSpace {
         );
       throw invalid(this.#unknown(command));
     }
-    const mended = repairFields(fields, spec.schema, !('run' in spec));
-    const { error } = spec.schema.safeParse(mended, { error: sayMissing });
+    const repaired = repairFields(fields, spec.schema, !('run' in spec));
+    const { error } = spec.schema.safeParse(repaired, { error: sayMissing });
     if (error) throw invalid(`${command}: ${describeIssues(error)}. Use ${signature(spec, {})}.`);
-    return { command, ...mended };
+    return { command, ...repaired };
   }
 
   /** The JSON Schema of a model's reply: `{ actions: [...], note? }`. */

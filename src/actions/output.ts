@@ -15,7 +15,7 @@ export function parseOutput<Schema extends z.ZodType>(schema: Schema, json: unkn
 
 /** Returns whether anything was changed. */
 function repair(holder: object, base: PropertyKey[], issues: readonly z.core.$ZodIssue[]): boolean {
-  const mendOne = (issue: z.core.$ZodIssue): boolean => {
+  const repairOne = (issue: z.core.$ZodIssue): boolean => {
     const path = [...base, ...issue.path];
     if (issue.code === 'invalid_union' && issue.errors.some((branch) => repair(holder, path, branch))) return true;
     const key = path.pop() as PropertyKey;
@@ -36,5 +36,5 @@ function repair(holder: object, base: PropertyKey[], issues: readonly z.core.$Zo
     parent[key] = new Date(value);
     return true;
   };
-  return issues.map(mendOne).includes(true);
+  return issues.map(repairOne).includes(true);
 }

@@ -68,16 +68,16 @@ export function splitCommand(input: Fields, known: string[]): { command: string 
 
 /** The fields that `schema` knows, under their right names and with their right types. */
 export function repairFields(fields: Fields, schema: z.ZodObject, builtIn: boolean): Fields {
-  const mended: Fields = {};
+  const repaired: Fields = {};
   for (const [name, type] of Object.entries<z.ZodType>(schema.shape)) {
     const aliases = builtIn ? (FIELD_ALIASES[name] ?? []).filter((alias) => !(alias in schema.shape)) : [];
     const given = [name, ...aliases].map((key) => fields[key]).find((value) => value !== undefined);
     const options = builtIn && (name === 'target' || name === 'to') ? targetReadings(given) : readings(given);
     const fitting = options.findIndex((value) => z.safeParse(type, value).success);
     const value = fitting < 0 ? given : options[fitting];
-    if (value !== undefined) mended[name] = value;
+    if (value !== undefined) repaired[name] = value;
   }
-  return mended;
+  return repaired;
 }
 
 function readings(value: unknown): unknown[] {

@@ -26,7 +26,7 @@ export class Downloads {
   #temporary: Promise<string> | undefined;
 
   /** Cancels what a tab downloads as soon as it is known to pass the limit. */
-  watch(cdp: CDPSession): void {
+  settler(cdp: CDPSession): void {
     const addresses = new Map<string, string>();
     cdp.on('Page.downloadWillBegin', ({ guid, url }) => addresses.set(guid, url));
     cdp.on('Page.downloadProgress', ({ guid, state, totalBytes, receivedBytes }) => {

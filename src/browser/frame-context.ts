@@ -46,7 +46,7 @@ export class FrameContext {
     readonly cdp: CDPSession,
     readonly frameId: string,
     /** The frame element that holds this document. */
-    readonly owner?: { world: FrameContext; key: number },
+    readonly owner?: { frame: FrameContext; key: number },
   ) {}
 
   /** Calls one of the functions in `in-page`. */

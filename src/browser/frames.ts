@@ -8,7 +8,7 @@ export class Frames {
   readonly #page: Page;
   readonly #host: FrameHost;
   readonly #prepare: (cdp: CDPSession) => Promise<unknown>;
-  readonly #worlds = new Map<string, FrameContext>();
+  readonly #frames = new Map<string, FrameContext>();
   /** Sessions by the frame at their root. */
   readonly #sessions = new Map<string, CDPSession>();
   readonly #remote = new Map<Frame, Promise<unknown>>();
@@ -33,17 +33,17 @@ export class Frames {
 
   /** The documents that have been looked at and are still there. */
   get live(): FrameContext[] {
-    return [...this.#worlds.values()].filter((world) => world.alive);
+    return [...this.#frames.values()].filter((frame) => frame.alive);
   }
 
-  worldOf(cdp: CDPSession, frameId: string, owner?: FrameContext['owner']): FrameContext {
-    let world = this.#worlds.get(frameId);
-    if (!world?.alive || world.cdp !== cdp || world.owner?.world !== owner?.world) {
+  contextOf(cdp: CDPSession, frameId: string, owner?: FrameContext['owner']): FrameContext {
+    let frame = this.#frames.get(frameId);
+    if (!frame?.alive || frame.cdp !== cdp || frame.owner?.frame !== owner?.frame) {
       this.#forget(frameId);
-      world = new FrameContext(this.#host, cdp, frameId, owner);
-      this.#worlds.set(frameId, world);
+      frame = new FrameContext(this.#host, cdp, frameId, owner);
+      this.#frames.set(frameId, frame);
     }
-    return world;
+    return frame;
   }
 
   /** The document inside a frame element. */
@@ -53,15 +53,15 @@ export class Frames {
     const frameId = known.get(key) ?? (await frameIdOf(parent, key));
     if (!frameId) return undefined;
     known.set(key, frameId);
-    if (!this.#sessions.has(frameId) && !this.#worlds.get(frameId)?.alive)
+    if (!this.#sessions.has(frameId) && !this.#frames.get(frameId)?.alive)
       await within(1_000, Promise.all(this.#remote.values()));
-    return this.worldOf(this.#sessions.get(frameId) ?? parent.cdp, frameId, { world: parent, key });
+    return this.contextOf(this.#sessions.get(frameId) ?? parent.cdp, frameId, { frame: parent, key });
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     this.#page.off('framenavigated', this.#follow);
-    for (const frameId of this.#worlds.keys()) this.#forget(frameId);
+    for (const frameId of this.#frames.keys()) this.#forget(frameId);
     await within(1_000, Promise.all([...this.#sessions.values()].map((cdp) => cdp.detach().catch(ignore))));
   }
 
@@ -89,10 +89,10 @@ export class Frames {
   }
 
   #forget(frameId: string): void {
-    const world = this.#worlds.get(frameId);
-    if (!world) return;
-    world.alive = false;
-    this.#worlds.delete(frameId);
-    for (const child of this.#worlds.values()) if (child.owner?.world === world) this.#forget(child.frameId);
+    const frame = this.#frames.get(frameId);
+    if (!frame) return;
+    frame.alive = false;
+    this.#frames.delete(frameId);
+    for (const child of this.#frames.values()) if (child.owner?.frame === frame) this.#forget(child.frameId);
   }
 }

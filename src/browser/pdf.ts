@@ -24,10 +24,10 @@ export async function divertPdfs(cdp: CDPSession, wanted: () => boolean): Promis
 }
 
 /** For a PDF that was showing before it could be diverted, as in a new tab or from a blob. */
-export async function saveShownPdf(world: FrameContext, downloads: Downloads): Promise<void> {
-  const pdf = await world.call('pdfBytes');
+export async function saveShownPdf(frame: FrameContext, downloads: Downloads): Promise<void> {
+  const pdf = await frame.call('pdfBytes');
   if (!pdf) return;
-  const url = world.tab.page.url();
+  const url = frame.tab.page.url();
   const given =
     /filename="?([^";]+)/i.exec(pdf.disposition)?.[1] ?? (new URL(url).pathname.split('/').at(-1) || 'document');
   const bytes = Buffer.from(pdf.data.slice(pdf.data.indexOf(',') + 1), 'base64');

@@ -166,7 +166,7 @@ export class Session {
     // A new tab is not active until something chooses it.
     const tab = new Tab(`t${++this.#lastTabId}`, page, () => this.#drivers > 0);
     this.#tabs.unshift(tab);
-    tab.cdp().then((cdp) => this.downloads.watch(cdp), ignore);
+    tab.cdp().then((cdp) => this.downloads.settler(cdp), ignore);
     page.on('popup', this.#onPopup).on('download', this.#onDownload).on('close', this.#onClose);
   };
 

@@ -38,9 +38,9 @@ export class Tab {
   }
 
   /** The main frame's document. */
-  async world(): Promise<FrameContext> {
+  async mainFrame(): Promise<FrameContext> {
     const { cdp, frameId } = await this.guard(this.#root);
-    return this.frames.worldOf(cdp, frameId);
+    return this.frames.contextOf(cdp, frameId);
   }
 
   async cdp(): Promise<CDPSession> {
@@ -89,8 +89,8 @@ export class Tab {
   }
 
   disarm(): void {
-    for (const world of this.armed)
-      this.#disarming = Promise.all([this.#disarming, world.timers('disarm').catch(ignore)]).then(ignore);
+    for (const frame of this.armed)
+      this.#disarming = Promise.all([this.#disarming, frame.timers('disarm').catch(ignore)]).then(ignore);
     this.armed.clear();
   }
 

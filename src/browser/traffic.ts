@@ -30,53 +30,58 @@ interface SentRequest {
 /** Tells the requests and navigations that an action caused from those that the page makes anyway. */
 export class Traffic {
   mainFrameId = '';
-  readonly #wakes = new Set<PendingActivity>();
+  readonly #activities = new Set<PendingActivity>();
   readonly #habits = new Map<string, number>();
   /** The frame that each document request is for. */
   readonly #documents = new Map<string, string>();
 
   begin(): PendingActivity {
-    const wake = new PendingActivity();
-    this.#wakes.add(wake);
-    return wake;
+    const activity = new PendingActivity();
+    this.#activities.add(activity);
+    return activity;
   }
 
-  end(wake: PendingActivity): void {
-    this.#wakes.delete(wake);
+  end(activity: PendingActivity): void {
+    this.#activities.delete(activity);
   }
 
   /** A new tab or a download has arrived. */
   arrived(what: 'popup' | 'download'): void {
-    this.#each((wake) => {
-      wake.finish('popup');
-      wake.finish(what);
+    this.#each((activity) => {
+      activity.finish('popup');
+      activity.finish(what);
     });
   }
 
   listen(cdp: CDPSession): void {
-    const loaded = ({ frameId }: { frameId: string }): void => this.#each((wake) => wake.finish(`frame ${frameId}`));
+    const loaded = ({ frameId }: { frameId: string }): void =>
+      this.#each((activity) => activity.finish(`frame ${frameId}`));
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
       const id = `frame ${frameId}`;
-      this.#each((wake) => disposition === 'currentTab' && !wake.has(id) && wake.expect(id, PATIENCE_MS.intent));
+      this.#each(
+        (activity) => disposition === 'currentTab' && !activity.has(id) && activity.expect(id, PATIENCE_MS.intent),
+      );
     });
     cdp.on('Page.frameNavigated', ({ frame }) => this.#committed(frame.id));
     cdp.on('Page.navigatedWithinDocument', (event) => loaded(event));
     cdp.on('Page.lifecycleEvent', (event) => event.name === 'DOMContentLoaded' && loaded(event));
     cdp.on('Page.frameDetached', loaded);
-    cdp.on('Page.windowOpen', () => this.#each((wake) => wake.expect('popup', PATIENCE_MS.popup)));
-    cdp.on('Page.fileChooserOpened', () => this.#each((wake) => Object.assign(wake, { openedFileChooser: true })));
+    cdp.on('Page.windowOpen', () => this.#each((activity) => activity.expect('popup', PATIENCE_MS.popup)));
+    cdp.on('Page.fileChooserOpened', () =>
+      this.#each((activity) => Object.assign(activity, { openedFileChooser: true })),
+    );
 
     cdp.on('Network.requestWillBeSent', (event) => this.#sent(event));
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
       const unread = Object.entries(response.headers).some(
         ([name, value]) => /^cache-control$/i.test(name) && value.includes('no-store'),
       );
-      this.#each((wake) => {
+      this.#each((activity) => {
         const id = `request ${requestId}`;
-        if (this.#documents.get(requestId) === this.mainFrameId) wake.status = response.status;
-        if (response.mimeType === 'text/event-stream') wake.finish(id);
+        if (this.#documents.get(requestId) === this.mainFrameId) activity.status = response.status;
+        if (response.mimeType === 'text/event-stream') activity.finish(id);
         // Such a response only finishes if the page reads it.
-        else if (unread && wake.has(id)) wake.expect(id, PATIENCE_MS.unreadBody);
+        else if (unread && activity.has(id)) activity.expect(id, PATIENCE_MS.unreadBody);
       });
     });
     cdp.on('Network.loadingFinished', ({ requestId }) => this.#ended(requestId));
@@ -87,9 +92,9 @@ export class Traffic {
     const writes = !READS.has(request.method);
     if (type === 'Document') {
       this.#documents.set(requestId, frameId);
-      this.#each((wake) => {
-        wake.expect(`frame ${frameId}`, frameId === this.mainFrameId ? Number.POSITIVE_INFINITY : PATIENCE_MS.read);
-        wake.submitted ||= writes;
+      this.#each((activity) => {
+        activity.expect(`frame ${frameId}`, frameId === this.mainFrameId ? Number.POSITIVE_INFINITY : PATIENCE_MS.read);
+        activity.submitted ||= writes;
       });
       return;
     }
@@ -98,42 +103,42 @@ export class Traffic {
     // The same address from the same place in the code is the same habit, whatever its query says.
     const callers = initiator.stack?.callFrames.map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
     const habit = `${request.url.split('?')[0]} ${callers}`;
-    if (!this.#wakes.size) this.#learn(habit, callers && (type === 'XHR' || type === 'Fetch') ? 1 : 0);
+    if (!this.#activities.size) this.#learn(habit, callers && (type === 'XHR' || type === 'Fetch') ? 1 : 0);
     const habitual = (this.#habits.get(habit) ?? 0) >= HABITUAL;
     const address = `${habit} ${request.url.replace(/[\d.]{9,}/g, '')}`;
-    this.#each((wake) => {
-      const repeats = (wake.repeats.get(address) ?? 0) + 1;
-      wake.repeats.set(address, repeats);
+    this.#each((activity) => {
+      const repeats = (activity.repeats.get(address) ?? 0) + 1;
+      activity.repeats.set(address, repeats);
       if (habitual || repeats > HABITUAL) return;
-      wake.submitted ||= writes && !wake.navigated;
-      const patience = wake.navigated ? PATIENCE_MS.readOnLoad : writes ? PATIENCE_MS.write : PATIENCE_MS.read;
-      wake.expect(`request ${requestId}`, patience, () => {
-        wake.overdue = true;
+      activity.submitted ||= writes && !activity.navigated;
+      const patience = activity.navigated ? PATIENCE_MS.readOnLoad : writes ? PATIENCE_MS.write : PATIENCE_MS.read;
+      activity.expect(`request ${requestId}`, patience, () => {
+        activity.overdue = true;
         if (!writes) this.#learn(habit, HABITUAL);
       });
     });
   }
 
   #committed(frameId: string): void {
-    this.#each((wake) => {
-      wake.navigated = true;
-      if (frameId === this.mainFrameId) wake.finishAll('request ');
-      wake.expect(`frame ${frameId}`, PATIENCE_MS.parse);
+    this.#each((activity) => {
+      activity.navigated = true;
+      if (frameId === this.mainFrameId) activity.finishAll('request ');
+      activity.expect(`frame ${frameId}`, PATIENCE_MS.parse);
     });
   }
 
   #ended(requestId: string, error?: string): void {
     const frameId = this.#documents.get(requestId);
     this.#documents.delete(requestId);
-    this.#each((wake) => {
-      wake.finish(`request ${requestId}`);
+    this.#each((activity) => {
+      activity.finish(`request ${requestId}`);
       if (!frameId || !error) return;
       if (error !== 'net::ERR_ABORTED') {
-        if (frameId === this.mainFrameId) wake.loadError = error;
+        if (frameId === this.mainFrameId) activity.loadError = error;
       } else if (![...this.#documents.values()].includes(frameId)) {
         // A document that is given up after a good response has usually become a download.
-        if (wake.status === 200) wake.expect('download', PATIENCE_MS.download);
-        wake.finish(`frame ${frameId}`);
+        if (activity.status === 200) activity.expect('download', PATIENCE_MS.download);
+        activity.finish(`frame ${frameId}`);
       }
     });
   }
@@ -144,7 +149,7 @@ export class Traffic {
     if (this.#habits.size > MOST_HABITS) this.#habits.delete(this.#habits.keys().next().value ?? '');
   }
 
-  #each(update: (wake: PendingActivity) => unknown): void {
-    for (const wake of this.#wakes) update(wake);
+  #each(update: (activity: PendingActivity) => unknown): void {
+    for (const activity of this.#activities) update(activity);
   }
 }

@@ -69,7 +69,7 @@ async function describe({ session, actions }: Executor, action: Action, variable
   const { suits, findsTarget } = handlerFor(actions, action.command);
   const target = findsTarget ? undefined : (mapStrings(action.target, (text) => fill(text, variables)) as Target);
   const located = target ? await new TargetResolver(session, tab).locate(target, suits) : undefined;
-  const form = await callState(located?.world ?? (await tab.world()), 'readForm', [], located?.key);
+  const form = await callState(located?.frame ?? (await tab.mainFrame()), 'readForm', [], located?.key);
   return {
     ...address,
     'its target': located ? signatureOf(located.element) : '',

@@ -7,19 +7,19 @@ type PageStateApi = typeof State;
 
 /** Calls one of the functions in `in-page/state`, in a document's isolated world. `key` adds that element to `args`. */
 export function callState<Name extends keyof PageStateApi>(
-  world: FrameContext,
+  frame: FrameContext,
   name: Name,
   args: Parameters<PageStateApi[Name]>,
   key?: number,
 ): Promise<ReturnType<PageStateApi[Name]>> {
   const objectGroup = randomUUID();
-  return world
+  return frame
     .ask(async ({ contextId, api }) => {
-      const { result } = await world.cdp.send('Runtime.evaluate', { expression: source, contextId, objectGroup });
+      const { result } = await frame.cdp.send('Runtime.evaluate', { expression: source, contextId, objectGroup });
       const element =
-        key === undefined ? undefined : await world.invoke(api, 'elementOf', [{ value: key }], objectGroup);
+        key === undefined ? undefined : await frame.invoke(api, 'elementOf', [{ value: key }], objectGroup);
       const all = [...args.map((value) => ({ value })), ...(element?.objectId ? [{ objectId: element.objectId }] : [])];
-      return (await world.invoke(result.objectId ?? '', name, all)).value as ReturnType<PageStateApi[Name]>;
+      return (await frame.invoke(result.objectId ?? '', name, all)).value as ReturnType<PageStateApi[Name]>;
     })
-    .finally(() => world.release(objectGroup));
+    .finally(() => frame.release(objectGroup));
 }

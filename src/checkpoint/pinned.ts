@@ -44,7 +44,7 @@ async function findAgain(session: Session, element: PageElement): Promise<string
   const isSame = (other: PageElement): boolean =>
     signatureOf(other) === signatureOf(element) && String(other.frames) === String(element.frames);
   const shown = ids.get(element.id);
-  if (shown?.world.alive && isSame(shown.element)) return element.id;
+  if (shown?.frame.alive && isSame(shown.element)) return element.id;
   const { root } = await new TargetResolver(session, await session.tab()).snapshot();
   const [only, other] = nodesOf(root).filter(
     (node) => (node.name ?? '') === element.name && isSame(toPageElement(node, '')),

@@ -82,9 +82,9 @@ async function restoreStorage(tab: Tab, local: Record<string, Items>, session: R
     await cdp.send('Network.setBypassServiceWorker', { bypass: true });
     for (const origin of Object.keys({ ...local, ...session })) {
       await page.goto(origin + path);
-      const world = await tab.world();
-      if (local[origin]) await callState(world, 'writeStorage', ['localStorage', local[origin]]);
-      await callState(world, 'writeStorage', ['sessionStorage', session[origin] ?? []]);
+      const frame = await tab.mainFrame();
+      if (local[origin]) await callState(frame, 'writeStorage', ['localStorage', local[origin]]);
+      await callState(frame, 'writeStorage', ['sessionStorage', session[origin] ?? []]);
     }
     await page.goto('about:blank');
   } finally {
@@ -111,8 +111,8 @@ async function load(executor: Executor, tab: Tab, state: TabState, signal: Abort
   }
   // A page that greets its visitor with a dialog cannot be scrolled.
   await tab
-    .world()
-    .then((world) => callState(world, 'scrollBack', [state.scrolled]))
+    .mainFrame()
+    .then((frame) => callState(frame, 'scrollBack', [state.scrolled]))
     .catch(ignore);
 }
 

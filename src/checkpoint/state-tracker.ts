@@ -20,7 +20,7 @@ import { SessionStorage } from './session-storage.ts';
 
 /** What has been filled in on one page, by field. */
 interface Filled {
-  world: FrameContext;
+  frame: FrameContext;
   url: string;
   entries: Map<string, FieldEntry>;
 }
@@ -101,7 +101,7 @@ export class StateTracker {
   async #read(tab: Tab, active: boolean): Promise<TabState> {
     await tab.cdp().catch(ignore);
     const url = tab.page.url();
-    const reading = tab.world().then((world) => callState(world, 'readState', []));
+    const reading = tab.mainFrame().then((frame) => callState(frame, 'readState', []));
     const page = await within(PATIENCE_MS, reading.catch(ignore));
     const last = this.#lastSeen.get(tab);
     if (page && originOf(page.origin)) {
@@ -125,9 +125,9 @@ export class StateTracker {
     if (!entry && result.submitted) this.#filled.delete(tab);
     // A field that sends itself is not filled in again.
     if (!entry || result.submitted || result.navigated) return result;
-    const world = await tab.world().catch(ignore);
-    if (!world) return result;
-    const filled = this.#filledIn(tab) ?? { world, url: tab.page.url(), entries: new Map() };
+    const frame = await tab.mainFrame().catch(ignore);
+    if (!frame) return result;
+    const filled = this.#filledIn(tab) ?? { frame, url: tab.page.url(), entries: new Map() };
     const field = result.element.id || signatureOf(result.element);
     filled.entries.delete(field);
     filled.entries.set(field, { ...pin(this.#session, entry), ...(variables && { variables }) });
@@ -137,7 +137,7 @@ export class StateTracker {
 
   #filledIn(tab: Tab | undefined): Filled | undefined {
     const filled = tab && this.#filled.get(tab);
-    return filled?.world.alive && filled.url === tab?.page.url() ? filled : undefined;
+    return filled?.frame.alive && filled.url === tab?.page.url() ? filled : undefined;
   }
 
   #noteOrigins(): void {

@@ -10,11 +10,11 @@ import type { Operation } from './operation.ts';
 export type Aftermath = Pick<ActionResult, 'navigated' | 'submitted' | 'downloads'> & { notes: string[] };
 
 export async function aftermathOf(operation: Operation, said: string): Promise<Aftermath> {
-  const { session, tab, settler: watch, newTabs, transfers, navigated } = operation;
+  const { session, tab, settler, newTabs, transfers, navigated } = operation;
   const { clean } = session.redactor;
-  const wake = watch?.activity;
+  const activity = settler?.activity;
   const active = await session.tab().catch(() => undefined);
-  const dialog = wake && active && dialogOf(session, active);
+  const dialog = activity && active && dialogOf(session, active);
   const url = clip(clean(tab.page.url()), 200);
   const opened = await Promise.all(
     newTabs.map(
@@ -23,20 +23,20 @@ export async function aftermathOf(operation: Operation, said: string): Promise<A
     ),
   );
   const notes = [
-    wake?.loadError && `The page could not be loaded (${wake.loadError}).`,
-    wake &&
+    activity?.loadError && `The page could not be loaded (${activity.loadError}).`,
+    activity &&
       navigated &&
-      !wake.loadError &&
+      !activity.loadError &&
       !tab.closed &&
       !said.includes(url) &&
-      (wake.status || tab.page.url() !== operation.urlBefore) &&
+      (activity.status || tab.page.url() !== operation.urlBefore) &&
       `Now at ${url}.`,
-    (wake?.status ?? 0) >= 400 && `The server answered ${wake?.status}.`,
+    (activity?.status ?? 0) >= 400 && `The server answered ${activity?.status}.`,
     ...opened,
-    wake && tab.closed && `The tab closed${active ? `; ${active.id} is now active` : ''}.`,
+    activity && tab.closed && `The tab closed${active ? `; ${active.id} is now active` : ''}.`,
     ...transfers.map((transfer) => clean(describeTransfer(transfer))),
-    wake?.openedFileChooser && 'It opens a file chooser; use the upload command on it.',
-    wake?.overdue && 'A request is still waiting for its answer.',
+    activity?.openedFileChooser && 'It opens a file chooser; use the upload command on it.',
+    activity?.overdue && 'A request is still waiting for its answer.',
     dialog && describeDialog(dialog),
   ];
   const downloads = transfers.flatMap(({ saved }) => saved ?? []);
@@ -45,7 +45,7 @@ export async function aftermathOf(operation: Operation, said: string): Promise<A
     ...((navigated || dialog || active !== tab) && { navigated: true }),
     // What a tab sent as it closed may never have been reported.
     ...(tab.closed && operation.input.landed && { submitted: 'unknown' }),
-    ...(wake?.submitted && { submitted: 'yes' }),
+    ...(activity?.submitted && { submitted: 'yes' }),
     ...(downloads.length > 0 && { downloads }),
   } as Aftermath;
 }

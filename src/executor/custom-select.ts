@@ -26,10 +26,10 @@ export async function chooseFromWidget(operation: Operation, value: string): Pro
   const { target, locator, input } = operation;
   const isOpen = target.element.role === 'listbox' || target.element.states?.includes('expanded');
   const before = nodesOf((await locator.snapshot()).root);
-  const known = new Set(before.filter((node) => node.world === target.world).map((node) => node.key));
+  const known = new Set(before.filter((node) => node.frame === target.frame).map((node) => node.key));
   // Only what opening the list brought up can be one of its options; the same words may stand elsewhere on the page.
   const isOption = (node: PageNode): boolean => {
-    if (node.world !== target.world || node.key === target.key) return false;
+    if (node.frame !== target.frame || node.key === target.key) return false;
     if (target.element.role === 'listbox')
       return [...ancestorsOf(node)].some((ancestor) => ancestor.key === target.key);
     return !known.has(node.key) || (isOpen === true && node.role === 'option');
@@ -51,16 +51,16 @@ export async function chooseFromWidget(operation: Operation, value: string): Pro
   const names = offered.flatMap((node) =>
     node.kind === 'control' && node.name && !/box$/.test(node.role ?? '') ? [node.name] : [],
   );
-  const filter = await target.world.call('focusedField');
+  const filter = await target.frame.call('focusedField');
   if (!isExact(matches) && filter?.kind === 'text' && !filter.readOnly) {
-    await target.world.call('selectText', filter.key);
+    await target.frame.call('selectText', filter.key);
     for (const character of value) await input.character(character);
     await operation.settle();
     matches = await look();
   }
   const pane = target.element.role === 'listbox' ? target.key : offered.find((node) => node.scroll)?.key;
   for (let screen = 0; pane && !matches.length && screen < MOST_SCREENS; screen++) {
-    if (!(await target.world.call('scrollPane', pane, { x: 0, y: 0.9 })).moved) break;
+    if (!(await target.frame.call('scrollPane', pane, { x: 0, y: 0.9 })).moved) break;
     await operation.settle(2);
     matches = await look();
   }
@@ -82,7 +82,7 @@ export async function chooseFromWidget(operation: Operation, value: string): Pro
   const chosen = match.node.name ?? textOf(match.node);
   await aimAt(operation, option);
   const picture = (): Promise<number | undefined> =>
-    target.world.call('fingerprint', COMPARED_CHARACTERS).catch(ignore);
+    target.frame.call('fingerprint', COMPARED_CHARACTERS).catch(ignore);
   const unchosen = await picture();
   await clickOn(operation, option);
   await operation.settle();

@@ -43,7 +43,7 @@ export class Executor {
   readonly #options: ExecutorOptions;
   readonly #release: () => Promise<void>;
   readonly #network: NetworkGuard;
-  readonly #gate: Authorizer;
+  readonly #authorizer: Authorizer;
   readonly #middleware: Middleware[] = [];
   readonly #closing = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
@@ -61,7 +61,11 @@ export class Executor {
     this.vault = new Vault(secrets, this.session.redactor);
     this.#network = NetworkGuard.of(this.session);
     this.#network.join(this, policy, ({ url, reason }) => this.#report({ type: 'blocked', url, reason }, this.#latest));
-    this.#gate = new Authorizer(this.session, this.actions, { policy, vault: this.vault, network: this.#network });
+    this.#authorizer = new Authorizer(this.session, this.actions, {
+      policy,
+      vault: this.vault,
+      network: this.#network,
+    });
   }
 
   /** @internal */
@@ -104,7 +108,8 @@ export class Executor {
 
   /** Finds an action's element and its risk, without acting. Throws if the action is invalid or its target is not found. */
   async preview(action: Action, { variables }: Pick<ExecuteOptions, 'variables'> = {}): Promise<Preview> {
-    const { action: _, ...preview } = (await this.#gate.inspect(this.actions.parse(action), { variables })).proposed;
+    const { action: _, ...preview } = (await this.#authorizer.inspect(this.actions.parse(action), { variables }))
+      .proposed;
     return preview;
   }
 
@@ -162,11 +167,11 @@ export class Executor {
 
   async #admit(action: Action, options: ExecuteOptions, outerRisk: Risk | undefined): Promise<ActionResult> {
     await abortable(this.#network.enforce(), options.signal);
-    const clearance = await this.#gate.clear(action, options, outerRisk);
-    if ('ok' in clearance) return clearance;
-    const result = await this.#perform(clearance, options);
-    if (clearance.action === action) return result;
-    return { ...result, message: `The user changed the action. ${result.message}`, edited: clearance.action };
+    const authorization = await this.#authorizer.clear(action, options, outerRisk);
+    if ('ok' in authorization) return authorization;
+    const result = await this.#perform(authorization, options);
+    if (authorization.action === action) return result;
+    return { ...result, message: `The user changed the action. ${result.message}`, edited: authorization.action };
   }
 
   async #perform({ action, inspection }: Authorization, options: ExecuteOptions): Promise<ActionResult> {

@@ -32,19 +32,19 @@ const PACED_SHARE = 0.5;
 const MOST_HURRIED_KEYS = 40;
 
 /** A hand outlasts an action, so that the pointer goes on from where it was. */
-const hands = new WeakMap<Tab, { style: string; hand: HumanMotion }>();
+const motions = new WeakMap<Tab, { style: string; motion: HumanMotion }>();
 
-function handFor(tab: Tab, { speed, seed }: HumanInputOptions): HumanMotion {
+function motionFor(tab: Tab, { speed, seed }: HumanInputOptions): HumanMotion {
   const style = `${speed} ${seed}`;
-  let held = hands.get(tab);
-  if (held?.style !== style) held = { style, hand: new HumanMotion(speed, seed) };
-  hands.set(tab, held);
-  return held.hand;
+  let held = motions.get(tab);
+  if (held?.style !== style) held = { style, motion: new HumanMotion(speed, seed) };
+  motions.set(tab, held);
+  return held.motion;
 }
 
 export class HumanInput extends Input {
   override readonly alwaysKeyed = true;
-  readonly #hand: HumanMotion;
+  readonly #motion: HumanMotion;
   readonly #typoRate: number;
   readonly #pacedUntil: number;
   /** How many keys, the current one included, must still fit in the time. */
@@ -54,17 +54,17 @@ export class HumanInput extends Input {
 
   constructor(tab: Tab, signal: AbortSignal, options: HumanInputOptions) {
     super(tab, signal);
-    this.#hand = handFor(tab, options);
+    this.#motion = motionFor(tab, options);
     this.#typoRate = options.typos === true ? TYPO_RATE : options.typos || 0;
     this.#pacedUntil = performance.now() + timeLeft(signal) * PACED_SHARE;
   }
 
   override async travel(point: Point): Promise<boolean> {
-    const from = this.#hand.position ?? this.#hand.entrance(point);
+    const from = this.#motion.position ?? this.#motion.entrance(point);
     if (this.#jumps || (from.x === point.x && from.y === point.y)) return false;
     this.#origin = from;
     await this.#follow(from, point, (step) => this.move(step));
-    await this.#wait(this.#hand.hesitation());
+    await this.#wait(this.#motion.hesitation());
     return true;
   }
 
@@ -74,17 +74,17 @@ export class HumanInput extends Input {
   }
 
   override move(point: Point): Promise<void> {
-    this.#hand.position = point;
+    this.#motion.position = point;
     return super.move(point);
   }
 
   override click(point: Point, button?: Button, count?: number): Promise<void> {
-    this.#hand.position = point;
+    this.#motion.position = point;
     return super.click(point, button, count);
   }
 
   override drag(from: Point, destination: () => Promise<Point>): Promise<void> {
-    this.#hand.position = from;
+    this.#motion.position = from;
     return super.drag(from, destination);
   }
 
@@ -107,23 +107,23 @@ export class HumanInput extends Input {
   /** The wait comes after the key, so that no time passes between a check on the focus and the key that it allows. */
   override async character(character: string): Promise<void> {
     await super.character(character);
-    await this.#wait(this.#hand.gap(character));
+    await this.#wait(this.#motion.gap(character));
   }
 
   override async press(key: string): Promise<void> {
-    await this.#wait(this.#hand.hesitation());
+    await this.#wait(this.#motion.hesitation());
     await super.press(key);
   }
 
   protected override async carry(to: Point): Promise<void> {
     const { mouse } = this.tab.page;
-    await this.#follow(this.#hand.position ?? to, to, ({ x, y }) => this.send(() => mouse.move(x, y)));
-    this.#hand.position = to;
+    await this.#follow(this.#motion.position ?? to, to, ({ x, y }) => this.send(() => mouse.move(x, y)));
+    this.#motion.position = to;
   }
 
   /** An abort cuts the wait short, but the key still comes up. */
   protected override hold(release: () => Promise<unknown>): Promise<unknown> {
-    return this.#wait(this.#hand.dwell()).catch(ignore).then(release);
+    return this.#wait(this.#motion.dwell()).catch(ignore).then(release);
   }
 
   /** Returns whether there was a slip. */
@@ -138,7 +138,7 @@ export class HumanInput extends Input {
         break;
       }
       // A field that is full may send itself, so the last letter is always right.
-      const slip = this.#keysLeft > 1 && this.#spareMs > 0 && this.#hand.slip(character, typoRate);
+      const slip = this.#keysLeft > 1 && this.#spareMs > 0 && this.#motion.slip(character, typoRate);
       if (slip) {
         slipped = true;
         await this.character(slip);
@@ -155,7 +155,7 @@ export class HumanInput extends Input {
     const { width = Infinity, height = Infinity } = this.tab.page.viewportSize() ?? {};
     // A pointer that leaves the page sets off the offers that sites make to people who are going.
     const inside = (value: number, size: number): number => Math.max(0, Math.min(value, size - 1));
-    for (const { x, y } of this.#hand.path(from, to).slice(0, -1)) {
+    for (const { x, y } of this.#motion.path(from, to).slice(0, -1)) {
       if (this.#spareMs > 0) await moveTo({ x: inside(x, width), y: inside(y, height) });
     }
     await moveTo(to);

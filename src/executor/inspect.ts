@@ -23,7 +23,7 @@ export interface Inspection {
   /** What the page said of its target. */
   subject: RiskSubject;
   /** The document that its target is in. */
-  world?: FrameContext;
+  frame?: FrameContext;
   /** Equal for as long as the action would do the same thing to the same element. */
   identity: string;
 }
@@ -54,7 +54,7 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
         : undefined;
   const to = !custom && action.command === 'drag' ? await find(action.to as Target) : undefined;
   const [element, effects] = aimed
-    ? await Promise.all([freshElement(locator, aimed), aimed.world.call('effectsOf', aimed.key)])
+    ? await Promise.all([freshElement(locator, aimed), aimed.frame.call('effectsOf', aimed.key)])
     : [];
 
   const subject: RiskSubject = {
@@ -82,14 +82,14 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     essenceOf(element, effects),
     essenceOf(to?.element),
   ]);
-  return { proposed, found, subject, world: aimed?.world, identity };
+  return { proposed, found, subject, frame: aimed?.frame, identity };
 }
 
 /** Whether two inspections of one action found the same page, element and form. */
 export function isUnchanged(before: Inspection, now: Inspection): boolean {
   return (
     before.identity === now.identity &&
-    before.world === now.world &&
+    before.frame === now.frame &&
     before.subject.url === now.subject.url &&
     before.subject.effects?.contents === now.subject.effects?.contents
   );
@@ -110,8 +110,8 @@ function essenceOf(element: PageElement | undefined, effects?: Effects): unknown
 }
 
 /** An id resolves to the element as it was last observed, but a person must be shown it as it is. */
-async function freshElement(locator: TargetResolver, { world, key, element }: Located): Promise<PageElement> {
-  const node = element.id || !element.role ? await locator.nodeOf(world, key) : undefined;
+async function freshElement(locator: TargetResolver, { frame, key, element }: Located): Promise<PageElement> {
+  const node = element.id || !element.role ? await locator.nodeOf(frame, key) : undefined;
   const {
     role = element.role,
     name = element.name,
@@ -124,11 +124,11 @@ async function freshElement(locator: TargetResolver, { world, key, element }: Lo
 
 /** The element that a key would go to, through any frames. */
 async function focusOf(tab: Tab): Promise<Located | undefined> {
-  for (let world: FrameContext | undefined = await tab.world(); world; ) {
-    const key: number | undefined = await world.call('focusedKey');
+  for (let frame: FrameContext | undefined = await tab.mainFrame(); frame; ) {
+    const key: number | undefined = await frame.call('focusedKey');
     if (key === undefined) return undefined;
-    if (!(await world.call('effectsOf', key)).frame) return { world, key, element: { id: '', role: '', name: '' } };
-    world = await tab.frames.inside(world, key);
+    if (!(await frame.call('effectsOf', key)).frame) return { frame, key, element: { id: '', role: '', name: '' } };
+    frame = await tab.frames.inside(frame, key);
   }
   return undefined;
 }

@@ -14,7 +14,7 @@ import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } f
 
 /** A target that has been found. */
 export interface Located {
-  world: FrameContext;
+  frame: FrameContext;
   key: number;
   element: PageElement;
   /** Set when the target was a point, which is then used as it is. */
@@ -52,18 +52,18 @@ export class TargetResolver {
   }
 
   async locateMatch({ node, text }: Match): Promise<Located> {
-    if (text === undefined) return { world: node.world, key: node.key, element: this.#ids.show(node) };
+    if (text === undefined) return { frame: node.frame, key: node.key, element: this.#ids.show(node) };
     const element = toPageElement(
       { ...node, parent: node, role: 'text', name: text, value: undefined, href: undefined },
       '',
     );
-    return { world: node.world, key: await node.world.call('holderOf', node.key, text), element };
+    return { frame: node.frame, key: await node.frame.call('holderOf', node.key, text), element };
   }
 
   /** What the element with this key means now, if it is drawn. */
-  async nodeOf(world: FrameContext, key: number): Promise<PageNode | undefined> {
+  async nodeOf(frame: FrameContext, key: number): Promise<PageNode | undefined> {
     try {
-      const { root } = await snapshotAround(this.tab, this.session.redactor, world, key);
+      const { root } = await snapshotAround(this.tab, this.session.redactor, frame, key);
       return nodesOf(root).findLast((node) => node.key === key);
     } catch (error) {
       if (isKind(error, 'stale')) return undefined;
@@ -73,23 +73,23 @@ export class TargetResolver {
 
   async #byId(id: string): Promise<Located> {
     const shown = this.#ids.get(id);
-    if (!shown?.world.alive)
+    if (!shown?.frame.alive)
       throw new TabwrightError('stale', `${id} was on a page that has gone; use an id from the latest observation.`);
-    const { element, world, key } = shown;
-    if (world.tab !== this.tab)
+    const { element, frame, key } = shown;
+    if (frame.tab !== this.tab)
       throw new TabwrightError('stale', `${nameElement(element)} is in another tab; use switch_tab first.`);
-    const node = await this.nodeOf(world, key);
+    const node = await this.nodeOf(frame, key);
     const now = node && toPageElement(node, id);
     if (now?.name === element.name && rowKey(now.row) === rowKey(element.row)) {
-      return { world, key, element: { ...element, value: now.value, states: now.states } };
+      return { frame, key, element: { ...element, value: now.value, states: now.states } };
     }
     return this.#rebind(shown);
   }
 
   /** The node was redrawn or reused. Its successor is found by meaning, never by position. */
-  async #rebind({ element, world, key }: Shown): Promise<Located> {
+  async #rebind({ element, frame, key }: Shown): Promise<Located> {
     const nodes = nodesOf((await this.snapshot()).root).filter(
-      (node) => node.world === world && (node.role ?? node.kind) === element.role,
+      (node) => node.frame === frame && (node.role ?? node.kind) === element.role,
     );
     const signature = signatureOf(element);
     const twins = nodes.filter(
@@ -100,7 +100,7 @@ export class TargetResolver {
     // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
     const ticked = now && !isInList(same, nodes) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
     const heir = twins.find((twin) => twin === same) ?? (twins.length === 1 ? twins[0] : ticked ? same : undefined);
-    if (heir) return { world, key: heir.key, element: this.#ids.show(heir, element.id) };
+    if (heir) return { frame, key: heir.key, element: this.#ids.show(heir, element.id) };
     const fate = now
       ? `is now ${describe({ ...now, id: '' })}`
       : twins.length
@@ -136,10 +136,10 @@ export class TargetResolver {
   }
 
   async #bySelector(selector: string): Promise<Located> {
-    const worlds = new Set(nodesOf((await this.snapshot()).root).map((node) => node.world));
-    const keysIn = async (world: FrameContext) =>
-      (await world.call('keysOf', selector)).map((key) => this.#byKey(world, key, selector));
-    const found = await Promise.all((await Promise.all([...worlds].map(keysIn))).flat());
+    const frames = new Set(nodesOf((await this.snapshot()).root).map((node) => node.frame));
+    const keysIn = async (frame: FrameContext) =>
+      (await frame.call('keysOf', selector)).map((key) => this.#byKey(frame, key, selector));
+    const found = await Promise.all((await Promise.all([...frames].map(keysIn))).flat());
     const [first] = found;
     if (!first) throw new TabwrightError('not_found', `Nothing on the page matches the selector ${quote(selector)}.`);
     if (found.length === 1) return first;
@@ -151,17 +151,17 @@ export class TargetResolver {
   }
 
   async #byPoint(point: Point): Promise<Located> {
-    const world = await this.tab.world();
-    const key = await world.call('keyAt', point);
+    const frame = await this.tab.mainFrame();
+    const key = await frame.call('keyAt', point);
     if (key === undefined)
       throw new TabwrightError('not_found', `The point (${point.x}, ${point.y}) is outside the viewport.`);
-    return { ...(await this.#byKey(world, key, '')), point };
+    return { ...(await this.#byKey(frame, key, '')), point };
   }
 
-  async #byKey(world: FrameContext, key: number, fallbackName: string): Promise<Located> {
-    const node = await this.nodeOf(world, key);
-    if (node?.kind === 'control') return { world, key, element: this.#ids.peek(node) ?? this.#ids.show(node) };
-    return { world, key, element: { id: '', role: 'text', name: node ? clip(textOf(node), 80) : fallbackName } };
+  async #byKey(frame: FrameContext, key: number, fallbackName: string): Promise<Located> {
+    const node = await this.nodeOf(frame, key);
+    if (node?.kind === 'control') return { frame, key, element: this.#ids.peek(node) ?? this.#ids.show(node) };
+    return { frame, key, element: { id: '', role: 'text', name: node ? clip(textOf(node), 80) : fallbackName } };
   }
 }
 

@@ -100,25 +100,25 @@ export class Operation {
 
   async locate(target: Target, suits?: Suits): Promise<Located> {
     const located = await this.locator.locate(target, suits);
-    const { world, element } = this.#cleared?.get(targetKey(target)) ?? located;
-    if (world === located.world && signatureOf(element) === signatureOf(located.element)) return located;
+    const { frame, element } = this.#cleared?.get(targetKey(target)) ?? located;
+    if (frame === located.frame && signatureOf(element) === signatureOf(located.element)) return located;
     throw new TabwrightError('stale', `${nameElement(element)} changed before it was reached; nothing was done.`);
   }
 
   /** Call before causing anything. With `compare`, the page is remembered so that a change can be told. */
   async begin({
     compare = false,
-    world = this.located?.world,
+    frame = this.located?.frame,
   }: {
     compare?: boolean;
-    world?: FrameContext | null;
+    frame?: FrameContext | null;
   } = {}): Promise<Settler> {
     checkSignal(this.signal);
     this.settler ??= new Settler(this.tab, () => this.transfers.length);
-    if (world === null) return this.settler;
+    if (frame === null) return this.settler;
     // Text says nothing of what happens on a canvas.
     this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
-    const receiver = world ?? (await this.tab.world());
+    const receiver = frame ?? (await this.tab.mainFrame());
     if (compare) this.#formsWatched = receiver;
     const [picture] = await Promise.all([
       compare ? this.#picture() : undefined,
@@ -151,8 +151,8 @@ export class Operation {
     if (!this.settler) return;
     const opened = this.newTabs.at(-1);
     if (opened) {
-      const watch = new Settler(opened, () => this.transfers.length);
-      await watch.settle(this.signal, 1).finally(() => watch.end());
+      const settler = new Settler(opened, () => this.transfers.length);
+      await settler.settle(this.signal, 1).finally(() => settler.end());
     }
     // A tab whose address turned out to be a download never gets a page. A headless shell leaves it open.
     const isSpent = opened && this.transfers.length > 0 && !opened.page.url();
@@ -160,8 +160,8 @@ export class Operation {
     const shown = opened ?? (this.settler.activity.navigated ? this.tab : undefined);
     if (shown && !isSpent)
       await shown
-        .world()
-        .then((world) => saveShownPdf(world, this.session.downloads))
+        .mainFrame()
+        .then((frame) => saveShownPdf(frame, this.session.downloads))
         .catch(ignore);
     await abortable(
       within(DOWNLOAD_PATIENCE_MS, Promise.all(this.transfers.map((transfer) => transfer.done))),
@@ -191,11 +191,11 @@ export class Operation {
   }
 
   async #picture(): Promise<string> {
-    const main = await this.tab.world();
-    const frames = this.tab.frames.live.filter((world) => world !== main);
+    const main = await this.tab.mainFrame();
+    const frames = this.tab.frames.live.filter((frame) => frame !== main);
     const parts = await Promise.all([
       main.call('fingerprint', COMPARED_CHARACTERS),
-      ...frames.map((world) => within(FRAME_PATIENCE_MS, world.call('fingerprint', COMPARED_CHARACTERS).catch(ignore))),
+      ...frames.map((frame) => within(FRAME_PATIENCE_MS, frame.call('fingerprint', COMPARED_CHARACTERS).catch(ignore))),
       this.#pixels && capturePixels(this.tab).then(({ digest }) => digest),
     ]);
     return parts.join();

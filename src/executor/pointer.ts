@@ -45,10 +45,10 @@ export async function approach(operation: Operation, target: Located, options?: 
   });
 }
 
-async function tryAim({ world, key }: Located, options: HitTestOptions): Promise<HitTest> {
-  let aim = await world.call('aim', key, options);
-  for (let { owner } = world; owner && 'point' in aim; { owner } = owner.world) {
-    aim = await owner.world.call('aimThroughFrame', owner.key, aim.point, options.still);
+async function tryAim({ frame, key }: Located, options: HitTestOptions): Promise<HitTest> {
+  let aim = await frame.call('aim', key, options);
+  for (let { owner } = frame; owner && 'point' in aim; { owner } = owner.frame) {
+    aim = await owner.frame.call('aimThroughFrame', owner.key, aim.point, options.still);
   }
   return aim;
 }
@@ -59,7 +59,7 @@ export async function hoverOver(operation: Operation, target: Located, options?:
   // The browser routes input to another process by the last frame that it drew, which lags a scroll or a load.
   for (
     let attempt = 1;
-    target.world.owner && attempt < HOVER_ATTEMPTS && !(await target.world.call('isHovered', target.key));
+    target.frame.owner && attempt < HOVER_ATTEMPTS && !(await target.frame.call('isHovered', target.key));
     attempt++
   ) {
     await pause(16, operation.signal);
@@ -76,18 +76,18 @@ export async function clickOn(
   count = 1,
 ): Promise<void> {
   const { input } = operation;
-  const { world, key } = target;
+  const { frame, key } = target;
   if (target.point) return input.click(await approach(operation, target), button, count);
   for (let attempt = 1; attempt <= PRESS_ATTEMPTS; attempt++) {
-    const point = await (world.owner ? hoverOver(operation, target) : approach(operation, target));
+    const point = await (frame.owner ? hoverOver(operation, target) : approach(operation, target));
     const landedBefore = input.landed;
-    await world.call('guardPress', key);
+    await frame.call('guardPress', key);
     let verdict: string | undefined;
     try {
       await input.click(point, button, count);
     } finally {
       // A page that cannot answer, because it is leaving or asking something, has plainly been pressed.
-      verdict = await world.call('endGuard').catch(ignore);
+      verdict = await frame.call('endGuard').catch(ignore);
     }
     if (verdict !== 'stopped') return;
     input.landed = landedBefore;

@@ -28,15 +28,15 @@ export class Settler {
     private readonly downloadsBegun: () => number,
   ) {
     this.activity = tab.traffic.begin();
-    if (tab.dialog) for (const world of tab.armed) this.#armed.add(world);
+    if (tab.dialog) for (const frame of tab.armed) this.#armed.add(frame);
   }
 
   /** Starts following the timers of a document that is about to get input, and of those around it. */
-  async arm(world: FrameContext): Promise<void> {
-    const worlds = [];
-    for (let at: FrameContext | undefined = world; at; at = at.owner?.world) if (!this.#armed.has(at)) worlds.push(at);
+  async arm(frame: FrameContext): Promise<void> {
+    const frames = [];
+    for (let at: FrameContext | undefined = frame; at; at = at.owner?.frame) if (!this.#armed.has(at)) frames.push(at);
     await Promise.all(
-      worlds.map(async (each) => {
+      frames.map(async (each) => {
         this.#armed.add(each);
         const [busy] = await Promise.all([each.call('busySigns'), each.timers('arm')]);
         this.#busyBefore.set(each, busy);
@@ -46,22 +46,22 @@ export class Settler {
 
   /** Returns early when a dialog opens or the tab closes. `frames` is how often the page must draw first. */
   async settle(signal: AbortSignal, frames: number): Promise<void> {
-    const { tab, activity: wake } = this;
+    const { tab, activity } = this;
     let timersUntil = performance.now() + LONGEST_TIMERS_MS;
     let busyUntil = timersUntil;
     for (let draws = frames; !tab.dialog && !tab.closed; ) {
       checkSignal(signal);
-      if (!wake.idle) {
-        await wake.change(POLL_MS);
+      if (!activity.idle) {
+        await activity.change(POLL_MS);
         timersUntil = performance.now() + LONGEST_TIMERS_MS;
-        busyUntil = performance.now() + (wake.overdue ? 0 : LONGEST_BUSY_MS);
+        busyUntil = performance.now() + (activity.overdue ? 0 : LONGEST_BUSY_MS);
         // What a new page loads lazily is asked for only after its first frame.
-        draws = wake.navigated ? 2 : 1;
+        draws = activity.navigated ? 2 : 1;
         continue;
       }
       const state = await abortable(this.#tick(draws), signal);
       draws = 0;
-      if (!wake.idle || !state) continue;
+      if (!activity.idle || !state) continue;
       const now = performance.now();
       if (state.wait && now < timersUntil) {
         await pause(Math.min(state.wait, POLL_MS), signal);
@@ -74,16 +74,16 @@ export class Settler {
   /** While a dialog is open the timers stay wrapped, for the answer's sake. */
   end(): void {
     this.tab.traffic.end(this.activity);
-    for (const world of this.#armed) this.tab.armed.add(world);
+    for (const frame of this.#armed) this.tab.armed.add(frame);
     if (!this.tab.dialog) this.tab.disarm();
   }
 
   /** Nothing is returned when the page changed while it was being asked. */
   async #tick(frames: number): Promise<{ wait: number; busy: boolean } | undefined> {
     try {
-      const main = await this.tab.world();
-      const worlds = [...new Set([main, ...this.#armed])].filter((world) => world.alive);
-      const states = await Promise.all(worlds.map((world) => this.#tickIn(world, frames)));
+      const main = await this.tab.mainFrame();
+      const live = [...new Set([main, ...this.#armed])].filter((frame) => frame.alive);
+      const states = await Promise.all(live.map((frame) => this.#tickIn(frame, frames)));
       const downloads = states.reduce((sum, state) => sum + state.downloads, 0);
       if (downloads > Math.max(this.downloadsBegun(), this.#downloadsExpected))
         this.activity.expect('download', DOWNLOAD_START_MS);
@@ -97,13 +97,13 @@ export class Settler {
     }
   }
 
-  async #tickIn(world: FrameContext, frames: number): Promise<{ wait: number; downloads: number; busy: boolean }> {
-    if (!this.#armed.has(world)) await within(TICK_PATIENCE_MS, world.call('parsed'));
+  async #tickIn(frame: FrameContext, frames: number): Promise<{ wait: number; downloads: number; busy: boolean }> {
+    if (!this.#armed.has(frame)) await within(TICK_PATIENCE_MS, frame.call('parsed'));
     // With no frame to wait for, both questions go out together.
-    const ticked = within(TICK_PATIENCE_MS, world.timers('tick', frames));
-    const countSigns = (): Promise<number> => world.call('busySigns');
+    const ticked = within(TICK_PATIENCE_MS, frame.timers('tick', frames));
+    const countSigns = (): Promise<number> => frame.call('busySigns');
     const [tick, signs] = await Promise.all([ticked, frames ? ticked.then(countSigns) : countSigns()]);
-    const busy = signs > (this.#busyBefore.get(world) ?? 0);
+    const busy = signs > (this.#busyBefore.get(frame) ?? 0);
     return { wait: 0, downloads: 0, ...tick, busy };
   }
 }

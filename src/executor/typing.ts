@@ -41,14 +41,14 @@ export async function readBack(operation: Operation, field: Field, text: string)
   const linked = isLinked(field, text);
   const read = async (): Promise<string | undefined> => {
     await operation.settle(0);
-    return operation.target.world.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore);
+    return operation.target.frame.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore);
   };
   const value = await read();
-  const wake = operation.settler?.activity;
+  const activity = operation.settler?.activity;
   const isText = (field.kind === 'text' && field.drawn) || field.kind === 'editor';
   const tooLong = text.length > (field.maxLength > 0 ? field.maxLength : LONGEST_RETYPED);
   if (!isText || linked || tooLong || value === undefined || holdsText(value, text)) return value;
-  if (wake?.submitted || wake?.navigated || (!value && !field.multiline && /[,;\s]$/.test(text))) return value;
+  if (activity?.submitted || activity?.navigated || (!value && !field.multiline && /[,;\s]$/.test(text))) return value;
   // Some fields drop text that arrives in one piece or too fast. Nothing has been sent, so going slowly is safe.
   await selectContent(operation, field, text);
   await typeKeys(operation, field, charactersOf(field, text), true);
@@ -94,12 +94,12 @@ export async function enterText(operation: Operation, field: Field, text: string
   const linked = isLinked(field, text);
   // Boxes that pass the focus along cannot take a slip back.
   input.sensitive ||= field.password || linked;
-  const [, listens] = await Promise.all([selectContent(operation, field, text), listensForKeys(target.world)]);
+  const [, listens] = await Promise.all([selectContent(operation, field, text), listensForKeys(target.frame)]);
   // Code editors complete brackets and indent lines as keys arrive, so they get the text whole.
   const isPlain = field.kind === 'text' && field.drawn;
   if (isPlain && !linked && input instanceof HumanInput) {
     return input.type(characters, {
-      value: () => target.world.call('valueIn', field.key).catch(ignore),
+      value: () => target.frame.call('valueIn', field.key).catch(ignore),
       select: () => selectContent(operation, field, text),
       beforeText: operation.beforeText,
     });
@@ -110,7 +110,7 @@ export async function enterText(operation: Operation, field: Field, text: string
   // Even of text that comes whole, Monaco indents each line like the one before. Only a paste is left as it is.
   if (!field.drawn && characters.includes('\n')) {
     await operation.beforeText?.();
-    if (await target.world.call('paste', field.key, characters.join(''))) return;
+    if (await target.frame.call('paste', field.key, characters.join(''))) return;
   }
   const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];
   await operation.beforeText?.();
@@ -138,7 +138,7 @@ async function typeKeys(operation: Operation, field: Field, characters: string[]
 /** Masks move the caret, and code boxes the focus, from a short timer, which a busy page runs only after it has drawn. */
 async function letPageCatchUp({ target }: Operation): Promise<void> {
   for (let frame = 0; frame < MOST_FRAMES_A_KEY; frame++) {
-    const { wait } = await target.world.timers('tick', 1);
+    const { wait } = await target.frame.timers('tick', 1);
     if (!wait || wait > SHORT_TIMER_MS) return;
   }
 }
@@ -146,13 +146,13 @@ async function letPageCatchUp({ target }: Operation): Promise<void> {
 /** Focuses the field and selects all of it, so that what is typed next replaces it. */
 async function selectContent(operation: Operation, field: Field, text: string): Promise<void> {
   const { input, target } = operation;
-  const { world } = target;
-  const selected = field.kind === 'text' && field.drawn ? await world.call('selectText', field.key) : undefined;
+  const { frame } = target;
+  const selected = field.kind === 'text' && field.drawn ? await frame.call('selectText', field.key) : undefined;
   if (!selected) {
-    if ((await world.call('focusedField'))?.key !== field.key) await clickOn(operation, target);
-    if (!(await world.call('focus', field.key)))
+    if ((await frame.call('focusedField'))?.key !== field.key) await clickOn(operation, target);
+    if (!(await frame.call('focus', field.key)))
       throw new TabwrightError('invalid', `${nameElement(target.element)} does not take the focus.`);
-    await input.selectAll(await world.call('isMac'));
+    await input.selectAll(await frame.call('isMac'));
     // An editor that keeps its own selection hears of the browser's a moment later.
     await operation.settle();
   }
@@ -161,7 +161,7 @@ async function selectContent(operation: Operation, field: Field, text: string): 
 
 export async function setPicker({ target, input }: Operation, field: Field, text: string): Promise<void> {
   const value = field.type === 'datetime-local' ? text.trim().replace(' ', 'T') : text.trim();
-  if (!(await target.world.call('setPicker', field.key, value))) {
+  if (!(await target.frame.call('setPicker', field.key, value))) {
     throw new TabwrightError(
       'invalid',
       `${nameElement(target.element)} does not take ${quote(text)}; write it as ${FORMATS[field.type]}.`,
@@ -175,8 +175,8 @@ export async function slide({ target, input }: Operation, field: Field, text: st
   const wanted = Number(text);
   if (!text.trim() || Number.isNaN(wanted))
     throw new TabwrightError('invalid', `${nameElement(target.element)} takes a number.`);
-  const gap = async (): Promise<number> => wanted - Number(await target.world.call('valueIn', field.key));
-  await target.world.call('focus', field.key);
+  const gap = async (): Promise<number> => wanted - Number(await target.frame.call('valueIn', field.key));
+  await target.frame.call('focus', field.key);
   for (const [up, down] of [
     ['PageUp', 'PageDown'],
     ['ArrowRight', 'ArrowLeft'],

@@ -31,7 +31,7 @@ export function vetSecretUse(action: Action, vault: Vault): void {
 }
 
 /** What can be told from the page. `written` is a built-in action, before its variables were filled in. */
-export async function vet(written: Action, { proposed, subject, world }: Inspection, guards: Guards): Promise<void> {
+export async function vet(written: Action, { proposed, subject, frame }: Inspection, guards: Guards): Promise<void> {
   const { command } = written;
   if (subject.address) {
     checkAddress(new URL(subject.address));
@@ -39,8 +39,8 @@ export async function vet(written: Action, { proposed, subject, world }: Inspect
   }
   if (command === 'upload')
     await Promise.all((proposed.action.files as string[]).map((file) => uploadablePath(file, guards.policy)));
-  if (command === 'type' && world)
-    guards.vault.checkOrigin(guards.vault.namedIn(String(written.text)), await world.call('documentOrigin'));
+  if (command === 'type' && frame)
+    guards.vault.checkOrigin(guards.vault.namedIn(String(written.text)), await frame.call('documentOrigin'));
   const handlesText =
     /^(drag|select)$/.test(command) || (command === 'press' && !HARMLESS_KEY.test(String(written.key)));
   if (handlesText && subject.effects?.holdsSecret)

@@ -41,18 +41,18 @@ export async function extract(
   const meter = new Meter(limits);
   try {
     const means = meansOf(parts, limits, deadline, meter);
-    const gathering = new Extraction(means, instruction, schema);
+    const extraction = new Extraction(means, instruction, schema);
     const ending = await parts.executor.session
       .drive(async () => {
         if (url) await means.perform({ command: 'navigate', url });
-        return gathering.run(maxPages);
+        return extraction.run(maxPages);
       })
       .catch((error: unknown) => {
-        if (!(error instanceof TabwrightError) || error.kind === 'config' || !gathering.findings.data) throw error;
+        if (!(error instanceof TabwrightError) || error.kind === 'config' || !extraction.findings.data) throw error;
         return error;
       });
     const reason = ending instanceof TabwrightError ? ending.message : ending;
-    return { data: dataOf(gathering, ending), complete: !reason, ...(reason && { reason }), usage: meter.usage };
+    return { data: dataOf(extraction, ending), complete: !reason, ...(reason && { reason }), usage: meter.usage };
   } finally {
     deadline.end();
   }

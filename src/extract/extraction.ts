@@ -49,15 +49,15 @@ export class Extraction {
     let shortfall: string | undefined;
     let led: { control: string; navigated?: boolean; from: string } | undefined;
     for (;;) {
-      const sweep = new ScrollCollector(this.means, await this.means.look(), Math.max(FEWEST_LOADS, maxPages));
-      if (hasRows) shortfall = (await sweep.run()) ?? shortfall;
-      const { key } = sweep.text;
+      const collector = new ScrollCollector(this.means, await this.means.look(), Math.max(FEWEST_LOADS, maxPages));
+      if (hasRows) shortfall = (await collector.run()) ?? shortfall;
+      const { key } = collector.text;
       if (led?.from === key && !led.navigated) return `${led.control} was clicked, but the page did not change.`;
       if (seen.has(key)) return shortfall;
       seen.add(key);
 
       const offered = this.findings.offered;
-      const next = await this.#readPage(sweep.text);
+      const next = await this.#readPage(collector.text);
       if (this.findings.full) return undefined;
       if (!next)
         return led && offered === this.findings.offered ? `${led.control} led to a page with no rows.` : shortfall;

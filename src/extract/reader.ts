@@ -54,7 +54,7 @@ export class Reader {
   ) {
     ({ shape: this.shape, wrapped: this.#wrapped } = shapeOf(whole));
     this.lists = listsIn(this.shape);
-    const asked = this.lists.length ? this.shape.piece.extend({ _next: NEXT }) : this.shape.piece;
+    const asked = this.lists.length ? this.shape.chunk.extend({ _next: NEXT }) : this.shape.chunk;
     ({ schema: this.#schema, linkFields: this.#linkFields } = withLinkIds(toJsonSchema(asked)));
   }
 
@@ -80,7 +80,7 @@ export class Reader {
     const links = this.#links.get(page) ?? new Links(page, this.#linkFields);
     this.#links.set(page, links);
     const found = links.resolve(written) as Yield;
-    parseOutput(this.shape.piece, found);
+    parseOutput(this.shape.chunk, found);
     return found;
   }
 

@@ -4,11 +4,11 @@ import { toJsonSchema } from '../actions/json-schema.ts';
 
 /** How the answers from several pieces are put together: lists grow, records gain keys, and values are replaced. */
 export type AnswerShape =
-  { kind: 'list'; piece: z.ZodType; most: number } | { kind: 'record' | 'value'; piece: z.ZodType } | ObjectShape;
+  { kind: 'list'; chunk: z.ZodType; most: number } | { kind: 'record' | 'value'; chunk: z.ZodType } | ObjectShape;
 
 export interface ObjectShape {
   kind: 'object';
-  piece: z.ZodObject;
+  chunk: z.ZodObject;
   fields: Record<string, AnswerShape>;
 }
 
@@ -29,28 +29,28 @@ export function listsIn(shape: AnswerShape, path: string[] = []): string[][] {
 
 function objectShape(schemas: Record<string, z.ZodType>, depth: number): ObjectShape {
   const fields: ObjectShape['fields'] = {};
-  const pieces: Record<string, z.ZodType> = {};
+  const chunks: Record<string, z.ZodType> = {};
   for (const [name, schema] of Object.entries(schemas)) {
     const field = fieldShape(schema, depth);
     const description = schema.description ?? bare(schema).description;
     // Any piece may lack any field, which a model says with null.
-    const piece = schema._zod.optin === 'optional' ? field.piece.nullish() : field.piece.nullable();
-    pieces[name] = description ? piece.describe(description) : piece;
+    const chunk = schema._zod.optin === 'optional' ? field.chunk.nullish() : field.chunk.nullable();
+    chunks[name] = description ? chunk.describe(description) : chunk;
     fields[name] = field;
   }
-  return { kind: 'object', piece: z.object(pieces), fields };
+  return { kind: 'object', chunk: z.object(chunks), fields };
 }
 
 function fieldShape(schema: z.ZodType, depth: number): AnswerShape {
   const inner = bare(schema);
   if (inner instanceof z.ZodArray) {
     const most = Number(toJsonSchema(inner).maxItems ?? Number.POSITIVE_INFINITY);
-    return { kind: 'list', piece: z.array(inner.element), most };
+    return { kind: 'list', chunk: z.array(inner.element), most };
   }
   const fields = depth < DEEPEST_LIST && fieldsOf(inner);
   const nested = fields && objectShape(fields, depth + 1);
   if (nested && listsIn(nested).length) return nested;
-  return { kind: inner instanceof z.ZodRecord ? 'record' : 'value', piece: schema };
+  return { kind: inner instanceof z.ZodRecord ? 'record' : 'value', chunk: schema };
 }
 
 /** The fields of an object that has no others. */

@@ -7,7 +7,7 @@ import type { PageNode } from './snapshot.ts';
 /** An element as it was last shown. */
 export interface Shown {
   element: PageElement;
-  world: FrameContext;
+  frame: FrameContext;
   key: number;
 }
 
@@ -33,7 +33,7 @@ export class ElementIds {
 
   /** The node as it was last shown, if it has been. */
   peek(node: PageNode): PageElement | undefined {
-    return this.#shown.get(this.#keys(node.world).get(node.key) ?? '')?.element;
+    return this.#shown.get(this.#keys(node.frame).get(node.key) ?? '')?.element;
   }
 
   wasIssued(id: string): boolean {
@@ -41,11 +41,11 @@ export class ElementIds {
   }
 
   /** Describes a node, and remembers it as described. */
-  show(node: PageNode, id = this.#keys(node.world).get(node.key) ?? `e${++this.#last}`): PageElement {
+  show(node: PageNode, id = this.#keys(node.frame).get(node.key) ?? `e${++this.#last}`): PageElement {
     const element = toPageElement(node, id);
-    this.#keys(node.world).set(node.key, id);
+    this.#keys(node.frame).set(node.key, id);
     this.#shown.delete(id);
-    this.#shown.set(id, { element, world: node.world, key: node.key });
+    this.#shown.set(id, { element, frame: node.frame, key: node.key });
     return element;
   }
 
@@ -60,31 +60,31 @@ export class ElementIds {
 
   #inherit(nodes: PageNode[]): Map<PageNode, string> {
     const inherited = new Map<PageNode, string>();
-    const idOf = (node: PageNode): string | undefined => this.#keys(node.world).get(node.key);
+    const idOf = (node: PageNode): string | undefined => this.#keys(node.frame).get(node.key);
     const present = new Set(nodes.map(idOf));
-    if (!this.#latest.some(({ element, world }) => world.alive && !present.has(element.id))) return inherited;
+    if (!this.#latest.some(({ element, frame }) => frame.alive && !present.has(element.id))) return inherited;
 
     const before = uniqueBy(this.#latest, ({ element }) => signatureOf(element));
     for (const [signature, node] of uniqueBy(nodes, (each) => signatureOf(toPageElement(each, '')))) {
       const old = before.get(signature);
-      if (!old || idOf(node) || old.world !== node.world || present.has(old.element.id)) continue;
-      this.#keys(old.world).delete(old.key);
+      if (!old || idOf(node) || old.frame !== node.frame || present.has(old.element.id)) continue;
+      this.#keys(old.frame).delete(old.key);
       inherited.set(node, old.element.id);
     }
     return inherited;
   }
 
   #forgetOld(kept: number): void {
-    for (const [id, { world, key }] of this.#shown) {
-      if (world.alive && this.#shown.size <= kept) break;
+    for (const [id, { frame, key }] of this.#shown) {
+      if (frame.alive && this.#shown.size <= kept) break;
       this.#shown.delete(id);
-      this.#keys(world).delete(key);
+      this.#keys(frame).delete(key);
     }
   }
 
-  #keys(world: FrameContext): Map<number, string> {
-    const keys = this.#byKey.get(world) ?? new Map<number, string>();
-    this.#byKey.set(world, keys);
+  #keys(frame: FrameContext): Map<number, string> {
+    const keys = this.#byKey.get(frame) ?? new Map<number, string>();
+    this.#byKey.set(frame, keys);
     return keys;
   }
 }

@@ -138,8 +138,8 @@ export class Perception implements Observer {
       ...((footer || snapshot.cut) && { truncated: true }),
     };
     if (pixels) {
-      const marked = nodes.flatMap(({ world, key, away, states }, index) =>
-        away || states?.includes('covered') ? [] : [{ world, key, label: elements[index]?.id }],
+      const marked = nodes.flatMap(({ frame, key, away, states }, index) =>
+        away || states?.includes('covered') ? [] : [{ frame, key, label: elements[index]?.id }],
       );
       const masks = masksOf(snapshot, session.redactor);
       observation.screenshot = await markScreenshot(tab, pixels.data, snapshot.viewport, [...masks, ...marked], plain);
@@ -160,7 +160,7 @@ export class Perception implements Observer {
   #compare(snapshot: Snapshot, elements: PageElement[], body: string, pixels: string | undefined): Change | undefined {
     const before = this.#previous;
     const now: Memory = {
-      place: [snapshot.root.world, snapshot.url],
+      place: [snapshot.root.frame, snapshot.url],
       ids: new Set(elements.map(({ id }) => id)),
       body,
       pixels,

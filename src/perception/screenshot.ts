@@ -9,7 +9,7 @@ const LONGEST_EDGE = 1_024;
 
 /** An element to outline with its `label`, or to paint over when it has none. */
 export interface Marked {
-  world: FrameContext;
+  frame: FrameContext;
   key: number;
   label?: string;
 }
@@ -31,17 +31,17 @@ export async function markScreenshot(
 ): Promise<Screenshot> {
   const scale = Math.min(1, LONGEST_EDGE / Math.max(viewport.width, viewport.height));
   const [width, height] = [Math.round(viewport.width * scale), Math.round(viewport.height * scale)];
-  const worlds = [...new Set(marked.map(({ world }) => world))];
+  const frames = [...new Set(marked.map(({ frame }) => frame))];
   const marks = await Promise.all(
-    worlds.map((world) =>
+    frames.map((frame) =>
       place(
-        world,
-        marked.filter((each) => each.world === world),
+        frame,
+        marked.filter((each) => each.frame === frame),
       ),
     ),
   );
   const drawn = marks.flat().filter(({ label }) => !plain || !label);
-  const data = await (await tab.world()).call('drawMarks', pixels, { x: width, y: height }, scale, drawn);
+  const data = await (await tab.mainFrame()).call('drawMarks', pixels, { x: width, y: height }, scale, drawn);
   const boxes = marks
     .flat()
     .flatMap(({ label, left, top, right, bottom }) =>
@@ -50,8 +50,8 @@ export async function markScreenshot(
   return { mediaType: 'image/jpeg', data, width, height, scale, boxes: Object.fromEntries(boxes) };
 }
 
-async function place(world: FrameContext, marked: Marked[]): Promise<Mark[]> {
-  const boxes = await world.call(
+async function place(frame: FrameContext, marked: Marked[]): Promise<Mark[]> {
+  const boxes = await frame.call(
     'placeMarks',
     marked.map(({ key }) => key),
   );
@@ -60,8 +60,8 @@ async function place(world: FrameContext, marked: Marked[]): Promise<Mark[]> {
     { x: left, y: top },
     { x: right, y: bottom },
   ]);
-  for (let { owner } = world; owner; { owner } = owner.world)
-    corners = await owner.world.call('fromFrame', owner.key, corners);
+  for (let { owner } = frame; owner; { owner } = owner.frame)
+    corners = await owner.frame.call('fromFrame', owner.key, corners);
   return visible.map(({ label }, index) => {
     const [from, to] = corners.slice(2 * index) as [Point, Point];
     return { label, left: from.x, top: from.y, right: to.x, bottom: to.y };

@@ -11,7 +11,7 @@ import { clip } from '../core/text.ts';
 /** A tree element that knows where it is. */
 export interface PageNode extends Omit<TreeElement, 'children'> {
   children: Array<string | PageNode>;
-  world: FrameContext;
+  frame: FrameContext;
   parent?: PageNode;
   /** The closest heading before it. */
   heading?: PageNode;
@@ -45,7 +45,7 @@ export async function digestSnapshot<T>(
   for (let attempt = 1; ; attempt++) {
     try {
       const capture = new Capture(tab, redactor, options, attempt === 1);
-      const digested = await digest(await capture.of(await tab.world()));
+      const digested = await digest(await capture.of(await tab.mainFrame()));
       if (!(await capture.outdated)) return digested;
     } catch (error) {
       if (!isKind(error, 'stale') || attempt === ATTEMPTS) throw error;
@@ -54,8 +54,8 @@ export async function digestSnapshot<T>(
 }
 
 /** Just the neighbourhood of one element, which is enough to know its name and row. */
-export function snapshotAround(tab: Tab, redactor: Redactor, world: FrameContext, key: number): Promise<Snapshot> {
-  return new Capture(tab, redactor, { around: key }).of(world);
+export function snapshotAround(tab: Tab, redactor: Redactor, frame: FrameContext, key: number): Promise<Snapshot> {
+  return new Capture(tab, redactor, { around: key }).of(frame);
 }
 
 class Capture {
@@ -71,9 +71,9 @@ class Capture {
     private readonly hopeful = false,
   ) {}
 
-  async of(world: FrameContext, offset = 0): Promise<Snapshot> {
-    const { children, ...document } = await this.#read(world);
-    const root = { kind: 'block', key: 0, away: offset, children, world } as PageNode;
+  async of(frame: FrameContext, offset = 0): Promise<Snapshot> {
+    const { children, ...document } = await this.#read(frame);
+    const root = { kind: 'block', key: 0, away: offset, children, frame } as PageNode;
     const frames: PageNode[] = [];
     let heading: PageNode | undefined;
     const link = (node: PageNode): void => {
@@ -82,7 +82,7 @@ class Capture {
       const outer = heading;
       for (const child of node.children) {
         if (typeof child === 'string') continue;
-        child.world = world;
+        child.frame = frame;
         child.parent = node;
         child.heading = heading;
         child.away += offset;
@@ -107,46 +107,46 @@ class Capture {
     };
   }
 
-  async #read(world: FrameContext): Promise<DocumentTree> {
-    const walk = (): Promise<string> => world.call('capture', this.options);
+  async #read(frame: FrameContext): Promise<DocumentTree> {
+    const walk = (): Promise<string> => frame.call('capture', this.options);
     // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
-    const walksFirst = this.hopeful && !world.owner && hasBeenSearched(world);
-    if (this.options.thorough && !walksFirst) await discoverListeners(world);
+    const walksFirst = this.hopeful && !frame.owner && hasBeenSearched(frame);
+    if (this.options.thorough && !walksFirst) await discoverListeners(frame);
     const walking = walk();
-    if (this.options.thorough && walksFirst) this.outdated = discoverListeners(world).catch(() => true);
+    if (this.options.thorough && walksFirst) this.outdated = discoverListeners(frame).catch(() => true);
     let json = await walking;
     for (let depth = 0; ; depth++) {
       const tree: DocumentTree = JSON.parse(printable(json));
-      if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(world))) return tree;
+      if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(frame))) return tree;
       json = await walk();
     }
   }
 
-  async #fill(frame: PageNode, parent: Pick<DocumentTree, 'skipped'>, again = true): Promise<void> {
+  async #fill(holder: PageNode, parent: Pick<DocumentTree, 'skipped'>, again = true): Promise<void> {
     if (++this.#frames > MOST_FRAMES)
-      return void frame.children.push(`(not shown: the page has over ${MOST_FRAMES} frames)`);
+      return void holder.children.push(`(not shown: the page has over ${MOST_FRAMES} frames)`);
     try {
-      const world = await this.tab.frames.inside(frame.world, frame.key);
-      if (!world) return;
-      const inner = await this.of(world, frame.away);
-      inner.root.parent = frame;
-      frame.children = [inner.root];
-      frame.name ||= inner.title;
+      const frame = await this.tab.frames.inside(holder.frame, holder.key);
+      if (!frame) return;
+      const inner = await this.of(frame, holder.away);
+      inner.root.parent = holder;
+      holder.children = [inner.root];
+      holder.name ||= inner.title;
       // A frame that is all one editor is called by the frame's name.
       const editor = nodesOf(inner.root).find((node) => node.kind === 'control');
-      if (editor?.name === UNNAMED_EDITOR && frame.name) editor.name = frame.name;
-      this.#filled.push({ name: frame.name, url: clip(inner.url, LONGEST_FRAME_URL) });
-      frame.scroll = inner.scroll;
+      if (editor?.name === UNNAMED_EDITOR && holder.name) editor.name = holder.name;
+      this.#filled.push({ name: holder.name, url: clip(inner.url, LONGEST_FRAME_URL) });
+      holder.scroll = inner.scroll;
       parent.skipped.above ||= inner.skipped.above;
       parent.skipped.below ||= inner.skipped.below;
-      if (frame.states?.includes('covered')) {
+      if (holder.states?.includes('covered')) {
         for (const node of nodesOf(inner.root))
           if (node.kind === 'control') node.states = [...(node.states ?? []), 'covered'];
       }
     } catch (error) {
-      if (isKind(error, 'stale') && again) return this.#fill(frame, parent, false);
+      if (isKind(error, 'stale') && again) return this.#fill(holder, parent, false);
       if (!isKind(error, 'stale', 'timeout')) throw error;
-      frame.children = [error.kind === 'stale' ? '(loading)' : '(not responding)'];
+      holder.children = [error.kind === 'stale' ? '(loading)' : '(not responding)'];
     }
   }
 

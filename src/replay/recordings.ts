@@ -19,20 +19,22 @@ export interface RecordingSummary extends Pick<Recording, 'name' | 'goal' | 'url
 
 /** The recordings in a store. Each is known by its id, or by a name that you give it. */
 export class Recordings {
-  readonly #shelf: RecordingStore;
+  readonly #recordings: RecordingStore;
 
   /** `limits` are the agent's own, if it has any; they decide `expiresAt`. */
   constructor(store: StoreSource, limits: RecordingLimits = {}) {
     checkOptions('new Recordings', recordingLimits, limits);
-    this.#shelf = new RecordingStore(toStore(store), limits);
+    this.#recordings = new RecordingStore(toStore(store), limits);
   }
 
   /** Newest first. A record that cannot be read is listed apart, and hides none of the others. */
   async list(): Promise<{ recordings: RecordingSummary[]; unreadable: Array<{ id: string; error: Failure }> }> {
     const recordings: RecordingSummary[] = [];
     const unreadable: Array<{ id: string; error: Failure }> = [];
-    for (const id of await this.#shelf.ids()) {
-      const entry = await this.#shelf.read(id).catch((error) => void unreadable.push({ id, error: failureOf(error) }));
+    for (const id of await this.#recordings.ids()) {
+      const entry = await this.#recordings
+        .read(id)
+        .catch((error) => void unreadable.push({ id, error: failureOf(error) }));
       if (entry) recordings.push(this.#summarise(entry));
     }
     return { recordings: recordings.sort((a, b) => b.recordedAt.localeCompare(a.recordedAt)), unreadable };
@@ -47,7 +49,7 @@ export class Recordings {
   async add(json: unknown): Promise<string> {
     const recording = checkRecord(json, 'that was given', recordingFormat);
     if (recording.name) await this.#checkFree(recording.name, idOf(recording));
-    await this.#shelf.write(recording);
+    await this.#recordings.write(recording);
     return idOf(recording);
   }
 
@@ -57,19 +59,19 @@ export class Recordings {
       throw new ConfigError("A recording's name must be text, as in name(id, 'refund').");
     const { id, recording } = await this.#find(idOrName);
     await this.#checkFree(name, id);
-    await this.#shelf.write({ ...recording, name }, id);
+    await this.#recordings.write({ ...recording, name }, id);
   }
 
   /** Deletes a recording and its counts. Given its id, it deletes a damaged one too. */
   async delete(idOrName: string): Promise<void> {
-    const isId = (await this.#shelf.ids()).includes(idOrName);
-    await this.#shelf.remove(isId ? idOrName : (await this.#find(idOrName)).id);
+    const isId = (await this.#recordings.ids()).includes(idOrName);
+    await this.#recordings.remove(isId ? idOrName : (await this.#find(idOrName)).id);
   }
 
   async #find(idOrName: string): Promise<StoredRecording> {
-    const byId = await this.#shelf.read(idOrName);
+    const byId = await this.#recordings.read(idOrName);
     if (byId) return byId;
-    const entries = await this.#shelf.entries();
+    const entries = await this.#recordings.entries();
     const named = entries.find(({ recording }) => recording.name === idOrName);
     if (named) return named;
     const known = entries.map(({ id, recording }) => recording.name ?? id);
@@ -80,7 +82,7 @@ export class Recordings {
   }
 
   async #checkFree(name: string, own: string): Promise<void> {
-    const entries = await this.#shelf.entries();
+    const entries = await this.#recordings.entries();
     const other = entries.find(({ id, recording }) => id !== own && (recording.name === name || id === name));
     if (other) throw new ConfigError(`${quote(name)} already names the recording ${other.id}. Choose another name.`);
   }
@@ -88,7 +90,7 @@ export class Recordings {
   #summarise(entry: StoredRecording): RecordingSummary {
     const { name, goal, url, variables, recordedAt, validUntil, steps } = entry.recording;
     const { uses, successes, lastUsedAt } = entry.tally;
-    const [expiresAt] = [validUntil, this.#shelf.expiryOf(entry)]
+    const [expiresAt] = [validUntil, this.#recordings.expiryOf(entry)]
       .flatMap((time) => (time ? new Date(time).toISOString() : []))
       .sort();
     return {

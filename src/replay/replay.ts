@@ -56,7 +56,7 @@ export function misfit({ variables: free, fixed, validUntil }: Recording, given:
 
 /** Wraps another planner, or none when there is no model. */
 export class Replay implements Planner {
-  readonly #shelf: RecordingStore;
+  readonly #recordings: RecordingStore;
   readonly #writes: boolean;
   #attempt: ReplayAttempt | undefined;
 
@@ -64,7 +64,7 @@ export class Replay implements Planner {
     private readonly inner: Planner | undefined,
     private readonly parts: ReplayParts,
   ) {
-    this.#shelf = new RecordingStore(toStore(parts.store), parts.recordings);
+    this.#recordings = new RecordingStore(toStore(parts.store), parts.recordings);
     this.#writes = parts.replay === 'read-write';
   }
 
@@ -116,11 +116,11 @@ export class Replay implements Planner {
     this.#attempt = attempt;
     if (first && first.decision.source !== 'replay') return attempt;
 
-    const entry = await this.#shelf.read(attempt.id);
-    const expiry = entry && this.#shelf.expiryOf(entry);
+    const entry = await this.#recordings.read(attempt.id);
+    const expiry = entry && this.#recordings.expiryOf(entry);
     const isExpired = expiry !== undefined && expiry.getTime() <= Date.now();
     if (isExpired && this.#writes) {
-      await this.#shelf.remove(attempt.id);
+      await this.#recordings.remove(attempt.id);
       this.#report(attempt, 'dropped', 'It had expired.');
     }
     const reason = !entry
@@ -173,7 +173,7 @@ export class Replay implements Planner {
     const saved = taught && (await this.#save(attempt, run));
     const wasRefused = run.steps.some(({ results }) => results.some(({ error }) => error?.kind === 'policy'));
     if (!recording || wasRefused || (!divergence && BLAMELESS.includes(run.error?.kind ?? 'unknown'))) return;
-    if (await this.#shelf.count(id, saved ? 'repaired' : succeeded && !divergence ? 'worked' : 'failed'))
+    if (await this.#recordings.count(id, saved ? 'repaired' : succeeded && !divergence ? 'worked' : 'failed'))
       this.#report(attempt, 'dropped', 'It kept failing.');
   }
 
@@ -183,15 +183,15 @@ export class Replay implements Planner {
     const end = last?.results.length === 1 ? last.observation : await this.parts.perception.observe({ runId: run.id });
     try {
       const recording = recordingOf(run, end);
-      const { name } = (await this.#shelf.read(attempt.id))?.recording ?? {};
-      await this.#shelf.write({ ...recording, ...(name && { name }) }, attempt.id);
+      const { name } = (await this.#recordings.read(attempt.id))?.recording ?? {};
+      await this.#recordings.write({ ...recording, ...(name && { name }) }, attempt.id);
     } catch (error) {
       if (!isKind(error, 'replay')) throw error;
       this.#report(attempt, 'unsaved', `The run was not recorded: ${error.message}.`);
       return false;
     }
     this.#report(attempt, 'saved');
-    for (const id of await this.#shelf.trim()) this.#report({ ...attempt, id }, 'dropped', 'The store was full.');
+    for (const id of await this.#recordings.trim()) this.#report({ ...attempt, id }, 'dropped', 'The store was full.');
     return true;
   }
 

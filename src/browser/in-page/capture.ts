@@ -32,7 +32,7 @@ export function fingerprint(characters: number): number {
 
 function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
   const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
-  let band: ViewportRange | undefined;
+  let range: ViewportRange | undefined;
   let walk = new Walk();
   let children: TreeNode[] = [];
   if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
@@ -41,17 +41,17 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
     const pinned = pinnedElements();
     for (let attempt = 0; ; attempt++) {
       const reach = reaches.get(characters) ?? innerHeight * 2;
-      band = new ViewportRange(reach, pinned);
-      walk = new Walk(band);
+      range = new ViewportRange(reach, pinned);
+      walk = new Walk(range);
       children = walk.from(root);
-      const tooLittle = walk.size < characters && !walk.isFull && (band.skipped.above || band.skipped.below);
+      const tooLittle = walk.size < characters && !walk.isFull && (range.skipped.above || range.skipped.below);
       const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;
       if (!tooLittle && !tooMuch) break;
       const wanted = (reach + innerHeight) * Math.min(8, (1.15 * characters) / (walk.size + 1)) - innerHeight;
       reaches.set(characters, Math.max(100, wanted));
     }
   }
-  const skipped = band?.skipped ?? { above: false, below: false };
+  const skipped = range?.skipped ?? { above: false, below: false };
   return {
     url: location.href,
     title: document.title,

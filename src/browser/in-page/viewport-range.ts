@@ -1,4 +1,4 @@
-// On a large page the walk covers only a band around the viewport, so that its cost stays nearly flat.
+// On a large page the walk covers only a range around the viewport, so that its cost stays nearly flat.
 import type { Heading } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { elementAt, elementsIn, focused, lineage } from './flat-tree.ts';
@@ -44,7 +44,7 @@ export class ViewportRange {
     return true;
   }
 
-  /** For a long list laid out top to bottom, the children in the band, found by bisection. */
+  /** For a long list laid out top to bottom, the children in the range, found by bisection. */
   childrenOf(parent: Element): Node[] | undefined {
     const count = parent.childElementCount;
     if (count < LONG_LIST) return undefined;

@@ -38,14 +38,14 @@ export class Walk {
   readonly #emitter = new TreeBuilder(this.#viewport);
   readonly #worded = new Set(styledAs('worded'));
   readonly #veiled = new Set(styledAs('veiled'));
-  readonly #band: ViewportRange | undefined;
+  readonly #range: ViewportRange | undefined;
   #rootClip = EVERYWHERE;
   #characters = 0;
   #elements = 0;
   #depth = 0;
 
-  constructor(band?: ViewportRange) {
-    this.#band = band;
+  constructor(range?: ViewportRange) {
+    this.#range = range;
   }
 
   get controls(): Placed[] {
@@ -65,11 +65,11 @@ export class Walk {
   from(root: Element): TreeNode[] {
     if (root === document.documentElement) this.#rootClip = documentBox();
     const out: TreeNode[] = [];
-    rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#band, out));
+    rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#range, out));
     return this.isFull ? [...out, `\n${CUT}`] : out;
   }
 
-  #visit(element: HTMLElement, parent: Visit | undefined, band: ViewportRange | undefined, out: TreeNode[]): void {
+  #visit(element: HTMLElement, parent: Visit | undefined, range: ViewportRange | undefined, out: TreeNode[]): void {
     this.#elements++;
     const tag = element.localName;
     if (NEVER_DRAWN.has(tag) && !(tag === 'path' && hasMeaning(element))) return;
@@ -78,8 +78,8 @@ export class Walk {
     const { display } = style;
     if (display === 'none') return;
     const visit = new Visit(element, tag, style, display, parent, parent?.innerClip ?? this.#rootClip);
-    const height = band ? visit.box.bottom - visit.box.top : 0;
-    if (height && band?.excludes(element, visit.box)) return;
+    const height = range ? visit.box.bottom - visit.box.top : 0;
+    if (height && range?.excludes(element, visit.box)) return;
     if (display !== 'contents' && isFadedOut(element, style) && !isOperatedBlind(element)) return;
     if ((element.hasAttribute('style') || element.hidden || this.#veiled.has(element)) && isVeiled(style)) return;
     // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
@@ -88,8 +88,8 @@ export class Walk {
     visit.role = roleOf(element, tag);
     visit.cursor = style.cursor;
     if (!OPAQUE.has(tag)) {
-      const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !band?.pins(element);
-      this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : band);
+      const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !range?.pins(element);
+      this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : range);
     }
     visit.worded = this.#worded.has(element) && visit.visible;
     if (visit.worded) {
@@ -117,29 +117,29 @@ export class Walk {
     return true;
   }
 
-  #enter(visit: Visit, band: ViewportRange | undefined): void {
+  #enter(visit: Visit, range: ViewportRange | undefined): void {
     const { element, tag, children } = visit;
     if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
 
     let nodes: Iterable<Node> | undefined;
     if (tag === 'details' && !element.hasAttribute('open')) nodes = element.querySelectorAll(':scope > summary');
-    else nodes = tag === 'slot' || shadowOf(element) ? childrenOf(element) : band?.childrenOf(element);
+    else nodes = tag === 'slot' || shadowOf(element) ? childrenOf(element) : range?.childrenOf(element);
 
     this.#depth++;
     let inked: boolean | undefined;
-    if (nodes) for (const node of nodes) inked = this.#take(node, visit, band, inked);
+    if (nodes) for (const node of nodes) inked = this.#take(node, visit, range, inked);
     else
-      for (let node = element.firstChild; node; node = node.nextSibling) inked = this.#take(node, visit, band, inked);
+      for (let node = element.firstChild; node; node = node.nextSibling) inked = this.#take(node, visit, range, inked);
     this.#depth--;
     if (!nodes) suspect(visit);
   }
 
   /** `inked` is whether the parent's text is drawn, once that is known. It is handed back for the next child. */
-  #take(node: Node, parent: Visit, band: ViewportRange | undefined, inked: boolean | undefined): boolean | undefined {
+  #take(node: Node, parent: Visit, range: ViewportRange | undefined, inked: boolean | undefined): boolean | undefined {
     const { children } = parent;
     if (this.isFull) return inked;
     const type = node.nodeType;
-    if (type === 1) this.#visit(node as HTMLElement, parent, band, children);
+    if (type === 1) this.#visit(node as HTMLElement, parent, range, children);
     if (type !== 3) return inked;
 
     const { data } = node as Text;

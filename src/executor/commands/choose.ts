@@ -12,9 +12,9 @@ export const select: Handler<ArgsOf<'select'>> = {
   suits: ({ role }) => /^(combobox|listbox|textbox)$/.test(role ?? ''),
 
   async run({ value }, operation) {
-    const { world, key, element } = operation.target;
+    const { frame, key, element } = operation.target;
     const values = [value].flat();
-    const field = await world.call('fieldOf', key);
+    const field = await frame.call('fieldOf', key);
     if (field?.kind === 'list') return chooseNative(operation, field, values);
     if (field?.kind === 'toggle' && element.role !== 'listbox')
       throw new TabwrightError('invalid', `${nameElement(element)} is not a list; use check.`);
@@ -33,8 +33,8 @@ async function chooseNative(operation: Operation, field: Field, values: string[]
     throw new TabwrightError('invalid', `${name} takes one value.`);
   await operation.begin();
   await aimAt(operation, target);
-  const before = await target.world.call('valueIn', field.key);
-  const choice = await target.world.call('chooseOptions', field.key, values).catch((error) => {
+  const before = await target.frame.call('valueIn', field.key);
+  const choice = await target.frame.call('chooseOptions', field.key, values).catch((error) => {
     // The list's own handler has stopped at a dialog, so the choice was made.
     if (operation.tab.dialog) return { chosen: values };
     throw error;
@@ -48,7 +48,7 @@ async function chooseNative(operation: Operation, field: Field, values: string[]
   }
   operation.input.landed = true;
   await operation.settle();
-  const now = await target.world.call('valueIn', field.key).catch(ignore);
+  const now = await target.frame.call('valueIn', field.key).catch(ignore);
   if (
     now === before &&
     !choice.chosen.every((label) => now?.includes(label)) &&
@@ -67,13 +67,13 @@ export const check: Handler<ArgsOf<'check'>> = {
 
   async run({ checked = true }, operation) {
     const { target } = operation;
-    const { world } = target;
+    const { frame } = target;
     const name = nameElement(target.element);
     const state = checked ? 'checked' : 'unchecked';
-    const field = await world.call('fieldOf', target.key);
+    const field = await frame.call('fieldOf', target.key);
     if (field?.kind !== 'toggle')
       throw new TabwrightError('invalid', `${name} is not a checkbox, radio or switch; use click.`);
-    if ((await world.call('isChecked', field.key)) === checked)
+    if ((await frame.call('isChecked', field.key)) === checked)
       return { message: `${name} is already ${state}.`, changed: false };
     if (!checked && field.type === 'radio')
       throw new TabwrightError('invalid', `${name} is a radio button; check another one instead.`);
@@ -81,7 +81,7 @@ export const check: Handler<ArgsOf<'check'>> = {
     await operation.begin();
     await clickOn(operation, field.drawn ? { ...target, key: field.key } : target);
     await operation.settle();
-    const now = await world.call('isChecked', field.key).catch(ignore);
+    const now = await frame.call('isChecked', field.key).catch(ignore);
     if (now === !checked) throw new TabwrightError('validation', `${name} was clicked, but it is still not ${state}.`);
     return { message: now === undefined ? `Clicked ${name}.` : `${name} is now ${state}.`, changed: true };
   },

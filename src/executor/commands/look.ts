@@ -81,9 +81,9 @@ export const read: Handler<ArgsOf<'read'>> = {
   async run({ page = 1 }, operation) {
     const { located } = operation;
     const snapshot = await operation.locator.snapshot();
-    const keys = located ? await located.world.call('lineageOf', located.key) : [];
+    const keys = located ? await located.frame.call('lineageOf', located.key) : [];
     const nodes = new Map(
-      nodesOf(snapshot.root).flatMap((node) => (node.world === located?.world ? [[node.key, node] as const] : [])),
+      nodesOf(snapshot.root).flatMap((node) => (node.frame === located?.frame ? [[node.key, node] as const] : [])),
     );
     const node = keys.map((key) => nodes.get(key)).find(Boolean) ?? snapshot.root;
     const section = node.kind === 'heading' ? sectionOf(node, linesOf(snapshot, { whole: true })) : [];

@@ -29,18 +29,18 @@ export function addressOf(text: string, base: string): URL {
 /** Waits for a navigation to commit, and then for what the new page sets off. */
 async function travel(operation: Operation, where: string, go: () => Promise<unknown>): Promise<void> {
   const { tab } = operation;
-  const { activity: wake } = await operation.begin({ world: null });
+  const { activity } = await operation.begin({ frame: null });
   await tab.guard(tab.cdp());
-  wake.expect('travel', Number.POSITIVE_INFINITY);
+  activity.expect('travel', Number.POSITIVE_INFINITY);
   try {
     await tab.guard(go(), Number.POSITIVE_INFINITY);
   } catch (error) {
     const cause = causeOf(error);
     const code = /net::\w+/.exec(cause)?.[0];
     if (code && code !== 'net::ERR_ABORTED' && code !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') {
-      wake.finish('travel');
+      activity.finish('travel');
       // The browser's error page would otherwise cut the next navigation short.
-      if (!wake.navigated) wake.expect(`frame ${tab.traffic.mainFrameId}`, 1_000);
+      if (!activity.navigated) activity.expect(`frame ${tab.traffic.mainFrameId}`, 1_000);
       await operation.settle(0);
       throw new TabwrightError(
         'navigation',
@@ -50,7 +50,7 @@ async function travel(operation: Operation, where: string, go: () => Promise<unk
     if (!code && !isKind(error, 'dialog') && !/Download is starting|interrupted by another navigation/.test(cause))
       throw error;
   }
-  wake.finish('travel');
+  activity.finish('travel');
   await operation.settle();
 }
 
@@ -133,8 +133,8 @@ export const dialog: Handler<ArgsOf<'dialog'>> = {
         'not_found',
         'No alert, confirm or prompt is open. For a dialog within the page, click one of its buttons.',
       );
-    const { activity: wake } = await operation.begin({ world: null });
-    if (type === 'beforeunload' && accept) wake.expect(`frame ${tab.traffic.mainFrameId}`, 2_000);
+    const { activity } = await operation.begin({ frame: null });
+    if (type === 'beforeunload' && accept) activity.expect(`frame ${tab.traffic.mainFrameId}`, 2_000);
     operation.input.landed = true;
     await tab.answerDialog(accept, text);
     await operation.settle();

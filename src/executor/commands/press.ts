@@ -35,7 +35,7 @@ export const press: Handler<ArgsOf<'press'>> = {
     await operation.begin({ compare: true });
     if (located) {
       await aimAt(operation, located);
-      if (!(await located.world.call('focus', located.key))) await clickOn(operation, located);
+      if (!(await located.frame.call('focus', located.key))) await clickOn(operation, located);
     }
     const chord = chordOf(key);
     await input.press(chord).catch((error) => {

@@ -17,7 +17,7 @@ const FRAMES = 2;
 const LONGEST_SEARCH_MS = 20_000;
 
 interface Pane {
-  world: FrameContext;
+  frame: FrameContext;
   key: number;
 }
 
@@ -30,7 +30,7 @@ export const scroll: Handler<ArgsOf<'scroll'>> = {
     if (text) return scrollToText(operation, text, direction ?? 'down');
     const pane = await paneOf(operation, WAYS[direction ?? 'down'].y !== 0);
     if (located && !direction && !amount && pane?.key !== located.key && located.element.role !== 'frame') {
-      await located.world.call('reveal', located.key);
+      await located.frame.call('reveal', located.key);
       await operation.settle(FRAMES);
       return { message: `${nameElement(located.element)} is in view.`, changed: true };
     }
@@ -39,20 +39,20 @@ export const scroll: Handler<ArgsOf<'scroll'>> = {
 };
 
 async function paneOf({ located, tab, locator }: Operation, vertical: boolean): Promise<Pane | undefined> {
-  const paneIn = async (world: FrameContext | undefined, key?: number): Promise<Pane | undefined> => {
-    const found = await world?.call('paneFor', key, vertical);
-    return world && found ? { world, key: found } : undefined;
+  const paneIn = async (frame: FrameContext | undefined, key?: number): Promise<Pane | undefined> => {
+    const found = await frame?.call('paneFor', key, vertical);
+    return frame && found ? { frame, key: found } : undefined;
   };
   if (located)
     return located.element.role === 'frame'
-      ? paneIn(await tab.frames.inside(located.world, located.key))
-      : paneIn(located.world, located.key);
-  const own = await paneIn(await tab.world());
+      ? paneIn(await tab.frames.inside(located.frame, located.key))
+      : paneIn(located.frame, located.key);
+  const own = await paneIn(await tab.mainFrame());
   if (own) return own;
-  const frame = nodesOf((await locator.snapshot()).root).find(
+  const holder = nodesOf((await locator.snapshot()).root).find(
     (node) => node.kind === 'frame' && node.scroll && describeRoom(node.scroll),
   );
-  return frame && paneIn(await tab.frames.inside(frame.world, frame.key));
+  return holder && paneIn(await tab.frames.inside(holder.frame, holder.key));
 }
 
 async function scrollBy(
@@ -71,11 +71,11 @@ async function scrollBy(
     await operation.settle(FRAMES);
     return { message: `Nothing here has more to scroll ${direction}; the wheel was turned.` };
   }
-  const { moved } = await pane.world.call('scrollPane', pane.key, { x: x * screens, y: y * screens });
+  const { moved } = await pane.frame.call('scrollPane', pane.key, { x: x * screens, y: y * screens });
   if (!moved) return { message: `Already as far ${direction} as it goes.`, changed: false };
   await operation.settle(FRAMES);
   // Asked again, because reaching the end may have loaded more.
-  const { room } = await pane.world.call('scrollPane', pane.key, { x: 0, y: 0 });
+  const { room } = await pane.frame.call('scrollPane', pane.key, { x: 0, y: 0 });
   return {
     message: `Scrolled ${direction} ${moved}px; ${room[direction] ? `${room[direction]}px more` : 'that is the end'}.`,
     changed: true,
@@ -89,7 +89,7 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
   const pane = await paneOf(operation, way.y !== 0);
   const isInside = (node: PageNode): boolean =>
     [node, ...ancestorsOf(node)].some(
-      ({ world, key }) => world === located?.world && (key === located.key || key === pane?.key),
+      ({ frame, key }) => frame === located?.frame && (key === located.key || key === pane?.key),
     );
   const reveal = async (): Promise<boolean> => {
     const { root } = await locator.snapshot();
@@ -97,7 +97,7 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
     const [match] = search(root, { name: text }, undefined, scoped ? isInside : undefined);
     if (!match) return false;
     const found = await locator.locateMatch(match);
-    await found.world.call('reveal', found.key);
+    await found.frame.call('reveal', found.key);
     await operation.settle(FRAMES);
     return true;
   };
@@ -105,13 +105,13 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
     // A feed may ask the same address for more at every move, which is no poll.
     operation.settler?.activity.repeats.clear();
     const { moved } =
-      (await pane?.world.call('scrollPane', pane.key, { x: way.x * screens, y: way.y * screens })) ?? {};
+      (await pane?.frame.call('scrollPane', pane.key, { x: way.x * screens, y: way.y * screens })) ?? {};
     if (moved) await operation.settle(FRAMES);
     return Boolean(moved);
   };
 
   const until = performance.now() + LONGEST_SEARCH_MS;
-  let fromStart = !(pane && (await pane.world.call('scrollPane', pane.key, { x: 0, y: 0 })).room[OPPOSITE[direction]]);
+  let fromStart = !(pane && (await pane.frame.call('scrollPane', pane.key, { x: 0, y: 0 })).room[OPPOSITE[direction]]);
   while (!(await reveal())) {
     if (performance.now() > until)
       throw new TabwrightError(

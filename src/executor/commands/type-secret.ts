@@ -19,23 +19,23 @@ export function typeWithSecrets(
   return {
     ...type,
     async run(args, operation) {
-      const { world, key, element } = operation.target;
-      const field = await world.call('fieldOf', key);
+      const { frame, key, element } = operation.target;
+      const field = await frame.call('fieldOf', key);
       if (!names.length) {
         const outcome = await type.run(args, operation);
-        if (field && !operation.tab.dialog) await world.call('unconceal', field.key).catch(ignore);
+        if (field && !operation.tab.dialog) await frame.call('unconceal', field.key).catch(ignore);
         return outcome;
       }
 
       const name = nameElement(element);
       if (!field || !/^(text|editor|picker)$/.test(field.kind))
         throw new TabwrightError('invalid', `${name} is not a text field, and a secret is typed into nothing else.`);
-      const secrets = await vault.reveal(names, await world.call('documentOrigin'));
-      await world.call('conceal', field.key, args.text);
+      const secrets = await vault.reveal(names, await frame.call('documentOrigin'));
+      await frame.call('conceal', field.key, args.text);
       operation.input.sensitive = true;
       // Keys go wherever the focus is, and another frame can take it at any moment.
       operation.beforeText = async () => {
-        if (await world.call('concealFocused', args.text)) return;
+        if (await frame.call('concealFocused', args.text)) return;
         throw new TabwrightError('policy', `Another frame took the focus from ${name}, so the typing was stopped.`);
       };
       const outcome = await type.run({ ...args, text: fillAll(written, { ...variables, ...secrets }) }, operation);

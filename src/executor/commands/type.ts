@@ -48,22 +48,22 @@ export const type: Handler<ArgsOf<'type'>> = {
 async function fieldFor(operation: Operation): Promise<Field> {
   const { target } = operation;
   const name = nameElement(target.element);
-  const [own] = await Promise.all([target.world.call('fieldOf', target.key), approach(operation, target)]);
+  const [own] = await Promise.all([target.frame.call('fieldOf', target.key), approach(operation, target)]);
   let field = own;
   if (!own) {
     // Clicking a button or a link to see whether it takes text would set it off.
     if (/^(button|link|menuitem|option|tab)$/.test(target.element.role))
       throw new TabwrightError('invalid', `${name} does not take text; use click, or type into a field.`);
-    const previous = await target.world.call('focusedField');
+    const previous = await target.frame.call('focusedField');
     await clickOn(operation, target);
     await operation.settle();
-    field = await target.world.call('focusedField');
+    field = await target.frame.call('focusedField');
     if (!field || (field.key === previous?.key && field.drawn))
       throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
   }
   // Login forms keep autofill away with fields that are read-only until they have the focus.
-  if (field?.readOnly && (await target.world.call('focus', field.key)))
-    field = (await target.world.call('fieldOf', field.key)) ?? field;
+  if (field?.readOnly && (await target.frame.call('focus', field.key)))
+    field = (await target.frame.call('fieldOf', field.key)) ?? field;
   const { kind, readOnly } = field as Field;
   if (OTHER_COMMAND[kind])
     throw new TabwrightError('invalid', `${name} does not take text; use ${OTHER_COMMAND[kind]}.`);

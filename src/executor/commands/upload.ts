@@ -20,10 +20,10 @@ export const upload: Handler<ArgsOf<'upload'>> = {
     const name = nameElement(target.element);
     const paths = await Promise.all(files.map((file) => uploadablePath(file, options.policy ?? {})));
     const names = paths.map((file) => quote(path.basename(file))).join(', ');
-    const { activity: wake } = await operation.begin({ compare: true });
+    const { activity } = await operation.begin({ compare: true });
 
     const chooser = await openChooser(operation);
-    wake.openedFileChooser = false;
+    activity.openedFileChooser = false;
     checkSignal(operation.signal);
     if (!chooser) {
       if (await drop(operation, paths)) return { message: `Dropped ${names} on ${name}.` };
@@ -60,7 +60,7 @@ async function openChooser(operation: Operation): Promise<FileChooser | undefine
 async function drop(operation: Operation, files: string[]): Promise<boolean> {
   const { tab, target } = operation;
   // A file that the page does not take would be opened in place of the page.
-  if (operation.navigated || !(await target.world.call('takesDrops', target.key))) return false;
+  if (operation.navigated || !(await target.frame.call('takesDrops', target.key))) return false;
   const point = await aimAt(operation, target);
   const cdp = await tab.cdp();
   for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {

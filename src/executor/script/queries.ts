@@ -35,8 +35,8 @@ export const QUERIES: Record<string, Query> = {
     const located = target ? await locator.locate(target) : undefined;
     const { root } = await locator.snapshot();
     if (!located) return plainText(root);
-    const nodes = new Map(nodesOf(root).flatMap((node) => (node.world === located.world ? [[node.key, node]] : [])));
-    const lineage = await located.world.call('lineageOf', located.key);
+    const nodes = new Map(nodesOf(root).flatMap((node) => (node.frame === located.frame ? [[node.key, node]] : [])));
+    const lineage = await located.frame.call('lineageOf', located.key);
     return plainText(lineage.map((key) => nodes.get(key)).find(Boolean) ?? root);
   }),
 

@@ -32,7 +32,7 @@ export interface Said extends Pick<RunOptions, 'url' | 'variables' | 'output' | 
 /** One person's talk with one browser. Each message is a run that knows of those before it. */
 export class Conversation {
   readonly history: Collection<ChatMessage>;
-  #bench: Promise<ServiceContext> | undefined;
+  #service: Promise<ServiceContext> | undefined;
   #acting: Promise<unknown> = Promise.resolve();
   #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
   #followsUp = false;
@@ -44,7 +44,7 @@ export class Conversation {
 
   get status(): Pick<Status, 'initialized' | 'question'> {
     const asking = this.#asking;
-    return { initialized: Boolean(this.#bench), question: asking && { runId: asking.runId, text: asking.text } };
+    return { initialized: Boolean(this.#service), question: asking && { runId: asking.runId, text: asking.text } };
   }
 
   /** Starts a run; or, when the last is waiting for an answer, goes on with that. */
@@ -93,7 +93,7 @@ export class Conversation {
 
   /** The site that the browser is at, if any. It starts no browser. */
   async url(): Promise<string | undefined> {
-    const url = (await this.#bench?.catch(ignore))?.url;
+    const url = (await this.#service?.catch(ignore))?.url;
     return url?.startsWith('http') ? url : undefined;
   }
 
@@ -118,9 +118,9 @@ export class Conversation {
   }
 
   async close(): Promise<void> {
-    const bench = this.#bench;
-    this.#bench = undefined;
-    await (await bench?.catch(ignore))?.close();
+    const service = this.#service;
+    this.#service = undefined;
+    await (await service?.catch(ignore))?.close();
   }
 
   get #running(): boolean {
@@ -157,13 +157,13 @@ export class Conversation {
   /** Starts the browser on first use, and again if it has gone. */
   async #open(): Promise<ServiceContext> {
     const { activity } = this.shared;
-    if (!this.#bench) activity.checkOpen();
-    this.#bench ??= ServiceContext.open(this.shared);
-    const opening = this.#bench;
-    const bench = await opening.catch(ignore);
-    if (bench?.isAlive) return bench;
-    if (this.#bench === opening) await this.close();
-    return bench ? this.#open() : opening;
+    if (!this.#service) activity.checkOpen();
+    this.#service ??= ServiceContext.open(this.shared);
+    const opening = this.#service;
+    const service = await opening.catch(ignore);
+    if (service?.isAlive) return service;
+    if (this.#service === opening) await this.close();
+    return service ? this.#open() : opening;
   }
 
   #write(role: ChatMessage['role'], text: string, runId: string, status?: string): Promise<void> {

@@ -92,19 +92,19 @@ export class SavedTests {
   async #byModel<T>(
     test: Described,
     slot: Slot,
-    conclude: (run: Run, bench: ServiceContext) => Promise<T>,
+    conclude: (run: Run, service: ServiceContext) => Promise<T>,
   ): Promise<T> {
     const { description, url, variables, expect } = test;
     const { instructions, hooks } = this.shared.settings.agent;
-    const bench: ServiceContext = await this.#open({
+    const service: ServiceContext = await this.#open({
       replay: 'off',
       instructions: [instructions, TESTING].filter(Boolean).join('\n'),
-      hooks: expecting(expect, variables, () => bench.executor, hooks),
+      hooks: expecting(expect, variables, () => service.executor, hooks),
     });
     try {
-      return await conclude(await bench.agent.run(description, { url, variables, ...slot }), bench);
+      return await conclude(await service.agent.run(description, { url, variables, ...slot }), service);
     } finally {
-      await bench.close();
+      await service.close();
     }
   }
 
@@ -113,13 +113,13 @@ export class SavedTests {
     const store = memoryStore();
     await new Recordings(store).add(recording);
     const recordings = { maxAgeDays: Number.POSITIVE_INFINITY };
-    const bench = await this.#open({ store, recordings, replay: 'read', model: undefined, planner: undefined });
+    const service = await this.#open({ store, recordings, replay: 'read', model: undefined, planner: undefined });
     try {
-      const run = await bench.agent.run(recording.goal, { url: recording.url, variables, ...slot });
+      const run = await service.agent.run(recording.goal, { url: recording.url, variables, ...slot });
       await this.shared.settings.store.set(runKey(run.id), run);
       return run;
     } finally {
-      await bench.close();
+      await service.close();
     }
   }
 
@@ -133,11 +133,11 @@ export class SavedTests {
 
 async function learnFrom(
   run: Run,
-  bench: ServiceContext,
+  service: ServiceContext,
 ): Promise<{ run: Run } & Pick<Test, 'recording' | 'needsModel'>> {
   if (run.status !== 'succeeded') return { run };
   try {
-    return { run, recording: recordingOf(run, await bench.perception.observe()) };
+    return { run, recording: recordingOf(run, await service.perception.observe()) };
   } catch (error) {
     if (!isKind(error, 'replay')) throw error;
     return { run, needsModel: error.message };

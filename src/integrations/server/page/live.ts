@@ -26,10 +26,10 @@ export class Live {
 
   hear(event: ServiceEvent): void {
     if (event.type === 'status') this.#showStatus(event.status);
-    const story = this.#stories.get(event.runId ?? '');
-    story?.hear(event);
-    if (story && event.type === 'rejected') this.#composer.restore();
-    if (story && story === this.#shown) this.#view.show(story);
+    const state = this.#stories.get(event.runId ?? '');
+    state?.hear(event);
+    if (state && event.type === 'rejected') this.#composer.restore();
+    if (state && state === this.#shown) this.#view.show(state);
   }
 
   #showStatus(status: Status): void {
@@ -63,12 +63,12 @@ export class Live {
       this.#cards.set(approval.id, this.#approvals.appendChild(approvalCard(this.api, approval)));
   }
 
-  async #catchUp(story: RunState): Promise<void> {
+  async #catchUp(state: RunState): Promise<void> {
     try {
-      story.end(await this.api.json<Run>(`runs/${encodeURIComponent(story.id)}`));
+      state.end(await this.api.json<Run>(`runs/${encodeURIComponent(state.id)}`));
     } catch (error) {
-      story.rejection = (error as Error).message;
+      state.rejection = (error as Error).message;
     }
-    if (story === this.#shown) this.#view.show(story);
+    if (state === this.#shown) this.#view.show(state);
   }
 }

@@ -15,7 +15,7 @@ export class RunView {
   readonly #screen = h('figure', 'card screen');
   readonly #problem = problemLine();
   readonly element: HTMLElement;
-  #story: RunState | undefined;
+  #state: RunState | undefined;
   #chosen: number | undefined;
 
   /** `above` goes over the steps. */
@@ -28,18 +28,18 @@ export class RunView {
   }
 
   /** With `latest`, the choice of a step is given up. */
-  show(story: RunState | undefined, latest = false): void {
-    if (story !== this.#story || latest) this.#chosen = undefined;
-    this.#story = story;
-    const steps = story?.steps ?? [];
+  show(state: RunState | undefined, latest = false): void {
+    if (state !== this.#state || latest) this.#chosen = undefined;
+    this.#state = state;
+    const steps = state?.steps ?? [];
     const chosen = this.#chosen ?? steps.length - 1;
     const hadFocus = this.#steps.contains(document.activeElement);
-    this.#head.hidden = !story;
-    if (story) this.#showHead(story);
+    this.#head.hidden = !state;
+    if (state) this.#showHead(state);
     fill(this.#steps, ...steps.map((step, index) => this.#entry(step, index, index === chosen)));
     if (hadFocus) this.#steps.querySelector<HTMLElement>('.chosen button')?.focus();
-    if (this.#chosen === undefined && story && !story.run) this.#steps.scrollTop = this.#steps.scrollHeight;
-    this.#showScreen(steps[chosen], chosen, this.#chosen === undefined ? story?.screenshot : undefined);
+    if (this.#chosen === undefined && state && !state.run) this.#steps.scrollTop = this.#steps.scrollHeight;
+    this.#showScreen(steps[chosen], chosen, this.#chosen === undefined ? state?.screenshot : undefined);
   }
 
   #showHead({ id, goal, run, rejection, steps, costUsd }: RunState): void {
@@ -63,11 +63,11 @@ export class RunView {
   #entry(step: Step, index: number, isChosen: boolean): HTMLElement {
     const { observation, decision, results } = step;
     const onclick = (): void => {
-      this.#chosen = index === (this.#story?.steps.length ?? 0) - 1 ? undefined : index;
-      this.show(this.#story);
+      this.#chosen = index === (this.#state?.steps.length ?? 0) - 1 ? undefined : index;
+      this.show(this.#state);
     };
     const title = h('button', { type: 'button' }, `${index + 1}. ${clip(observation.title || observation.url, 80)}`);
-    const isOver = step.durationMs !== undefined || Boolean(this.#story?.run);
+    const isOver = step.durationMs !== undefined || Boolean(this.#state?.run);
     return h(
       'li',
       { className: `card stack${isChosen ? ' chosen' : ''}`, onclick },
