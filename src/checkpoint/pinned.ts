@@ -4,9 +4,7 @@ import type { Session } from '../browser/session.ts';
 import type { Action } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { TargetResolver } from '../executor/locate.ts';
-import { signatureOf, toPageElement } from '../perception/element-identity.ts';
 import { ElementIds } from '../perception/element-ids.ts';
-import { nodesOf } from '../perception/snapshot.ts';
 import { actionSchema, elementSchema } from '../store/runs.ts';
 
 /** An action, and the elements that its ids stood for. */
@@ -33,21 +31,8 @@ export async function unpin(session: Session, { action, elements }: Pinned): Pro
   const aimed = { ...action };
   for (const aim of AIMS.filter((each) => isId(action[each]))) {
     const element = elements.find(({ id }) => id === action[aim]);
-    aimed[aim] = element && (await findAgain(session, element));
+    aimed[aim] = element && (await new TargetResolver(session, await session.tab()).idOf(element));
     if (!aimed[aim]) return undefined;
   }
   return aimed;
-}
-
-async function findAgain(session: Session, element: PageElement): Promise<string | undefined> {
-  const ids = ElementIds.of(session);
-  const isSame = (other: PageElement): boolean =>
-    signatureOf(other) === signatureOf(element) && String(other.frames) === String(element.frames);
-  const shown = ids.get(element.id);
-  if (shown?.frame.alive && isSame(shown.element)) return element.id;
-  const { root } = await new TargetResolver(session, await session.tab()).snapshot();
-  const [only, other] = nodesOf(root).filter(
-    (node) => (node.name ?? '') === element.name && isSame(toPageElement(node, '')),
-  );
-  return only && !other ? ids.show(only).id : undefined;
 }

@@ -7,7 +7,7 @@ import type { Point, Target, TargetQuery } from '../core/action.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import { clip, closest, quote } from '../core/text.ts';
-import { nameElement, rowKey, signatureOf, textOf, toPageElement } from '../perception/element-identity.ts';
+import { findAgain, nameElement, rowKey, textOf, toPageElement } from '../perception/element-identity.ts';
 import { ElementIds, type Shown } from '../perception/element-ids.ts';
 import { type Match, search } from '../perception/search.ts';
 import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } from '../perception/snapshot.ts';
@@ -71,6 +71,18 @@ export class TargetResolver {
     }
   }
 
+  /** The id that an element has now, though its page may have been loaded again, and in another browser. */
+  async idOf(element: PageElement): Promise<string | undefined> {
+    const shown = this.#ids.get(element.id);
+    if (shown?.frame.alive && findAgain(element, [shown.element]).found) return element.id;
+    const { found } = this.#findAmong(element, nodesOf((await this.snapshot()).root));
+    return found && this.#ids.show(found.node).id;
+  }
+
+  #findAmong(element: PageElement, nodes: PageNode[]) {
+    return findAgain(element, this.#ids.candidates(nodes.filter((node) => (node.name ?? '') === element.name)));
+  }
+
   async #byId(id: string): Promise<Located> {
     const shown = this.#ids.get(id);
     if (!shown?.frame.alive)
@@ -86,24 +98,21 @@ export class TargetResolver {
     return this.#rebind(shown);
   }
 
-  /** The node was redrawn or reused. Its successor is found by meaning, never by position. */
+  /** The node was redrawn or reused. Its successor takes over its id. */
   async #rebind({ element, frame, key }: Shown): Promise<Located> {
     const nodes = nodesOf((await this.snapshot()).root).filter(
       (node) => node.frame === frame && (node.role ?? node.kind) === element.role,
     );
-    const signature = signatureOf(element);
-    const twins = nodes.filter(
-      (node) => (node.name ?? '') === element.name && signatureOf(toPageElement(node, '')) === signature,
-    );
+    const { found, matches } = this.#findAmong(element, nodes);
     const same = nodes.find((node) => node.key === key);
     const now = same && toPageElement(same, element.id);
     // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
     const ticked = now && !isInList(same, nodes) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
-    const heir = twins.find((twin) => twin === same) ?? (twins.length === 1 ? twins[0] : ticked ? same : undefined);
-    if (heir) return { frame, key: heir.key, element: this.#ids.show(heir, element.id) };
+    const successor = found?.node ?? (ticked ? same : undefined);
+    if (successor) return { frame, key: successor.key, element: this.#ids.show(successor, element.id) };
     const fate = now
       ? `is now ${describe({ ...now, id: '' })}`
-      : twins.length
+      : matches.length
         ? 'was redrawn, and several elements look the same'
         : 'is no longer on the page';
     throw new TabwrightError('stale', `${describe(element)} ${fate}; use an id from the latest observation.`);

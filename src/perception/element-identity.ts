@@ -1,4 +1,5 @@
-// What an element means to a person: its role, its name, and the row or group that it belongs to.
+// What an element means to a person: its role, its name, and the row or group that it belongs to. An element is
+// found again by that, never by its position.
 import type { PageElement } from '../core/observation.ts';
 import { clip, quote, squash } from '../core/text.ts';
 import type { PageNode } from './snapshot.ts';
@@ -102,9 +103,53 @@ export function toPageElement(node: PageNode, id: string): PageElement {
   return element;
 }
 
-/** Equal for an element and the one that a redraw puts in its place. */
-export function signatureOf({ role, name, row, group }: PageElement): string {
+/** What says which element this is. One that is known by its `id` too is told from others that look the same. */
+export type ElementIdentity = Pick<PageElement, 'role' | 'name' | 'row' | 'group' | 'frames'> & { id?: string };
+
+/** Equal for an element and the one that a redraw puts in its place. Stored digests are made from it. */
+export function signatureOf({ role, name, row, group }: ElementIdentity): string {
   return `${role}\n${name}\n${rowKey(row)}\n${group ?? ''}`;
+}
+
+function identityOf(element: ElementIdentity): string {
+  return `${signatureOf(element)}\n${element.frames ?? ''}`;
+}
+
+/**
+ * Finds an element again among `candidates`. Of several `matches` none is `found`, unless one has the wanted id.
+ * An element that is known only by a pattern is `wanted` as a test.
+ */
+export function findAgain<Candidate extends ElementIdentity>(
+  wanted: ElementIdentity | ((candidate: Candidate) => boolean),
+  candidates: Candidate[],
+): { found?: Candidate; matches: Candidate[] } {
+  const isPattern = typeof wanted === 'function';
+  const matches = candidates.filter(isPattern ? wanted : (each) => identityOf(each) === identityOf(wanted));
+  if (matches.length === 1) return { found: matches[0], matches };
+  return { found: isPattern ? undefined : matches.find(({ id }) => id && id === wanted.id), matches };
+}
+
+/** `findAgain` for a whole page in one pass. It pairs the elements that have no like, either before or now. */
+export function findAllAgain<Old extends ElementIdentity, Candidate extends ElementIdentity>(
+  wanted: Old[],
+  candidates: Candidate[],
+): Array<[Old, Candidate]> {
+  const now = uniqueByIdentity(candidates);
+  return [...uniqueByIdentity(wanted)].flatMap(([identity, old]): Array<[Old, Candidate]> => {
+    const found = now.get(identity);
+    return found ? [[old, found]] : [];
+  });
+}
+
+function uniqueByIdentity<Element extends ElementIdentity>(elements: Element[]): Map<string, Element> {
+  const unique = new Map<string, Element>();
+  const shared = new Set<string>();
+  for (const element of elements) {
+    const identity = identityOf(element);
+    if (unique.delete(identity) || shared.has(identity)) shared.add(identity);
+    else unique.set(identity, element);
+  }
+  return unique;
 }
 
 /** A row is known by how it starts; totals and times further along may change. */

@@ -1,7 +1,7 @@
 import type { FrameContext } from '../browser/frame-context.ts';
 import type { Session } from '../browser/session.ts';
 import type { PageElement } from '../core/observation.ts';
-import { signatureOf, toPageElement } from './element-identity.ts';
+import { findAllAgain, toPageElement } from './element-identity.ts';
 import type { PageNode } from './snapshot.ts';
 
 /** An element as it was last shown. */
@@ -36,6 +36,11 @@ export class ElementIds {
     return this.#shown.get(this.#keys(node.frame).get(node.key) ?? '')?.element;
   }
 
+  /** Describes nodes for `findAgain`, without giving an id to any that has none. */
+  candidates(nodes: PageNode[]): Array<PageElement & { node: PageNode }> {
+    return nodes.map((node) => ({ ...toPageElement(node, this.#keys(node.frame).get(node.key) ?? ''), node }));
+  }
+
   wasIssued(id: string): boolean {
     return Number(id.slice(1)) <= this.#last;
   }
@@ -64,12 +69,11 @@ export class ElementIds {
     const present = new Set(nodes.map(idOf));
     if (!this.#latest.some(({ element, frame }) => frame.alive && !present.has(element.id))) return inherited;
 
-    const before = uniqueBy(this.#latest, ({ element }) => signatureOf(element));
-    for (const [signature, node] of uniqueBy(nodes, (each) => signatureOf(toPageElement(each, '')))) {
-      const old = before.get(signature);
-      if (!old || idOf(node) || old.frame !== node.frame || present.has(old.element.id)) continue;
+    const before = this.#latest.map(({ element, frame, key }) => ({ ...element, frame, key }));
+    for (const [old, { node }] of findAllAgain(before, this.candidates(nodes))) {
+      if (idOf(node) || old.frame !== node.frame || present.has(old.id)) continue;
       this.#keys(old.frame).delete(old.key);
-      inherited.set(node, old.element.id);
+      inherited.set(node, old.id);
     }
     return inherited;
   }
@@ -87,16 +91,4 @@ export class ElementIds {
     this.#byKey.set(frame, keys);
     return keys;
   }
-}
-
-/** The items whose key no other item shares. */
-function uniqueBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T> {
-  const unique = new Map<string, T>();
-  const shared = new Set<string>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (unique.delete(key) || shared.has(key)) shared.add(key);
-    else unique.set(key, item);
-  }
-  return unique;
 }

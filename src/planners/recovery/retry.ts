@@ -4,6 +4,7 @@ import type { Observation, PageElement } from '../../core/observation.ts';
 import { fill } from '../../core/placeholders.ts';
 import type { Step } from '../../core/step.ts';
 import { fold } from '../../core/text.ts';
+import { findAgain } from '../../perception/element-identity.ts';
 
 const APPEAR_MS = 5_000;
 const CLEAR_MS = 1_500;
@@ -36,8 +37,8 @@ export class Retry {
   /** The same actions again, if what stood in their way has gone since. */
   atOnce(now: Observation): Action[] | undefined {
     if (now.url !== this.before.url) return undefined;
-    const [found, ...others] = now.elements.filter((element) => this.#isTarget(element));
-    const ready = found && !others.length && !found.states?.some((state) => /^(covered|disabled)$/.test(state));
+    const { found } = findAgain((element) => this.#isTarget(element), now.elements);
+    const ready = found && !found.states?.some((state) => /^(covered|disabled)$/.test(state));
     // One that was listed all along was not found for some other reason.
     const isNews = this.result.element || !this.before.elements.some((element) => this.#isTarget(element));
     return ready && isNews ? this.actions : undefined;
@@ -51,6 +52,7 @@ export class Retry {
     return [{ command: 'wait', ...wait }, ...this.actions];
   }
 
+  /** An element that was found keeps its id through a redraw. One that never was is known only by its name. */
   #isTarget({ id, name }: PageElement): boolean {
     const { element, error } = this.result;
     if (element) return error?.kind !== 'not_found' && id === element.id;
