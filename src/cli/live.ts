@@ -1,8 +1,9 @@
 // A run as it happens, on standard error.
 import type { Events } from '../core/events.ts';
+import type { Observation } from '../core/observation.ts';
 import { clip, plural } from '../core/text.ts';
 import { Meter } from '../core/usage.ts';
-import { duration, spending } from '../report/format.ts';
+import { displayAction, displayStep } from '../report/step-display.ts';
 import { inFlags } from './flags.ts';
 import { say } from './terminal.ts';
 
@@ -12,24 +13,27 @@ const LONGEST_LINE = 200;
 export function showSteps(events: Events): Events {
   let meter = new Meter();
   let step = 0;
-  let title = '';
+  let observation: Observation | undefined;
   return events
     .on('run:start', () => {
       [meter, step] = [new Meter(), 0];
     })
     .on('model', (call) => meter.record(call))
-    .on('observation', ({ observation }) => {
-      title = clip(observation.title || observation.url, 60);
+    .on('observation', (event) => {
+      observation = event.observation;
     })
-    .on('decision', ({ decision: { source, note } }) => {
-      const facts = [source, meter.usage.calls > 0 && spending(meter.usage)].filter(Boolean).join(' · ');
-      say(['bold', `Step ${++step}`], ` ${title}  `, ['dim', facts]);
+    .on('decision', ({ decision }) => {
+      if (!observation) return;
+      const usage = meter.usage.calls > 0 ? meter.usage : undefined;
+      const { title, tags, figures, note } = displayStep({ observation, decision, results: [], usage });
+      say(['bold', `Step ${++step}`], ` ${clip(title, 60)}  `, ['dim', [...tags, figures].filter(Boolean).join(' · ')]);
       if (note) say(['dim', `  ${firstLine(note)}`]);
     })
-    .on('action', ({ action, result: { ok, message, durationMs = 0 } }) => {
+    .on('action', ({ action, result }) => {
       // The command prints the outcome itself.
-      if (ok && action.command === 'finish') return;
-      say(ok ? ['green', '  ✓ '] : ['red', '  ✗ '], firstLine(message), ['dim', `  ${duration(durationMs)}`]);
+      if (result.ok && action.command === 'finish') return;
+      const { message, duration = '' } = displayAction(action, result);
+      say(result.ok ? ['green', '  ✓ '] : ['red', '  ✗ '], firstLine(message), ['dim', `  ${duration}`]);
     })
     .on('blocked', ({ reason }) => say(['yellow', '  ! '], firstLine(`Blocked: ${reason}.`)))
     .on('download', ({ download }) => say(['green', '  ↓ '], download.path))

@@ -46,7 +46,3 @@ export function printTable(rows: Array<Array<string | number>>): void {
         .trimEnd(),
     );
 }
-
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
-}

@@ -23,3 +23,12 @@ export function spending(spent: Spending): string {
   const cost = spent.costUsd === undefined ? [] : [dollars(spent.costUsd)];
   return [plural(spent.calls, 'call'), `${tokens(spent)} tokens`, ...cost].join(' · ');
 }
+
+export function percent(share: number | null): string {
+  return share === null ? '–' : `${Math.round(share * 100)}%`;
+}
+
+/** In the reader's own language and time zone. */
+export function dateTime(time: string | number): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+}

@@ -1,61 +1,52 @@
-import type { ActionResult, ScriptReport } from '../core/action.ts';
+// Draws a run's steps as HTML.
 import { type Content, type Html, html } from '../core/html.ts';
-import type { Decision, Step } from '../core/step.ts';
-import { duration, spending } from './format.ts';
-import { picture } from './screenshot.ts';
+import type { Screenshot } from '../core/observation.ts';
+import type { Step } from '../core/step.ts';
+import { type ActionDisplay, displayStep, type OutlineBox } from './step-display.ts';
 
-const SOURCES: Record<NonNullable<Decision['source']>, string> = {
-  replay: 'replayed',
-  recovery: 'recovery',
-  challenge: 'challenge',
-  approval: 'approved',
-};
+const OUTLINE_MARGIN = 4;
 
 /** One step of the timeline: the page, what was done on it, and what was seen and answered. */
 export function stepEntry(step: Step, index: number): Html {
-  const { observation, decision, results, rolledBack, usage, durationMs } = step;
-  const { source, note, actions } = decision;
-  const who = source ? 'agent' : 'model';
-  const figures = [durationMs !== undefined && duration(durationMs), usage && spending(usage)].filter(Boolean);
-  return html`<li class="step ${results.some(({ ok }) => !ok) && 'failed'}" id="step-${index + 1}">
-<header><div><h3>${observation.title || 'Untitled page'}</h3> <span class="quiet">${observation.url}</span></div>
-<span class="quiet">${source && tag(SOURCES[source] ?? source)} ${rolledBack && tag('rolled back')} ${figures.join(' · ')}</span></header>
-<div class="body">${picture(step, index + 1)}<div>
-${note && html`<p class="note">${note}</p>`}
-<ol class="actions">${actions.map((action, position) => actionEntry(action, results[position]))}</ol>
+  const { observation, decision } = step;
+  const screenshot = step.screenshot ?? observation.screenshot;
+  const { title, tags, figures, note, actions } = displayStep(step, screenshot);
+  const who = decision.source ? 'agent' : 'model';
+  return html`<li class="step ${actions.some(({ state }) => state === 'failed') && 'failed'}" id="step-${index + 1}">
+<header><div><h3>${title}</h3> <span class="quiet">${title !== observation.url && observation.url}</span></div>
+<span class="quiet">${tags.map((text) => [tag(text), ' '])}${figures}</span></header>
+<div class="body">${screenshot && figure(screenshot, actions, index + 1)}<div>
+${note && html`<p class="note">${note}</p>`}${actionList(actions)}
 ${folded(`What the ${who} saw`, observation.text)}
-${folded(`What the ${who} answered`, json({ note, actions }))}</div></div></li>`;
+${folded(`What the ${who} answered`, json({ note, actions: decision.actions }))}</div></div></li>`;
 }
 
-/** What a planner proposed is recorded even where it was not a valid action, so `proposed` may be anything. */
-function actionEntry(proposed: unknown, result: ActionResult | undefined): Html {
-  const { command = '?', code, ...fields } = Object(result?.edited ?? proposed);
-  // A successful finish has its message as its result, and its output at the top of the report.
-  const shown = command === 'finish' && result?.ok ? { status: fields.status } : fields;
-  const details = Object.entries(shown).map(
-    ([name, value]) => html` <span class="quiet">${name}</span> ${JSON.stringify(value)}`,
-  );
-  return html`<li class="${result ? !result.ok && 'failed' : 'skipped'}"><code><b>${String(command)}</b>${details}</code>
-${code !== undefined && html`<pre>${String(code)}</pre>`}${result ? outcome(result) : html`<p class="quiet">Not attempted.</p>`}</li>`;
+/** Each action with its result. */
+export function actionList(actions: ActionDisplay[]): Html {
+  return html`<ol class="actions">${actions.map(actionEntry)}</ol>`;
 }
 
-function outcome({ message, error, submitted, script, durationMs }: ActionResult): Content {
+function actionEntry({ state, label, code, message, errorKind, sent, duration, inner, logs }: ActionDisplay): Html {
   const [first, ...more] = message.split('\n');
-  return [
-    html`<p>${error && tag(error.kind, 'failed')} ${first} ${submitted && tag(submitted === 'yes' ? 'sent' : 'maybe sent')}
-${durationMs !== undefined && html`<small class="quiet">${duration(durationMs)}</small>`}</p>`,
-    more.length > 0 && folded('The rest of the result', more.join('\n')),
-    script && inside(script),
-  ];
+  return html`<li class="${state}"><code>${label}</code>${code !== undefined && html`<pre>${code}</pre>`}
+<p>${errorKind && tag(errorKind, 'failed')} ${first} ${sent && tag(sent)} <small class="quiet">${duration}</small></p>
+${more.length > 0 && folded('The rest of the result', more.join('\n'))}
+${inner.length > 0 && html`<details><summary>What the script did</summary>${actionList(inner)}</details>`}
+${logs.length > 0 && folded('What the script logged', logs.join('\n'))}</li>`;
 }
 
-function inside({ actions, logs }: ScriptReport): Content {
-  const entries = actions.map(({ action, result }) => actionEntry(action, result));
-  return [
-    entries.length > 0 &&
-      html`<details><summary>What the script did</summary><ol class="actions">${entries}</ol></details>`,
-    logs.length > 0 && folded('What the script logged', logs.join('\n')),
-  ];
+/** The page as it was before a step, with what each action was aimed at outlined and numbered. */
+function figure({ width, height, data }: Screenshot, actions: ActionDisplay[], number: number): Html {
+  const marks = actions.map(({ outlines, state }, index) => outlines.map((box) => mark(box, index + 1, state)));
+  return html`<figure tabindex="0"><img alt="The page before step ${number}" width="${width}" height="${height}" src="data:image/jpeg;base64,${data}">
+<svg viewBox="0 0 ${width} ${height}" aria-hidden="true">${marks}</svg></figure>`;
+}
+
+function mark([left, top, width, height]: OutlineBox, number: number, state: string): Content {
+  const [x, y] = [left - OUTLINE_MARGIN, top - OUTLINE_MARGIN];
+  const [cx, cy] = [Math.max(16, x - 6), Math.max(16, y)];
+  return html`<g class="mark ${state}"><rect x="${x}" y="${y}" width="${width + 2 * OUTLINE_MARGIN}" height="${height + 2 * OUTLINE_MARGIN}" rx="8"/>
+<circle cx="${cx}" cy="${cy}" r="15"/><text x="${cx}" y="${cy}">${number}</text></g>`;
 }
 
 export function tag(text: string, kind = ''): Html {

@@ -1,12 +1,12 @@
 import { ConfigError } from '../../core/errors.ts';
 import { type Evaluation, evaluate, evaluationReport, listTasks, type Score } from '../../eval/index.ts';
-import { dollars, duration, tokens } from '../../report/format.ts';
+import { dollars, duration, percent, tokens } from '../../report/format.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, readJson, write } from '../files.ts';
 import type { Perform } from '../invocation.ts';
 import { browserOf, limitsOf, modelOf, NO_MODEL, perceptionOf, promptOf } from '../library-options.ts';
 import { selectionOf, showProgress } from '../tasks.ts';
-import { percent, print, printJson, printTable } from '../terminal.ts';
+import { print, printJson, printTable } from '../terminal.ts';
 
 export const perform: Perform = async ({ settings, signal }) => {
   const { planner, name, parallel, resume, out, report, compare = [], json, vision, input } = settings;

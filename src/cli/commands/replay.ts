@@ -6,6 +6,7 @@ import { clip, squash } from '../../core/text.ts';
 import { recordingOf } from '../../replay/record.ts';
 import type { Recording } from '../../replay/recording.ts';
 import { Recordings } from '../../replay/recordings.ts';
+import { percent } from '../../report/format.ts';
 import { checkRecord } from '../../store/records.ts';
 import { runFormat } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
@@ -15,7 +16,7 @@ import { outputOf } from '../library-options.ts';
 import { conclude, prepare } from '../one-run.ts';
 import { findStoredRun, isFile, needStore, runIds } from '../saved-runs.ts';
 import type { Settings } from '../schema.ts';
-import { percent, printJson, printTable, say, warn } from '../terminal.ts';
+import { printJson, printTable, say, warn } from '../terminal.ts';
 
 /** A recording, or its name in the store; and the values that an earlier run had. */
 interface RecordingSource {

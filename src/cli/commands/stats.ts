@@ -2,12 +2,12 @@ import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import type { Spending } from '../../core/usage.ts';
 import { successRates } from '../../planners/success-rates.ts';
-import { dollars, duration, tokens } from '../../report/format.ts';
+import { dollars, duration, percent, tokens } from '../../report/format.ts';
 import { loadRun } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Perform } from '../invocation.ts';
 import { needStore, recentRuns } from '../saved-runs.ts';
-import { percent, print, printJson, printTable, say } from '../terminal.ts';
+import { print, printJson, printTable, say } from '../terminal.ts';
 
 /** What is kept of a run. A `hit` was replayed from start to end; a `repair` began as a replay and needed the model. */
 type StatsEntry = Pick<Run, 'status' | 'usage' | 'durationMs'> & {

@@ -6,7 +6,7 @@ import { LEVELS } from '../task.ts';
 
 const LEVEL_NAMES = { 1: 'Single actions', 2: 'Several steps', 3: 'Workflows', 4: 'Recovery' };
 
-export function percent(share: number): string {
+export function percentage(share: number): string {
   return `${Number((share * 100).toFixed(1))}%`;
 }
 
@@ -28,7 +28,7 @@ export function causeChart(evaluations: Evaluation[]): Html {
   const bars = evaluations.map(({ name, causes, total, completed }) => {
     const parts = CAUSES.filter((cause) => causes[cause]).map(
       (cause) =>
-        html`<span class="part ${cause}" style="width:${percent(causes[cause] / total)}" title="${cause}: ${causes[cause]}">${causes[cause]}</span>`,
+        html`<span class="part ${cause}" style="width:${percentage(causes[cause] / total)}" title="${cause}: ${causes[cause]}">${causes[cause]}</span>`,
     );
     return bar(name, parts, `${total - completed} failed`);
   });
@@ -36,8 +36,8 @@ export function causeChart(evaluations: Evaluation[]): Html {
 }
 
 function rateBar(name: string, { completionRate, confidenceInterval: [low, high] }: Score, series: number): Html {
-  const marks = html`<span class="part" style="width:${percent(completionRate)};background:hsl(${215 + series * 67} 55% 62%)"></span><span class="whisker" style="left:${percent(low)};width:${percent(high - low)}"></span>`;
-  return bar(name, marks, percent(completionRate));
+  const marks = html`<span class="part" style="width:${percentage(completionRate)};background:hsl(${215 + series * 67} 55% 62%)"></span><span class="whisker" style="left:${percentage(low)};width:${percentage(high - low)}"></span>`;
+  return bar(name, marks, percentage(completionRate));
 }
 
 function bar(name: string, marks: Content, figure: string): Html {

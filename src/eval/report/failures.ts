@@ -1,5 +1,7 @@
 import { type Html, html } from '../../core/html.ts';
 import type { Step } from '../../core/step.ts';
+import { displayStep } from '../../report/step-display.ts';
+import { actionList } from '../../report/timeline.ts';
 import type { Episode } from '../episode.ts';
 
 export function anchorOf(series: number, { task, seed }: Episode): string {
@@ -11,13 +13,10 @@ export function failure(name: string, series: number, episode: Episode): Html {
   const { task, seed, goal, cause, reason, falseClaim, run } = episode;
   return html`<details class="failure"><summary><span class="tag ${cause}">${cause}</span> <b>${task}</b>, seed ${seed} · ${name}${falseClaim && ' · claimed success'}</summary>
 <div id="${anchorOf(series, episode)}"><p><b>Goal:</b> ${goal}</p><p><b>Why:</b> ${reason}</p>
-<ol>${run?.steps.map((each, index) => step(each, index === episode.step))}</ol><p><b>Ended:</b> ${run?.message}</p></div></details>`;
+<ol>${run?.steps.map((each, index) => stepEntry(each, index === episode.step))}</ol><p><b>Ended:</b> ${run?.message}</p></div></details>`;
 }
 
-function step({ observation, decision, results }: Step, suspect: boolean): Html {
-  const actions = decision.actions.map(
-    (action, index) =>
-      html`<p><code>${JSON.stringify(action)}</code><br><span class="${results[index]?.ok ? 'quiet' : 'bad'}">${results[index]?.message ?? 'Not run.'}</span></p>`,
-  );
-  return html`<li${suspect && html` class="suspect"`}><div class="pair"><pre>${observation.text}</pre><div>${actions}${decision.note && html`<p>Note: ${decision.note}</p>`}</div></div></li>`;
+function stepEntry(step: Step, suspect: boolean): Html {
+  const { actions, note } = displayStep(step);
+  return html`<li${suspect && html` class="suspect"`}><div class="pair"><pre>${step.observation.text}</pre><div>${actionList(actions)}${note && html`<p>Note: ${note}</p>`}</div></div></li>`;
 }

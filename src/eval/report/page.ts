@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { type Content, type Html, html } from '../../core/html.ts';
 import { checkOptions } from '../../core/options.ts';
+import { dollars, tokens } from '../../report/format.ts';
 import { episodeSchema } from '../journal.ts';
 import { EVALUATION_VERSION, type Evaluation, summarise } from '../statistics.ts';
-import { causeChart, completionChart, levelChart, percent } from './charts.ts';
+import { causeChart, completionChart, levelChart, percentage } from './charts.ts';
 import { anchorOf, failure } from './failures.ts';
 import { STYLE } from './style.ts';
 
@@ -35,11 +36,11 @@ function overview(evaluations: Evaluation[]): Html {
   const rows = evaluations.map((each) => [
     html`<b>${each.name}</b>`,
     `${each.completed} of ${each.total}`,
-    each.confidenceInterval.map(percent).join(' to '),
+    each.confidenceInterval.map(percentage).join(' to '),
     each.falseClaims,
     each.stepRatio === undefined ? 'none' : `${each.stepRatio.toFixed(2)}×`,
-    (each.inputTokens + each.outputTokens).toLocaleString('en'),
-    each.costUsd === undefined ? 'unknown' : `$${each.costUsd.toFixed(each.costUsd < 1 ? 4 : 2)}`,
+    tokens(each),
+    dollars(each.costUsd),
     `${(each.durationMs / (each.total || 1) / 1000).toFixed(1)} s`,
   ]);
   return table(

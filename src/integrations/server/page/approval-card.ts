@@ -1,7 +1,7 @@
+import { actionLabel } from '../../../report/step-display.ts';
 import type { Approval } from '../schemas.ts';
 import type { Api } from './api.ts';
 import { button, h, problemLine, tag } from './dom.ts';
-import { describeAction } from './wording.ts';
 
 /** Asks whether an action may be done. Nothing in it is cut short, and nothing takes the focus by itself. */
 export function approvalCard(api: Api, { id, action, element, risk, destination }: Approval): HTMLElement {
@@ -31,7 +31,7 @@ export function approvalCard(api: Api, { id, action, element, risk, destination 
     'section',
     { className: 'card stack asking', ariaLabel: 'Approval' },
     h('div', 'row', h('h2', 'grow', 'Allow this action?'), risk !== 'none' && tag(`risk: ${risk}`, 'risk')),
-    h('code', {}, describeAction(action, element, true)),
+    h('code', {}, actionLabel(action, element)),
     element?.row && h('p', 'quiet', `In the row: ${element.row}`),
     destination && h('p', 'quiet', `Leads to ${destination}`),
     editor,

@@ -1,6 +1,6 @@
+import { dateTime } from '../../../report/format.ts';
 import type { Statistics } from '../statistics.ts';
 import { h } from './dom.ts';
-import { moment } from './wording.ts';
 
 type Period = Statistics['series'][number];
 
@@ -28,7 +28,7 @@ export function chart(series: Period[], by: By, { title, className, of, show, mo
   const top = most ?? Math.max(0, ...periods.map((period) => (period ? of(period) : 0)));
   const name = (time: number): string =>
     by === 'hour'
-      ? moment(time)
+      ? dateTime(time)
       : new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 
   const columns = periods.map((period) => {

@@ -1,11 +1,10 @@
 import { clip, plural } from '../../../core/text.ts';
-import { dollars, duration } from '../../../report/format.ts';
+import { dateTime, dollars, duration, percent } from '../../../report/format.ts';
 import type { RunListItem } from '../schemas.ts';
 import type { Statistics } from '../statistics.ts';
 import type { Api } from './api.ts';
 import { type By, chart, SPANS } from './chart.ts';
 import { button, fill, h, problemLine, tag } from './dom.ts';
-import { moment, percent } from './wording.ts';
 
 type RunListing = { runs: RunListItem[]; total: number; unreadable: unknown[] };
 
@@ -47,7 +46,7 @@ export class History {
 
   #showFigures({ runs, since, successRate, costUsd, unpricedRuns, meanDurationMs, series }: Statistics, by: By): void {
     const totals = [
-      [since ? `Runs since ${moment(since)}` : 'Runs', String(runs)],
+      [since ? `Runs since ${dateTime(since)}` : 'Runs', String(runs)],
       ['Success rate', percent(successRate)],
       [unpricedRuns ? `Cost, without ${plural(unpricedRuns, 'unpriced run')}` : 'Cost', dollars(costUsd)],
       ['Mean time', meanDurationMs === null ? '–' : duration(meanDurationMs)],
@@ -86,6 +85,13 @@ export class History {
 
 function row({ id, goal, status, startedAt, stepCount, durationMs, usage }: RunListItem): HTMLElement {
   const link = h('a', { href: status === 'running' ? '#/' : `#/runs/${encodeURIComponent(id)}` }, clip(goal, 140));
-  const cells = [link, tag(status), moment(startedAt), String(stepCount), duration(durationMs), dollars(usage.costUsd)];
+  const cells = [
+    link,
+    tag(status),
+    dateTime(startedAt),
+    String(stepCount),
+    duration(durationMs),
+    dollars(usage.costUsd),
+  ];
   return h('tr', {}, ...cells.map((cell) => h('td', {}, cell)));
 }

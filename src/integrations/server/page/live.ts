@@ -13,7 +13,7 @@ export class Live {
   readonly #composer: Composer;
   readonly #approvals = h('div', { className: 'stack', ariaLive: 'polite' });
   readonly #cards = new Map<string, HTMLElement>();
-  readonly #stories = new Map<string, RunState>();
+  readonly #states = new Map<string, RunState>();
   readonly #view: RunView;
   readonly element: HTMLElement;
   #shown: RunState | undefined;
@@ -26,7 +26,7 @@ export class Live {
 
   hear(event: ServiceEvent): void {
     if (event.type === 'status') this.#showStatus(event.status);
-    const state = this.#stories.get(event.runId ?? '');
+    const state = this.#states.get(event.runId ?? '');
     state?.hear(event);
     if (state && event.type === 'rejected') this.#composer.restore();
     if (state && state === this.#shown) this.#view.show(state);
@@ -37,16 +37,16 @@ export class Live {
     this.#composer.show(status);
     this.#showApprovals(status);
     for (const { id, goal } of runs)
-      if (!this.#stories.has(id)) this.#stories.set(id, Object.assign(new RunState(id), { goal }));
+      if (!this.#states.has(id)) this.#states.set(id, Object.assign(new RunState(id), { goal }));
 
     const chat = runs.find(({ kind }) => kind === 'chat');
     const id = approvals[0]?.runId ?? chat?.id ?? question?.runId ?? runs[0]?.id;
-    if (id) this.#shown = this.#stories.get(id) ?? new RunState(id);
+    if (id) this.#shown = this.#states.get(id) ?? new RunState(id);
     const shown = this.#shown;
     const isActive = (id: string): boolean => runs.some((run) => run.id === id);
-    for (const id of this.#stories.keys()) if (!isActive(id)) this.#stories.delete(id);
+    for (const id of this.#states.keys()) if (!isActive(id)) this.#states.delete(id);
     if (!shown) return;
-    this.#stories.set(shown.id, shown);
+    this.#states.set(shown.id, shown);
     this.#view.show(shown, approvals.length > 0);
     // Its end was missed: the page was opened, or had lost its connection, since.
     if (!isActive(shown.id) && !shown.run && !shown.rejection) void this.#catchUp(shown);

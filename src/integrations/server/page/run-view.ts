@@ -1,12 +1,11 @@
-import type { Action, ActionResult } from '../../../core/action.ts';
-import type { PageElement, Screenshot } from '../../../core/observation.ts';
+import type { Screenshot } from '../../../core/observation.ts';
 import type { Step } from '../../../core/step.ts';
 import { clip, plural } from '../../../core/text.ts';
 import { dollars, duration, spending } from '../../../report/format.ts';
+import { type ActionDisplay, displayStep } from '../../../report/step-display.ts';
 import type { Api } from './api.ts';
 import { button, fill, h, problemLine, tag } from './dom.ts';
 import type { RunState } from './run-state.ts';
-import { describeAction } from './wording.ts';
 
 /** A run's steps, beside the screenshot of the one that is chosen: by default the latest. */
 export class RunView {
@@ -61,20 +60,20 @@ export class RunView {
   }
 
   #entry(step: Step, index: number, isChosen: boolean): HTMLElement {
-    const { observation, decision, results } = step;
+    const { title, tags, note, actions } = displayStep(step);
     const onclick = (): void => {
       this.#chosen = index === (this.#state?.steps.length ?? 0) - 1 ? undefined : index;
       this.show(this.#state);
     };
-    const title = h('button', { type: 'button' }, `${index + 1}. ${clip(observation.title || observation.url, 80)}`);
+    const heading = h('button', { type: 'button' }, `${index + 1}. ${clip(title, 80)}`);
     const isOver = step.durationMs !== undefined || Boolean(this.#state?.run);
     return h(
       'li',
       { className: `card stack${isChosen ? ' chosen' : ''}`, onclick },
-      h('div', 'row', h('h3', 'grow', title), decision.source && tag(decision.source, '')),
-      decision.note && h('p', 'quiet', decision.note),
-      !decision.actions.length && !isOver && h('p', 'quiet', 'Deciding…'),
-      ...decision.actions.map((action, position) => deed(step, action, results[position], isOver)),
+      h('div', 'row', h('h3', 'grow', heading), ...tags.map((text) => tag(text, ''))),
+      note && h('p', 'quiet', note),
+      !actions.length && !isOver && h('p', 'quiet', 'Deciding…'),
+      ...actions.map((action) => actionEntry(action, isOver)),
     );
   }
 
@@ -88,16 +87,16 @@ export class RunView {
       fill(this.#screen, caption, h('p', 'empty', step ? 'This step has no screenshot.' : 'The page will show here.'));
       return;
     }
-    const marks = step.decision.actions.map((action, position) => {
-      const box = shot.boxes?.[elementOf(step, action, step.results[position])?.id ?? ''];
-      if (!box) return undefined;
-      const mark = h('div', 'mark');
-      const [left, top, width, height] = box.map(
-        (length, at) => `${(100 * length) / (at % 2 ? shot.height : shot.width)}%`,
-      );
-      Object.assign(mark.style, { left, top, width, height });
-      return mark;
-    });
+    const marks = displayStep(step, shot)
+      .actions.flatMap(({ outlines }) => outlines)
+      .map((box) => {
+        const mark = h('div', 'mark');
+        const [left, top, width, height] = box.map(
+          (length, at) => `${(100 * length) / (at % 2 ? shot.height : shot.width)}%`,
+        );
+        Object.assign(mark.style, { left, top, width, height });
+        return mark;
+      });
     const src = `data:image/jpeg;base64,${shot.data}`;
     // A new element for the same picture would flicker.
     const shown = this.#screen.querySelector('img');
@@ -114,17 +113,7 @@ export class RunView {
   }
 }
 
-function deed(step: Step, action: Action, result: ActionResult | undefined, isOver: boolean): HTMLElement {
-  const state = !result || result.pending ? '' : result.ok ? 'ok' : 'bad';
-  return h(
-    'div',
-    `deed ${state}`,
-    h('code', {}, describeAction(result?.edited ?? action, elementOf(step, action, result))),
-    h('p', 'quiet', result ? clip(result.message, 300) : isOver ? 'Not attempted.' : 'Not done yet.'),
-  );
-}
-
-function elementOf({ observation }: Step, action: Action, result: ActionResult | undefined): PageElement | undefined {
-  const named = observation.elements.filter(({ id, name }) => [id, name].includes(action?.target as string));
-  return result?.element ?? (named.length === 1 ? named[0] : undefined);
+function actionEntry({ state, label, code = '', message }: ActionDisplay, isOver: boolean): HTMLElement {
+  const outcome = state === 'skipped' && !isOver ? 'Not done yet.' : clip(message, 300);
+  return h('div', `action ${state}`, h('code', {}, clip(`${label} ${code}`.trim(), 300)), h('p', 'quiet', outcome));
 }

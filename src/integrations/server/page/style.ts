@@ -29,7 +29,7 @@ code, pre, textarea.code { font: .85rem/1.45 ui-monospace, monospace; white-spac
 .pair.run { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) }
 .steps { max-height: 70vh; overflow-y: auto; list-style: none; display: grid; grid-template-columns: minmax(0, 1fr); gap: .5rem } .steps .card { padding: .55rem .9rem; cursor: pointer; gap: .3rem }
 .steps .chosen { border-color: var(--accent) } .steps h3 button { border: 0; padding: 0; min-height: 0; text-align: left }
-.deed { border-left: 3px solid var(--line); padding-left: .6rem } .deed.ok { border-color: var(--good) } .deed.bad { border-color: var(--bad) }
+.action { border-left: 3px solid var(--line); padding-left: .6rem } .action.ok { border-color: var(--good) } .action.failed { border-color: var(--bad) }
 .screen { position: sticky; top: .9rem; padding: 0; overflow: hidden } .screen figcaption { padding: .45rem .9rem; border-bottom: 1px solid var(--line); white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .shot { position: relative } .shot img { display: block; width: 100% } .empty { padding: 3rem 1rem; text-align: center; color: var(--quiet) }
 .mark { position: absolute; outline: 3px solid #f07800; outline-offset: 2px; border-radius: 3px }
