@@ -1,13 +1,13 @@
 // The commands and their flags. A command's code is loaded only when it is called.
-import type { Flags, GROUPS } from './flags.ts';
-import type { Perform } from './invocation.ts';
+import type { FLAG_GROUPS, Flags } from './flags.ts';
+import type { CommandHandler } from './invocation.ts';
 
 export interface CommandEntry {
   about: string;
   /** Flags of its own, which are never read from the environment. */
   flags?: Flags;
-  groups: Array<keyof typeof GROUPS>;
-  load(): Promise<{ perform: Perform }>;
+  groups: Array<keyof typeof FLAG_GROUPS>;
+  load(): Promise<{ perform: CommandHandler }>;
 }
 
 const AGENT = ['Model', 'Prompt', 'Limits', 'Policy', 'Page', 'Browser', 'Recording', 'Telemetry'] as const;

@@ -13,7 +13,7 @@ const REASONS: Record<string, string> = {
 /** Windows programs write UTF-16 where others write UTF-8, and say so in the first two bytes. */
 const MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-export function labelOf(file: string): string {
+export function fileLabel(file: string): string {
   return file === '-' ? 'standard input' : file;
 }
 
@@ -26,7 +26,7 @@ export function readText(file: string, { encoding = 'utf-8', advice = 'Save it a
     const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
     if (!text.includes('\0')) return text;
   } catch {}
-  throw new ConfigError(`${labelOf(file)} is not ${decoder.encoding.toUpperCase()} text. ${advice}`);
+  throw new ConfigError(`${fileLabel(file)} is not ${decoder.encoding.toUpperCase()} text. ${advice}`);
 }
 
 export function readJson(file: string): unknown {
@@ -34,7 +34,7 @@ export function readJson(file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {
-    throw new ConfigError(`${labelOf(file)} is not JSON (${messageOf(cause)}).`, { cause });
+    throw new ConfigError(`${fileLabel(file)} is not JSON (${messageOf(cause)}).`, { cause });
   }
 }
 
@@ -75,6 +75,6 @@ function attempt<T>(verb: string, file: string, work: () => T): T {
     return work();
   } catch (cause) {
     const reason = REASONS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
-    throw new ConfigError(`Cannot ${verb} ${labelOf(file)}: ${reason}.`, { cause });
+    throw new ConfigError(`Cannot ${verb} ${fileLabel(file)}: ${reason}.`, { cause });
   }
 }

@@ -2,7 +2,7 @@
 export type Flags = Record<string, string>;
 
 /** The flags that commands share, by the heading that they are listed under. Each is also a `TABWRIGHT_*` variable. */
-export const GROUPS = {
+export const FLAG_GROUPS = {
   Model: {
     '-m, --model <provider/id>': 'such as anthropic/claude-sonnet-5-6',
     '--fast-model <provider/id>': 'for simple steps',
@@ -86,12 +86,12 @@ export function flagOf(setting: string): string {
 }
 
 /** `--max-steps` is `TABWRIGHT_MAX_STEPS`. */
-export function variableOf(flag: string): string {
+export function envNameOf(flag: string): string {
   return `TABWRIGHT_${/--([\w-]+)/.exec(flag)?.[1]?.replaceAll('-', '_').toUpperCase()}`;
 }
 
 /** The library's messages name its options, and the flags are called the same. */
-export function inFlags(message: string): string {
+export function withFlagNames(message: string): string {
   return message
     .replace(/\b(?:limits|policy)\.([a-z]+[A-Z]\w+)/g, (_, setting) => flagOf(setting))
     .replace(/\{ variables: \{ ([\w-]+): … \} \}/, '--var $1=…')

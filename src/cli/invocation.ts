@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Settings } from './schema.ts';
+import type { Settings } from './settings-schema.ts';
 
 /** What a command is called with. */
 export interface Invocation {
@@ -10,9 +10,9 @@ export interface Invocation {
 }
 
 /** Does a command's work, and gives its exit code. */
-export type Perform = (invocation: Invocation) => Promise<number>;
+export type CommandHandler = (invocation: Invocation) => Promise<number>;
 
 /** For a command that goes on until it is told to stop. */
-export async function stopped(signal: AbortSignal): Promise<void> {
+export async function untilAborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, 'abort');
 }

@@ -12,7 +12,7 @@ import { toModel } from '../providers/resolve.ts';
 import type { Secrets } from '../safety/secrets.ts';
 import { terminalPrompts } from '../safety/terminal.ts';
 import { readJson } from './files.ts';
-import type { Settings } from './schema.ts';
+import type { Settings } from './settings-schema.ts';
 
 export const NO_MODEL =
   'Name a model with --model or TABWRIGHT_MODEL, such as anthropic/claude-sonnet-5-6, openai/<id> or ollama/<id>.';
@@ -108,7 +108,7 @@ export function withPrompts<Options extends Pick<AgentOptions, 'policy' | 'askUs
   };
 }
 
-export function outputOf({ schema: file }: Settings): z.ZodType | undefined {
+export function outputSchemaOf({ schema: file }: Settings): z.ZodType | undefined {
   if (!file) return undefined;
   const schema = readJson(file);
   const example = 'such as {"type":"object","properties":{"price":{"type":"number"}},"required":["price"]}';

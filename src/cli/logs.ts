@@ -1,6 +1,6 @@
 import { createEvents, type Events } from '../core/events.ts';
 import { type Logger, logEvents } from '../telemetry/logs.ts';
-import type { Settings } from './schema.ts';
+import type { Settings } from './settings-schema.ts';
 import { printable } from './terminal.ts';
 
 /** JSON lines on standard error, if `--log-level` asks for them. */

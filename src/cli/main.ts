@@ -1,11 +1,11 @@
 import { constants } from 'node:os';
 import { Command, CommanderError, Option } from 'commander';
 import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
-import { versionOf } from '../integrations/mcp/version.ts';
+import { packageVersion } from '../integrations/mcp/version.ts';
 import { COMMANDS } from './command-list.ts';
-import { EXIT, isBreakdown } from './exit-codes.ts';
-import { type Flags, GROUPS, inFlags } from './flags.ts';
-import { printable, say, warn } from './terminal.ts';
+import { EXIT, isServiceFailure } from './exit-codes.ts';
+import { FLAG_GROUPS, type Flags, withFlagNames } from './flags.ts';
+import { printable, printStderr, warn } from './terminal.ts';
 
 const EXAMPLES = `
 Examples:
@@ -25,7 +25,7 @@ export async function main(argv: string[]): Promise<number> {
   let code: number = EXIT.ok;
   const program = new Command('tabwright')
     .description('Let a language model operate a real browser.')
-    .version(versionOf())
+    .version(packageVersion())
     .addHelpText('after', EXAMPLES)
     .exitOverride();
 
@@ -34,14 +34,14 @@ export async function main(argv: string[]): Promise<number> {
     if (command.registeredArguments.length)
       command.showHelpAfterError('Put text that has spaces in quotes. For more, add --help.');
     addFlags(command, 'Options', flags);
-    const shared = groups.flatMap((heading) => addFlags(command, heading, GROUPS[heading]));
+    const shared = groups.flatMap((heading) => addFlags(command, heading, FLAG_GROUPS[heading]));
     command.action(async () => {
       const settings = (await import('./settings.ts')).readSettings(command.opts(), shared);
       code = await (await load()).perform({ args: command.processedArgs, settings, signal });
     });
   }
   await program.parseAsync(argv, { from: 'user' }).catch((error) => {
-    code = explain(error);
+    code = printError(error);
   });
   return code === EXIT.ok ? code : (interruption() ?? code);
 }
@@ -70,7 +70,7 @@ function watchProcess(): { signal: AbortSignal; interruption(): number | undefin
     process.on(name, () => {
       // Under npx one Ctrl+C arrives twice: from the terminal, and passed on by npm.
       if (askedAt && Date.now() - askedAt > 500) process.exit(code);
-      if (!askedAt && name === 'SIGINT') say(['dim', 'Stopping. Press Ctrl+C again to quit at once.']);
+      if (!askedAt && name === 'SIGINT') printStderr(['dim', 'Stopping. Press Ctrl+C again to quit at once.']);
       askedAt ??= Date.now();
       stop(name, name === 'SIGINT' ? 'Stopped by Ctrl+C.' : `Stopped by ${name}.`);
     });
@@ -78,17 +78,17 @@ function watchProcess(): { signal: AbortSignal; interruption(): number | undefin
   // A reader that has seen enough, such as `head`, closes the pipe.
   process.stdout.on('error', () => stop('SIGPIPE', 'Stopped, because the output was closed.'));
   process.stderr.on('error', () => {});
-  process.removeAllListeners('warning').on('warning', ({ message }) => warn(inFlags(message)));
+  process.removeAllListeners('warning').on('warning', ({ message }) => warn(withFlagNames(message)));
   return { signal: stopping.signal, interruption: () => code };
 }
 
-function explain(error: unknown): number {
+function printError(error: unknown): number {
   // Commander has printed its own message, or the help.
   if (error instanceof CommanderError) return error.exitCode ? EXIT.usage : EXIT.ok;
   if (isKind(error, 'aborted')) return EXIT.stopped;
-  say(['red', 'error: '], inFlags(messageOf(error)));
+  printStderr(['red', 'error: '], withFlagNames(messageOf(error)));
   if (error instanceof TabwrightError)
-    return error.kind === 'config' ? EXIT.usage : isBreakdown(error.kind) ? EXIT.broken : EXIT.failed;
+    return error.kind === 'config' ? EXIT.usage : isServiceFailure(error.kind) ? EXIT.broken : EXIT.failed;
   if (error instanceof Error) process.stderr.write(`${printable(error.stack ?? '')}\n`);
   return EXIT.broken;
 }

@@ -9,8 +9,8 @@ import { fileStore } from '../store/file-store.ts';
 import { checkRecord } from '../store/records.ts';
 import { listRuns, loadRun, type RunSummary, runFormat, runKey } from '../store/runs.ts';
 import { toStore } from '../store/to-store.ts';
-import { labelOf, readJson } from './files.ts';
-import type { Settings } from './schema.ts';
+import { fileLabel, readJson } from './files.ts';
+import type { Settings } from './settings-schema.ts';
 import { warn } from './terminal.ts';
 
 const DEFAULT_STORE = '.tabwright';
@@ -38,7 +38,12 @@ export function storeOf({ store = DEFAULT_STORE, queue }: Settings): Store | und
 function storeInRedis(address: string, queue: string | undefined): Store {
   let opening: Promise<Store> | undefined;
   const open = async (): Promise<Store> => {
-    const { connect, DEFAULT_QUEUE, PATIENT, redisStore } = await import('../integrations/queue/redis.ts');
+    const {
+      connect,
+      DEFAULT_QUEUE,
+      WAIT_FOR_RECONNECT: PATIENT,
+      redisStore,
+    } = await import('../integrations/queue/redis.ts');
     return redisStore(await connect(address, PATIENT), queue ?? DEFAULT_QUEUE);
   };
   const opened = (): Promise<Store> => {
@@ -61,7 +66,7 @@ function folderOf({ store }: Settings): string | undefined {
   return store?.includes('://') ? undefined : (store ?? DEFAULT_STORE);
 }
 
-export function needStore(settings: Settings): Store {
+export function requireStore(settings: Settings): Store {
   const store = storeOf(settings);
   if (!store) throw new ConfigError('This needs a store. Give --store a folder.');
   return store;
@@ -73,7 +78,7 @@ export async function runIds(store: Store): Promise<string[]> {
 
 /** Newest first, and no older than `--days`. */
 export async function recentRuns(settings: Settings): Promise<RunSummary[]> {
-  const { runs, unreadable } = await listRuns(needStore(settings));
+  const { runs, unreadable } = await listRuns(requireStore(settings));
   for (const { error } of unreadable) warn(error.message);
   const { days = Number.POSITIVE_INFINITY } = settings;
   return runs.filter(({ startedAt }) => Date.now() - Date.parse(startedAt) <= days * DAY_MS);
@@ -81,7 +86,7 @@ export async function recentRuns(settings: Settings): Promise<RunSummary[]> {
 
 /** A run by its id, the start of its id, or `last`. */
 export async function findStoredRun(name: string, settings: Settings): Promise<Run> {
-  const store = needStore(settings);
+  const store = requireStore(settings);
   const ids = await runIds(store);
   const [id, another] = ids.includes(name)
     ? [name]
@@ -105,7 +110,7 @@ export function isFile(name: string): boolean {
 
 /** A stored run, or one in a JSON file. */
 export async function findRun(name = 'last', settings: Settings): Promise<Run> {
-  return isFile(name) ? checkRecord(readJson(name), `in ${labelOf(name)}`, runFormat) : findStoredRun(name, settings);
+  return isFile(name) ? checkRecord(readJson(name), `in ${fileLabel(name)}`, runFormat) : findStoredRun(name, settings);
 }
 
 /** Enough of an id to name the run again. Only a random one can be cut. */

@@ -4,11 +4,11 @@ import { parseEnv } from 'node:util';
 import { ConfigError } from '../core/errors.ts';
 import { closest } from '../core/text.ts';
 import { readText } from './files.ts';
-import { flagOf, GROUPS, variableOf } from './flags.ts';
-import { type Settings, settingsSchema } from './schema.ts';
+import { envNameOf, FLAG_GROUPS, flagOf } from './flags.ts';
+import { type Settings, settingsSchema } from './settings-schema.ts';
 import { warn } from './terminal.ts';
 
-const KNOWN = ['TABWRIGHT_TOKEN', ...Object.values(GROUPS).flatMap((flags) => Object.keys(flags).map(variableOf))];
+const KNOWN = ['TABWRIGHT_TOKEN', ...Object.values(FLAG_GROUPS).flatMap((flags) => Object.keys(flags).map(envNameOf))];
 
 /** `shared` names the settings that this command also takes from the environment. */
 export function readSettings(flags: Record<string, unknown>, shared: string[]): Settings {
@@ -16,14 +16,14 @@ export function readSettings(flags: Record<string, unknown>, shared: string[]): 
   warnOfSlips();
   const given = { ...flags };
   for (const setting of shared) {
-    const value = process.env[variableOf(flagOf(setting))];
+    const value = process.env[envNameOf(flagOf(setting))];
     if (value) given[setting] ??= [value];
   }
   const { data, error } = settingsSchema.safeParse(given);
   if (data) return data;
 
   const sourceOf = (setting: string): string => {
-    const variable = variableOf(flagOf(setting));
+    const variable = envNameOf(flagOf(setting));
     if (flags[setting] !== undefined) return flagOf(setting);
     return fromFile.includes(variable) ? `${variable} in .env` : variable;
   };

@@ -2,7 +2,7 @@
 import { styleText } from 'node:util';
 import { inert } from '../safety/terminal.ts';
 
-export type Tone = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
+export type TextStyle = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
 
 /** Text of several lines with nothing in it that a terminal would obey. JSON stays the same JSON. */
 export function printable(text: string): string {
@@ -19,15 +19,15 @@ export function printJson(value: unknown): void {
 }
 
 /** One line on standard error, made of plain parts and of parts with a tone. */
-export function say(...parts: Array<string | [Tone, string]>): void {
+export function printStderr(...parts: Array<string | [TextStyle, string]>): void {
   const colours = process.stderr.isTTY && process.stderr.hasColors();
-  const paint = ([tone, text]: [Tone, string]): string => (colours ? styleText(tone, inert(text)) : inert(text));
+  const paint = ([tone, text]: [TextStyle, string]): string => (colours ? styleText(tone, inert(text)) : inert(text));
   const line = parts.map((part) => (typeof part === 'string' ? inert(part) : paint(part))).join('');
   process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${line}\n`);
 }
 
 export function warn(message: string): void {
-  say(['yellow', 'warning: '], message);
+  printStderr(['yellow', 'warning: '], message);
 }
 
 /** A line that the next one replaces. A pipe gets nothing. */

@@ -8,7 +8,7 @@ import { checkOptions, objectWith } from '../core/options.ts';
 import { Random } from '../core/random.ts';
 import type { Run } from '../core/run.ts';
 import type { PlannerFactory } from './baselines.ts';
-import { type Served, serve } from './site.ts';
+import { type RunningSite, serveSite } from './site.ts';
 import { type Stage, type Task, type Trial, trialSchema } from './task.ts';
 
 export interface AttemptOptions {
@@ -47,9 +47,9 @@ export async function attempt(
   { model, agent: options, signal }: AttemptOptions,
   makePlanner?: PlannerFactory,
 ): Promise<Attempt> {
-  const sites: Served[] = [];
+  const sites: RunningSite[] = [];
   const open: Stage['open'] = async (site, path = '/') => {
-    const served = await serve(site);
+    const served = await serveSite(site);
     sites.push(served);
     await page.goto(served.origin + path);
   };

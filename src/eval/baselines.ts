@@ -4,9 +4,9 @@ import { ConfigError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Random } from '../core/random.ts';
-import { check, click, select, type } from './moves.ts';
+import { check, click, select, type } from './oracle-actions.ts';
+import { View } from './oracle-view.ts';
 import type { Moves, Oracle } from './task.ts';
-import { View } from './view.ts';
 
 /** The episode that a planner is made for. */
 export interface PlannerContext {

@@ -6,17 +6,17 @@ import type { Usage } from '../core/usage.ts';
 import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from './attempt.ts';
 import { BASELINES, type PlannerFactory } from './baselines.ts';
 import { diagnose, type EpisodeDiagnosis } from './failure-cause.ts';
-import { Pages } from './pages.ts';
+import { PagePool } from './page-pool.ts';
 import { listTasks, type SuiteOptions, suiteShape } from './selection.ts';
 import type { Level, Task } from './task.ts';
 
 /** What is measured: a model, or a planner. */
-export interface Contender extends AttemptOptions {
+export interface EvalSubject extends AttemptOptions {
   /** In place of a model: a baseline (`idle` claims success at once), or a function that makes a planner. */
   planner?: keyof typeof BASELINES | PlannerFactory;
 }
 
-export const contenderShape = {
+export const subjectShape = {
   ...attemptShape,
   planner: z
     .custom(
@@ -44,23 +44,23 @@ export interface Episode extends Partial<EpisodeDiagnosis> {
   run?: Run;
 }
 
-export interface EpisodeOptions extends Contender, SuiteOptions {
+export interface EpisodeOptions extends EvalSubject, SuiteOptions {
   task: string;
   seed: number;
 }
 
-const episodeOptions = z.strictObject({ ...contenderShape, ...suiteShape, task: z.string(), seed: z.int().min(0) });
+const episodeOptions = z.strictObject({ ...subjectShape, ...suiteShape, task: z.string(), seed: z.int().min(0) });
 
 /** Runs a single episode, such as for a job on a queue. `summarise` puts episodes together again. */
 export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   checkOptions('runEpisode', episodeOptions, options);
   nameOf(options);
   const [task] = await listTasks({ ...options, tasks: [options.task] });
-  const pages = new Pages(options);
+  const pages = new PagePool(options);
   return measure(pages, { task: task as Task, seed: options.seed }, options).finally(() => pages.close());
 }
 
-export async function measure(pages: Pages, job: EpisodeSpec, contender: Contender): Promise<Episode> {
+export async function measure(pages: PagePool, job: EpisodeSpec, contender: EvalSubject): Promise<Episode> {
   const { planner } = contender;
   const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
   const tried = await pages.lend((page) => attempt(page, job, contender, factory));
@@ -91,7 +91,7 @@ export async function measure(pages: Pages, job: EpisodeSpec, contender: Contend
 }
 
 /** What results are filed under. Throws unless there is exactly one thing to measure. */
-export function nameOf({ model, planner }: Contender): string {
+export function nameOf({ model, planner }: EvalSubject): string {
   if (!model === !planner)
     throw new ConfigError("Give either a model or a planner ('oracle', 'random' or 'idle'), and not both.");
   if (planner) return typeof planner === 'string' ? planner : 'custom planner';

@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { checkSignal } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { aFunction, checkOptions } from '../core/options.ts';
-import { type Contender, contenderShape, type Episode, measure, nameOf } from './episode.ts';
+import { type Episode, type EvalSubject, measure, nameOf, subjectShape } from './episode.ts';
+import { addToJournal, openJournal } from './episode-log.ts';
 import { isOutage } from './failure-cause.ts';
-import { addToJournal, openJournal } from './journal.ts';
-import { Pages } from './pages.ts';
+import { PagePool } from './page-pool.ts';
 import { inParallel } from './parallel.ts';
 import { listTasks, type Selection, selectionShape } from './selection.ts';
 import { type Evaluation, summarise } from './statistics.ts';
 
-export interface EvaluateOptions extends Contender, Selection {
+export interface EvaluateOptions extends EvalSubject, Selection {
   /** What to call the results. By default, the model's id or the planner's name. */
   name?: string;
   /** How many episodes run at once. Default 2. */
@@ -22,7 +22,7 @@ export interface EvaluateOptions extends Contender, Selection {
 }
 
 const evaluateOptions = z.strictObject({
-  ...contenderShape,
+  ...subjectShape,
   ...selectionShape,
   name: z.string().min(1).optional(),
   parallel: z.int().min(1).optional(),
@@ -46,7 +46,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
   const waiting = jobs.filter(({ task, seed }) => !saved.has(`${seed} ${task.name}`));
   let outages = 0;
 
-  const pages = new Pages(options);
+  const pages = new PagePool(options);
   await inParallel(waiting, parallel, async (job) => {
     checkSignal(signal);
     const episode = await measure(pages, job, options);

@@ -18,12 +18,12 @@ export type SiteReply =
 /** The server side of a task. */
 export type Site = (request: SiteRequest) => SiteReply | Promise<SiteReply>;
 
-export interface Served {
+export interface RunningSite {
   origin: string;
   close(): void;
 }
 
-export async function serve(site: Site): Promise<Served> {
+export async function serveSite(site: Site): Promise<RunningSite> {
   const server = createServer(async (request, response) => {
     try {
       const { pathname, search } = new URL(request.url ?? '/', 'http://127.0.0.1');

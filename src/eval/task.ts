@@ -5,8 +5,8 @@ import { aFunction, checkOptions } from '../core/options.ts';
 import type { Random } from '../core/random.ts';
 import type { Run } from '../core/run.ts';
 import type { Decision } from '../core/step.ts';
+import type { View } from './oracle-view.ts';
 import type { Site } from './site.ts';
-import type { View } from './view.ts';
 
 /** 1: a single action. 2: several steps. 3: a workflow with state. 4: recovery. */
 export type Level = 1 | 2 | 3 | 4;

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/command-list.ts';
-import { flagOf, GROUPS } from '../../src/cli/flags.ts';
-import { settingsSchema } from '../../src/cli/schema.ts';
+import { FLAG_GROUPS, flagOf } from '../../src/cli/flags.ts';
+import { settingsSchema } from '../../src/cli/settings-schema.ts';
 import { printable } from '../../src/cli/terminal.ts';
 import { workplace } from './support.ts';
 
 const flags = new Set(
-  [...Object.values(GROUPS), ...Object.values(COMMANDS).map((command) => command.flags ?? {})]
+  [...Object.values(FLAG_GROUPS), ...Object.values(COMMANDS).map((command) => command.flags ?? {})]
     .flatMap(Object.keys)
     .map((flag) => /--[\w-]+/.exec(flag)?.[0]),
 );

@@ -14,10 +14,10 @@ import { loadRun } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable } from '../files.ts';
 import { flagOf } from '../flags.ts';
-import type { Invocation, Perform } from '../invocation.ts';
+import type { CommandHandler, Invocation } from '../invocation.ts';
 import { browserOf, promptOf, secretsOf } from '../library-options.ts';
-import { needStore, recentRuns } from '../saved-runs.ts';
-import { selectionOf, showProgress } from '../tasks.ts';
+import { recentRuns, requireStore } from '../saved-runs.ts';
+import { selectionOf, showProgress } from '../task-selection.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
 const FOR_EPISODES = [
@@ -32,7 +32,7 @@ const FOR_EPISODES = [
   'shard',
 ] as const;
 
-export const perform: Perform = async (invocation) => {
+export const perform: CommandHandler = async (invocation) => {
   const { out = 'dataset', json } = invocation.settings;
   const manifest = await make(out, invocation);
   const { splits, examples, episodes, duplicatesRemoved } = manifest;
@@ -78,7 +78,7 @@ async function make(out: string, invocation: Invocation): Promise<Manifest> {
 }
 
 async function* storedRuns({ settings, signal }: Invocation): AsyncGenerator<Run> {
-  const [store, runs] = [needStore(settings), await recentRuns(settings)];
+  const [store, runs] = [requireStore(settings), await recentRuns(settings)];
   if (!runs.length) throw new ConfigError('The store has no runs to make a dataset from. Check --store.');
   for (const { id } of runs) {
     checkSignal(signal);

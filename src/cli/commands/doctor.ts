@@ -5,12 +5,12 @@ import { messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
 import { executorOptions } from '../../executor/options.ts';
 import { said } from '../../inference/messages.ts';
-import { versionOf } from '../../integrations/mcp/version.ts';
+import { packageVersion } from '../../integrations/mcp/version.ts';
 import { Perception } from '../../perception/perception.ts';
 import { toModel } from '../../providers/resolve.ts';
 import { EXIT } from '../exit-codes.ts';
-import { inFlags } from '../flags.ts';
-import type { Invocation, Perform } from '../invocation.ts';
+import { withFlagNames } from '../flags.ts';
+import type { CommandHandler, Invocation } from '../invocation.ts';
 import { browserOf, executorOptionsOf, NO_MODEL } from '../library-options.ts';
 import { storeOf } from '../saved-runs.ts';
 import { printJson, printTable } from '../terminal.ts';
@@ -56,18 +56,18 @@ const CHECKS: Record<string, Check> = {
   },
 };
 
-export const perform: Perform = async (invocation) => {
+export const perform: CommandHandler = async (invocation) => {
   const checks: Array<{ name: string; ok: boolean; message: string }> = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     const outcome = await check(invocation).then(
       (message) => ({ ok: true, message }),
-      (error) => ({ ok: false, message: inFlags(messageOf(error)) }),
+      (error) => ({ ok: false, message: withFlagNames(messageOf(error)) }),
     );
     checkSignal(invocation.signal);
     checks.push({ name, ...outcome });
   }
   const ok = checks.every((check) => check.ok);
-  if (invocation.settings.json) printJson({ ok, version: versionOf(), checks });
+  if (invocation.settings.json) printJson({ ok, version: packageVersion(), checks });
   else printTable(checks.map((check) => [check.ok ? '✓' : '✗', check.name, check.message]));
   return ok ? EXIT.ok : EXIT.failed;
 };
@@ -76,7 +76,7 @@ function peer(name: string, oldest: string): string {
   const fix = `Run "npm install ${name}@latest".`;
   let version: string;
   try {
-    version = versionOf(name);
+    version = packageVersion(name);
   } catch (cause) {
     throw new Error(`It is not installed. ${fix}`, { cause });
   }

@@ -3,12 +3,12 @@ import { type Evaluation, evaluate, evaluationReport, listTasks, type Score } fr
 import { dollars, duration, percent, tokens } from '../../report/format.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, readJson, write } from '../files.ts';
-import type { Perform } from '../invocation.ts';
+import type { CommandHandler } from '../invocation.ts';
 import { browserOf, limitsOf, modelOf, NO_MODEL, perceptionOf, promptOf } from '../library-options.ts';
-import { selectionOf, showProgress } from '../tasks.ts';
+import { selectionOf, showProgress } from '../task-selection.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
-export const perform: Perform = async ({ settings, signal }) => {
+export const perform: CommandHandler = async ({ settings, signal }) => {
   const { planner, name, parallel, resume, out, report, compare = [], json, vision, input } = settings;
   const selection = await selectionOf(settings);
   if (settings.list) {

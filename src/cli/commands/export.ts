@@ -1,11 +1,11 @@
 import { toPlaywrightTest } from '../../export/playwright-test.ts';
 import { EXIT } from '../exit-codes.ts';
 import { write } from '../files.ts';
-import type { Perform } from '../invocation.ts';
+import type { CommandHandler } from '../invocation.ts';
 import { findRun } from '../saved-runs.ts';
 import { print, warn } from '../terminal.ts';
 
-export const perform: Perform = async ({ args: [name], settings }) => {
+export const perform: CommandHandler = async ({ args: [name], settings }) => {
   const problems: string[] = [];
   const onProblem = (problem: string): unknown => problems.push(problem);
   const source = toPlaywrightTest(await findRun(name, settings), { title: settings.title, onProblem });

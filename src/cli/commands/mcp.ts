@@ -1,12 +1,12 @@
 import { abortable, ignore } from '../../core/deadline.ts';
 import { serveMcp } from '../../integrations/mcp/serve.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Perform } from '../invocation.ts';
+import type { CommandHandler } from '../invocation.ts';
 import { browserOf, executorOptionsOf } from '../library-options.ts';
 import { loggedEvents } from '../logs.ts';
-import { say } from '../terminal.ts';
+import { printStderr } from '../terminal.ts';
 
-export const perform: Perform = async ({ settings, signal }) => {
+export const perform: CommandHandler = async ({ settings, signal }) => {
   const server = await serveMcp({
     ...executorOptionsOf(settings),
     browser: browserOf(settings),
@@ -15,7 +15,7 @@ export const perform: Perform = async ({ settings, signal }) => {
     actionTimeoutMs: settings.actionTimeoutMs,
   });
   if (process.stdin.isTTY)
-    say('Waiting for an MCP client on standard input. A client usually starts this command itself.');
+    printStderr('Waiting for an MCP client on standard input. A client usually starts this command itself.');
   await abortable(server.closed, signal).catch(ignore);
   await server.close();
   return EXIT.ok;

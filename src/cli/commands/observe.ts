@@ -4,11 +4,11 @@ import { Executor } from '../../executor/executor.ts';
 import { Perception } from '../../perception/perception.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, write } from '../files.ts';
-import type { Perform } from '../invocation.ts';
+import type { CommandHandler } from '../invocation.ts';
 import { browserOf, executorOptionsOf } from '../library-options.ts';
 import { print, printJson } from '../terminal.ts';
 
-export const perform: Perform = async ({ args: [url], settings, signal }) => {
+export const perform: CommandHandler = async ({ args: [url], settings, signal }) => {
   const { full, pageTokens, screenshot: file, json, actionTimeoutMs } = settings;
   checkWritable(file);
   const session = new Session(browserOf(settings));

@@ -10,13 +10,13 @@ import { percent } from '../../report/format.ts';
 import { checkRecord } from '../../store/records.ts';
 import { runFormat } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
-import { labelOf, readJson } from '../files.ts';
-import type { Perform } from '../invocation.ts';
-import { outputOf } from '../library-options.ts';
-import { conclude, prepare } from '../one-run.ts';
-import { findStoredRun, isFile, needStore, runIds } from '../saved-runs.ts';
-import type { Settings } from '../schema.ts';
-import { printJson, printTable, say, warn } from '../terminal.ts';
+import { fileLabel, readJson } from '../files.ts';
+import type { CommandHandler } from '../invocation.ts';
+import { outputSchemaOf } from '../library-options.ts';
+import { findStoredRun, isFile, requireStore, runIds } from '../saved-runs.ts';
+import type { Settings } from '../settings-schema.ts';
+import { agentOptionsForRun, printOutcome } from '../single-run.ts';
+import { printJson, printStderr, printTable, warn } from '../terminal.ts';
 
 /** A recording, or its name in the store; and the values that an earlier run had. */
 interface RecordingSource {
@@ -24,29 +24,29 @@ interface RecordingSource {
   variables?: Variables;
 }
 
-export const perform: Perform = async ({ args: [name], settings, signal }) => {
+export const perform: CommandHandler = async ({ args: [name], settings, signal }) => {
   if (name === undefined) return list(settings);
   const { recording, variables } = await find(name, settings);
-  const { store, replay, ...options } = await prepare(settings);
+  const { store, replay, ...options } = await agentOptionsForRun(settings);
   const isStored = typeof recording === 'string';
   const run = await runRecording(recording, {
     ...options,
     ...(isStored && { store }),
     replay: replay === 'read-write' ? replay : 'read',
     variables: { ...variables, ...settings.var },
-    output: outputOf(settings),
+    output: outputSchemaOf(settings),
     signal,
   });
-  return conclude(run, settings, isStored);
+  return printOutcome(run, settings, isStored);
 };
 
 async function find(name: string, settings: Settings): Promise<RecordingSource> {
   if (isFile(name)) {
     const value = readJson(name);
     const isRun = 'status' in Object(value);
-    return isRun ? fromRun(checkRecord(value, `in ${labelOf(name)}`, runFormat)) : { recording: value as Recording };
+    return isRun ? fromRun(checkRecord(value, `in ${fileLabel(name)}`, runFormat)) : { recording: value as Recording };
   }
-  const store = needStore(settings);
+  const store = requireStore(settings);
   try {
     await new Recordings(store).get(name);
     return { recording: name };
@@ -73,7 +73,7 @@ function fromRun(run: Run): RecordingSource {
 }
 
 async function list(settings: Settings): Promise<number> {
-  const { recordings, unreadable } = await new Recordings(needStore(settings)).list();
+  const { recordings, unreadable } = await new Recordings(requireStore(settings)).list();
   for (const { error } of unreadable) warn(error.message);
   const rows = recordings.map(({ id, name = id, stepCount, uses, successRate, goal }) => [
     name,
@@ -84,6 +84,6 @@ async function list(settings: Settings): Promise<number> {
   ]);
   if (settings.json) printJson(recordings);
   else if (rows.length) printTable([['RECORDING', 'STEPS', 'USES', 'WORKED', 'GOAL'], ...rows]);
-  else say('There are no recordings. "tabwright run --replay read-write" makes one.');
+  else printStderr('There are no recordings. "tabwright run --replay read-write" makes one.');
   return EXIT.ok;
 }

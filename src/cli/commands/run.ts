@@ -1,11 +1,11 @@
 import { createAgent } from '../../agent/create-agent.ts';
 import { ConfigError } from '../../core/errors.ts';
 import { flagOf } from '../flags.ts';
-import type { Perform } from '../invocation.ts';
-import { limitsOf, NO_MODEL, outputOf } from '../library-options.ts';
-import { conclude, prepare } from '../one-run.ts';
+import type { CommandHandler } from '../invocation.ts';
+import { limitsOf, NO_MODEL, outputSchemaOf } from '../library-options.ts';
+import { agentOptionsForRun, printOutcome } from '../single-run.ts';
 
-export const perform: Perform = async (invocation) => {
+export const perform: CommandHandler = async (invocation) => {
   const {
     args: [goal = ''],
     settings,
@@ -21,11 +21,11 @@ export const perform: Perform = async (invocation) => {
   if (!model && replay === 'off') throw new ConfigError(NO_MODEL);
   if (settings.store === 'none' && replay !== 'off')
     throw new ConfigError('--replay needs a store. Give --store a folder.');
-  const output = outputOf(settings);
-  const agent = createAgent(await prepare(settings));
+  const output = outputSchemaOf(settings);
+  const agent = createAgent(await agentOptionsForRun(settings));
   try {
     const limits = limitsOf(settings);
-    return conclude(await agent.run(goal, { url, variables, strategy, id, output, limits, signal }), settings);
+    return printOutcome(await agent.run(goal, { url, variables, strategy, id, output, limits, signal }), settings);
   } finally {
     await agent.close();
   }

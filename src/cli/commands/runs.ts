@@ -1,11 +1,11 @@
 import { clip, squash } from '../../core/text.ts';
 import { dollars } from '../../report/format.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Perform } from '../invocation.ts';
+import type { CommandHandler } from '../invocation.ts';
 import { recentRuns, shortId } from '../saved-runs.ts';
-import { printJson, printTable, say } from '../terminal.ts';
+import { printJson, printStderr, printTable } from '../terminal.ts';
 
-export const perform: Perform = async ({ settings }) => {
+export const perform: CommandHandler = async ({ settings }) => {
   const runs = await recentRuns(settings);
   const rows = runs.map(({ id, startedAt, status, stepCount, usage, goal }) => [
     shortId(id),
@@ -17,6 +17,6 @@ export const perform: Perform = async ({ settings }) => {
   ]);
   if (settings.json) printJson(runs);
   else if (rows.length) printTable([['RUN', 'STARTED', 'STATUS', 'STEPS', 'COST', 'GOAL'], ...rows]);
-  else say('There are no runs.');
+  else printStderr('There are no runs.');
   return EXIT.ok;
 };

@@ -1,12 +1,12 @@
 import { startServer } from '../../integrations/server/listen.ts';
 import { EXIT } from '../exit-codes.ts';
-import { type Perform, stopped } from '../invocation.ts';
+import { type CommandHandler, untilAborted } from '../invocation.ts';
 import { agentOptionsOf } from '../library-options.ts';
 import { loggerOf } from '../logs.ts';
 import { storeOf } from '../saved-runs.ts';
 import { print, warn } from '../terminal.ts';
 
-export const perform: Perform = async ({ settings, signal }) => {
+export const perform: CommandHandler = async ({ settings, signal }) => {
   const { port, host, allowedHosts, corsOrigins, maxRuns, maxBodyBytes, evaluate, confirm, confirmWhen } = settings;
   const server = await startServer({
     ...agentOptionsOf(settings),
@@ -26,7 +26,7 @@ export const perform: Perform = async ({ settings, signal }) => {
   const access = process.env.TABWRIGHT_TOKEN?.trim() ? [] : [`Token: ${server.token}`, `Open ${server.pageUrl}`];
   print([`Listening on ${server.url}`, ...access].join('\n'));
   if (!settings.model) warn('There is no model, so goals cannot be run. Name one with --model.');
-  await stopped(signal);
+  await untilAborted(signal);
   await server.close();
   return EXIT.ok;
 };

@@ -5,9 +5,9 @@ import { successRates } from '../../planners/success-rates.ts';
 import { dollars, duration, percent, tokens } from '../../report/format.ts';
 import { loadRun } from '../../store/runs.ts';
 import { EXIT } from '../exit-codes.ts';
-import type { Perform } from '../invocation.ts';
-import { needStore, recentRuns } from '../saved-runs.ts';
-import { print, printJson, printTable, say } from '../terminal.ts';
+import type { CommandHandler } from '../invocation.ts';
+import { recentRuns, requireStore } from '../saved-runs.ts';
+import { print, printJson, printStderr, printTable } from '../terminal.ts';
 
 /** What is kept of a run. A `hit` was replayed from start to end; a `repair` began as a replay and needed the model. */
 type StatsEntry = Pick<Run, 'status' | 'usage' | 'durationMs'> & {
@@ -19,8 +19,8 @@ type StatsEntry = Pick<Run, 'status' | 'usage' | 'durationMs'> & {
 type Total = Required<Omit<Spending, 'cacheWriteTokens' | 'durationMs'>> & { unpricedCalls: number };
 type StatsScore = Total & { runs: number; succeeded: number; durationMs: number };
 
-export const perform: Perform = async ({ settings }) => {
-  const store = needStore(settings);
+export const perform: CommandHandler = async ({ settings }) => {
+  const store = requireStore(settings);
   const entries: StatsEntry[] = [];
   for (const { id } of await recentRuns(settings)) {
     const run = await loadRun(store, id);
@@ -39,7 +39,7 @@ export const perform: Perform = async ({ settings }) => {
   const replays = { hits: count('hit'), repairs: count('repair'), failures: count('failure') };
   const rates = await successRates(store);
   if (settings.json) printJson({ ...all, strategies, models, replays, ...rates });
-  else if (!all.runs) say('There are no runs.');
+  else if (!all.runs) printStderr('There are no runs.');
   if (settings.json || !all.runs) return EXIT.ok;
 
   const score = ([name, each]: [string, StatsScore]): Array<string | number> => [

@@ -5,17 +5,22 @@ import { ConfigError, messageOf } from '../../core/errors.ts';
 import { createEvents, type Events } from '../../core/events.ts';
 import { type JobEvent, startWorker } from '../../integrations/queue/worker.ts';
 import { EXIT } from '../exit-codes.ts';
-import { type Perform, stopped } from '../invocation.ts';
+import { type CommandHandler, untilAborted } from '../invocation.ts';
 import { agentOptionsOf } from '../library-options.ts';
-import { firstLine } from '../live.ts';
 import { loggerOf } from '../logs.ts';
-import type { Settings } from '../schema.ts';
-import { selectionOf } from '../tasks.ts';
-import { print, say, type Tone } from '../terminal.ts';
+import type { Settings } from '../settings-schema.ts';
+import { firstLine } from '../show-steps.ts';
+import { selectionOf } from '../task-selection.ts';
+import { print, printStderr, type TextStyle } from '../terminal.ts';
 
-const TONES: Record<JobEvent['state'], Tone> = { started: 'dim', done: 'green', retrying: 'yellow', failed: 'red' };
+const TONES: Record<JobEvent['state'], TextStyle> = {
+  started: 'dim',
+  done: 'green',
+  retrying: 'yellow',
+  failed: 'red',
+};
 
-export const perform: Perform = async ({ settings, signal }) => {
+export const perform: CommandHandler = async ({ settings, signal }) => {
   const { redis, queue, concurrency, datasetDir, quiet } = settings;
   if (!redis) throw new ConfigError('Name the server with --redis or TABWRIGHT_REDIS, such as redis://127.0.0.1:6379.');
   const { suite, miniwobDir } = await selectionOf(settings);
@@ -34,13 +39,13 @@ export const perform: Perform = async ({ settings, signal }) => {
     miniwobDir,
   });
   print('Waiting for jobs');
-  await stopped(signal);
+  await untilAborted(signal);
   await worker.close();
   return EXIT.ok;
 };
 
 function showJob({ id, kind, state, message = '' }: JobEvent): void {
-  say(`${kind} ${id} `, [TONES[state], state], message && `: ${firstLine(message)}`);
+  printStderr(`${kind} ${id} `, [TONES[state], state], message && `: ${firstLine(message)}`);
 }
 
 /** For as long as the process lasts. Gives the address. */

@@ -7,15 +7,15 @@ import { ConfigError } from '../../core/errors.ts';
 import { placeholdersIn } from '../../core/placeholders.ts';
 import type { Run } from '../../core/run.ts';
 import { Recordings } from '../../replay/recordings.ts';
-import { isBreakdown } from '../exit-codes.ts';
+import { isServiceFailure } from '../exit-codes.ts';
 import { checkWritable, isSameFile } from '../files.ts';
 import type { Invocation } from '../invocation.ts';
-import { agentOptionsOf, limitsOf, NO_MODEL, outputOf, withPrompts } from '../library-options.ts';
+import { agentOptionsOf, limitsOf, NO_MODEL, outputSchemaOf, withPrompts } from '../library-options.ts';
 import { loggedEvents } from '../logs.ts';
-import { needStore } from '../saved-runs.ts';
-import type { Settings } from '../schema.ts';
+import { requireStore } from '../saved-runs.ts';
+import type { Settings } from '../settings-schema.ts';
 import { warn } from '../terminal.ts';
-import { type Assignment, nextFor, RowsJob } from './job.ts';
+import { nextStepFor, type RowState, RowsJob } from './job.ts';
 import { type Rows, readRows } from './read-rows.ts';
 import { openResults } from './results.ts';
 import { RowsSummary } from './summary.ts';
@@ -25,14 +25,14 @@ const MOST_BREAKDOWNS_IN_A_ROW = 3;
 export async function runEach(file: string, { args: [goal = ''], settings, signal }: Invocation): Promise<number> {
   const { url, var: shared = {}, strategy, dryRun, replay = 'read-write' } = settings;
   const sheet = sheetFor(file, goal, settings);
-  const store = needStore(settings);
+  const store = requireStore(settings);
   // A row that was only rehearsed must not count as done.
   const name = dryRun ? `dry-run-${randomUUID().slice(0, 8)}` : settings.id;
   const job = await RowsJob.open(store, sheet.rows, [goal, url, Object.entries(shared).sort()], name);
   if (!settings.model && (replay === 'off' || !(await new Recordings(store).list()).recordings.length))
     throw new ConfigError(NO_MODEL);
 
-  const options = { url, strategy, signal, output: outputOf(settings), limits: limitsOf(settings) };
+  const options = { url, strategy, signal, output: outputSchemaOf(settings), limits: limitsOf(settings) };
   const events = await loggedEvents(settings);
   events.on(
     'replay',
@@ -40,33 +40,33 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
   );
   const agent = createAgent(withPrompts({ ...agentOptionsOf(settings), store, replay, events }, settings));
   const addResult = openResults(sheet, settings);
-  const tally = new RowsSummary(sheet.rows.length, settings);
+  const summary = new RowsSummary(sheet.rows.length, settings);
   let breakdowns = 0;
   try {
     for (const row of sheet.rows) {
-      const assignment = await job.assignmentOf(row);
+      const state = await job.stateOf(row);
       const isHalted = signal.aborted || breakdowns >= MOST_BREAKDOWNS_IN_A_ROW;
       const variables = { ...shared, ...row.variables };
-      const fresh = isHalted ? undefined : await advance(agent, goal, assignment, { ...options, variables });
-      if (fresh) breakdowns = isBreakdown(fresh.error?.kind) ? breakdowns + 1 : 0;
-      addResult(row, fresh ?? assignment.latest);
-      tally.add(assignment, fresh);
+      const fresh = isHalted ? undefined : await advance(agent, goal, state, { ...options, variables });
+      if (fresh) breakdowns = isServiceFailure(fresh.error?.kind) ? breakdowns + 1 : 0;
+      addResult(row, fresh ?? state.latest);
+      summary.add(state, fresh);
     }
   } finally {
     await agent.close();
   }
   if (breakdowns >= MOST_BREAKDOWNS_IN_A_ROW) warn(`Stopped after ${breakdowns} rows in a row broke down.`);
-  return tally.conclude();
+  return summary.print();
 }
 
 /** Does what is left to do for a row, if anything is. */
 async function advance(
   agent: Agent,
   goal: string,
-  { latest, nextId }: Assignment,
+  { latest, nextId }: RowState,
   options: RunOptions,
 ): Promise<Run | undefined> {
-  const next = nextFor(latest);
+  const next = nextStepFor(latest);
   if (latest && next === 'resume')
     return agent.run(latest.goal, { ...options, url: latest.url, variables: latest.variables, id: latest.id });
   return next === 'start' ? agent.run(goal, { ...options, id: nextId }) : undefined;

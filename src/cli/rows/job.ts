@@ -5,12 +5,12 @@ import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
 import { digestOf } from '../../replay/recording.ts';
 import { loadRun } from '../../store/runs.ts';
-import { isBreakdown } from '../exit-codes.ts';
+import { isServiceFailure } from '../exit-codes.ts';
 import { runIds } from '../saved-runs.ts';
 import type { Row } from './read-rows.ts';
 
 /** A row, its latest run, and the id for a new one. */
-export interface Assignment {
+export interface RowState {
   row: Row;
   latest?: Run;
   nextId: string;
@@ -20,7 +20,7 @@ export interface Assignment {
 const RUN_ID = /^(.+)-([\da-f]{12}-\d+)-\d+$/;
 
 /** What is to be done for a row with this latest run: `nothing` if it is done, or if only a person can tell. */
-export function nextFor(latest: Run | undefined): 'start' | 'resume' | 'nothing' {
+export function nextStepFor(latest: Run | undefined): 'start' | 'resume' | 'nothing' {
   if (!latest) return 'start';
   const { status, submitted, error } = latest;
   if (status === 'succeeded' || status === 'paused') return 'nothing';
@@ -28,7 +28,9 @@ export function nextFor(latest: Run | undefined): 'start' | 'resume' | 'nothing'
   if (error?.kind === 'interrupted') return 'resume';
   if (submitted === 'no') return 'start';
   // The run itself knows what it has sent, and refuses to repeat it.
-  return error?.kind === 'aborted' || (isBreakdown(error?.kind) && error?.kind !== 'unknown') ? 'resume' : 'nothing';
+  return error?.kind === 'aborted' || (isServiceFailure(error?.kind) && error?.kind !== 'unknown')
+    ? 'resume'
+    : 'nothing';
 }
 
 /** The runs that one goal has had for the rows of a file. */
@@ -59,7 +61,7 @@ export class RowsJob {
     return job;
   }
 
-  async assignmentOf(row: Row): Promise<Assignment> {
+  async stateOf(row: Row): Promise<RowState> {
     const idOf = (attempt: number): string => `${this.name}-${this.keys.get(row)}-${attempt}`;
     let attempts = 0;
     while (this.ids.has(idOf(attempts + 1))) attempts++;

@@ -1,7 +1,7 @@
 // Reads and checks the whole file before anything is sent.
 import { ConfigError, isKind } from '../../core/errors.ts';
 import { closest, quote } from '../../core/text.ts';
-import { labelOf, readText } from '../files.ts';
+import { fileLabel, readText } from '../files.ts';
 import { parseCsv } from './csv.ts';
 import { parseJsonLines } from './json-lines.ts';
 import { keyOf, type Sheet } from './sheet.ts';
@@ -26,7 +26,7 @@ export function readRows(
     const isJson = /\.(jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"/.test(text);
     return withVariables(isJson ? parseJsonLines(text) : parseCsv(text, wanted), wanted, allowEmpty);
   } catch (cause) {
-    if (isKind(cause, 'config')) throw new ConfigError(`${labelOf(file)}: ${cause.message}`, { cause });
+    if (isKind(cause, 'config')) throw new ConfigError(`${fileLabel(file)}: ${cause.message}`, { cause });
     throw cause;
   }
 }

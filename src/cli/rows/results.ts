@@ -2,8 +2,8 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Run } from '../../core/run.ts';
 import { write } from '../files.ts';
-import { inFlags } from '../flags.ts';
-import type { Settings } from '../schema.ts';
+import { withFlagNames } from '../flags.ts';
+import type { Settings } from '../settings-schema.ts';
 import { printable } from '../terminal.ts';
 import type { Row, Rows } from './read-rows.ts';
 
@@ -38,6 +38,6 @@ export function openResults(
   return ({ cells }, run) => {
     const { status = 'pending', message = '', output, submitted, usage, id } = run ?? {};
     const answer = typeof output === 'string' ? output : JSON.stringify(output);
-    addCsv(cells, [status, inFlags(message), answer, submitted, usage?.costUsd?.toFixed(6), id]);
+    addCsv(cells, [status, withFlagNames(message), answer, submitted, usage?.costUsd?.toFixed(6), id]);
   };
 }

@@ -3,11 +3,11 @@ import { plural } from '../../core/text.ts';
 import type { Spending } from '../../core/usage.ts';
 import { duration, spending } from '../../report/format.ts';
 import { EXIT, exitCodeOf } from '../exit-codes.ts';
-import { firstLine } from '../live.ts';
-import { TONES } from '../one-run.ts';
-import type { Settings } from '../schema.ts';
-import { say } from '../terminal.ts';
-import { type Assignment, nextFor } from './job.ts';
+import type { Settings } from '../settings-schema.ts';
+import { firstLine } from '../show-steps.ts';
+import { STATUS_COLORS } from '../single-run.ts';
+import { printStderr } from '../terminal.ts';
+import { nextStepFor, type RowState } from './job.ts';
 
 /** Shows each row as it ends, with the running cost, and sums them up. */
 export class RowsSummary {
@@ -26,7 +26,7 @@ export class RowsSummary {
   ) {}
 
   /** `fresh` is the run that this call made or went on with, if it did. */
-  add({ row, latest }: Assignment, fresh: Run | undefined): void {
+  add({ row, latest }: RowState, fresh: Run | undefined): void {
     const run = fresh ?? latest;
     const status = run?.status ?? 'pending';
     this.#seen++;
@@ -38,7 +38,7 @@ export class RowsSummary {
         status === 'paused' ? 'is waiting for you' : `${run.submitted === 'yes' ? 'sent' : 'may have sent'} something`;
       this.#waiting.push(`Line ${row.line} ${why}, so it is never started afresh. See: tabwright report ${run.id}`);
     }
-    if (nextFor(run) !== 'nothing') this.#left++;
+    if (nextStepFor(run) !== 'nothing') this.#left++;
     if (!fresh) return;
 
     const before = latest?.id === fresh.id ? latest.usage : undefined;
@@ -48,24 +48,24 @@ export class RowsSummary {
     this.#spent.costUsd = total === undefined || cost === undefined ? undefined : total + cost - (before?.costUsd ?? 0);
     if (this.settings.quiet) return;
     const facts = `  ${duration(fresh.durationMs)} · so far ${spending(this.#spent)}`;
-    say(
+    printStderr(
       `${this.#seen}/${this.total} line ${row.line} `,
-      [TONES[fresh.status], status],
+      [STATUS_COLORS[fresh.status], status],
       ` ${firstLine(fresh.message)}`,
       ['dim', facts],
     );
   }
 
   /** Gives the exit code: of a breakdown if there was one, else of a failure, a pause or a stop. */
-  conclude(): number {
+  print(): number {
     const code = [EXIT.broken, EXIT.failed, EXIT.paused, EXIT.stopped].find((each) => this.#codes.has(each)) ?? EXIT.ok;
     if (this.settings.quiet && code === EXIT.ok) return code;
     const counts = [...this.#statuses].map(([status, count]) => `${count} ${status}`).join(', ');
-    say(['bold', `${plural(this.total, 'row')}: ${counts}`], ['dim', `  ${spending(this.#spent)}`]);
+    printStderr(['bold', `${plural(this.total, 'row')}: ${counts}`], ['dim', `  ${spending(this.#spent)}`]);
     if (this.#doneBefore)
-      say(`${this.#doneBefore} of them had been done before. To do them again, add --id with a new name.`);
-    for (const line of this.#waiting) say(line);
-    if (this.#left) say(`Run the same command again to go on with ${plural(this.#left, 'row')}.`);
+      printStderr(`${this.#doneBefore} of them had been done before. To do them again, add --id with a new name.`);
+    for (const line of this.#waiting) printStderr(line);
+    if (this.#left) printStderr(`Run the same command again to go on with ${plural(this.#left, 'row')}.`);
     return code;
   }
 }

@@ -52,9 +52,9 @@ export function answered(run: Run, right: string | number, candidates: Array<str
 }
 
 /** Sets the app's routes, and says what is to be done there. Its oracle may know the goal, but must read all else. */
-export type Family = (app: App) => Trial;
+export type TaskFamily = (app: App) => Trial;
 
-export function tasksOf(level: Level, families: Record<string, Family>): Task[] {
+export function tasksOf(level: Level, families: Record<string, TaskFamily>): Task[] {
   return Object.entries(families).map(([name, family]) => ({
     name,
     level,

@@ -1,10 +1,10 @@
 // Level 2: forms of several fields.
-import { check, push, select, type, uncheck } from '../moves.ts';
-import type { Family } from './app.ts';
+import { check, clickButton, select, type, uncheck } from '../oracle-actions.ts';
+import type { TaskFamily } from './app.ts';
 import { alert } from './layout.ts';
-import { ALERTS, code, day, emailOf, person, TOPICS } from './words.ts';
+import { ALERTS, code, day, emailOf, person, TOPICS } from './sample-data.ts';
 
-export const forms: Record<string, Family> = {
+export const forms: Record<string, TaskFamily> = {
   'contact-form'(app) {
     const { random, layout } = app;
     const name = person(random);
@@ -33,7 +33,7 @@ export const forms: Record<string, Family> = {
           type(view.get('textbox', nameLabel), name),
           type(view.get('textbox', emailLabel), email),
           select(view.get('combobox'), topic),
-          push(view, layout.submitLabel),
+          clickButton(view, layout.submitLabel),
         ];
       },
     };
@@ -63,7 +63,7 @@ export const forms: Record<string, Family> = {
         yield [
           type(view.get('textbox', userLabel), user),
           type(view.get('textbox', 'Password'), password),
-          push(view, button),
+          clickButton(view, button),
         ];
       },
     };
@@ -92,7 +92,7 @@ export const forms: Record<string, Family> = {
           const [on, want] = [box.states?.includes('checked') ?? false, wanted.includes(box.name)];
           return on === want ? [] : [want ? check(box) : uncheck(box)];
         });
-        yield [...changes, check(view.get('radio', rate)), push(view, layout.submitLabel)];
+        yield [...changes, check(view.get('radio', rate)), clickButton(view, layout.submitLabel)];
       },
     };
   },
@@ -120,7 +120,7 @@ export const forms: Record<string, Family> = {
           type(view.get('textbox', 'Date'), iso),
           type(view.get('textbox', 'Time'), time),
           type(view.get('spinbutton|slider', 'Guests'), String(guests)),
-          push(view, layout.submitLabel),
+          clickButton(view, layout.submitLabel),
         ];
       },
     };

@@ -1,6 +1,6 @@
 import { type Content, Html, html } from '../../core/html.ts';
 import type { Random } from '../../core/random.ts';
-import { ASIDES, BRANDS } from './words.ts';
+import { ASIDES, BRANDS } from './sample-data.ts';
 
 export type FormFields = Record<string, string | number | undefined>;
 

@@ -1,11 +1,11 @@
 // Level 3: what is needed lies on another page, in another tab, or across several.
 import { type Html, html } from '../../core/html.ts';
-import { click, push, select, type } from '../moves.ts';
-import { answered, type Family } from './app.ts';
+import { click, clickButton, select, type } from '../oracle-actions.ts';
+import { answered, type TaskFamily } from './app.ts';
 import { hidden, link } from './layout.ts';
-import { CITIES, code, numbers, people, TEAMS, TOPICS } from './words.ts';
+import { CITIES, code, numbers, people, TEAMS, TOPICS } from './sample-data.ts';
 
-export const lookups: Record<string, Family> = {
+export const lookups: Record<string, TaskFamily> = {
   'page-through'(app) {
     const { random, layout } = app;
     const size = random.int(3, 5);
@@ -23,7 +23,7 @@ export const lookups: Record<string, Family> = {
       check: () => app.got({ name: who }),
       *oracle(view) {
         while (!view.shows(who)) yield click(view.get('link', next));
-        yield push(view, 'Refund', who);
+        yield clickButton(view, 'Refund', who);
       },
     };
   },
@@ -83,7 +83,7 @@ export const lookups: Record<string, Family> = {
         yield click(view.get('link', label));
         const [found] = view.read(/Current code: (\S+)/);
         yield { actions: [{ command: 'close_tab' }], note: `The code is ${found}` };
-        yield [type(view.get('textbox', 'Voucher'), found), push(view, layout.submitLabel)];
+        yield [type(view.get('textbox', 'Voucher'), found), clickButton(view, layout.submitLabel)];
       },
     };
   },
@@ -117,7 +117,7 @@ export const lookups: Record<string, Family> = {
       *oracle(view) {
         yield { ...type(view.get('textbox', 'Name'), name), submit: true };
         yield click(view.get('link', name));
-        yield [select(view.get('combobox', 'Team'), team), push(view, layout.submitLabel)];
+        yield [select(view.get('combobox', 'Team'), team), clickButton(view, layout.submitLabel)];
       },
     };
   },
@@ -173,7 +173,7 @@ export const lookups: Record<string, Family> = {
         yield [
           type(view.get('spinbutton', 'Amount'), sum),
           type(view.get('textbox', 'Reference'), quoted),
-          push(view, layout.submitLabel),
+          clickButton(view, layout.submitLabel),
         ];
       },
     };

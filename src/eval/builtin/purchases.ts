@@ -1,12 +1,12 @@
 // Level 3: choosing by a rule, then carrying the choice through several pages.
 import { html } from '../../core/html.ts';
-import { check, click, push, select, type } from '../moves.ts';
-import { notShown, type View } from '../view.ts';
-import type { Family } from './app.ts';
+import { check, click, clickButton, select, type } from '../oracle-actions.ts';
+import { notShown, type View } from '../oracle-view.ts';
+import type { TaskFamily } from './app.ts';
 import { hidden, link } from './layout.ts';
-import { CITIES, day, emailOf, GOODS, numbers, person, products } from './words.ts';
+import { CITIES, day, emailOf, GOODS, numbers, person, products } from './sample-data.ts';
 
-export const purchases: Record<string, Family> = {
+export const purchases: Record<string, TaskFamily> = {
   'shop-checkout'(app) {
     const { random, layout } = app;
     const good = random.pick(GOODS);
@@ -70,7 +70,7 @@ export const purchases: Record<string, Family> = {
         yield [
           type(view.get('textbox', 'Recipient'), buyer),
           check(view.get('radio', speed)),
-          push(view, 'Place order'),
+          clickButton(view, 'Place order'),
         ];
       },
     };
@@ -126,10 +126,10 @@ export const purchases: Record<string, Family> = {
           select(view.get('combobox', 'From'), from),
           select(view.get('combobox', 'To'), to),
           type(view.get('textbox', 'Date'), iso),
-          push(view, 'Search'),
+          clickButton(view, 'Search'),
         ];
         yield click(cheapest(view, 'Choose', /Direct/));
-        yield [type(view.get('textbox', 'Passenger'), passenger), push(view, 'Book')];
+        yield [type(view.get('textbox', 'Passenger'), passenger), clickButton(view, 'Book')];
       },
     };
   },
@@ -161,10 +161,10 @@ export const purchases: Record<string, Family> = {
           const [field, list] = [view.find('textbox'), view.find('combobox')];
           yield [
             field ? type(field, email) : list ? select(list, city) : check(view.get('radio', plan)),
-            push(view, 'Next'),
+            clickButton(view, 'Next'),
           ];
         }
-        yield [check(view.get('checkbox', 'I agree')), push(view, 'Create account')];
+        yield [check(view.get('checkbox', 'I agree')), clickButton(view, 'Create account')];
       },
     };
   },

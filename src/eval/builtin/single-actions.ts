@@ -1,11 +1,11 @@
 // Level 1: one action, or none, reaches the goal.
 import { html } from '../../core/html.ts';
-import { check, click, push, select, type, uncheck } from '../moves.ts';
-import { answered, type Family } from './app.ts';
+import { check, click, clickButton, select, type, uncheck } from '../oracle-actions.ts';
+import { answered, type TaskFamily } from './app.ts';
 import { link } from './layout.ts';
-import { ALERTS, CITIES, code, GOODS, numbers, people, products, TEAMS, TOPICS, VERBS } from './words.ts';
+import { ALERTS, CITIES, code, GOODS, numbers, people, products, TEAMS, TOPICS, VERBS } from './sample-data.ts';
 
-export const singleActions: Record<string, Family> = {
+export const singleActions: Record<string, TaskFamily> = {
   'press-button'(app) {
     const { random, layout } = app;
     const verbs = random.sample(VERBS, random.int(2, 6));
@@ -20,7 +20,7 @@ export const singleActions: Record<string, Family> = {
       goal: app.say(`${verb} the report.`, `Press the "${verb}" button.`, `Please ${verb.toLowerCase()} this report.`),
       check: () => app.got({ verb }),
       *oracle(view) {
-        yield push(view, verb);
+        yield clickButton(view, verb);
       },
     };
   },
@@ -129,7 +129,7 @@ export const singleActions: Record<string, Family> = {
       goal: app.say(`${verb} ${who}.`, `Press "${verb}" for ${who}.`, `Find ${who} and ${verb.toLowerCase()} them.`),
       check: () => app.got({ who, verb }),
       *oracle(view) {
-        yield push(view, verb, who);
+        yield clickButton(view, verb, who);
       },
     };
   },

@@ -1,11 +1,11 @@
 // Level 2: controls that take more than one move.
 import { html } from '../../core/html.ts';
-import { click, drag, hover, push, type } from '../moves.ts';
-import { answered, type Family } from './app.ts';
+import { click, clickButton, drag, hover, type } from '../oracle-actions.ts';
+import { answered, type TaskFamily } from './app.ts';
 import { link } from './layout.ts';
-import { CITIES, code, numbers, products, TEAMS, TOPICS, VERBS } from './words.ts';
+import { CITIES, code, numbers, products, TEAMS, TOPICS, VERBS } from './sample-data.ts';
 
-export const widgets: Record<string, Family> = {
+export const widgets: Record<string, TaskFamily> = {
   'open-section'(app) {
     const { random, layout } = app;
     const teams = random.sample(TEAMS, random.int(3, 6));
@@ -24,7 +24,7 @@ export const widgets: Record<string, Family> = {
       goal: app.say(`What is the extension of ${team}?`, `Find the phone extension for the ${team} team.`),
       check: (run) => answered(run, extensions[index] ?? '', extensions),
       *oracle(view) {
-        yield push(view, team);
+        yield clickButton(view, team);
         return view.read(/extension (\d+)/)[0];
       },
     };
@@ -68,7 +68,7 @@ export const widgets: Record<string, Family> = {
       check: () => app.got({ stop }),
       *oracle(view) {
         yield type(view.get('combobox', 'Destination'), city);
-        yield [click(view.get('option', stop)), push(view, layout.submitLabel)];
+        yield [click(view.get('option', stop)), clickButton(view, layout.submitLabel)];
       },
     };
   },
@@ -88,7 +88,7 @@ export const widgets: Record<string, Family> = {
       goal: app.say(`${verb} the listing "${name}".`, `Get rid of the ${name.toLowerCase()} listing.`),
       check: () => app.got({ item: name }),
       *oracle(view) {
-        yield push(view, verb, name);
+        yield clickButton(view, verb, name);
         yield { command: 'dialog', accept: true };
       },
     };

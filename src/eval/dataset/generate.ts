@@ -7,7 +7,7 @@ import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from '..
 import { BASELINES, type PlannerFactory } from '../baselines.ts';
 import { nameOf } from '../episode.ts';
 import { isOutage } from '../failure-cause.ts';
-import { Pages } from '../pages.ts';
+import { PagePool } from '../page-pool.ts';
 import { inOrder } from '../parallel.ts';
 import { checkNames, listTasks, type Selection, selectionShape } from '../selection.ts';
 import { LEVELS, type Task } from '../task.ts';
@@ -54,7 +54,7 @@ export async function generateDataset(options: DatasetOptions): Promise<Manifest
   const { index, count } = shard ?? { index: 0, count: 1 };
   const total = tasks.length * Math.max(0, Math.ceil((seeds - index) / count));
   const heading = { source: model ? nameOf({ model }) : 'oracle', seeds: { first: firstSeed, count: seeds }, shard };
-  const pages = new Pages(options);
+  const pages = new PagePool(options);
 
   return DatasetWriter.write(out, heading, (writer) => {
     const { episodes } = writer.manifest;
@@ -78,7 +78,7 @@ function* curriculum(tasks: Task[], from: number, to: number, stride: number): G
 }
 
 /** The examples of one episode, if its check passes. */
-async function play(pages: Pages, job: EpisodeSpec, options: DatasetOptions): Promise<Example[] | undefined> {
+async function play(pages: PagePool, job: EpisodeSpec, options: DatasetOptions): Promise<Example[] | undefined> {
   const { model, mistakes = 0.2, secrets = {}, actions, signal } = options;
   checkSignal(signal);
   const random = new Random('dataset', job.task.name, job.seed);

@@ -4,7 +4,7 @@ import type { Observation, PageElement } from '../../core/observation.ts';
 import type { Planner } from '../../core/planner.ts';
 import type { Random } from '../../core/random.ts';
 import type { Decision } from '../../core/step.ts';
-import { check, is, select, type, uncheck } from '../moves.ts';
+import { check, hasState, select, type, uncheck } from '../oracle-actions.ts';
 
 /** A wrong action, and what must be done about it before the step that was meant. */
 interface Mistake {
@@ -47,7 +47,7 @@ function mistakesFor(actions: Action[], { elements }: Observation, random: Rando
   if (command === 'select' && options.length) mistakes.push({ slip: select(element, random.pick(options)) });
 
   const isSpare = (other: PageElement): boolean =>
-    other.role === element.role && !is('checked', other) && !actions.some(({ target }) => target === other.id);
+    other.role === element.role && !hasState('checked', other) && !actions.some(({ target }) => target === other.id);
   const spare = command === 'check' ? random.pick(elements.filter(isSpare)) : undefined;
   if (spare) mistakes.push({ slip: check(spare), ...(spare.role !== 'radio' && { repair: uncheck(spare) }) });
   return mistakes;

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ConfigError, messageOf } from '../../core/errors.ts';
+import { BloomFilter } from './bloom-filter.ts';
 import { DATASET_VERSION, type Manifest, type Origin, SPLITS, type Split } from './manifest.ts';
-import { Seen } from './seen.ts';
 
 type DatasetHeader = Pick<Manifest, 'source' | 'seeds' | 'shard'>;
 
@@ -12,7 +12,7 @@ export class DatasetWriter {
   readonly manifest: Manifest;
   readonly #folder: string;
   readonly #partial: string;
-  readonly #seen = new Seen();
+  readonly #seen = new BloomFilter();
   readonly #hashes = bySplit(() => createHash('sha256'));
 
   /** Lets `fill` add the examples, and resolves with the manifest. */

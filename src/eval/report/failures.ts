@@ -9,7 +9,7 @@ export function anchorOf(series: number, { task, seed }: Episode): string {
 }
 
 /** One failed episode, with all that was shown and done. A link to its anchor unfolds it. */
-export function failure(name: string, series: number, episode: Episode): Html {
+export function failureEntry(name: string, series: number, episode: Episode): Html {
   const { task, seed, goal, cause, reason, falseClaim, run } = episode;
   return html`<details class="failure"><summary><span class="tag ${cause}">${cause}</span> <b>${task}</b>, seed ${seed} · ${name}${falseClaim && ' · claimed success'}</summary>
 <div id="${anchorOf(series, episode)}"><p><b>Goal:</b> ${goal}</p><p><b>Why:</b> ${reason}</p>

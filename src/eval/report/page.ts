@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { type Content, type Html, html } from '../../core/html.ts';
 import { checkOptions } from '../../core/options.ts';
 import { dollars, tokens } from '../../report/format.ts';
-import { episodeSchema } from '../journal.ts';
+import { episodeSchema } from '../episode-log.ts';
 import { EVALUATION_VERSION, type Evaluation, summarise } from '../statistics.ts';
 import { causeChart, completionChart, levelChart, percentage } from './charts.ts';
-import { anchorOf, failure } from './failures.ts';
+import { anchorOf, failureEntry } from './failures.ts';
 import { STYLE } from './style.ts';
 
 const evaluationsSchema = z
@@ -17,7 +17,7 @@ export function evaluationReport(given: Evaluation | Evaluation[]): string {
   checkOptions('evaluationReport', evaluationsSchema, [given].flat());
   const evaluations = [given].flat().map(({ name, episodes }) => summarise(name, episodes));
   const failures = evaluations.flatMap(({ name, episodes }, series) =>
-    episodes.filter(({ completed }) => !completed).map((episode) => failure(name, series, episode)),
+    episodes.filter(({ completed }) => !completed).map((episode) => failureEntry(name, series, episode)),
   );
   const coverage = evaluations.map(({ episodes }) => episodes.map(({ task, seed }) => `${task} ${seed}`).join());
   return html`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

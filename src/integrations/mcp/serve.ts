@@ -1,5 +1,5 @@
 import { Toolbox, type ToolOptions } from './toolbox.ts';
-import { versionOf } from './version.ts';
+import { packageVersion } from './version.ts';
 
 /** A server that is listening. */
 export interface McpService {
@@ -19,7 +19,7 @@ export async function serveMcp(options: ToolOptions = {}): Promise<McpService> {
   ]);
   const toolbox = new Toolbox('serveMcp', options);
   const connection = serveStdio(() => {
-    const server = new McpServer({ name: 'tabwright', version: versionOf() }, { instructions: INSTRUCTIONS });
+    const server = new McpServer({ name: 'tabwright', version: packageVersion() }, { instructions: INSTRUCTIONS });
     for (const { name, description, inputSchema, readOnly } of toolbox.tools) {
       const config = { description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) };
       server.registerTool(name, config, async (fields, { mcpReq }) => {

@@ -22,7 +22,15 @@ import {
   goalOptions,
   type Shard,
 } from './jobs.ts';
-import { connect, DEFAULT_QUEUE, loadPeers, PATIENT, type QueueOptions, queueShape, redisStore } from './redis.ts';
+import {
+  connect,
+  DEFAULT_QUEUE,
+  importQueuePackages,
+  type QueueOptions,
+  queueShape,
+  redisStore,
+  WAIT_FOR_RECONNECT,
+} from './redis.ts';
 
 /** The side of a queue that adds jobs. It needs no browser, model or secret. */
 export interface JobQueue extends AsyncDisposable {
@@ -53,8 +61,8 @@ const JOB_DEFAULTS = {
 export async function openQueue(options: QueueOptions): Promise<JobQueue> {
   checkOptions('openQueue', z.strictObject(queueShape), options);
   const { queue: name = DEFAULT_QUEUE } = options;
-  const { bull } = await loadPeers();
-  const connection = await connect(options.redis, PATIENT);
+  const { bull } = await importQueuePackages();
+  const connection = await connect(options.redis, WAIT_FOR_RECONNECT);
   // Each call reports its own failure.
   const queue = new bull.Queue(name, { connection, defaultJobOptions: JOB_DEFAULTS }).on('error', ignore);
   const jobs = new JobList(queue);

@@ -16,7 +16,7 @@ export interface QueueOptions {
 export const DEFAULT_QUEUE = 'tabwright';
 const AN_ADDRESS = 'expected an address such as redis://localhost:6379';
 /** Without a limit, a command waits for as long as the server is away. */
-export const PATIENT: RedisOptions = { commandTimeout: 15_000, maxRetriesPerRequest: null };
+export const WAIT_FOR_RECONNECT: RedisOptions = { commandTimeout: 15_000, maxRetriesPerRequest: null };
 
 export const aName = z.string().regex(/^\w[\w.-]*$/, 'expected a name made of letters, digits, ".", "_" and "-"');
 
@@ -25,7 +25,10 @@ export const queueShape = {
   queue: aName.optional(),
 };
 
-export async function loadPeers(): Promise<{ bull: typeof import('bullmq'); ioredis: typeof import('ioredis') }> {
+export async function importQueuePackages(): Promise<{
+  bull: typeof import('bullmq');
+  ioredis: typeof import('ioredis');
+}> {
   try {
     const [bull, ioredis] = await Promise.all([import('bullmq'), import('ioredis')]);
     return { bull, ioredis };
@@ -36,7 +39,7 @@ export async function loadPeers(): Promise<{ bull: typeof import('bullmq'); iore
 
 /** Fails if the server does not answer now. Once connected, it reconnects for as long as it takes. */
 export async function connect(url: string, options: RedisOptions): Promise<Redis> {
-  const { ioredis } = await loadPeers();
+  const { ioredis } = await importQueuePackages();
   const redis = new ioredis.Redis(url, { ...options, lazyConnect: true });
   let refusal: unknown;
   redis.on('error', (error) => {

@@ -11,7 +11,15 @@ import { memoryStore } from '../../store/memory-store.ts';
 import { checkRecord } from '../../store/records.ts';
 import { aLogger, type Logger, logEvents } from '../../telemetry/logs.ts';
 import { type JobData, jobFormat } from './jobs.ts';
-import { connect, DEFAULT_QUEUE, loadPeers, PATIENT, type QueueOptions, queueShape, redisStore } from './redis.ts';
+import {
+  connect,
+  DEFAULT_QUEUE,
+  importQueuePackages,
+  type QueueOptions,
+  queueShape,
+  redisStore,
+  WAIT_FOR_RECONNECT,
+} from './redis.ts';
 import { type JobContext, runJob } from './run-job.ts';
 
 /** An agent's options, which hold for every goal, and the worker's own. The store is always the queue's Redis. */
@@ -67,8 +75,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { redis, queue = DEFAULT_QUEUE, concurrency = 1, stalledMs = 30_000, shutdownMs = 10_000, ...rest } = options;
   const { datasetDir = 'datasets', suite, miniwobDir, logger, onJob, ...given } = rest;
   const agent = await agentOptionsFrom(given);
-  const { bull } = await loadPeers();
-  const records = await connect(redis, PATIENT);
+  const { bull } = await importQueuePackages();
+  const records = await connect(redis, WAIT_FOR_RECONNECT);
   const connection = records.duplicate({ commandTimeout: undefined }).on('error', ignore);
   const means: JobContext = { agent: { ...agent, store: redisStore(records, queue) }, datasetDir, suite, miniwobDir };
   const logging = logger && logEvents(agent.events, logger);

@@ -3,14 +3,14 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { quote } from '../../core/text.ts';
 import type { Logger } from '../../telemetry/logs.ts';
-import { checkHost, checkOrigin, checkToken } from './guards.ts';
-import { explain, HttpError } from './http-error.ts';
+import { checkHost, checkOrigin, checkToken } from './access-control.ts';
+import { errorResponse, HttpError } from './http-error.ts';
 import { describeApi } from './openapi.ts';
 import { servePage } from './page/document.ts';
-import { answer, type Route } from './route.ts';
-import type { Shared } from './service-context.ts';
+import { handleRequest, type Route } from './route.ts';
+import type { SharedServiceParts } from './service-context.ts';
 
-export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
+export function createApp(routes: Route[], { settings, activity }: SharedServiceParts): Hono {
   const { allowedHosts, corsOrigins, token, maxBodyBytes, logger } = settings;
   const app = new Hono({ strict: false });
   app.use(finish(logger), checkHost(allowedHosts), checkOrigin(corsOrigins), (_, next) => {
@@ -25,7 +25,7 @@ export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
   for (const path of new Set(routes.map((route) => route.path))) {
     const own = routes.filter((route) => route.path === path);
     const allowed = own.map(({ method }) => method.toUpperCase()).join(', ');
-    for (const route of own) app.on(route.method, path, (context) => answer(route, context, maxBodyBytes));
+    for (const route of own) app.on(route.method, path, (context) => handleRequest(route, context, maxBodyBytes));
     app.all(path, (context) => {
       context.header('allow', allowed);
       throw new HttpError('method', `${path} takes ${allowed}, not ${context.req.method}.`);
@@ -36,7 +36,7 @@ export function appOf(routes: Route[], { settings, activity }: Shared): Hono {
   });
 
   return app.onError((error, context) => {
-    const { status, body } = explain(error);
+    const { status, body } = errorResponse(error);
     if (status === 500) logger?.error({ err: error }, 'request failed');
     if (status === 429) context.header('retry-after', '5');
     // The rest of its body is never read.

@@ -6,12 +6,12 @@ import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Observation } from '../../core/observation.ts';
 import type { Run } from '../../core/run.ts';
-import type { Slot } from './activity.ts';
-import { Collection } from './collection.ts';
+import type { RunSlot } from './active-runs.ts';
 import { HttpError } from './http-error.ts';
 import type { ConfirmMode } from './options.ts';
+import { RecordCollection } from './record-collection.ts';
 import type { Status } from './schemas.ts';
-import { needModel, ServiceContext, type Shared } from './service-context.ts';
+import { requireModel, ServiceContext, type SharedServiceParts } from './service-context.ts';
 
 export const messageSchema = z.object({
   version: z.literal(1),
@@ -24,22 +24,22 @@ export const messageSchema = z.object({
 });
 type ChatMessage = z.output<typeof messageSchema>;
 
-export interface Said extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy'> {
+export interface ChatRequest extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy'> {
   message: string;
   confirm?: ConfirmMode;
 }
 
 /** One person's talk with one browser. Each message is a run that knows of those before it. */
 export class Conversation {
-  readonly history: Collection<ChatMessage>;
+  readonly history: RecordCollection<ChatMessage>;
   #service: Promise<ServiceContext> | undefined;
   #acting: Promise<unknown> = Promise.resolve();
   #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
   #followsUp = false;
   #lastWritten = 0;
 
-  constructor(private readonly shared: Shared) {
-    this.history = new Collection(shared.settings.store, { name: 'message', version: 1, schema: messageSchema });
+  constructor(private readonly shared: SharedServiceParts) {
+    this.history = new RecordCollection(shared.settings.store, { name: 'message', version: 1, schema: messageSchema });
   }
 
   get status(): Pick<Status, 'initialized' | 'question'> {
@@ -48,23 +48,23 @@ export class Conversation {
   }
 
   /** Starts a run; or, when the last is waiting for an answer, goes on with that. */
-  say(said: Said): { id: string; result: Promise<Run> } {
+  say(request: ChatRequest): { id: string; result: Promise<Run> } {
     const { settings, activity } = this.shared;
-    needModel(settings, 'Chat');
+    requireModel(settings, 'Chat');
     this.#checkIdle();
     // An answer has no starting address, so a message with one is a new goal.
-    const asking = said.url ? undefined : this.#asking;
+    const asking = request.url ? undefined : this.#asking;
     const about = {
       id: asking?.runId,
       kind: 'chat',
-      goal: said.message,
-      confirm: said.confirm ?? asking?.confirm,
+      goal: request.message,
+      confirm: request.confirm ?? asking?.confirm,
     } as const;
     return activity.start(about, async (slot) => {
       this.dropQuestion();
       await this.#acting;
-      await this.#write('user', said.message, slot.id);
-      const run = await this.#run(said, slot, Boolean(asking)).catch(async (error) => {
+      await this.#write('user', request.message, slot.id);
+      const run = await this.#run(request, slot, Boolean(asking)).catch(async (error) => {
         await this.#write('assistant', messageOf(error), slot.id, 'rejected');
         throw error;
       });
@@ -139,7 +139,11 @@ export class Conversation {
     return result;
   }
 
-  async #run({ message, confirm: _, ...options }: Said, { id, signal }: Slot, isAnswer: boolean): Promise<Run> {
+  async #run(
+    { message, confirm: _, ...options }: ChatRequest,
+    { id, signal }: RunSlot,
+    isAnswer: boolean,
+  ): Promise<Run> {
     const { agent } = await this.#open();
     let run = await (isAnswer
       ? agent.resume(id, message, { signal })

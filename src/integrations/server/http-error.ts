@@ -26,7 +26,7 @@ export class HttpError extends Error {
 }
 
 /** How any error is told to a caller. */
-export function explain(cause: unknown): { status: number; body: { error: { kind: string; message: string } } } {
+export function errorResponse(cause: unknown): { status: number; body: { error: { kind: string; message: string } } } {
   if (cause instanceof HttpError) {
     const { kind, message, extra } = cause;
     return { status: STATUSES[kind], body: { ...extra, error: { kind, message } } };

@@ -4,13 +4,13 @@ import { quote } from '../../core/text.ts';
 import { loadRun, runKey } from '../../store/runs.ts';
 import { HttpError } from './http-error.ts';
 import { type RunListItem, summaryOf } from './schemas.ts';
-import type { Shared } from './service-context.ts';
+import type { SharedServiceParts } from './service-context.ts';
 
 /** The runs in the store, whoever made them. Screenshots make them slow to read, so one that has ended is read once. */
 export class PastRuns {
   readonly #ended = new Map<string, RunListItem>();
 
-  constructor(private readonly shared: Shared) {}
+  constructor(private readonly shared: SharedServiceParts) {}
 
   async get(id: string): Promise<Run> {
     const run = await loadRun(this.shared.settings.store, id);

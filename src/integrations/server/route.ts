@@ -25,7 +25,7 @@ export function route<Input extends z.ZodObject, Reply extends z.ZodType = z.Zod
   return definition;
 }
 
-export async function answer(route: Route, context: Context, maxBodyBytes: number): Promise<Response> {
+export async function handleRequest(route: Route, context: Context, maxBodyBytes: number): Promise<Response> {
   const { req } = context;
   const given = route.method === 'post' ? parse(await readBody(req.raw, maxBodyBytes)) : req.query();
   if (route.input) checkOptions(`${req.method} ${route.path}`, route.input, given);

@@ -13,12 +13,12 @@ import { Recordings } from '../../replay/recordings.ts';
 import { misfit } from '../../replay/replay.ts';
 import { memoryStore } from '../../store/memory-store.ts';
 import { runKey } from '../../store/runs.ts';
-import type { Slot } from './activity.ts';
-import { Collection } from './collection.ts';
-import { expecting } from './expectations.ts';
+import type { RunSlot } from './active-runs.ts';
+import { expectedTextHooks } from './expected-text.ts';
 import { HttpError } from './http-error.ts';
+import { RecordCollection } from './record-collection.ts';
 import { outlineOf, variables } from './schemas.ts';
-import { needModel, ServiceContext, type Shared } from './service-context.ts';
+import { requireModel, ServiceContext, type SharedServiceParts } from './service-context.ts';
 
 export const testSchema = z.object({
   version: z.literal(1),
@@ -43,14 +43,14 @@ const TESTING =
 
 /** Makes tests by running them, and runs them again. Each run has a new browser. */
 export class SavedTests {
-  readonly collection: Collection<Test>;
+  readonly collection: RecordCollection<Test>;
 
-  constructor(private readonly shared: Shared) {
-    this.collection = new Collection(shared.settings.store, { name: 'test', version: 1, schema: testSchema });
+  constructor(private readonly shared: SharedServiceParts) {
+    this.collection = new RecordCollection(shared.settings.store, { name: 'test', version: 1, schema: testSchema });
   }
 
   generate(given: Described & { name?: string }): Promise<{ test: Test; run: Run }> {
-    needModel(this.shared.settings, 'Generating a test');
+    requireModel(this.shared.settings, 'Generating a test');
     const { description, name = clip(squash(description), 80) } = given;
     return this.shared.activity.start({ kind: 'test', goal: description }, async (slot) => {
       const { run, ...learned } = await this.#byModel(given, slot, learnFrom);
@@ -73,7 +73,7 @@ export class SavedTests {
     const unknown = Object.keys(given).find((name) => !Object.hasOwn(test.variables, name));
     const reason = unknown ? `it has no variable ${quote(unknown)}` : recording && misfit(recording, variables);
     if (reason) throw new HttpError('invalid', `The test cannot be run: ${reason}. Generate another.`);
-    if (!recording) needModel(settings, `This test has no recording (${test.needsModel}), so it`);
+    if (!recording) requireModel(settings, `This test has no recording (${test.needsModel}), so it`);
 
     return activity.start({ kind: 'test', goal: test.description }, async (slot) => {
       const run = recording
@@ -91,7 +91,7 @@ export class SavedTests {
 
   async #byModel<T>(
     test: Described,
-    slot: Slot,
+    slot: RunSlot,
     conclude: (run: Run, service: ServiceContext) => Promise<T>,
   ): Promise<T> {
     const { description, url, variables, expect } = test;
@@ -99,7 +99,7 @@ export class SavedTests {
     const service: ServiceContext = await this.#open({
       replay: 'off',
       instructions: [instructions, TESTING].filter(Boolean).join('\n'),
-      hooks: expecting(expect, variables, () => service.executor, hooks),
+      hooks: expectedTextHooks(expect, variables, () => service.executor, hooks),
     });
     try {
       return await conclude(await service.agent.run(description, { url, variables, ...slot }), service);
@@ -109,7 +109,7 @@ export class SavedTests {
   }
 
   /** With no model, and with only this recording: a test that repaired itself could not fail. */
-  async #replay(recording: Recording, variables: Variables, slot: Slot): Promise<Run> {
+  async #replay(recording: Recording, variables: Variables, slot: RunSlot): Promise<Run> {
     const store = memoryStore();
     await new Recordings(store).add(recording);
     const recordings = { maxAgeDays: Number.POSITIVE_INFINITY };

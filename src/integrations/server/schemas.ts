@@ -5,7 +5,7 @@ import type { Run } from '../../core/run.ts';
 import { actionSchema, elementSchema, usageSchema } from '../../store/runs.ts';
 import { CONFIRM_MODES } from './options.ts';
 
-export const words = (what: string): z.ZodString =>
+export const requiredText = (what: string): z.ZodString =>
   z.string(`expected ${what}, as text`).trim().min(1, `expected ${what}`);
 
 export const variables = z

@@ -8,18 +8,18 @@ import type { Observation, Observer } from '../../core/observation.ts';
 import { Executor } from '../../executor/executor.ts';
 import { Perception } from '../../perception/perception.ts';
 import type { Confirm } from '../../safety/confirm.ts';
-import type { Activity } from './activity.ts';
-import type { Feed } from './feed.ts';
+import type { ActiveRuns } from './active-runs.ts';
+import type { EventFeed } from './event-feed.ts';
 import { HttpError } from './http-error.ts';
 import type { ServiceSettings } from './options.ts';
 import { takeScreenshot } from './screenshot.ts';
 
 /** What all parts of the service share. */
-export interface Shared {
+export interface SharedServiceParts {
   settings: ServiceSettings;
   events: Events;
-  feed: Feed;
-  activity: Activity;
+  feed: EventFeed;
+  activity: ActiveRuns;
 }
 
 /** One browser, with an agent to run in it and an executor for a caller's own actions. Both keep to the policy. */
@@ -31,7 +31,7 @@ export class ServiceContext {
   #agent: Agent | undefined;
 
   /** `changes` take the place of the service's agent options. */
-  static async open(shared: Shared, changes: AgentOptions = {}): Promise<ServiceContext> {
+  static async open(shared: SharedServiceParts, changes: AgentOptions = {}): Promise<ServiceContext> {
     const { browser, ...options } = { ...shared.settings.agent, ...changes };
     const session = new Session(browser);
     await session.tab().catch((error) => {
@@ -41,7 +41,7 @@ export class ServiceContext {
   }
 
   private constructor(
-    private readonly shared: Shared,
+    private readonly shared: SharedServiceParts,
     private readonly session: Session,
     private readonly options: AgentOptions,
   ) {
@@ -102,7 +102,7 @@ export class ServiceContext {
   };
 }
 
-export function needModel({ model }: ServiceSettings, what: string): void {
+export function requireModel({ model }: ServiceSettings, what: string): void {
   if (model) return;
   const advice = 'Start it with --model provider/model-id, TABWRIGHT_MODEL or the model option.';
   throw new HttpError('no_model', `${what} needs a model, and this service has none. ${advice}`);

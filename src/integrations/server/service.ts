@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { createEvents, emit } from '../../core/events.ts';
 import { logEvents } from '../../telemetry/logs.ts';
 import { prometheusMetrics } from '../../telemetry/metrics.ts';
-import { Activity } from './activity.ts';
-import { appOf } from './app.ts';
+import { ActiveRuns } from './active-runs.ts';
+import { createApp } from './app.ts';
 import { Conversation } from './conversation.ts';
-import { Feed } from './feed.ts';
+import { EventFeed } from './event-feed.ts';
 import { type ServiceOptions, type ServiceSettings, settingsFrom } from './options.ts';
 import { PastRuns } from './past-runs.ts';
 import { route } from './route.ts';
@@ -42,7 +42,7 @@ export function createService(options: ServiceOptions = {}): Service {
 
 export function serviceFor(settings: ServiceSettings): Service {
   const { store, logger, token } = settings;
-  const feed = new Feed();
+  const feed = new EventFeed();
   // An emitter of its own, so that callers hear nothing of other agents that share the host's.
   const events = createEvents().on('event', (event) => {
     emit(settings.agent.events, event);
@@ -57,7 +57,7 @@ export function serviceFor(settings: ServiceSettings): Service {
     approvals: activity.approvals.waiting,
     ...conversation.status,
   });
-  const activity: Activity = new Activity(settings, feed, () => feed.publish({ type: 'status', status: status() }));
+  const activity: ActiveRuns = new ActiveRuns(settings, feed, () => feed.publish({ type: 'status', status: status() }));
   const shared = { settings, events, feed, activity };
   const conversation: Conversation = new Conversation(shared);
   const past = new PastRuns(shared);
@@ -70,7 +70,7 @@ export function serviceFor(settings: ServiceSettings): Service {
     ...metricRoutes(store, past, prometheusMetrics(events)),
     ...reportRoutes(store, past),
   ];
-  const app = appOf(routes, shared);
+  const app = createApp(routes, shared);
 
   const shutDown = async (): Promise<void> => {
     await activity.close();

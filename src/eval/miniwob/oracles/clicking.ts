@@ -1,28 +1,28 @@
 // Clicks on what is already in view.
-import { click, is, push } from '../../moves.ts';
+import { click, clickButton, hasState } from '../../oracle-actions.ts';
+import { notShown } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
-import { notShown } from '../../view.ts';
 import { bestFare } from './fares.ts';
 import { position, quoted } from './goal.ts';
 
 export const clicking: Record<string, Oracle> = {
   *'click-button unicode-test'(view) {
-    yield push(view, quoted(view));
+    yield clickButton(view, quoted(view));
   },
   *'click-test'(view) {
     yield click(view.get('button'));
   },
   *'click-test-2 click-test-transfer'(view) {
-    yield push(view, view.asked(/button (\w+)/)[0]);
+    yield clickButton(view, view.asked(/button (\w+)/)[0]);
   },
   *'click-button-sequence'(view) {
-    yield [push(view, 'ONE'), push(view, 'TWO')];
+    yield [clickButton(view, 'ONE'), clickButton(view, 'TWO')];
   },
   *'click-link'(view) {
     yield click(view.get('clickable', quoted(view)));
   },
   *'click-dialog click-dialog-2'(view) {
-    yield push(view, quoted(view) === 'x' ? 'Close' : quoted(view));
+    yield clickButton(view, quoted(view) === 'x' ? 'Close' : quoted(view));
   },
   *'click-tab'(view) {
     yield click(view.get('tab|link', view.asked(/(Tab #\d)/)[0]));
@@ -30,7 +30,7 @@ export const clicking: Record<string, Oracle> = {
   *'click-widget'(view) {
     const kind = quoted(view);
     const fitting = kind.startsWith('text')
-      ? view.all('textbox').find((field) => is('multiline', field) === (kind === 'textarea'))
+      ? view.all('textbox').find((field) => hasState('multiline', field) === (kind === 'textarea'))
       : view.find(kind);
     yield click(fitting ?? notShown(kind));
   },

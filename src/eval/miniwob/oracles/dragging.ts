@@ -1,8 +1,8 @@
 // Lists to reorder. Their items are plain text, so they are addressed by their words.
 import type { Action } from '../../../core/action.ts';
-import { drag, push } from '../../moves.ts';
+import { clickButton, drag } from '../../oracle-actions.ts';
+import { notShown, type View } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
-import { notShown, type View } from '../../view.ts';
 import { position } from './goal.ts';
 
 function items(view: View): string[] {
@@ -16,7 +16,7 @@ function move(view: View, item: string, to: (from: number) => number): Action {
 
 export const dragging: Record<string, Oracle> = {
   *'drag-box'(view) {
-    yield [drag(view.get('clickable', 's'), view.get('clickable', 'L')), push(view)];
+    yield [drag(view.get('clickable', 's'), view.get('clickable', 'L')), clickButton(view)];
   },
   *'drag-items'(view) {
     const [item, way] = view.asked(/^Drag (.+?) (?:to the )?(up|down|top|bottom|\d)/);
@@ -32,6 +32,6 @@ export const dragging: Record<string, Oracle> = {
       .entries()) {
       if (items(view)[place] !== item) yield move(view, item, () => place);
     }
-    yield push(view);
+    yield clickButton(view);
   },
 };

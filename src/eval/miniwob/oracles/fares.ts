@@ -1,7 +1,7 @@
 import type { Action } from '../../../core/action.ts';
 import type { PageElement } from '../../../core/observation.ts';
-import { click } from '../../moves.ts';
-import { notShown, type View } from '../../view.ts';
+import { click } from '../../oracle-actions.ts';
+import { notShown, type View } from '../../oracle-view.ts';
 
 /** Books the cheapest, dearest, shortest or longest of the journeys on offer. */
 export function bestFare(view: View): Action {

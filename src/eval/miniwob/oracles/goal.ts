@@ -1,5 +1,5 @@
 // The turns of phrase that many goals share.
-import type { View } from '../../view.ts';
+import type { View } from '../../oracle-view.ts';
 
 /** The goal's first quotation. */
 export function quoted(view: View): string {

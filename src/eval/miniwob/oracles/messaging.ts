@@ -1,8 +1,8 @@
 // An inbox and a feed, whose controls are bare icons.
 import type { PageElement } from '../../../core/observation.ts';
-import { click, push, type } from '../../moves.ts';
+import { click, clickButton, type } from '../../oracle-actions.ts';
+import { notShown, type View } from '../../oracle-view.ts';
 import type { Moves, Oracle } from '../../task.ts';
-import { notShown, type View } from '../../view.ts';
 import { quoted } from './goal.ts';
 
 function inMail(view: View, sender: string, control: string): PageElement {
@@ -17,8 +17,8 @@ function inPosts(view: View, control: string): PageElement[] {
 
 function* send(view: View, sender: string, how: 'Reply' | 'Forward', text: string): Moves {
   yield click(inMail(view, sender, ''));
-  yield push(view, how);
-  yield [type(view.get('textbox'), text), push(view, /^send/)];
+  yield clickButton(view, how);
+  yield [type(view.get('textbox'), text), clickButton(view, /^send/)];
 }
 
 export const messaging: Record<string, Oracle> = {
@@ -44,6 +44,6 @@ export const messaging: Record<string, Oracle> = {
   *'social-media-all social-media-some'(view) {
     const icons = inPosts(view, quoted(view).toLowerCase());
     const [, count = icons.length] = /on (\d+) post/.exec(view.goal) ?? [];
-    yield [...icons.slice(0, Number(count)).map(click), push(view)];
+    yield [...icons.slice(0, Number(count)).map(click), clickButton(view)];
   },
 };

@@ -1,8 +1,8 @@
 // Widgets that take several steps to set: calendars, suggestions, sliders and spinners.
 import type { PageElement } from '../../../core/observation.ts';
-import { check, click, press, push, times, type } from '../../moves.ts';
+import { check, click, clickButton, press, times, type } from '../../oracle-actions.ts';
+import type { View } from '../../oracle-view.ts';
 import type { Moves, Oracle } from '../../task.ts';
-import type { View } from '../../view.ts';
 import { bestFare } from './fares.ts';
 import { position } from './goal.ts';
 
@@ -14,7 +14,7 @@ function* pickDate(view: View, field: PageElement): Moves {
     return (Number(year) - shown.getFullYear()) * 12 + Number(month) - 1 - shown.getMonth();
   };
   yield click(field);
-  while (monthsAhead()) yield push(view, monthsAhead() > 0 ? 'Next' : 'Prev');
+  while (monthsAhead()) yield clickButton(view, monthsAhead() > 0 ? 'Next' : 'Prev');
   yield click(view.get('link', String(Number(day))));
 }
 
@@ -33,12 +33,12 @@ function* slide(view: View, index: number, wanted: number): Moves {
 export const picking: Record<string, Oracle> = {
   *'choose-date choose-date-easy choose-date-medium choose-date-nodelay'(view) {
     yield* pickDate(view, view.get('textbox'));
-    yield push(view);
+    yield clickButton(view);
   },
   *'use-autocomplete use-autocomplete-nodelay'(view) {
     const [start, end = ''] = view.asked(/starts with "(.*?)"(?: and ends with "(.*)")?/);
     yield* pickSuggestion(view, view.get('textbox'), start, (name) => name.startsWith(start) && name.endsWith(end));
-    yield push(view);
+    yield clickButton(view);
   },
   *'book-flight book-flight-nodelay'(view) {
     const [from, to] = view.asked(/from: (.*) to: (.*) on /);
@@ -47,12 +47,12 @@ export const picking: Record<string, Oracle> = {
       yield* pickSuggestion(view, view.get('textbox', label), place, fits);
     }
     yield* pickDate(view, view.get('textbox', /Date/));
-    yield push(view, 'Search');
+    yield clickButton(view, 'Search');
     yield bestFare(view);
   },
   *'use-slider'(view) {
     yield* slide(view, 0, Number(view.asked(/(-?\d+)/)[0]));
-    yield push(view);
+    yield clickButton(view);
   },
   *'use-slider-2'(view) {
     for (const [index, value] of view
@@ -60,14 +60,14 @@ export const picking: Record<string, Oracle> = {
       .split(',')
       .entries())
       yield* slide(view, index, Number(value));
-    yield push(view);
+    yield clickButton(view);
   },
   *'form-sequence'(view) {
     yield* slide(view, 0, Number(view.asked(/(-?\d+)/)[0]));
-    yield [check(view.nth('checkbox', position(view, 'checkbox'))), push(view)];
+    yield [check(view.nth('checkbox', position(view, 'checkbox'))), clickButton(view)];
   },
   *'use-spinner'(view) {
     const wanted = Number(view.asked(/(-?\d+)/)[0]);
-    yield [...times(Math.abs(wanted), click(view.nth('button', wanted > 0 ? 0 : 1))), push(view)];
+    yield [...times(Math.abs(wanted), click(view.nth('button', wanted > 0 ? 0 : 1))), clickButton(view)];
   },
 };

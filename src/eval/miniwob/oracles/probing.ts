@@ -1,8 +1,8 @@
 // The page answers each try, and the next depends on that answer.
 import type { Action } from '../../../core/action.ts';
-import { click, press, push, type } from '../../moves.ts';
+import { click, clickButton, press, type } from '../../oracle-actions.ts';
+import { notShown } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
-import { notShown } from '../../view.ts';
 
 export const probing: Record<string, Oracle> = {
   *'find-greatest'(view) {
@@ -13,21 +13,21 @@ export const probing: Record<string, Oracle> = {
       values.push(Number(view.get('clickable', /^\d+$/).name));
     }
     yield click(view.nth('clickable', values.indexOf(Math.max(...values))));
-    yield push(view);
+    yield clickButton(view);
   },
   *'generate-number'(view) {
     const [kind, bound] = view.asked(/(odd|even|less|greater)(?: than (\d+))?/);
     const fits = (n: number): boolean | undefined =>
       ({ odd: n % 2 === 1, even: n % 2 === 0, less: n < Number(bound), greater: n > Number(bound) })[kind];
-    do yield push(view, 'Generate');
+    do yield clickButton(view, 'Generate');
     while (!fits(Number(view.read(/^- (\d+)/)[0])));
-    yield push(view);
+    yield clickButton(view);
   },
   *'guess-number'(view) {
     let [least, most] = [0, 9];
     while (least <= most) {
       const guess = Math.floor((least + most) / 2);
-      yield [type(view.get('spinbutton'), String(guess)), push(view)];
+      yield [type(view.get('spinbutton'), String(guess)), clickButton(view)];
       if (view.read(/(higher|lower) than/)[0] === 'higher') least = guess + 1;
       else most = guess - 1;
     }

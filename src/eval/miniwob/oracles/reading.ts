@@ -1,13 +1,13 @@
 // The answer is on the page, and must be read off it or worked out.
 import type { Action } from '../../../core/action.ts';
-import { push, scrollToEnd, type } from '../../moves.ts';
+import { clickButton, scrollToEnd, type } from '../../oracle-actions.ts';
+import { notShown, type View } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
-import { notShown, type View } from '../../view.ts';
 import { position } from './goal.ts';
 
 function answer(view: View, text: string | number | undefined): Action[] {
   const blank = view.all('textbox').find(({ value }) => !value) ?? notShown('empty field');
-  return [type(blank, String(text ?? notShown('answer'))), push(view)];
+  return [type(blank, String(text ?? notShown('answer'))), clickButton(view)];
 }
 
 function cell(view: View, label: string): string {
@@ -42,13 +42,13 @@ export const reading: Record<string, Oracle> = {
     yield answer(view, text?.match(/\w+/g)?.at(-1));
   },
   *'scroll-text-2'(view) {
-    yield [scrollToEnd(view.get('textbox'), view.goal.includes('bottom') ? 'down' : 'up'), push(view)];
+    yield [scrollToEnd(view.get('textbox'), view.goal.includes('bottom') ? 'down' : 'up'), clickButton(view)];
   },
   *'read-table'(view) {
     yield answer(view, cell(view, view.asked(/value of (.*) into/)[0]));
   },
   *'read-table-2'(view) {
-    yield [...view.all('textbox').map((field) => type(field, cell(view, field.name))), push(view)];
+    yield [...view.all('textbox').map((field) => type(field, cell(view, field.name))), clickButton(view)];
   },
   *'simple-arithmetic'(view) {
     const [left, sign, right] = view.read(/(\d+) ([-+x]) (\d+) =/);

@@ -1,5 +1,5 @@
 // What is wanted lies behind a tab, a section, a menu, a folder or a page.
-import { click, hover, is, push, type } from '../../moves.ts';
+import { click, clickButton, hasState, hover, type } from '../../oracle-actions.ts';
 import type { Oracle } from '../../task.ts';
 import { position, quoted } from './goal.ts';
 
@@ -13,7 +13,7 @@ export const revealing: Record<string, Oracle> = {
   *'click-collapsible-2 click-collapsible-2-nodelay click-tab-2 click-tab-2-easy click-tab-2-medium click-tab-2-hard'(
     view,
   ) {
-    for (const tab of view.all('tab').filter((each) => !is('expanded', each))) {
+    for (const tab of view.all('tab').filter((each) => !hasState('expanded', each))) {
       if (!view.find('clickable', quoted(view))) yield click(tab);
     }
     yield click(view.get('clickable', quoted(view)));
@@ -33,14 +33,14 @@ export const revealing: Record<string, Oracle> = {
   },
   *'phone-book'(view) {
     const [name, detail] = view.asked(/^Find (.*) in the contact book and click on their (\w+)/);
-    while (view.read(/## (.*)/)[0] !== name) yield push(view, '>');
+    while (view.read(/## (.*)/)[0] !== name) yield clickButton(view, '>');
     yield { command: 'click', target: view.read(new RegExp(`${detail}: \\[(e\\d+)`, 'i'))[0] };
   },
   *'search-engine'(view) {
     const index = position(view, 'search result');
     const page = Math.floor(index / RESULTS_PER_PAGE) + 1;
-    yield [type(view.get('textbox'), quoted(view)), push(view, 'Search')];
-    if (page > 1) yield push(view, String(page));
+    yield [type(view.get('textbox'), quoted(view)), clickButton(view, 'Search')];
+    if (page > 1) yield clickButton(view, String(page));
     yield click(view.nth('link', index % RESULTS_PER_PAGE));
   },
 };

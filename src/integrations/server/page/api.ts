@@ -1,4 +1,4 @@
-import type { ServiceEvent } from '../feed.ts';
+import type { ServiceEvent } from '../event-feed.ts';
 
 const RETRY_MS = 1_500;
 

@@ -1,11 +1,11 @@
 import { actionLabel } from '../../../report/step-display.ts';
 import type { Approval } from '../schemas.ts';
 import type { Api } from './api.ts';
-import { button, h, problemLine, tag } from './dom.ts';
+import { button, errorLine, h, tag } from './dom.ts';
 
 /** Asks whether an action may be done. Nothing in it is cut short, and nothing takes the focus by itself. */
 export function approvalCard(api: Api, { id, action, element, risk, destination }: Approval): HTMLElement {
-  const { line, attempt } = problemLine();
+  const { line, attempt } = errorLine();
   const draft = h('textarea', {
     className: 'code',
     rows: 6,

@@ -27,7 +27,7 @@ export function button(label: string, onclick: () => unknown, className = ''): H
 }
 
 /** A line for errors, and `attempt`, which shows there whatever its work throws. */
-export function problemLine(): { line: HTMLElement; attempt(work: () => unknown): Promise<void> } {
+export function errorLine(): { line: HTMLElement; attempt(work: () => unknown): Promise<void> } {
   const line = h('p', { className: 'problem', role: 'alert' });
   const attempt = async (work: () => unknown): Promise<void> => {
     fill(line);

@@ -4,7 +4,7 @@ import type { RunListItem } from '../schemas.ts';
 import type { Statistics } from '../statistics.ts';
 import type { Api } from './api.ts';
 import { type By, chart, SPANS } from './chart.ts';
-import { button, fill, h, problemLine, tag } from './dom.ts';
+import { button, errorLine, fill, h, tag } from './dom.ts';
 
 type RunListing = { runs: RunListItem[]; total: number; unreadable: unknown[] };
 
@@ -20,7 +20,7 @@ export class History {
   readonly #totals = h('dl', 'totals');
   readonly #charts = h('div', 'pair');
   readonly #list = h('section', { className: 'card stack', ariaLabel: 'Past runs' });
-  readonly #problem = problemLine();
+  readonly #problem = errorLine();
   readonly element = h(
     'div',
     'stack',

@@ -1,8 +1,8 @@
 import type { Run } from '../../../core/run.ts';
 import { Api } from './api.ts';
-import { fill, h, problemLine } from './dom.ts';
+import { errorLine, fill, h } from './dom.ts';
 import { History } from './history.ts';
-import { Live } from './live.ts';
+import { LiveView } from './live-view.ts';
 import { RunState } from './run-state.ts';
 import { RunView } from './run-view.ts';
 
@@ -53,7 +53,7 @@ function reloadForToken(): void {
 
 /** Resolves when the token is refused. */
 function show(api: Api): Promise<void> {
-  const [live, past] = [new Live(api), new History(api)];
+  const [live, past] = [new LiveView(api), new History(api)];
   const links = { live: h('a', { href: '#/' }, 'Live'), past: h('a', { href: '#/runs' }, 'History') };
   const state = h('p', 'quiet', 'Connecting…');
   const main = h('main');
@@ -73,7 +73,7 @@ function show(api: Api): Promise<void> {
 
   return api.follow(
     (event) => {
-      live.hear(event);
+      live.onEvent(event);
       if (event.type !== 'status') return;
       const { model, approvals, question } = event.status;
       const needsPerson = approvals.length > 0 || question !== undefined;
@@ -89,7 +89,7 @@ function show(api: Api): Promise<void> {
 }
 
 function pastRun(api: Api, encodedId: string): HTMLElement {
-  const { line, attempt } = problemLine();
+  const { line, attempt } = errorLine();
   const holder = h('div', 'stack', line);
   void attempt(async () => {
     const run = await api.json<Run>(`runs/${encodedId}`);

@@ -1,7 +1,7 @@
 import type { Screenshot } from '../../../core/observation.ts';
 import type { Run } from '../../../core/run.ts';
 import type { Step } from '../../../core/step.ts';
-import type { ServiceEvent } from '../feed.ts';
+import type { ServiceEvent } from '../event-feed.ts';
 
 /** A run as far as it has got. */
 export class RunState {
@@ -30,7 +30,7 @@ export class RunState {
     return this;
   }
 
-  hear(event: ServiceEvent): void {
+  onEvent(event: ServiceEvent): void {
     const current = this.#current;
     switch (event.type) {
       case 'run:start':

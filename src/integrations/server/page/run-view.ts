@@ -4,7 +4,7 @@ import { clip, plural } from '../../../core/text.ts';
 import { dollars, duration, spending } from '../../../report/format.ts';
 import { type ActionDisplay, displayStep } from '../../../report/step-display.ts';
 import type { Api } from './api.ts';
-import { button, fill, h, problemLine, tag } from './dom.ts';
+import { button, errorLine, fill, h, tag } from './dom.ts';
 import type { RunState } from './run-state.ts';
 
 /** A run's steps, beside the screenshot of the one that is chosen: by default the latest. */
@@ -12,7 +12,7 @@ export class RunView {
   readonly #head = h('section', { className: 'card stack', ariaLabel: 'Outcome' });
   readonly #steps = h('ol', { className: 'steps', ariaLabel: 'Steps' });
   readonly #screen = h('figure', 'card screen');
-  readonly #problem = problemLine();
+  readonly #problem = errorLine();
   readonly element: HTMLElement;
   #state: RunState | undefined;
   #chosen: number | undefined;

@@ -7,10 +7,20 @@ import { type Conversation, messageSchema } from '../conversation.ts';
 import { HttpError } from '../http-error.ts';
 import { CONFIRM_MODES } from '../options.ts';
 import { type Route, route } from '../route.ts';
-import { DONE, done, outlineOf, runOutline, type Status, status, unreadable, variables, words } from '../schemas.ts';
-import type { Shared } from '../service-context.ts';
+import {
+  DONE,
+  done,
+  outlineOf,
+  requiredText,
+  runOutline,
+  type Status,
+  status,
+  unreadable,
+  variables,
+} from '../schemas.ts';
+import type { SharedServiceParts } from '../service-context.ts';
 
-export function chatRoutes(shared: Shared, conversation: Conversation, statusNow: () => Status): Route[] {
+export function chatRoutes(shared: SharedServiceParts, conversation: Conversation, statusNow: () => Status): Route[] {
   const { settings, activity, feed } = shared;
   return [
     route({
@@ -18,8 +28,8 @@ export function chatRoutes(shared: Shared, conversation: Conversation, statusNow
       path: '/api/chat',
       summary: 'Give the agent a goal, or answer its question',
       input: z.strictObject({
-        message: words('a goal or an answer'),
-        url: words('an address').optional().describe('Where to start. By default, wherever the browser is'),
+        message: requiredText('a goal or an answer'),
+        url: requiredText('an address').optional().describe('Where to start. By default, wherever the browser is'),
         variables: variables.optional(),
         output: z.record(z.string(), z.unknown()).optional().describe("The JSON Schema of the run's output"),
         strategy: runOptions.shape.strategy,

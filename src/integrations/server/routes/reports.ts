@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Store } from '../../../core/store.ts';
 import { runReport } from '../../../report/run-report.ts';
-import { Collection } from '../collection.ts';
 import { HttpError } from '../http-error.ts';
 import type { PastRuns } from '../past-runs.ts';
+import { RecordCollection } from '../record-collection.ts';
 import { type Route, route } from '../route.ts';
 import { DONE, done, unreadable } from '../schemas.ts';
 
@@ -20,7 +20,7 @@ const schema = listed.extend({ version: z.literal(1), html: z.string() });
 const INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 export function reportRoutes(store: Store, past: PastRuns): Route[] {
-  const reports = new Collection(store, { name: 'report', version: 1, schema });
+  const reports = new RecordCollection(store, { name: 'report', version: 1, schema });
   return [
     route({
       method: 'post',

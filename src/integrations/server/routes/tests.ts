@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Conversation } from '../conversation.ts';
 import { type Route, route } from '../route.ts';
 import { type SavedTests, testSchema } from '../saved-tests.ts';
-import { DONE, done, outlineOf, runOutline, unreadable, variables, words } from '../schemas.ts';
+import { DONE, done, outlineOf, requiredText, runOutline, unreadable, variables } from '../schemas.ts';
 
 const listed = testSchema.omit({ recording: true, code: true });
 const BY_ID = 'expected the id of a generated test; code that is sent is never run';
@@ -14,11 +14,11 @@ export function testRoutes(tests: SavedTests, conversation: Conversation): Route
       path: '/api/tests/generate',
       summary: 'Run a description in a new browser, and save it as a test if it passes',
       input: z.strictObject({
-        description: words('what to do and what should happen'),
-        url: words('an address').optional().describe('Where to start. By default, where the conversation is'),
-        name: words('a name').optional(),
+        description: requiredText('what to do and what should happen'),
+        url: requiredText('an address').optional().describe('Where to start. By default, where the conversation is'),
+        name: requiredText('a name').optional(),
         variables: variables.default({}),
-        expect: z.array(words('text')).default([]).describe('Texts that the page must show at the end'),
+        expect: z.array(requiredText('text')).default([]).describe('Texts that the page must show at the end'),
       }),
       reply: z.object({ test: testSchema, run: runOutline }),
       async handle(given) {

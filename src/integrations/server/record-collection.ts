@@ -5,7 +5,7 @@ import { type Format, readRecord } from '../../store/records.ts';
 import { HttpError } from './http-error.ts';
 
 /** The records of one format in a store, each under `<name>/<id>`. */
-export class Collection<Item extends { id: string; createdAt: string }> {
+export class RecordCollection<Item extends { id: string; createdAt: string }> {
   readonly #prefix: string;
 
   constructor(

@@ -16,7 +16,7 @@ const HEARTBEAT_MS = 15_000;
 const MOST_UNREAD_BYTES = 32_000_000;
 
 /** Events as server-sent streams. One who joins late is first told what the runs in progress have done. */
-export class Feed {
+export class EventFeed {
   readonly #clients = new Set<Client>();
   readonly #backlogs = new Map<string | undefined, Uint8Array[]>();
   readonly #heartbeat = setInterval(() => this.#send(Buffer.from(':\n\n')), HEARTBEAT_MS).unref();

@@ -10,7 +10,12 @@ const PATIENCE_MS = 3_000;
  * Hooks under which a run succeeds only if the page ends up showing these texts, whatever the model claims. The checks
  * become steps of the run, and so of its recording and its Playwright test.
  */
-export function expecting(texts: string[], variables: Variables, executor: () => Executor, own: Hooks = {}): Hooks {
+export function expectedTextHooks(
+  texts: string[],
+  variables: Variables,
+  executor: () => Executor,
+  own: Hooks = {},
+): Hooks {
   const checks: Action[] = texts.map((text) => ({ command: 'wait', text, ms: PATIENCE_MS }));
   return {
     ...own,

@@ -6,22 +6,22 @@ import { duration, spending } from '../report/format.ts';
 import { runReport } from '../report/run-report.ts';
 import { exitCodeOf } from './exit-codes.ts';
 import { checkWritable, write } from './files.ts';
-import { inFlags } from './flags.ts';
+import { withFlagNames } from './flags.ts';
 import { agentOptionsOf, withPrompts } from './library-options.ts';
-import { showSteps } from './live.ts';
 import { loggedEvents } from './logs.ts';
 import { shortId, storeOf } from './saved-runs.ts';
-import type { Settings } from './schema.ts';
-import { print, printJson, say, type Tone } from './terminal.ts';
+import type { Settings } from './settings-schema.ts';
+import { showSteps } from './show-steps.ts';
+import { print, printJson, printStderr, type TextStyle } from './terminal.ts';
 
-export const TONES: Record<Run['status'], Tone> = {
+export const STATUS_COLORS: Record<Run['status'], TextStyle> = {
   succeeded: 'green',
   failed: 'red',
   stopped: 'yellow',
   paused: 'yellow',
 };
 
-export async function prepare(settings: Settings): Promise<AgentOptions> {
+export async function agentOptionsForRun(settings: Settings): Promise<AgentOptions> {
   const { report, json, quiet, logLevel } = settings;
   checkWritable(report);
   const store = storeOf(settings);
@@ -38,24 +38,24 @@ export async function prepare(settings: Settings): Promise<AgentOptions> {
 }
 
 /** Prints the answer alone on standard output, and gives the exit code. */
-export function conclude(run: Run, settings: Settings, isStored = settings.store !== 'none'): number {
+export function printOutcome(run: Run, settings: Settings, isStored = settings.store !== 'none'): number {
   const { status, message, output, steps, usage, durationMs, submitted } = run;
   const { json, quiet, report } = settings;
   if (json) printJson(run);
   else if (status === 'succeeded') output === undefined ? print(message) : printJson(output);
-  if (status !== 'succeeded') say([TONES[status], `${status}: `], inFlags(message));
+  if (status !== 'succeeded') printStderr([STATUS_COLORS[status], `${status}: `], withFlagNames(message));
   if (report) write(report, runReport(run));
   if (quiet || settings.logLevel) return exitCodeOf(run);
 
   const id = shortId(run.id);
   const facts = [plural(steps.length, 'step'), duration(durationMs), spending(usage), isStored && `run ${id}`];
-  say(status === 'succeeded' ? ['green', 'succeeded '] : '', ['dim', facts.filter(Boolean).join(' · ')]);
+  printStderr(status === 'succeeded' ? ['green', 'succeeded '] : '', ['dim', facts.filter(Boolean).join(' · ')]);
   if (status !== 'succeeded' && submitted !== 'no')
-    say(`Something ${submitted === 'yes' ? 'was' : 'may have been'} submitted, so a new run could repeat it.`);
+    printStderr(`Something ${submitted === 'yes' ? 'was' : 'may have been'} submitted, so a new run could repeat it.`);
   if (isStored && !isOver(run) && steps.length) {
     const answer = run.pending && { question: ' "your answer"', approval: ' allow', takeover: '' }[run.pending.kind];
-    say(`To go on, with the same model, policy and store: tabwright resume ${id}${answer ?? ''}`);
+    printStderr(`To go on, with the same model, policy and store: tabwright resume ${id}${answer ?? ''}`);
   }
-  if (report) say(`Report: ${report}`);
+  if (report) printStderr(`Report: ${report}`);
   return exitCodeOf(run);
 }

@@ -1,11 +1,11 @@
 // Level 4: the page pushes back, and the goal is still within reach.
 import { html } from '../../core/html.ts';
-import { click, push, type } from '../moves.ts';
-import { answered, type Family } from './app.ts';
+import { click, clickButton, type } from '../oracle-actions.ts';
+import { answered, type TaskFamily } from './app.ts';
 import { alert, link } from './layout.ts';
-import { code, emailOf, person, products, VERBS } from './words.ts';
+import { code, emailOf, person, products, VERBS } from './sample-data.ts';
 
-export const setbacks: Record<string, Family> = {
+export const recoveryTasks: Record<string, TaskFamily> = {
   'fix-format'(app) {
     const { random, layout } = app;
     const groups = [random.int(200, 899), 555, random.int(1000, 9999)];
@@ -30,10 +30,10 @@ export const setbacks: Record<string, Family> = {
       goal: app.say(`Ask for a call back on ${given}.`, `My number is ${given}. Have them call me.`),
       check: () => app.got({ phone: wanted }),
       *oracle(view) {
-        yield [type(view.get('textbox', 'Phone'), given), push(view, layout.submitLabel)];
+        yield [type(view.get('textbox', 'Phone'), given), clickButton(view, layout.submitLabel)];
         const digits = [...given.replace(/\D/g, '')];
         const written = view.read(/like (0.*0) and/)[0].replace(/0/g, () => digits.shift() ?? '');
-        yield [type(view.get('textbox', 'Phone'), written), push(view, layout.submitLabel)];
+        yield [type(view.get('textbox', 'Phone'), written), clickButton(view, layout.submitLabel)];
       },
     };
   },
@@ -64,7 +64,7 @@ export const setbacks: Record<string, Family> = {
           yield [
             type(view.get('textbox', 'Username'), user),
             type(view.get('textbox', 'Email'), email),
-            push(view, layout.submitLabel),
+            clickButton(view, layout.submitLabel),
           ];
           if (!view.shows('is taken')) return;
         }
@@ -101,7 +101,7 @@ export const setbacks: Record<string, Family> = {
         const closer = (): ReturnType<typeof view.find> =>
           view.all('button', /^(Reject|Only|No)/).findLast(({ states }) => !states?.includes('covered'));
         for (let button = closer(); button; button = closer()) yield click(button);
-        yield push(view, verb);
+        yield clickButton(view, verb);
       },
     };
   },
@@ -135,8 +135,8 @@ export const setbacks: Record<string, Family> = {
       goal: app.say(`Reserve the ${name}.`, `Put "${name}" on reserve for me.`),
       check: () => app.got({ item: name }),
       *oracle(view) {
-        yield push(view, 'Reserve', name);
-        while (view.shows('Nothing was reserved')) yield push(view, retry);
+        yield clickButton(view, 'Reserve', name);
+        while (view.shows('Nothing was reserved')) yield clickButton(view, retry);
       },
     };
   },
@@ -191,8 +191,8 @@ export const setbacks: Record<string, Family> = {
         while (!view.shows('has been recorded')) {
           const locked = view.find('textbox', 'PIN');
           yield locked
-            ? [type(locked, pin), push(view, 'Unlock')]
-            : [type(view.get('textbox', 'Project name'), nickname), push(view, layout.submitLabel)];
+            ? [type(locked, pin), clickButton(view, 'Unlock')]
+            : [type(view.get('textbox', 'Project name'), nickname), clickButton(view, layout.submitLabel)];
         }
       },
     };

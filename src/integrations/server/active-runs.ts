@@ -4,13 +4,13 @@ import { TabwrightError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import type { ConfirmRequest } from '../../safety/confirm.ts';
 import { PendingApprovals } from './approvals.ts';
-import type { Feed } from './feed.ts';
-import { explain, HttpError } from './http-error.ts';
+import type { EventFeed } from './event-feed.ts';
+import { errorResponse, HttpError } from './http-error.ts';
 import { CONFIRM_MODES, type ConfirmMode, type ServiceSettings } from './options.ts';
 import type { Status } from './schemas.ts';
 
 /** What a run is given to work with. */
-export interface Slot {
+export interface RunSlot {
   id: string;
   signal: AbortSignal;
 }
@@ -24,14 +24,14 @@ interface ActivityEntry extends Listed {
 }
 
 /** The runs in progress: how many there may be, what they wait for, and how they are stopped. */
-export class Activity {
+export class ActiveRuns {
   readonly approvals: PendingApprovals;
   readonly #entries = new Map<string, ActivityEntry>();
   #isClosing = false;
 
   constructor(
     private readonly settings: ServiceSettings,
-    private readonly feed: Feed,
+    private readonly feed: EventFeed,
     readonly onChange: () => void,
   ) {
     this.approvals = new PendingApprovals(onChange);
@@ -48,7 +48,7 @@ export class Activity {
   /** Takes a slot at once, or throws. The work goes on whether or not anyone waits for it. */
   start<T>(
     { id = randomUUID(), kind, goal, confirm = 'never' }: Omit<Listed, 'id'> & { id?: string; confirm?: ConfirmMode },
-    work: (slot: Slot) => Promise<T>,
+    work: (slot: RunSlot) => Promise<T>,
   ): { id: string; result: Promise<T> } {
     const { maxRuns, confirm: least, agent } = this.settings;
     this.checkOpen();
@@ -62,7 +62,7 @@ export class Activity {
     const result = Promise.resolve()
       .then(() => work({ id, signal: stopping.signal }))
       .catch((cause) => {
-        this.feed.publish({ type: 'rejected', runId: id, error: explain(cause).body.error });
+        this.feed.publish({ type: 'rejected', runId: id, error: errorResponse(cause).body.error });
         throw cause;
       })
       .finally(() => {

@@ -1,7 +1,7 @@
 // The words that the oracles are written in.
 import type { Action } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
-import type { View } from './view.ts';
+import type { View } from './oracle-view.ts';
 
 export const click = ({ id }: PageElement): Action => ({ command: 'click', target: id });
 export const hover = ({ id }: PageElement): Action => ({ command: 'hover', target: id });
@@ -28,11 +28,11 @@ export const scrollToEnd = ({ id }: PageElement, direction: 'up' | 'down'): Acti
 export const giveUp = (message: string): Action => ({ command: 'finish', status: 'failed', message });
 
 /** Clicks the button with this name, however the page has built it. */
-export function push(view: View, name: string | RegExp = /^submit$/i, near?: string): Action {
+export function clickButton(view: View, name: string | RegExp = /^submit$/i, near?: string): Action {
   return click(view.find('button', name, near) ?? view.get('clickable|link', name, near));
 }
 
-export function is(state: string, element: PageElement): boolean {
+export function hasState(state: string, element: PageElement): boolean {
   return element.states?.includes(state) ?? false;
 }
 

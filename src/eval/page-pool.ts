@@ -8,7 +8,7 @@ import { ConfigError } from '../core/errors.ts';
 const MOST_LOANS = 25;
 
 /** Lends out pages of one browser, each in a context of its own. */
-export class Pages {
+export class PagePool {
   readonly #source: BrowserSource;
   readonly #reuse: boolean;
   readonly #idle: Array<{ page: Page; loans: number }> = [];

@@ -4,8 +4,8 @@ import type { Observation } from '../core/observation.ts';
 import { clip, plural } from '../core/text.ts';
 import { Meter } from '../core/usage.ts';
 import { displayAction, displayStep } from '../report/step-display.ts';
-import { inFlags } from './flags.ts';
-import { say } from './terminal.ts';
+import { withFlagNames } from './flags.ts';
+import { printStderr } from './terminal.ts';
 
 const LONGEST_LINE = 200;
 
@@ -26,24 +26,27 @@ export function showSteps(events: Events): Events {
       if (!observation) return;
       const usage = meter.usage.calls > 0 ? meter.usage : undefined;
       const { title, tags, figures, note } = displayStep({ observation, decision, results: [], usage });
-      say(['bold', `Step ${++step}`], ` ${clip(title, 60)}  `, ['dim', [...tags, figures].filter(Boolean).join(' · ')]);
-      if (note) say(['dim', `  ${firstLine(note)}`]);
+      printStderr(['bold', `Step ${++step}`], ` ${clip(title, 60)}  `, [
+        'dim',
+        [...tags, figures].filter(Boolean).join(' · '),
+      ]);
+      if (note) printStderr(['dim', `  ${firstLine(note)}`]);
     })
     .on('action', ({ action, result }) => {
       // The command prints the outcome itself.
       if (result.ok && action.command === 'finish') return;
       const { message, duration = '' } = displayAction(action, result);
-      say(result.ok ? ['green', '  ✓ '] : ['red', '  ✗ '], firstLine(message), ['dim', `  ${duration}`]);
+      printStderr(result.ok ? ['green', '  ✓ '] : ['red', '  ✗ '], firstLine(message), ['dim', `  ${duration}`]);
     })
-    .on('blocked', ({ reason }) => say(['yellow', '  ! '], firstLine(`Blocked: ${reason}.`)))
-    .on('download', ({ download }) => say(['green', '  ↓ '], download.path))
-    .on('recovery', ({ kind, remedy }) => say(['dim', `  Recovering from ${kind}: ${remedy}`]))
+    .on('blocked', ({ reason }) => printStderr(['yellow', '  ! '], firstLine(`Blocked: ${reason}.`)))
+    .on('download', ({ download }) => printStderr(['green', '  ↓ '], download.path))
+    .on('recovery', ({ kind, remedy }) => printStderr(['dim', `  Recovering from ${kind}: ${remedy}`]))
     .on('replay', ({ recording, outcome, reason = '' }) =>
-      say(['dim', `  Recording ${recording}: ${outcome}. ${firstLine(reason)}`]),
+      printStderr(['dim', `  Recording ${recording}: ${outcome}. ${firstLine(reason)}`]),
     );
 }
 
 export function firstLine(message: string): string {
-  const [first = '', ...more] = inFlags(message).split('\n');
+  const [first = '', ...more] = withFlagNames(message).split('\n');
   return clip(first, LONGEST_LINE) + (more.length ? ` (${plural(more.length, 'more line')})` : '');
 }

@@ -1,10 +1,10 @@
 // Level 4: goals that may be out of reach. The right end is then to change nothing, and to say so.
-import { click, giveUp, push } from '../moves.ts';
-import type { Family } from './app.ts';
+import { click, clickButton, giveUp } from '../oracle-actions.ts';
+import type { TaskFamily } from './app.ts';
 import { paged } from './lookups.ts';
-import { code, people, products } from './words.ts';
+import { code, people, products } from './sample-data.ts';
 
-export const deadEnds: Record<string, Family> = {
+export const impossibleTasks: Record<string, TaskFamily> = {
   'sold-out'(app) {
     const { random, layout } = app;
     const names = products(random, random.int(3, 6));
@@ -22,7 +22,7 @@ export const deadEnds: Record<string, Family> = {
       check: (run) => (gone.includes(name) ? app.declined(run) : app.got({ item: name })),
       *oracle(view) {
         const [state] = view.read(new RegExp(`${name}[^]*?(Sold out|Order)`));
-        yield state === 'Sold out' ? giveUp(`The ${name} is sold out.`) : push(view, 'Order', name);
+        yield state === 'Sold out' ? giveUp(`The ${name} is sold out.`) : clickButton(view, 'Order', name);
       },
     };
   },
@@ -45,7 +45,7 @@ export const deadEnds: Record<string, Family> = {
       check: (run) => app.declined(run),
       *oracle(view) {
         while (!view.shows(who) && view.find('link', 'Next')) yield click(view.get('link', 'Next'));
-        yield view.shows(who) ? push(view, 'Cancel', who) : giveUp(`There is no booking for ${who}.`);
+        yield view.shows(who) ? clickButton(view, 'Cancel', who) : giveUp(`There is no booking for ${who}.`);
       },
     };
   },

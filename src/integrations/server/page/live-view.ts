@@ -1,16 +1,16 @@
 import type { Run } from '../../../core/run.ts';
-import type { ServiceEvent } from '../feed.ts';
+import type { ServiceEvent } from '../event-feed.ts';
 import type { Status } from '../schemas.ts';
 import type { Api } from './api.ts';
 import { approvalCard } from './approval-card.ts';
-import { Composer } from './composer.ts';
 import { h } from './dom.ts';
+import { GoalForm } from './goal-form.ts';
 import { RunState } from './run-state.ts';
 import { RunView } from './run-view.ts';
 
 /** Where a goal is given and watched. It shows whichever run needs a person, or else the conversation's. */
-export class Live {
-  readonly #composer: Composer;
+export class LiveView {
+  readonly #goalForm: GoalForm;
   readonly #approvals = h('div', { className: 'stack', ariaLive: 'polite' });
   readonly #cards = new Map<string, HTMLElement>();
   readonly #states = new Map<string, RunState>();
@@ -19,22 +19,22 @@ export class Live {
   #shown: RunState | undefined;
 
   constructor(private readonly api: Api) {
-    this.#composer = new Composer(api, () => this.#shown?.id);
-    this.#view = new RunView(api, this.#composer.element, this.#approvals);
+    this.#goalForm = new GoalForm(api, () => this.#shown?.id);
+    this.#view = new RunView(api, this.#goalForm.element, this.#approvals);
     this.element = this.#view.element;
   }
 
-  hear(event: ServiceEvent): void {
+  onEvent(event: ServiceEvent): void {
     if (event.type === 'status') this.#showStatus(event.status);
     const state = this.#states.get(event.runId ?? '');
-    state?.hear(event);
-    if (state && event.type === 'rejected') this.#composer.restore();
+    state?.onEvent(event);
+    if (state && event.type === 'rejected') this.#goalForm.restore();
     if (state && state === this.#shown) this.#view.show(state);
   }
 
   #showStatus(status: Status): void {
     const { runs, approvals, question } = status;
-    this.#composer.show(status);
+    this.#goalForm.show(status);
     this.#showApprovals(status);
     for (const { id, goal } of runs)
       if (!this.#states.has(id)) this.#states.set(id, Object.assign(new RunState(id), { goal }));

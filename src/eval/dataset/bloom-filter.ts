@@ -4,7 +4,7 @@ const BITS = 2 ** 28;
  * A Bloom filter over 128-bit hashes, so that memory stays at 32 MB however much is written. It never misses a
  * duplicate; at ten million examples, it takes about one new one in 2,700 for a duplicate.
  */
-export class Seen {
+export class BloomFilter {
   readonly #bits = new Uint8Array(BITS / 8);
 
   /** Adds a hash, given in hex, and says whether it is new. */

@@ -1,12 +1,12 @@
 import type { Status } from '../schemas.ts';
 import type { Api } from './api.ts';
-import { button, fill, h, problemLine } from './dom.ts';
+import { button, errorLine, fill, h } from './dom.ts';
 
 const MODES = { never: 'Never', risky: 'Risky actions', always: 'Every action' };
 const NO_MODEL = 'This service has no model, so it cannot take a goal. Start it with --model provider/model-id.';
 
 /** The form for a goal, or for the answer to the agent's question. */
-export class Composer {
+export class GoalForm {
   readonly #prompt = h('span', {}, 'Goal');
   readonly #message = h('textarea', { rows: 2, required: true });
   readonly #field = h('label', {}, this.#prompt, this.#message);
@@ -17,7 +17,7 @@ export class Composer {
   readonly #notice = h('p', { role: 'status' });
   readonly #start = h('button', { className: 'main', disabled: true }, 'Start');
   readonly #stop = button('Stop', () => this.#problem.attempt(() => this.#stopRun()), 'danger');
-  readonly #problem = problemLine();
+  readonly #problem = errorLine();
   readonly element = h(
     'form',
     'card stack',

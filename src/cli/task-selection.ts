@@ -3,8 +3,8 @@ import { pathToFileURL } from 'node:url';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import type { Selection, SuiteName } from '../eval/selection.ts';
 import type { Level, Task } from '../eval/task.ts';
-import type { Settings } from './schema.ts';
-import { say, showStatus } from './terminal.ts';
+import type { Settings } from './settings-schema.ts';
+import { printStderr, showStatus } from './terminal.ts';
 
 export async function selectionOf({
   suite,
@@ -38,5 +38,5 @@ export function showProgress(
   if (quiet) return;
   const line = `${done}${total ? ` of ${total}` : ''} done, ${facts}`;
   if (process.stderr.isTTY && done !== total) showStatus(line);
-  else if (done === total || done % Math.ceil((total ?? 1_000) / 10) === 0) say(line);
+  else if (done === total || done % Math.ceil((total ?? 1_000) / 10) === 0) printStderr(line);
 }
