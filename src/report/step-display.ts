@@ -61,7 +61,8 @@ export function displayAction(
   screenshot?: Screenshot,
 ): ActionDisplay {
   const { code, ...action } = Object(result?.edited ?? proposed);
-  const named = observation?.elements.filter(({ id, name }) => id === action.target || name === action.target) ?? [];
+  const elements = observation?.elements ?? [];
+  const named = elements.filter(({ id, name }) => id === action.target || name === action.target);
   const element = result?.element ?? (named.length === 1 ? named[0] : undefined);
   // A successful finish has its message as its result, and its output is shown with the run.
   const shown = action.command === 'finish' && result?.ok ? { command: action.command, status: action.status } : action;
