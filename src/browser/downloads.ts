@@ -5,6 +5,7 @@ import type { Download as BrowserDownload, CDPSession } from 'playwright-core';
 import type { Download } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
+import type { DownloadInfo } from '../core/observation.ts';
 
 /** A download, from the moment it starts. */
 export interface Transfer {
@@ -102,7 +103,7 @@ function safeName(name: string): string {
   return plain ? [...stem].slice(0, 60).join('') + ext.slice(0, 12) : 'download';
 }
 
-export function describeTransfer({ filename, saved, problem }: Transfer): string {
+export function describeTransfer({ filename, saved, problem }: Transfer | DownloadInfo): string {
   if (problem) return `The download of "${filename}" failed: ${problem}.`;
   return saved ? `Downloaded "${filename}".` : `Downloading "${filename}".`;
 }

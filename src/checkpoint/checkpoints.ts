@@ -10,7 +10,7 @@ import type { Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import { memoryStore } from '../store/memory-store.ts';
 import { type Format, readRecord } from '../store/records.ts';
-import { stepSchema, usageSchema } from '../store/runs.ts';
+import { migrateStep, stepSchema, usageSchema } from '../store/runs.ts';
 import { aStore, type StoreSource, toStore } from '../store/to-store.ts';
 import { type BrowserState, browserStateSchema } from './browser-state.ts';
 import { restore } from './restore.ts';
@@ -18,7 +18,7 @@ import { StateTracker } from './state-tracker.ts';
 
 /** The browser at one moment, with how far its run had got. It holds cookies, so guard it like a password. */
 export interface Checkpoint {
-  version: 1;
+  version: 2;
   id: string;
   runId?: string;
   label?: string;
@@ -39,9 +39,9 @@ const PREFIX = 'checkpoint/';
 
 const format: Format<Checkpoint> = {
   name: 'checkpoint',
-  version: 1,
+  version: 2,
   schema: z.looseObject({
-    version: z.literal(1),
+    version: z.literal([1, 2]),
     id: z.string(),
     runId: z.string().optional(),
     createdAt: z.string(),
@@ -49,7 +49,8 @@ const format: Format<Checkpoint> = {
     history: z.array(stepSchema),
     usage: usageSchema,
     browser: browserStateSchema,
-  }),
+  }) as z.ZodType<Checkpoint>,
+  migrate: (checkpoint) => ({ ...checkpoint, version: 2, history: checkpoint.history.map(migrateStep) }),
 };
 
 const detailsSchema = z.strictObject({
@@ -90,7 +91,7 @@ export class Checkpoints {
     } = { ...this.scene?.(), ...given };
     const browser = await this.#tracker.capture();
     const checkpoint: Checkpoint = {
-      version: 1,
+      version: 2,
       id: `${runId ?? ''}@${randomUUID().slice(0, 13)}`,
       ...(runId && { runId }),
       createdAt: new Date().toISOString(),

@@ -1,3 +1,5 @@
+import type { Cover, ScrollRoom } from './page-tree.ts';
+
 /** Something on the page that an action can be aimed at. */
 export interface PageElement {
   /** Stays the same for as long as the element does. Empty for plain text, which is addressed by its words. */
@@ -56,13 +58,87 @@ export interface Change {
   gone: string[];
 }
 
+/** A control as a line shows it: long texts are cut, and a link's address is shortened. */
+export interface ShownControl {
+  id: string;
+  role: string;
+  name?: string;
+  value?: string;
+  /** A placeholder, a range, or visible text that the name leaves out. */
+  hint?: string;
+  link?: string;
+  states?: string[];
+  /** Why a field is invalid. */
+  problem?: string;
+  options?: string[];
+  /** How many options are left out. */
+  moreOptions?: number;
+  /** It was not in the previous observation. */
+  isNew?: true;
+}
+
+/** A heading, with its text up to its first control. */
+export interface ShownHeading {
+  level: number;
+  text: string;
+}
+
+/** A form, table, dialog, frame or other holder of lines. Only one that scrolls has an id. */
+export interface ShownGroup {
+  role: string;
+  name?: string;
+  id?: string;
+  scroll?: ScrollRoom;
+  isNew?: true;
+}
+
+export type LinePart = string | ShownHeading | ShownControl;
+
+/** One block or row of a page. */
+export interface PageLine {
+  /** What it shows, in reading order. Anything but a row has one cell. */
+  cells: LinePart[][];
+  /** How many groups, rows and controls hold it. Absent for none. */
+  depth?: number;
+  /** It starts a row, which goes on in the deeper lines after it. */
+  row?: true;
+  /** Those of a row or a heading, such as `selected`. */
+  states?: string[];
+  /** The group that holds the deeper lines after it. */
+  opens?: ShownGroup;
+  /** It stands for lines that were left out. */
+  gap?: true;
+}
+
+/** For each side of the viewport on which something was left out, some of the headings there. */
+export interface Omitted {
+  above?: string[];
+  below?: string[];
+}
+
+/** A file that the browser is receiving, or lately was. */
+export interface DownloadInfo {
+  filename: string;
+  saved: boolean;
+  problem?: string;
+}
+
 /** The page at one moment. */
 export interface Observation {
   url: string;
   title: string;
-  /** Exactly what the model reads, with tabs and any open dialog. */
+  /** Exactly what the model reads, with tabs and any open dialog. `Perception` renders it from the other fields. */
   text: string;
   elements: PageElement[];
+  /** What `text` shows of the page, as data. An observer of your own may leave it out. */
+  lines?: PageLine[];
+  /** How much further the page scrolls, if it does. */
+  scroll?: ScrollRoom;
+  /** The modal or overlay that covers the page. */
+  overlay?: Cover;
+  downloads?: DownloadInfo[];
+  /** Why the page could not be read. */
+  problem?: string;
   tabs?: TabInfo[];
   /** The frames that are drawn, if there are any. */
   frames?: Array<{ name: string; url: string }>;
@@ -71,6 +147,7 @@ export interface Observation {
   change?: Change;
   /** Part of the page was left out to keep to the token budget. */
   truncated?: boolean;
+  omitted?: Omitted;
   screenshot?: Screenshot;
 }
 

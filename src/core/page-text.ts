@@ -1,6 +1,7 @@
-// Reads an observation's text back into the pieces that the page showed.
-import type { Observation } from './observation.ts';
+// The text that an observation showed, piece by piece, each with its place on the page.
+import type { LinePart, Observation, PageLine, ShownControl, ShownGroup, ShownHeading } from './observation.ts';
 import { fold, squash } from './text.ts';
+import { withLinesFromText } from './version-1-text.ts';
 
 /** A run of text, a cell, a heading or a control's name. */
 export interface Piece {
@@ -11,52 +12,64 @@ export interface Piece {
   id?: string;
   /** The index of its line. */
   line: number;
+  /** The index of its cell in that line. */
+  cell: number;
+  /** The index of the line that starts its closest row. */
+  row?: number;
   /** The groups and frames that hold it, outermost first. */
-  within: Array<{ role: string; name: string; indent: number }>;
+  within: ShownGroup[];
 }
 
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
-const TAG = new RegExp(String.raw`(\[e\d+ (?:${QUOTED}|[^\]])*?\])`);
-const TAG_PARTS = new RegExp(String.raw`^\[(e\d+)(?: new)? (\w+)(?: (${QUOTED}))?`);
-const GROUP = new RegExp(String.raw`^(?:\[e\d+(?: new)? )?([a-z]+)(?: (${QUOTED}))?(?: scrolls [^\]]*\])?:$`);
+export function isControl(part: LinePart): part is ShownControl {
+  return typeof part === 'object' && 'id' in part;
+}
 
-export function piecesOf({ text, truncated, dialog }: Observation): Piece[] {
-  if (dialog) return [];
-  const start = text.indexOf('\n\n');
-  const footer = truncated ? text.lastIndexOf('\nLeft out: ') : -1;
-  const lines = text.slice(start < 0 ? 0 : start + 2, footer < 0 ? undefined : footer).split('\n');
-  let within: Piece['within'] = [];
-  return lines.flatMap((whole, line) => {
-    const [lead = ''] = /^ *(- )?/.exec(whole) ?? [];
-    const content = whole.slice(lead.length);
-    if (content === '…' || content === '(the page is empty)') return [];
-    within = within.filter(({ indent }) => indent < whole.search(/\S|$/));
-    const [, role, name] = GROUP.exec(content) ?? [];
-    if (!role) return piecesIn(content).map((piece) => ({ ...piece, line, within }));
-    within = [...within, { role, name: unquote(name), indent: lead.length }];
-    return [];
+export function isHeading(part: LinePart): part is ShownHeading {
+  return typeof part === 'object' && 'level' in part;
+}
+
+/** An observation's lines, also where its observer gave only text. */
+export function linesIn(observation: Observation): PageLine[] {
+  return observation.lines ?? withLinesFromText(observation).lines;
+}
+
+/** What has an id in a line, in reading order. */
+export function targetsIn({ cells, opens }: PageLine): Array<ShownControl | ShownGroup> {
+  return [...cells.flat().filter(isControl), ...(opens?.id ? [opens] : [])];
+}
+
+/** A copy of `line` with each thing that has an id given what `change` returns for that id. */
+export function relabel(line: PageLine, change: (id: string) => Pick<ShownControl, 'id' | 'isNew'>): PageLine {
+  const { opens } = line;
+  const cells = line.cells.map((cell) =>
+    cell.map((part) => (isControl(part) ? { ...part, ...change(part.id) } : part)),
+  );
+  return { ...line, cells, ...(opens?.id && { opens: { ...opens, ...change(opens.id) } }) };
+}
+
+export function piecesOf(observation: Observation): Piece[] {
+  let holders: Array<{ depth: number; row?: number; group?: ShownGroup }> = [];
+  return linesIn(observation).flatMap(({ cells, depth = 0, row: startsRow, opens, gap }, line) => {
+    if (gap) return [];
+    holders = holders.filter((holder) => holder.depth < depth);
+    if (startsRow) holders.push({ depth, row: line });
+    const row = holders.findLast((holder) => holder.row !== undefined)?.row;
+    const within = holders.flatMap(({ group }) => group ?? []);
+    if (opens) holders.push({ depth: startsRow ? depth + 1 : depth, group: opens });
+    return cells.flatMap((parts, cell) =>
+      parts.flatMap(piecesIn).map((piece) => ({ ...piece, line, cell, row, within })),
+    );
   });
 }
 
-function piecesIn(line: string): Array<Pick<Piece, 'text' | 'role' | 'id'>> {
-  return line.split(TAG).flatMap((part) => {
-    const [, id, role, name] = TAG_PARTS.exec(part) ?? [];
-    if (id && role) return [{ text: unquote(name), role, id }];
-    return part
-      .replace(/ \(selected\)$/, '')
-      .split(/(?<=^| )\|(?= |$)/)
-      .map(squash)
-      .map((text) => ({ text: text.replace(/^#{1,6}( |$)/, ''), role: /^#{1,6} /.test(text) ? 'heading' : 'text' }))
-      .filter(({ text }) => text);
-  });
-}
-
-function unquote(quoted = '""'): string {
-  try {
-    return JSON.parse(quoted);
-  } catch {
-    return quoted.slice(1, -1);
-  }
+function piecesIn(part: LinePart): Array<Pick<Piece, 'text' | 'role' | 'id'>> {
+  if (isControl(part)) return [{ text: part.name ?? '', role: part.role, id: part.id }];
+  const [role, whole] = isHeading(part) ? ['heading', part.text] : ['text', part];
+  // A bar that the page itself writes parts its text as a cell's edge does.
+  return whole
+    .split(/(?<=^| )\|(?= |$)/)
+    .map((text) => ({ text: squash(text), role }))
+    .filter(({ text }) => text);
 }
 
 /** The pieces that `page` shows and `other` does not, each once. */
@@ -67,4 +80,16 @@ export function piecesOnlyIn(page: Observation, other: Observation): Piece[] {
     known.add(fold(text));
     return isNew;
   });
+}
+
+/** What an action did to the page, as far as two observations can tell. Replay and export both expect it again. */
+export interface PageEffect {
+  appeared: Piece[];
+  /** Empty where text may only be out of sight: on another page, under a dialog or past the budget. */
+  vanished: Piece[];
+}
+
+export function effectBetween(before: Observation, after: Observation, moved = before.url !== after.url): PageEffect {
+  const isComparable = !moved && !after.truncated && !after.dialog;
+  return { appeared: piecesOnlyIn(after, before), vanished: isComparable ? piecesOnlyIn(before, after) : [] };
 }

@@ -3,7 +3,7 @@ import type { Failure } from './errors.ts';
 import type { Step, Strategy } from './step.ts';
 import type { SpendingLimits, Usage } from './usage.ts';
 
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 
 /** What every run has, however it ended. */
 export interface RunRecord {

@@ -18,7 +18,7 @@ export function scopeOf({ file, tab }: Place, frames: string[] = []): string {
 }
 
 export function framesOf({ within }: Piece): string[] {
-  return within.flatMap(({ role, name }) => (role === 'frame' ? name : []));
+  return within.flatMap(({ role, name = '' }) => (role === 'frame' ? name : []));
 }
 
 /** Nothing is returned for an element that has neither a name nor a role to go by. */

@@ -1,24 +1,24 @@
 // Chooses what to show of a page that is larger than the token budget.
+import type { Omitted } from '../core/observation.ts';
 import type { Heading } from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { textOf } from './element-identity.ts';
 import { isInDialog, type Line } from './lines.ts';
+import { HOW_TO_REACH, renderLine, renderOutline } from './render.ts';
 import { isPartial, type Snapshot } from './snapshot.ts';
-import { plain } from './tags.ts';
 
 const OUTLINE_SHARE = 0.1;
 /** An id, and the word that may mark it as new. */
 const ID_TOKENS = 2;
 const GAP_TOKENS = 2;
-const NOTICE = 'Use find, read or scroll to reach it.';
 
 export function costOf(line: Line): number {
-  return estimateTokens(line.text) + line.nodes.length * ID_TOKENS + 1;
+  return estimateTokens(renderLine(line.content)) + line.nodes.length * ID_TOKENS + 1;
 }
 
-/** All the lines if they fit; otherwise those nearest the viewport, and a footer that says what is missing. */
-export function fit(snapshot: Snapshot, lines: Line[], maxTokens: number): { shown: Line[]; footer?: string } {
+/** All the lines if they fit; otherwise those nearest the viewport, and what is missing. */
+export function fit(snapshot: Snapshot, lines: Line[], maxTokens: number): { shown: Line[]; omitted?: Omitted } {
   if (maxTokens === Number.POSITIVE_INFINITY) return { shown: lines };
   const costs = lines.map(costOf);
   if (!isPartial(snapshot) && costs.reduce((sum, cost) => sum + cost, 0) <= maxTokens) return { shown: lines };
@@ -29,28 +29,22 @@ export function fit(snapshot: Snapshot, lines: Line[], maxTokens: number): { sho
   );
   const nearestFirst = lines.map((_, index) => index).sort((a, b) => (remoteness[a] ?? 0) - (remoteness[b] ?? 0));
   const kept = new Set<number>();
-  let room = maxTokens * (1 - OUTLINE_SHARE) - estimateTokens(NOTICE) - 20;
+  let room = maxTokens * (1 - OUTLINE_SHARE) - estimateTokens(HOW_TO_REACH) - 20;
   for (const index of nearestFirst) {
     room -= (costs[index] ?? 0) + (kept.has(index - 1) || kept.has(index + 1) ? 0 : 2 * GAP_TOKENS);
     if (room < 0) break;
     kept.add(index);
   }
 
-  const shown = lines.flatMap((line, index) => {
+  const shown = lines.flatMap((line, index): Line[] => {
     if (kept.has(index)) return [line];
-    return index === 0 || kept.has(index - 1) ? [{ ...line, text: '…', nodes: [] }] : [];
+    return index === 0 || kept.has(index - 1) ? [{ ...line, content: { cells: [], gap: true }, nodes: [] }] : [];
   });
   const dropped = lines.filter((_, index) => !kept.has(index));
   const above = snapshot.skipped.above || dropped.some((line) => line.away < 0);
   const below = snapshot.skipped.below || dropped.some((line) => line.away >= 0);
-  const where = [above && 'above', below && 'below'].filter(Boolean).join(' and ');
-  const headings = missingHeadings(snapshot, lines, kept);
-  return {
-    shown,
-    footer: [`Left out: more of the page ${where}. ${NOTICE}`, ...outline(headings, maxTokens * OUTLINE_SHARE)].join(
-      '\n',
-    ),
-  };
+  const headings = outline(missingHeadings(snapshot, lines, kept), maxTokens * OUTLINE_SHARE);
+  return { shown, omitted: { ...(above && { above: [] }), ...(below && { below: [] }), ...headings } };
 }
 
 function missingHeadings(snapshot: Snapshot, lines: Line[], kept: Set<number>): Heading[] {
@@ -64,22 +58,15 @@ function missingHeadings(snapshot: Snapshot, lines: Line[], kept: Set<number>): 
 }
 
 /** Thins the headings evenly until they fit, so that the outline still spans the page. */
-function outline(headings: Heading[], maxTokens: number): string[] {
+function outline(headings: Heading[], maxTokens: number): Omitted {
   for (let stride = 1; stride <= headings.length; stride++) {
-    const some = headings.filter((_, index) => index % stride === 0);
-    const list = (label: string, side: Heading[]): string[] =>
-      side.length ? [`Headings ${label}: ${plain(side.map(({ text }) => clip(text, 50)).join(' | '))}`] : [];
-    const lines = [
-      ...list(
-        'above',
-        some.filter(({ away }) => away < 0),
-      ),
-      ...list(
-        'below',
-        some.filter(({ away }) => away >= 0),
-      ),
-    ];
-    if (estimateTokens(lines.join('\n')) <= maxTokens) return lines;
+    const sides: Omitted = {};
+    for (const { text, away } of headings.filter((_, index) => index % stride === 0)) {
+      const side = away < 0 ? 'above' : 'below';
+      sides[side] ??= [];
+      sides[side].push(clip(text, 50));
+    }
+    if (estimateTokens(renderOutline(sides).join('\n')) <= maxTokens) return sides;
   }
-  return [];
+  return {};
 }

@@ -1,13 +1,8 @@
-// The lines above the page's content: where this is, what else is open, and what has changed.
-
-import { describeTransfer } from '../browser/downloads.ts';
+// What an observation says besides the page's content: the tabs, an open dialog and recent downloads.
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Change, DialogInfo, TabInfo } from '../core/observation.ts';
-import { clip, quote, squash } from '../core/text.ts';
-import { nameCover } from './element-identity.ts';
-import type { Snapshot } from './snapshot.ts';
-import { describeRoom, plain } from './tags.ts';
+import type { DialogInfo, DownloadInfo, TabInfo } from '../core/observation.ts';
+import { quote } from '../core/text.ts';
 
 const RECENT_DOWNLOADS = 3;
 
@@ -45,27 +40,10 @@ export function describeTabs(tabs: TabInfo[]): string {
     .join(', ');
 }
 
-export function headerOf(
-  session: Session,
-  page: { url: string; title: string },
-  tabs: TabInfo[],
-  snapshot?: Snapshot,
-): string[] {
-  const room = snapshot && describeRoom(snapshot.scroll);
-  const transfers = session.downloads.transfers.slice(-RECENT_DOWNLOADS);
-  const lines = [
-    page.title && `Title: ${clip(squash(page.title), 120)}`,
-    `URL: ${clip(page.url, 200)}`,
-    tabs.length > 1 && `Tabs: ${describeTabs(tabs)}`,
-    transfers.length > 0 && session.redactor.clean(transfers.map(describeTransfer).join(' ')),
-    room && `Scrolls: ${room}`,
-    snapshot?.overlay && `The page is covered by ${nameCover(snapshot.overlay)}.`,
-  ];
-  return lines.flatMap((line) => (line ? [plain(line)] : []));
-}
-
-export function describeChange({ kind, added, gone }: Change): string {
-  if (kind !== 'content') return `Changed: ${{ navigated: 'navigated', pixels: 'pixels only', none: 'nothing' }[kind]}`;
-  const counts = [added.length && `${added.length} new`, gone.length && `${gone.length} gone`].filter(Boolean);
-  return `Changed: ${counts.join(', ') || 'text or values'}`;
+export function recentDownloads({ downloads, redactor: { clean } }: Session): DownloadInfo[] {
+  return downloads.transfers.slice(-RECENT_DOWNLOADS).map(({ filename, saved, problem }) => ({
+    filename: clean(filename),
+    saved: saved !== undefined,
+    ...(problem && { problem: clean(problem) }),
+  }));
 }

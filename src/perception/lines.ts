@@ -1,11 +1,14 @@
-// Lays a tree out as lines of text: one per block or row, indented under its group.
-import type { PageElement } from '../core/observation.ts';
+// Lays a tree out as lines: one per block or row, nested under its group.
+import type { LinePart, PageElement, PageLine, ShownControl } from '../core/observation.ts';
+import { isControl, isHeading, relabel } from '../core/page-text.ts';
+import { renderControl } from './render.ts';
 import { ancestorsOf, type PageNode, type Snapshot } from './snapshot.ts';
-import { ID, plain, type TagOptions, Tags } from './tags.ts';
+import { Tags } from './tags.ts';
 
+/** A line before it is known whether it will be shown, and so before its controls have ids. */
 export interface Line {
-  /** With `ID` where each of `nodes` is named. */
-  text: string;
+  content: PageLine;
+  /** The elements that need an id, in reading order. */
   nodes: PageNode[];
   /** Pixels from the viewport: negative above it. */
   away: number;
@@ -17,36 +20,75 @@ export interface Line {
 const LONGEST_LINE = 800;
 const LONGEST_FLAT_ROW = 400;
 
-export function linesOf(snapshot: Snapshot, options: Omit<TagOptions, 'url'> = {}, from = snapshot.root): Line[] {
-  const layout = new LineLayout(
-    new Tags({ url: snapshot.url, ...options }),
-    snapshot.viewport.height,
-    options.whole === true,
-  );
-  layout.block({ ...from, kind: 'block', span: undefined, children: [from] }, '');
+/** With `whole`, values, lists of options and crowds of shapes are given in full. */
+export function linesOf(snapshot: Snapshot, { whole = false } = {}, from = snapshot.root): Line[] {
+  const layout = new LineLayout(new Tags(snapshot.url, whole), snapshot.viewport.height, whole);
+  layout.block({ ...from, kind: 'block', span: undefined, children: [from] }, 0);
   return layout.lines;
 }
 
-/** The final text of `lines`, given the elements of all their nodes in order. */
-export function print(lines: Line[], elements: PageElement[], isNew?: (id: string) => boolean): string {
+/** The lines as they are shown, given the elements of all their nodes in order. */
+export function withIds(lines: Line[], elements: PageElement[]): PageLine[] {
   let next = 0;
-  const text = lines.map((line) => line.text).join('\n');
-  return text.replaceAll(ID, () => {
-    const id = elements[next++]?.id ?? '';
-    return isNew?.(id) ? `${id} new` : id;
-  });
+  return lines.map(({ content }) => relabel(content, () => ({ id: elements[next++]?.id ?? '' })));
 }
 
 export function isInDialog({ owner }: Line): boolean {
   return [owner, ...ancestorsOf(owner)].some((node) => node.role?.endsWith('dialog'));
 }
 
+/** A line that is being written. */
+class Draft {
+  readonly cells: LinePart[][] = [];
+  readonly nodes: PageNode[] = [];
+  /** In characters, as it will be rendered. */
+  length = 0;
+  /** How many things have been added that are not white space. */
+  marks = 0;
+  #cell: LinePart[] = [];
+
+  /** Whether all that it has is the handle of a clickable block. */
+  get isBareHandle(): boolean {
+    const control = this.marks === 1 ? this.#cell.find(isControl) : undefined;
+    return control?.role === 'clickable' && Object.keys(control).every((field) => field === 'id' || field === 'role');
+  }
+
+  addText(text: string): void {
+    const last = this.#cell.at(-1);
+    if (typeof last === 'string') this.#cell[this.#cell.length - 1] = last + text;
+    else if (last && isHeading(last)) last.text += text;
+    else this.#cell.push(text);
+    this.length += text.length;
+    if (text.trim()) this.marks++;
+  }
+
+  addHeading(level: number): void {
+    this.#cell.push({ level, text: '' });
+    this.marks++;
+  }
+
+  addControl(control: ShownControl, node: PageNode): void {
+    this.#cell.push(control);
+    this.nodes.push(node);
+    this.length += renderControl(control).length + 2;
+    this.marks++;
+  }
+
+  endCell(): void {
+    const trimmed = this.#cell.map((part) => {
+      if (typeof part === 'string') return part.trim();
+      return isHeading(part) ? { ...part, text: part.text.trim() } : part;
+    });
+    this.cells.push(trimmed.filter((part) => part !== ''));
+    this.#cell = [];
+  }
+}
+
 class LineLayout {
   readonly lines: Line[] = [];
-  #text = '';
-  #nodes: PageNode[] = [];
-  /** What the next line starts with, in place of its indent. */
-  #bullet = '';
+  #draft = new Draft();
+  /** The depth of the row that the next line starts. */
+  #rowDepth: number | undefined;
 
   constructor(
     private readonly tags: Tags,
@@ -54,50 +96,50 @@ class LineLayout {
     private readonly whole: boolean,
   ) {}
 
-  block(node: PageNode, indent: string): void {
+  block(node: PageNode, depth: number): void {
     const first = this.lines.length;
     for (const child of this.whole ? node.children : withoutCrowds(node.children)) {
-      if (typeof child === 'string') this.#write(child, node, indent);
+      if (typeof child === 'string') this.#write(child, node, depth);
       else if (child.kind === 'control' && !child.children.length) {
         this.#tag(child);
-        if (this.#text.length > LONGEST_LINE) this.#flush(node, indent);
+        if (this.#draft.length > LONGEST_LINE) this.#flush(node, depth);
       } else {
         // The handle of a clickable block goes on that block's first line.
-        if (!this.#isBareHandle()) this.#flush(node, indent);
-        this.#element(child, indent);
+        if (!this.#draft.isBareHandle) this.#flush(node, depth);
+        this.#element(child, depth);
       }
     }
-    this.#flush(node, indent);
+    this.#flush(node, depth);
     if (node.span) this.#place(node, node.span, first);
   }
 
-  #element(node: PageNode, indent: string): void {
+  #element(node: PageNode, depth: number): void {
     if (node.kind === 'heading' || (node.kind === 'row' && isFlat(node))) {
-      if (node.kind === 'row') this.#bullet = `${indent}- `;
+      if (node.kind === 'row') this.#rowDepth = depth;
       this.#flatten(node);
-      if (node.states) this.#text += ` (${node.states.join(' ')})`;
-      this.#flush(node, indent);
+      this.#flush(node, depth, node.states && { states: node.states });
     } else if (node.kind === 'row' && !startsWithRow(node)) {
-      this.#bullet = `${indent}- `;
-      this.block(node, `${indent}  `);
-    } else if (node.kind === 'block' || node.kind === 'cell' || node.kind === 'row') this.block(node, indent);
-    else {
-      if (node.kind === 'control') this.#tag(node);
-      else {
-        const { text, hasId } = this.tags.group(node);
-        this.#text += text;
-        if (hasId) this.#nodes.push(node);
-      }
-      this.#flush(node, indent);
-      this.block(node, `${indent}  `);
+      this.#rowDepth = depth;
+      this.block(node, depth + 1);
+    } else if (node.kind === 'block' || node.kind === 'cell' || node.kind === 'row') this.block(node, depth);
+    else if (node.kind === 'control') {
+      this.#tag(node);
+      this.#flush(node, depth);
+      this.block(node, depth + 1);
+    } else {
+      const opens = this.tags.group(node);
+      if (opens.id) this.#draft.nodes.push(node);
+      this.#flush(node, depth, { opens });
+      this.block(node, depth + 1);
     }
   }
 
   #flatten(node: PageNode): void {
+    const draft = this.#draft;
     if (node.kind === 'control') this.#tag(node);
-    if (node.kind === 'heading') this.#text += `${'#'.repeat(node.level ?? 2)} `;
-    const start = this.#text.length;
-    const hasContent = (): boolean => this.#text.slice(start).trim() !== '' && !this.#isBareHandle();
+    if (node.kind === 'heading') draft.addHeading(node.level ?? 2);
+    const start = draft.marks;
+    const hasContent = (): boolean => draft.marks > start && !draft.isBareHandle;
     let cells = 0;
     let afterBlock = false;
     for (const child of node.children) {
@@ -105,46 +147,43 @@ class LineLayout {
       const isBlank = typeof child === 'string' && !child.trim();
       const separates =
         isBlock && child.kind === 'cell' ? cells++ > 0 : (isBlock || afterBlock) && !isBlank && hasContent();
-      if (separates) this.#text += node.kind === 'heading' ? ' ' : ' | ';
-      if (typeof child === 'string') this.#text += plain(child).replaceAll('\n', ' ');
+      if (separates && node.kind === 'heading') draft.addText(' ');
+      else if (separates) {
+        draft.endCell();
+        draft.marks++;
+      }
+      if (typeof child === 'string') draft.addText(child.replaceAll('\n', ' '));
       else this.#flatten(child);
       if (!isBlank) afterBlock = isBlock;
     }
   }
 
-  #isBareHandle(): boolean {
-    return this.#nodes.length === 1 && this.#text.trim() === `[${ID} clickable]`;
-  }
-
   #tag(node: PageNode): void {
-    this.#text += ` ${this.tags.control(node)} `;
-    this.#nodes.push(node);
+    this.#draft.addControl(this.tags.control(node), node);
   }
 
-  #write(text: string, owner: PageNode, indent: string): void {
-    if (text.length + this.#text.length < LONGEST_LINE && !text.includes('\n')) {
-      this.#text += plain(text);
+  #write(text: string, owner: PageNode, depth: number): void {
+    if (text.length + this.#draft.length < LONGEST_LINE && !text.includes('\n')) {
+      this.#draft.addText(text);
       return;
     }
     for (const [piece] of text.matchAll(PIECES)) {
-      if (piece === '\n' || this.#text.length + piece.length > LONGEST_LINE) this.#flush(owner, indent);
-      if (piece !== '\n') this.#text += plain(piece);
+      if (piece === '\n' || this.#draft.length + piece.length > LONGEST_LINE) this.#flush(owner, depth);
+      if (piece !== '\n') this.#draft.addText(piece);
     }
   }
 
-  #flush(owner: PageNode, indent: string): void {
-    const text = this.#text.includes('"') ? this.#text.replace(SPARE_SPACE, '$1') : this.#text.replace(/ (?= )/g, '');
-    if (text.trim()) {
-      this.lines.push({
-        text: (this.#bullet || indent) + text.trim(),
-        nodes: this.#nodes,
-        away: this.#nodes[0]?.away ?? owner.away,
-        owner,
-      });
-      this.#bullet = '';
-      this.#nodes = [];
-    }
-    this.#text = '';
+  #flush(owner: PageNode, depth: number, ending?: Pick<PageLine, 'states' | 'opens'>): void {
+    const draft = this.#draft;
+    if (!draft.length && !draft.marks && !ending) return;
+    this.#draft = new Draft();
+    if (!draft.marks && !ending) return;
+    if (draft.marks) draft.endCell();
+    const content: PageLine = { cells: draft.cells, ...ending };
+    if (this.#rowDepth ?? depth) content.depth = this.#rowDepth ?? depth;
+    if (this.#rowDepth !== undefined) content.row = true;
+    this.lines.push({ content, nodes: draft.nodes, away: draft.nodes[0]?.away ?? owner.away, owner });
+    this.#rowDepth = undefined;
   }
 
   /** Bare text in a very tall block has no position of its own, so it is given one from its neighbours or its share. */
@@ -161,8 +200,6 @@ class LineLayout {
 }
 
 const PIECES = /\n|[^\n]{1,400}(?=\s|$)|[^\n]{1,400}/gu;
-// Doubled spaces, and one between a tag and its punctuation; but not those inside a quoted value.
-const SPARE_SPACE = /(= "(?:[^"\\]|\\.)*")| (?= )|(?<=\] *) (?=[.,;:)])/g;
 
 const CROWD = 40;
 const SHOWN_OF_CROWD = 3;

@@ -6,16 +6,18 @@ import type { Tab } from '../browser/tab.ts';
 import { abortable } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 import { type Events, emit } from '../core/events.ts';
-import type { Change, Observation, ObserveOptions, Observer, PageElement } from '../core/observation.ts';
+import type { Change, Observation, ObserveOptions, Observer, PageElement, PageLine } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, checkOptions } from '../core/options.ts';
+import { relabel } from '../core/page-text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { fit } from './budget.ts';
 import { ElementIds } from './element-ids.ts';
-import { describeChange, describeDialog, dialogOf, headerOf, listTabs } from './header.ts';
-import { linesOf, print } from './lines.ts';
+import { dialogOf, listTabs, recentDownloads } from './header.ts';
+import { linesOf, withIds } from './lines.ts';
 import { masksOf } from './masks.ts';
+import { type PageData, renderHeader, renderLines, renderPage } from './render.ts';
 import { capturePixels, markScreenshot } from './screenshot.ts';
-import { digestSnapshot, type Snapshot } from './snapshot.ts';
+import { canScroll, digestSnapshot, type Snapshot } from './snapshot.ts';
 
 export interface PerceptionOptions {
   events?: Events;
@@ -97,46 +99,46 @@ export class Perception implements Observer {
     const whole = maxTokens === Number.POSITIVE_INFINITY;
     const characters = whole ? undefined : maxTokens * CHARACTERS_PER_TOKEN;
     const layOut = async (snapshot: Snapshot) => {
-      const { url, title } = snapshot;
+      const { url, title, scroll, overlay, frames } = snapshot;
       const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
-      const header = headerOf(session, snapshot, tabs, snapshot);
-      const room = maxTokens - estimateTokens(header.join('\n')) - CHANGE_TOKENS;
-      return { snapshot, tabs, header, ...fit(snapshot, linesOf(snapshot, { whole }), room) };
+      const downloads = recentDownloads(session);
+      const header: PageData = {
+        url,
+        title,
+        tabs,
+        ...(frames.length > 0 && { frames }),
+        ...(downloads.length > 0 && { downloads }),
+        ...(canScroll(scroll) && { scroll }),
+        ...(overlay && { overlay }),
+      };
+      const room = maxTokens - estimateTokens(renderHeader(header).join('\n')) - CHANGE_TOKENS;
+      return { snapshot, header, ...fit(snapshot, linesOf(snapshot, { whole }), room) };
     };
-    const { snapshot, tabs, header, shown, footer } = await digestSnapshot(
+    const { snapshot, header, shown, omitted } = await digestSnapshot(
       tab,
       session.redactor,
       { characters, thorough: true },
       layOut,
     );
-    const { url, title } = snapshot;
     const nodes = shown.flatMap((line) => line.nodes);
-    const elements = ElementIds.of(session).showAll(nodes, !footer);
+    const elements = ElementIds.of(session).showAll(nodes, !omitted);
+    const lines = withIds(shown, elements);
     const pixels = screenshot ? await capturePixels(tab) : undefined;
     const plain = screenshot === 'plain';
     // A picture that is taken only for the record must not alter what the model reads.
-    const change = this.#compare(snapshot, elements, print(shown, elements), plain ? undefined : pixels?.digest);
+    const change = this.#compare(snapshot, elements, renderLines(lines), plain ? undefined : pixels?.digest);
 
     // When most of the page is new, saying so of each element tells nothing.
     const added = new Set(change && change.added.length <= elements.length / 2 ? change.added : []);
-    const body = added.size ? print(shown, elements, (id) => added.has(id)) : this.#previous?.body;
-    const text = [
+    const markNew = (line: PageLine): PageLine => relabel(line, (id) => (added.has(id) ? { id, isNew: true } : { id }));
+    const page: PageData = {
       ...header,
-      ...(change ? [describeChange(change)] : []),
-      '',
-      body || '(the page is empty)',
-      ...(footer ? [footer] : []),
-    ].join('\n');
-    const observation: Observation = {
-      url,
-      title,
-      text,
-      elements,
-      tabs,
-      ...(snapshot.frames.length > 0 && { frames: snapshot.frames }),
+      lines: added.size ? lines.map(markNew) : lines,
       ...(change && { change }),
-      ...((footer || snapshot.cut) && { truncated: true }),
+      ...(omitted && { omitted }),
+      ...((omitted || snapshot.cut) && { truncated: true }),
     };
+    const observation: Observation = { ...page, text: renderPage(page), elements };
     if (pixels) {
       const marked = nodes.flatMap(({ frame, key, away, states }, index) =>
         away || states?.includes('covered') ? [] : [{ frame, key, label: elements[index]?.id }],
@@ -151,10 +153,16 @@ export class Perception implements Observer {
     const tabs = await listTabs(this.#session, tab);
     const { url = '', title = '' } = tabs.find(({ active }) => active) ?? {};
     const dialog = dialogOf(this.#session, tab);
-    const text = [...headerOf(this.#session, { url, title }, tabs), '', dialog ? describeDialog(dialog) : problem].join(
-      '\n',
-    );
-    return { url, title, text, elements: [], tabs, ...(dialog && { dialog }) };
+    const downloads = recentDownloads(this.#session);
+    const page = {
+      url,
+      title,
+      tabs,
+      lines: [],
+      ...(downloads.length > 0 && { downloads }),
+      ...(dialog ? { dialog } : { problem }),
+    };
+    return { ...page, text: renderPage(page), elements: [] };
   }
 
   #compare(snapshot: Snapshot, elements: PageElement[], body: string, pixels: string | undefined): Change | undefined {

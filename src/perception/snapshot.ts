@@ -5,7 +5,13 @@ import type { FrameContext } from '../browser/frame-context.ts';
 import type { Redactor } from '../browser/redactor.ts';
 import type { Tab } from '../browser/tab.ts';
 import { isKind } from '../core/errors.ts';
-import { type DocumentTree, type TreeElement, UNNAMED_EDITOR, type WalkOptions } from '../core/page-tree.ts';
+import {
+  type DocumentTree,
+  type ScrollRoom,
+  type TreeElement,
+  UNNAMED_EDITOR,
+  type WalkOptions,
+} from '../core/page-tree.ts';
 import { clip } from '../core/text.ts';
 
 /** A tree element that knows where it is. */
@@ -190,6 +196,10 @@ export function nodesOf(root: PageNode, found: PageNode[] = []): PageNode[] {
 
 export function* ancestorsOf(node: PageNode): Generator<PageNode> {
   for (let at = node.parent; at; at = at.parent) yield at;
+}
+
+export function canScroll({ up, down, left, right }: ScrollRoom): boolean {
+  return Boolean(up || down || left || right);
 }
 
 export function isPartial({ skipped }: Snapshot): boolean {

@@ -1,19 +1,12 @@
-// How one element is written: `[e4 textbox "Email" = "ann@example.test" required]`.
-import type { ScrollRoom } from '../core/page-tree.ts';
-import { clip, quote } from '../core/text.ts';
-import type { PageNode } from './snapshot.ts';
+// What is shown of one element: enough to know it by, within bounds.
+import type { ShownControl, ShownGroup } from '../core/observation.ts';
+import { clip } from '../core/text.ts';
+import { canScroll, type PageNode } from './snapshot.ts';
 
-/** Stands for an id until it is known which elements are shown. Page text never holds it. */
-export const ID = '\0';
-
-export interface TagOptions {
-  /** The page's address, against which links are shortened. */
-  url: string;
-  /** Give values and option lists in full. */
-  whole?: boolean;
-}
-
+/** Stands for an id until it is known which elements are shown. */
+const NO_ID_YET = '\0';
 const MOST_OPTIONS = 15;
+const LONGEST_NAME = 160;
 const LONGEST_VALUE = 600;
 const LONGEST_PATH = 36;
 
@@ -22,34 +15,36 @@ export class Tags {
   readonly #whole: boolean;
   readonly #destinations = new Map<string, string>();
 
-  constructor({ url, whole = false }: TagOptions) {
+  /** Links are shortened against `url`. With `whole`, values and lists of options are given in full. */
+  constructor(url: string, whole: boolean) {
     this.#page = URL.canParse(url) ? new URL(url) : undefined;
     this.#whole = whole;
   }
 
-  control({ role, name, value, hint, href, options, states, problem }: PageNode): string {
+  control({ role = '', name, value, hint, href, options, states, problem }: PageNode): ShownControl {
     const longest = this.#whole ? Number.POSITIVE_INFINITY : LONGEST_VALUE;
-    let tag = `[${ID} ${role}`;
-    if (name) tag += ` ${quote(name, Math.max(160, longest / 4))}`;
-    if (value) tag += ` = ${quote(value, longest)}`;
-    if (hint) tag += ` (${plain(clip(hint, longest))})`;
-    const destination = href && this.#destination(href);
-    if (destination) tag += ` ${destination}`;
-    if (states) tag += ` ${states.join(' ')}`;
-    if (problem) tag += `: ${quote(problem, 160)}`;
+    const link = href && this.#destination(href);
+    const control: ShownControl = { id: NO_ID_YET, role };
+    if (name) control.name = this.#whole ? name : clip(name, LONGEST_NAME);
+    if (value) control.value = clip(value, longest);
+    if (hint) control.hint = clip(hint, longest);
+    if (link) control.link = link;
+    if (states) control.states = states;
+    if (problem) control.problem = clip(problem, LONGEST_NAME);
     if (options) {
-      const shown = this.#whole ? options : options.slice(0, MOST_OPTIONS);
-      tag += ` options: ${plain(shown.map((option) => clip(option, 80)).join(' | '))}`;
-      if (shown.length < options.length) tag += ` | +${options.length - shown.length} more`;
+      control.options = (this.#whole ? options : options.slice(0, MOST_OPTIONS)).map((option) => clip(option, 80));
+      if (control.options.length < options.length) control.moreOptions = options.length - control.options.length;
     }
-    return `${tag}]`;
+    return control;
   }
 
   /** Only a group that scrolls has an id; any other is addressed by its name. */
-  group({ kind, role, name, scroll }: PageNode): { text: string; hasId: boolean } {
-    const label = `${kind === 'frame' ? kind : role}${name ? ` ${quote(name, 160)}` : ''}`;
-    const room = scroll && describeRoom(scroll);
-    return room ? { text: `[${ID} ${label} scrolls ${room}]:`, hasId: true } : { text: `${label}:`, hasId: false };
+  group({ kind, role = '', name, scroll }: PageNode): ShownGroup {
+    return {
+      role: kind === 'frame' ? kind : role,
+      ...(name && { name: clip(name, LONGEST_NAME) }),
+      ...(scroll && canScroll(scroll) && { id: NO_ID_YET, scroll }),
+    };
   }
 
   #destination(href: string): string {
@@ -74,17 +69,4 @@ export class Tags {
     const path = pathname.length > LONGEST_PATH ? `…${/\/[^/]+\/?$/.exec(pathname)?.[0] ?? ''}` : pathname;
     return clip(path + search, LONGEST_PATH);
   }
-}
-
-/** Page text must not be able to pass for a tag. */
-export function plain(text: string): string {
-  return text.replace(/\[(?=e\d+\b)/g, '(');
-}
-
-/** Such as `120px up, 900px down`; empty when there is nowhere to go. */
-export function describeRoom(room: ScrollRoom): string {
-  return Object.entries(room)
-    .filter(([, pixels]) => pixels)
-    .map(([way, pixels]) => `${pixels}px ${way}`)
-    .join(', ');
 }

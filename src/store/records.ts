@@ -7,7 +7,10 @@ import type { Store } from '../core/store.ts';
 export interface Format<T> {
   name: string;
   version: number;
+  /** Takes every version that can be read. */
   schema: z.ZodType<T>;
+  /** Brings a record of an earlier version up to this one. */
+  migrate?(record: T): T;
 }
 
 /** Reads a versioned record. One that is damaged or newer is reported and left as it is. */
@@ -17,7 +20,7 @@ export async function readRecord<T>(store: Store, key: string, format: Format<T>
 }
 
 /** `label` says where the value came from. */
-export function checkRecord<T>(value: unknown, label: string, { name, version, schema }: Format<T>): T {
+export function checkRecord<T>(value: unknown, label: string, { name, version, schema, migrate }: Format<T>): T {
   const found = (value as { version?: unknown } | null)?.version;
   if (typeof found === 'number' && found > version) {
     throw new TabwrightError(
@@ -26,7 +29,7 @@ export function checkRecord<T>(value: unknown, label: string, { name, version, s
     );
   }
   const { success, data, error } = schema.safeParse(value);
-  if (success) return data;
+  if (success) return migrate && found !== version ? migrate(data) : data;
   throw new TabwrightError(
     'store',
     `The ${name} ${label} is damaged (${describeIssues(error)}). It was left as it is; mend or delete it.`,

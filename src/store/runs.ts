@@ -4,6 +4,7 @@ import { type Failure, failureOf } from '../core/errors.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
+import { withLinesFromText } from '../core/version-1-text.ts';
 import { type Format, readRecord } from './records.ts';
 import { type StoreSource, toStore } from './to-store.ts';
 
@@ -25,6 +26,7 @@ export const stepSchema = z.looseObject({
     title: z.string(),
     text: z.string(),
     elements: z.array(elementSchema),
+    lines: z.array(z.looseObject({ cells: z.array(z.array(z.union([z.string(), z.looseObject({})]))) })).optional(),
   }),
   // What a planner proposed is recorded even where it was not a valid action.
   decision: z.looseObject({ actions: z.array(z.unknown()) }),
@@ -33,11 +35,16 @@ export const stepSchema = z.looseObject({
   ),
 }) as z.ZodType as z.ZodType<Step>;
 
+/** A step of version 1, which had only text for what is now also data. */
+export function migrateStep(step: Step): Step {
+  return { ...step, observation: withLinesFromText(step.observation) };
+}
+
 export const runFormat: Format<Run> = {
   name: 'run',
   version: RUN_VERSION,
   schema: z.looseObject({
-    version: z.literal(RUN_VERSION),
+    version: z.literal([1, RUN_VERSION]),
     id: z.string(),
     goal: z.string(),
     status: z.enum(['succeeded', 'failed', 'stopped', 'paused']),
@@ -51,6 +58,7 @@ export const runFormat: Format<Run> = {
     durationMs: z.number(),
     pending: z.looseObject({ kind: z.string() }).optional(),
   }) as z.ZodType as z.ZodType<Run>,
+  migrate: (run) => ({ ...run, version: RUN_VERSION, steps: run.steps.map(migrateStep) }),
 };
 
 export function runKey(id: string): string {

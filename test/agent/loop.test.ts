@@ -48,7 +48,7 @@ test('a run does its task, and its record is plain JSON with a typed output', as
   });
   expect(saved()).toEqual(['name=Ann']);
   expect(run).toMatchObject({
-    version: 1,
+    version: 2,
     status: 'succeeded',
     goal: 'Save {{who}}',
     output: { count: 1 },

@@ -42,7 +42,7 @@ describe('a known id', () => {
   });
 
   it.each([
-    [{ version: 2 }, 'has version 2, and this release reads up to 1. Upgrade'],
+    [{ version: 3 }, 'has version 3, and this release reads up to 2. Upgrade'],
     [{ version: 1, id: 'a' }, 'is damaged'],
   ])('whose record is %j is not run, and is left as it is', async (record, message) => {
     const [{ url, requests }, store] = [await shop(), memoryStore()];

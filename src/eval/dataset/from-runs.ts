@@ -13,7 +13,7 @@ import { varyIds } from './vary.ts';
 import { DatasetWriter } from './writer.ts';
 
 const runSchema = z.looseObject({
-  version: z.literal(RUN_VERSION),
+  version: z.literal([1, RUN_VERSION]),
   id: z.string(),
   goal: z.string(),
   status: z.string(),

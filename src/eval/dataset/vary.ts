@@ -1,5 +1,6 @@
 // A model that always sees the Submit button as e3 learns the number rather than the button.
 import type { Action } from '../../core/action.ts';
+import { relabel } from '../../core/page-text.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import type { Random } from '../../core/random.ts';
 import type { Run } from '../../core/run.ts';
@@ -37,7 +38,7 @@ export function fixPorts(run: Run, random: Random): Run {
 }
 
 function renumber({ observation, decision, results }: Step, other: (id: string) => string): Step {
-  const { elements, text, change } = observation;
+  const { elements, text, lines, change } = observation;
   const aim = (action: Action): Action => ({
     ...action,
     ...(typeof action.target === 'string' && { target: other(action.target) }),
@@ -48,6 +49,7 @@ function renumber({ observation, decision, results }: Step, other: (id: string) 
       ...observation,
       elements: elements.map((element) => ({ ...element, id: other(element.id) })),
       text: text.replace(NAMED_ID, other),
+      ...(lines && { lines: lines.map((line) => relabel(line, (id) => ({ id: other(id) }))) }),
       ...(change && { change: { ...change, added: change.added.map(other), gone: change.gone.map(other) } }),
     },
     decision: { ...decision, actions: decision.actions.map(aim), note: decision.note?.replace(ANY_ID, other) },

@@ -3,12 +3,15 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import type { Target } from '../../core/action.ts';
 import { pause } from '../../core/deadline.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
+import { isControl, isHeading } from '../../core/page-text.ts';
 import { fold, plural, quote } from '../../core/text.ts';
 import { costOf } from '../../perception/budget.ts';
 import { nameElement, textOf } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
-import { type Line, linesOf, print } from '../../perception/lines.ts';
+import { describeDialog } from '../../perception/header.ts';
+import { type Line, linesOf, withIds } from '../../perception/lines.ts';
 import { Perception } from '../../perception/perception.ts';
+import { renderLine, renderLines } from '../../perception/render.ts';
 import { nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import type { Handler, Operation } from '../operation.ts';
 
@@ -20,10 +23,8 @@ const POLL_MS = 100;
 
 function show({ session }: Operation, lines: Line[]): string {
   const ids = ElementIds.of(session);
-  return print(
-    lines,
-    lines.flatMap((line) => line.nodes).map((node) => ids.show(node)),
-  );
+  const elements = lines.flatMap((line) => line.nodes).map((node) => ids.show(node));
+  return renderLines(withIds(lines, elements));
 }
 
 function paginate(lines: Line[], maxTokens: number): Line[][] {
@@ -42,22 +43,28 @@ function paginate(lines: Line[], maxTokens: number): Line[][] {
 }
 
 /** A line as a person reads it, with its controls' names and values in place of their tags. */
-function wordsOf({ text }: Line): string {
-  return fold(text.replace(/\[\0 \w+ ?|\\(?=")|"(?: \S+)?\]|["\]]/g, ''));
+function wordsOf({ content }: Line): string {
+  const words = content.cells.flat().flatMap((part) => {
+    if (isControl(part)) return [part.name, part.value];
+    return isHeading(part) ? part.text : part;
+  });
+  return fold(words.join(' ')).replace(/ (?=[.,;:)])/g, '');
 }
 
 export const find: Handler<ArgsOf<'find'>> = {
   async run({ text }, operation) {
     const wanted = fold(text);
     const lines = linesOf(await operation.locator.snapshot(), { whole: true });
-    const hits = lines.filter((line) => fold(line.text).includes(wanted) || wordsOf(line).includes(wanted));
+    const hits = lines.filter(
+      (line) => fold(renderLine(line.content)).includes(wanted) || wordsOf(line).includes(wanted),
+    );
     if (!hits.length)
       return {
         message: `${quote(text)} is not on the page. If a list loads as it scrolls, use scroll with text.`,
         data: { matches: 0 },
       };
     const [shown = []] = paginate(
-      hits.map((line) => ({ ...line, text: line.text.trimStart() })),
+      hits.map((line) => ({ ...line, content: { ...line.content, depth: 0 } })),
       FIND_TOKENS,
     );
     const cut = shown.length < hits.length ? `; the first ${shown.length}` : '';
@@ -104,8 +111,9 @@ export const read: Handler<ArgsOf<'read'>> = {
 
 export const screenshot: Handler<ArgsOf<'screenshot'>> = {
   async run(_, { session, signal }) {
-    const { screenshot: data, text } = await new Perception(session).observe({ screenshot: true, signal });
-    if (!data) throw new TabwrightError('timeout', `No screenshot could be taken. ${text.split('\n').at(-1)}`);
+    const { screenshot: data, dialog, problem } = await new Perception(session).observe({ screenshot: true, signal });
+    if (!data)
+      throw new TabwrightError('timeout', `No screenshot could be taken. ${dialog ? describeDialog(dialog) : problem}`);
     return { message: `Took a screenshot, ${data.width} by ${data.height}.`, data };
   },
 };

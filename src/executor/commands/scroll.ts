@@ -3,9 +3,9 @@ import type { FrameContext } from '../../browser/frame-context.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
+import { describeRoom } from '../../perception/render.ts';
 import { search } from '../../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
-import { describeRoom } from '../../perception/tags.ts';
 import type { CommandOutcome, Handler, Operation } from '../operation.ts';
 import { aimAt } from '../pointer.ts';
 
