@@ -4,8 +4,8 @@ import { ConfigError, TabwrightError } from '../core/errors.ts';
 import type { JsonSchema } from '../core/model.ts';
 import { describeIssues } from '../core/options.ts';
 import { closest, quote } from '../core/text.ts';
-import { COMMANDS, type CommandName, OPT_IN } from './commands.ts';
-import { type ActionDefinition, type CommandSpec, defineAction } from './define.ts';
+import { COMMANDS, type CommandName, type CommandTraits, CUSTOM_TRAITS, traitsOf } from './commands.ts';
+import { type ActionDefinition, type CommandSpec, defineAction, isCustom } from './define.ts';
 import { replySchema, type SchemaOptions, signature } from './json-schema.ts';
 import { isRecord, repairFields, splitCommand } from './repair.ts';
 
@@ -15,7 +15,7 @@ const BUILT_IN = new Map<string, CommandSpec>(
 
 /** The commands that can be used. It never changes: `with` and `without` make new ones. */
 export class ActionSpace {
-  #specs = new Map([...BUILT_IN].filter(([name]) => !OPT_IN.includes(name as CommandName)));
+  #specs = new Map([...BUILT_IN].filter(([command]) => !traitsOf({ command }).optIn));
 
   /** Every built-in command but `evaluate`, and any of your own. */
   constructor(actions: ActionDefinition[] = []) {
@@ -51,8 +51,19 @@ export class ActionSpace {
     return this.#specs.get(name);
   }
 
+  /** @internal The caller's own definition of the action's command, if it is one of theirs. */
+  custom({ command }: Pick<Action, 'command'>): ActionDefinition | undefined {
+    const spec = this.#specs.get(command);
+    return spec && isCustom(spec) ? spec : undefined;
+  }
+
+  /** @internal */
+  traitsOf(action: Pick<Action, 'command'>): CommandTraits {
+    return this.custom(action) ? CUSTOM_TRAITS : traitsOf(action);
+  }
+
   /**
-   * Checks one action, mending slips such as `"TYPE"` or `target_id`. Throws an error of kind `invalid`, whose message a
+   * Checks one action, repairing slips such as `"TYPE"` or `target_id`. Throws an error of kind `invalid`, whose message a
    * model can correct itself from.
    */
   parse(input: unknown): Action {
@@ -71,7 +82,7 @@ export class ActionSpace {
         );
       throw invalid(this.#unknown(command));
     }
-    const repaired = repairFields(fields, spec.schema, !('run' in spec));
+    const repaired = repairFields(fields, spec.schema, !isCustom(spec));
     const { error } = spec.schema.safeParse(repaired, { error: sayMissing });
     if (error) throw invalid(`${command}: ${describeIssues(error)}. Use ${signature(spec, {})}.`);
     return { command, ...repaired };

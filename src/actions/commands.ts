@@ -1,5 +1,6 @@
 // The built-in commands. Every word of a description is sent with every model call.
 import { z } from 'zod';
+import type { Action } from '../core/action.ts';
 
 const query = z.strictObject({
   name: z.string().min(1),
@@ -19,20 +20,52 @@ export const targetSchema = z.union(
 
 const target = targetSchema;
 
+/** The most that a command can do. */
+export type CommandEffect =
+  | 'read' // only looks at the page
+  | 'speak' // addresses the user, not the page
+  | 'view' // changes what is in view
+  | 'tab' // changes which tabs there are, or which is active
+  | 'navigate' // loads another page
+  | 'fill' // gives a field a value
+  | 'press' // sets off whatever the page has put behind it
+  | 'code'; // runs code, which may do any of these
+
+/** What the rest of the library may know of a command. Nothing else keeps a list of commands' names. */
+export interface CommandTraits {
+  effect: CommandEffect;
+  /** A model that is shown a screenshot may aim it at a point. Each such offer costs tokens. */
+  takesPoint?: true;
+  /** Its target may not be there yet, so it is not looked for first. */
+  awaitsTarget?: true;
+  /** It can be used while a JavaScript dialog is open. */
+  worksInDialog?: true;
+  /** The field whose text goes to the page as it is written, where no secret is filled in. */
+  literalField?: string;
+  /** Aimed at a field, it could copy, move or alter the text that is there. */
+  movesText?: true;
+  /** Only a planner can use it; a script cannot. */
+  plannerOnly?: true;
+  /** Left out of an action space until it is asked for. */
+  optIn?: true;
+}
+
 function command<Shape extends z.ZodRawShape>(
+  traits: CommandTraits,
   description: string,
   shape: Shape,
-): { description: string; schema: z.ZodObject<Shape> } {
-  return { description, schema: z.object(shape) };
+): CommandTraits & { description: string; schema: z.ZodObject<Shape> } {
+  return { ...traits, description, schema: z.object(shape) };
 }
 
 export const COMMANDS = {
-  click: command('click an element', {
+  click: command({ effect: 'press', takesPoint: true }, 'click an element', {
     target,
     button: z.enum(['left', 'right', 'middle']).optional(),
     count: z.number().int().min(1).max(3).optional(),
   }),
   type: command(
+    { effect: 'fill', takesPoint: true },
     "replace a field's text; also sets dates (2030-01-31), times (18:45) and sliders; submit presses Enter",
     {
       target,
@@ -40,39 +73,64 @@ export const COMMANDS = {
       submit: z.boolean().optional(),
     },
   ),
-  select: command('choose from a drop-down list', { target, value: z.union([z.string(), z.array(z.string()).min(1)]) }),
-  check: command('tick a checkbox, radio or switch; checked false unticks', {
+  select: command({ effect: 'fill', movesText: true }, 'choose from a drop-down list', {
+    target,
+    value: z.union([z.string(), z.array(z.string()).min(1)]),
+  }),
+  check: command({ effect: 'fill' }, 'tick a checkbox, radio or switch; checked false unticks', {
     target,
     checked: z.boolean().optional(),
   }),
-  press: command('press a key, such as Enter or Control+A', { key: z.string().min(1), target: target.optional() }),
-  hover: command('rest the pointer on an element', { target }),
-  scroll: command('scroll the page or the target pane by an amount of screens, or until text is in view', {
-    direction: z.enum(['down', 'up', 'left', 'right']).optional(),
-    amount: z.number().positive().optional(),
-    text: z.string().optional(),
+  press: command({ effect: 'press', literalField: 'key', movesText: true }, 'press a key, such as Enter or Control+A', {
+    key: z.string().min(1),
     target: target.optional(),
   }),
-  drag: command('drag an element onto another', { target, to: target }),
-  upload: command('attach files through a file field or button', { target, files: z.array(z.string()).min(1) }),
-  navigate: command('open an address', { url: z.string().min(1) }),
-  back: command('go to the previous page', {}),
-  switch_tab: command('work in another tab, by id or title', { tab: z.string().min(1) }),
-  close_tab: command('close a tab', { tab: z.string().min(1).optional() }),
-  dialog: command('answer the open alert, confirm or prompt', { accept: z.boolean(), text: z.string().optional() }),
-  wait: command('wait for text or an element to appear, or for ms', {
+  hover: command({ effect: 'view', takesPoint: true }, 'rest the pointer on an element', { target }),
+  scroll: command(
+    { effect: 'view', takesPoint: true },
+    'scroll the page or the target pane by an amount of screens, or until text is in view',
+    {
+      direction: z.enum(['down', 'up', 'left', 'right']).optional(),
+      amount: z.number().positive().optional(),
+      text: z.string().optional(),
+      target: target.optional(),
+    },
+  ),
+  drag: command({ effect: 'press', takesPoint: true, movesText: true }, 'drag an element onto another', {
+    target,
+    to: target,
+  }),
+  upload: command({ effect: 'fill' }, 'attach files through a file field or button', {
+    target,
+    files: z.array(z.string()).min(1),
+  }),
+  navigate: command({ effect: 'navigate', literalField: 'url' }, 'open an address', { url: z.string().min(1) }),
+  back: command({ effect: 'navigate' }, 'go to the previous page', {}),
+  switch_tab: command({ effect: 'tab', worksInDialog: true }, 'work in another tab, by id or title', {
+    tab: z.string().min(1),
+  }),
+  close_tab: command({ effect: 'tab', worksInDialog: true }, 'close a tab', { tab: z.string().min(1).optional() }),
+  dialog: command(
+    { effect: 'press', worksInDialog: true, literalField: 'text' },
+    'answer the open alert, confirm or prompt',
+    { accept: z.boolean(), text: z.string().optional() },
+  ),
+  wait: command({ effect: 'read', awaitsTarget: true }, 'wait for text or an element to appear, or for ms', {
     text: z.string().optional(),
     target: target.optional(),
     ms: z.number().min(0).optional(),
   }),
-  find: command('search the whole page for text', { text: z.string().min(1) }),
-  read: command('get the full text of the page or of the target, a page at a time', {
+  find: command({ effect: 'read' }, 'search the whole page for text', { text: z.string().min(1) }),
+  read: command({ effect: 'read' }, 'get the full text of the page or of the target, a page at a time', {
     target: target.optional(),
     page: z.number().int().min(1).optional(),
   }),
-  screenshot: command('look at the page as a picture', {}),
-  ask_user: command('ask the user for what only they know or can do', { question: z.string().min(1) }),
+  screenshot: command({ effect: 'read' }, 'look at the page as a picture', {}),
+  ask_user: command({ effect: 'speak', worksInDialog: true }, 'ask the user for what only they know or can do', {
+    question: z.string().min(1),
+  }),
   script: command(
+    { effect: 'code', plannerOnly: true },
     'run the body of an async JavaScript function, which returns JSON. Each other command is a function of its fields ' +
       "that throws when it fails: await click({ target: { name: 'Remove', near: 'Ash' } }). Queries, all awaited: " +
       'elements({ role?, name?, near? }) gives [{ id, role, name, value, states, row }], text(target?), ' +
@@ -80,17 +138,60 @@ export const COMMANDS = {
       'location() gives { url, title }. It also has variables.name and log(), but no DOM, timers or network',
     { code: z.string().min(1) },
   ),
-  evaluate: command('evaluate a JavaScript expression in the page', { code: z.string().min(1) }),
-  finish: command('end the task; message is the answer, or why it failed', {
-    status: z.enum(['succeeded', 'failed']),
-    message: z.string().default(''),
-    output: z.unknown().optional(),
+  evaluate: command({ effect: 'code', optIn: true }, 'evaluate a JavaScript expression in the page', {
+    code: z.string().min(1),
   }),
+  finish: command(
+    { effect: 'speak', worksInDialog: true, plannerOnly: true },
+    'end the task; message is the answer, or why it failed',
+    {
+      status: z.enum(['succeeded', 'failed']),
+      message: z.string().default(''),
+      output: z.unknown().optional(),
+    },
+  ),
 };
 
 export type CommandName = keyof typeof COMMANDS;
 
 export type ArgsOf<Name extends CommandName> = z.output<(typeof COMMANDS)[Name]['schema']>;
 
-/** Left out of an action space until it is asked for. */
-export const OPT_IN: readonly CommandName[] = ['evaluate'];
+/** An action of a built-in command: a union that narrows on `command`. */
+export type BuiltInAction<Name extends CommandName = CommandName> = {
+  [N in Name]: Action & { command: N } & z.input<(typeof COMMANDS)[N]['schema']>;
+}[Name];
+
+function isCommandName(name: string): name is CommandName {
+  return Object.hasOwn(COMMANDS, name);
+}
+
+/** Narrows an action that `ActionSpace.parse` has accepted, as any is that was done, to the built-in commands. */
+export function isBuiltIn(action: Action | undefined): action is BuiltInAction {
+  return action !== undefined && isCommandName(action.command);
+}
+
+/** Like `isBuiltIn`, for one command. */
+export function isCommand<Name extends CommandName>(
+  action: Action | undefined,
+  name: Name,
+): action is BuiltInAction<Name> {
+  return action?.command === name;
+}
+
+/** Nothing is known of a caller's own command, which finds any target itself. */
+export const CUSTOM_TRAITS: CommandTraits = { effect: 'code', awaitsTarget: true };
+
+/** By name, for an action in a record. Where there is an `ActionSpace`, ask it: a caller may have replaced a command. */
+export function traitsOf({ command }: Pick<Action, 'command'>): CommandTraits {
+  return isCommandName(command) ? COMMANDS[command] : CUSTOM_TRAITS;
+}
+
+/** Whether the action's command has one of these effects. */
+export function hasEffect(action: Pick<Action, 'command'>, ...effects: CommandEffect[]): boolean {
+  return effects.includes(traitsOf(action).effect);
+}
+
+/** It cannot affect the page. */
+export function isPassive({ effect }: CommandTraits): boolean {
+  return effect === 'read' || effect === 'speak';
+}

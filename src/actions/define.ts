@@ -29,6 +29,10 @@ export interface ActionDefinition<Schema extends z.ZodObject = z.ZodObject> exte
   run(args: z.output<Schema>, context: ActionContext): unknown;
 }
 
+export function isCustom(spec: CommandSpec): spec is ActionDefinition {
+  return 'run' in spec;
+}
+
 const definition = z.strictObject({
   name: z.string().regex(/^[a-z]\w*$/i, 'use letters, digits and underscores'),
   description: z.string(),

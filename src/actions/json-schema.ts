@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../core/model.ts';
-import { targetSchema } from './commands.ts';
-import type { CommandSpec } from './define.ts';
+import { targetSchema, traitsOf } from './commands.ts';
+import { type CommandSpec, isCustom } from './define.ts';
 
 export interface SchemaOptions {
   /** The shape of `finish`'s output. Without it, the field is not offered. */
@@ -16,9 +16,6 @@ const POINT = {
   required: ['x', 'y'],
   additionalProperties: false,
 };
-
-/** These are not offered a point, which would cost tokens with every screenshot. */
-const NEED_AN_ELEMENT = ['select', 'check', 'upload', 'press', 'wait', 'read'];
 
 /** The JSON that a model must write for `schema`: its input side, with dates as strings and targets kept simple. */
 export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
@@ -50,7 +47,7 @@ function offeredFields({ name, schema }: CommandSpec, { output }: SchemaOptions)
 export function replySchema(commands: CommandSpec[], options: SchemaOptions): JsonSchema {
   const actions = commands.map((spec) => {
     const fields = { ...offeredFields(spec, options) };
-    if (NEED_AN_ELEMENT.includes(spec.name) && !('run' in spec))
+    if (fields.target && !isCustom(spec) && !traitsOf({ command: spec.name }).takesPoint)
       fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
     return z.object({ command: z.literal(spec.name), ...fields });
   });

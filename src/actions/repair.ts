@@ -1,4 +1,4 @@
-// Reads an action as models really write one. Only slips with one possible meaning are mended.
+// Reads an action as models really write one. Only slips with one possible meaning are repaired.
 import { z } from 'zod';
 
 type Fields = Record<string, unknown>;

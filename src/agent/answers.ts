@@ -3,11 +3,11 @@ import { recheck } from '../checkpoint/deferred-approval.ts';
 import { unpin } from '../checkpoint/pinned.ts';
 import type { Progress } from '../checkpoint/progress.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
+import { failed } from '../core/action.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { quote } from '../core/text.ts';
 import { denied } from '../executor/authorize.ts';
 import type { Executor } from '../executor/executor.ts';
-import { failed } from '../executor/perform-action.ts';
 import type { Task } from './loop.ts';
 
 /** Text for a question or after a takeover. For an approval: `'allow'`, `'deny'`, or an action to do instead. */

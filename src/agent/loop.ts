@@ -4,6 +4,7 @@ import { parseOutput } from '../actions/output.ts';
 import type { Progress } from '../checkpoint/progress.ts';
 import type { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import type { Action, ActionResult, Pending } from '../core/action.ts';
+import { failed } from '../core/action.ts';
 import { abortable, checkSignal, type Deadline } from '../core/deadline.ts';
 import { type ErrorKind, failureOf, messageOf, TabwrightError } from '../core/errors.ts';
 import { type Events, emit } from '../core/events.ts';
@@ -14,7 +15,6 @@ import type { Decision, Step } from '../core/step.ts';
 import { type Meter, spentSince } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
-import { failed } from '../executor/perform-action.ts';
 import type { Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
 

@@ -1,5 +1,6 @@
 // Writes a run down as it goes, so that what is stored is always what would be true if the process died now.
 import type { Action, ActionResult, Pending, Variables } from '../core/action.ts';
+import { failed } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import type { TabwrightError } from '../core/errors.ts';
 import { isOver, type Run } from '../core/run.ts';
@@ -7,7 +8,6 @@ import type { Step } from '../core/step.ts';
 import type { Store } from '../core/store.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
-import { failed } from '../executor/perform-action.ts';
 import type { Lease } from '../store/lease.ts';
 import { runKey } from '../store/runs.ts';
 import { defer } from './deferred-approval.ts';

@@ -5,20 +5,17 @@ import source from '../browser/in-page/state.ts?page';
 
 type PageStateApi = typeof State;
 
-/** Calls one of the functions in `in-page/state`, in a document's isolated world. `key` adds that element to `args`. */
+/** Calls one of the functions in `in-page/state`, in a document's isolated world. */
 export function callState<Name extends keyof PageStateApi>(
   frame: FrameContext,
   name: Name,
   args: Parameters<PageStateApi[Name]>,
-  key?: number,
 ): Promise<ReturnType<PageStateApi[Name]>> {
   const objectGroup = randomUUID();
   return frame
-    .ask(async ({ contextId, api }) => {
+    .ask(async ({ contextId }) => {
       const { result } = await frame.cdp.send('Runtime.evaluate', { expression: source, contextId, objectGroup });
-      const element =
-        key === undefined ? undefined : await frame.invoke(api, 'elementOf', [{ value: key }], objectGroup);
-      const all = [...args.map((value) => ({ value })), ...(element?.objectId ? [{ objectId: element.objectId }] : [])];
+      const all = args.map((value) => ({ value }));
       return (await frame.invoke(result.objectId ?? '', name, all)).value as ReturnType<PageStateApi[Name]>;
     })
     .finally(() => frame.release(objectGroup));

@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import type { Session } from '../browser/session.ts';
 import type { Action, ActionResult } from '../core/action.ts';
+import { failed } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
-import { failed } from '../executor/perform-action.ts';
 import { signatureOf } from '../perception/element-identity.ts';
 import type { FieldEntry } from './browser-state.ts';
 import { digest } from './digest.ts';

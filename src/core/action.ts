@@ -46,10 +46,12 @@ export type Pending =
   /** `pause()` was called, so that a person can take over the browser. */
   | { kind: 'takeover' };
 
-/** What became of an action. */
-export interface ActionResult {
-  ok: boolean;
-  /** What happened, in words that a model can use. */
+/** What became of an action. It narrows on `ok`. */
+export type ActionResult = ActionFacts & ({ ok: true; error?: undefined } | { ok: false; error: Failure });
+
+/** What is known of an action, whether it worked or not. */
+export interface ActionFacts {
+  /** What happened, in words that a model can use. They may change; code should go by the other fields. */
   message: string;
   /** Whether anything that an observation shows is different now. */
   pageChanged: boolean;
@@ -71,8 +73,36 @@ export interface ActionResult {
   data?: unknown;
   /** What a `script` did and used, however it ended. */
   script?: ScriptReport;
-  error?: Failure;
+  details?: ActionDetails;
   durationMs?: number;
+}
+
+/** What the message says, as data. */
+export interface ActionDetails {
+  /** `navigate`: the whole address that was asked for. */
+  requestedUrl?: string;
+  /** The address that the action took its tab to. */
+  url?: string;
+  /** Why a page could not be loaded, such as `net::ERR_CONNECTION_REFUSED`. */
+  networkError?: string;
+  /** `switch_tab` and `close_tab`: the id of the tab that was meant. */
+  tab?: string;
+  /** The ids of the tabs that the action opened. */
+  openedTabs?: string[];
+  /** The id of the active tab, when the action made it so. */
+  activeTab?: string;
+  /** `press`: the key, by Playwright's name for it. */
+  key?: string;
+  /** `type`: the field is a password field. */
+  password?: true;
+  /** `select`: the labels of the options that were chosen. */
+  chosen?: string[];
+  /** `upload`: the files were dropped, since no file chooser opened. */
+  dropped?: true;
+  /** `scroll`: how many pixels the pane moved, or that the target was brought into view. */
+  scrolled?: number | 'into-view';
+  /** The browser would not send the form, because of this field. */
+  invalidField?: { name: string; problem?: string };
 }
 
 /** The inside of a `script` action. */
@@ -83,4 +113,9 @@ export interface ScriptReport {
   used: { cpuMs: number; totalMs: number; memoryMb: number; outputBytes: number; actions: number };
   /** The line of its code at which it failed, from 1. */
   line?: number;
+}
+
+/** The result of an action that failed before it changed anything. */
+export function failed(error: Failure): ActionResult {
+  return { ok: false, message: error.message, pageChanged: false, error };
 }

@@ -1,23 +1,21 @@
 // Stands between an action and the page: refuses it, reports it, puts it to a person, or lets it through.
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
+import { isBuiltIn, isCommand, isPassive } from '../actions/commands.ts';
 import type { Session } from '../browser/session.ts';
-import type { Action, ActionResult, Risk } from '../core/action.ts';
+import { type Action, type ActionResult, failed, type Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
-import { causeOf, isKind, TabwrightError } from '../core/errors.ts';
+import { causeOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { fillAll, keepAsText } from '../core/placeholders.ts';
 import { clip } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
-import type { ProposedAction } from '../safety/confirm.ts';
-import { Approvals, type Foreseen } from './approval.ts';
-import { type Inspection, inspect, isUnchanged } from './inspect.ts';
+import type { ConfirmAnswer, ConfirmRequest, ProposedAction } from '../safety/confirm.ts';
+import type { NetworkGuard } from '../safety/network-guard.ts';
+import { checkAddress, type Policy, uploadablePath } from '../safety/policy.ts';
+import { gravest } from '../safety/risk.ts';
+import type { Vault } from '../safety/secrets.ts';
+import { approvalTerms, changedTerm, type Inspection, inspect } from './inspect.ts';
 import type { ExecuteOptions } from './options.ts';
-import { failed } from './perform-action.ts';
-import { type Guards, vet, vetSecretUse } from './vet.ts';
-
-export function denied(what: string): ActionResult {
-  return failed({ kind: 'policy', message: `The user did not allow ${what}. Do not try it another way.` });
-}
 
 /** Leave to do an action. With an inspection, only to the elements that were inspected. */
 export interface Authorization {
@@ -25,40 +23,57 @@ export interface Authorization {
   inspection?: Inspection;
 }
 
-/** They cannot affect the page, so they are never confirmed, and are done in a dry run too. */
-const PASSIVE = new Set(['find', 'read', 'screenshot', 'wait', 'ask_user', 'finish']);
+/** What one executor keeps its actions to. */
+interface Guards {
+  policy: Policy;
+  vault: Vault;
+  network: NetworkGuard;
+}
+
+/** An action of a batch, as it was shown. It has no identity if its target was not on the page yet. */
+interface Foreseen {
+  proposed: ProposedAction;
+  identity?: string;
+}
+
+type Verdict = 'allow' | 'deny' | 'defer' | Action;
+
 /** A page that redraws all the time may replace an element while it is being looked at. */
 const INSPECT_ATTEMPTS = 4;
+/** Keys that neither copy nor alter a field's text. */
+const HARMLESS_KEY = /^((shift\+)?tab|enter|return|esc(ape)?|(arrow)?(up|down|left|right))$/i;
+/** Many pages mirror a field's text in its `value` attribute, where a selector could guess at it letter by letter. */
+const PROBING_SELECTOR = /\[[^\]]*(value|\\)[^\]]*=/i;
 
 export class Authorizer {
-  readonly #approvals: Approvals;
+  /** What has been allowed of each batch, and not done yet. */
+  readonly #allowed = new WeakMap<Action[], Foreseen[]>();
 
   constructor(
     private readonly session: Session,
     private readonly actions: ActionSpace,
     private readonly guards: Guards,
-  ) {
-    this.#approvals = new Approvals(guards.policy);
-  }
+  ) {}
 
   /** Gives leave, or the result of an action that is not to be done. `outerRisk` is set for a part of another action. */
-  async clear(action: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<Authorization | ActionResult> {
-    const { policy, vault, network } = this.guards;
-    const { command } = action;
-    if (this.#isBuiltIn(action)) vetSecretUse(action, vault);
-    if (this.#isPassive(action)) return { action };
+  async authorize(action: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<Authorization | ActionResult> {
+    const { policy, network } = this.guards;
+    const traits = this.actions.traitsOf(action);
+    this.#checkWritten(action);
+    if (isPassive(traits)) return { action };
 
-    const isDry = policy.dryRun && !options.opening && command !== 'script';
+    const isDry = policy.dryRun && !options.opening && action.command !== 'script';
     const mayAsk = policy.confirm && !options.opening && !options.approved && !policy.dryRun;
-    const needsVetting =
-      (network.active && /^(navigate|back)$/.test(command)) ||
-      (this.session.redactor.secretNames.length > 0 && /^(press|drag|select)$/.test(command));
-    if (!isDry && !mayAsk && !needsVetting) return { action };
+    const mayBeRefused =
+      (network.active && traits.effect === 'navigate') ||
+      (this.session.redactor.secretNames.length > 0 && traits.movesText);
+    if (!isDry && !mayAsk && !mayBeRefused) return { action };
 
-    const inspection = await this.#vetted(action, options);
+    // Refusals come first, so that nobody is asked to allow what would be refused anyway.
+    const inspection = await this.#inspectAndCheck(action, options);
     if (isDry) return dryResult(inspection.proposed);
-    if (!mayAsk || !this.#approvals.isNeeded(inspection, options, outerRisk)) return { action, inspection };
-    return this.#ask(action, inspection, options, policy.confirmWhen === 'batch' && !outerRisk);
+    if (!mayAsk || !this.#needsApproval(inspection, options, outerRisk)) return { action, inspection };
+    return this.#seekApproval(action, inspection, options, policy.confirmWhen === 'batch' && !outerRisk);
   }
 
   /** Throws if the action's target is not found. */
@@ -73,31 +88,83 @@ export class Authorizer {
     }
   }
 
-  async #ask(
+  /** Refuses what can be told to be wrong from the action as it was written. */
+  #checkWritten(action: Action): void {
+    if (this.actions.custom(action)) return;
+    const { vault } = this.guards;
+    const { literalField } = this.actions.traitsOf(action);
+    const [name] = literalField ? vault.namedIn(String(action[literalField] ?? '')) : [];
+    if (name)
+      throw new TabwrightError('policy', `{{${name}}} is a secret, and can only be entered with the type command.`);
+    const selectors = [action.target, action.to].map((target) => Object(target).selector ?? '');
+    if (vault.names.length && selectors.some((selector) => PROBING_SELECTOR.test(selector)))
+      throw new TabwrightError(
+        'policy',
+        'A selector cannot test a value while secrets are in use; use an id or a name.',
+      );
+  }
+
+  /** Refuses what can be told to be wrong from the page. */
+  async #inspectAndCheck(action: Action, options: ExecuteOptions): Promise<Inspection> {
+    const inspection = await this.inspect(action, options);
+    if (this.actions.custom(action) || !isBuiltIn(action)) return inspection;
+    const { policy, vault, network } = this.guards;
+    const { proposed, subject, target } = inspection;
+    if (subject.address) {
+      checkAddress(new URL(subject.address));
+      network.checkOpening(subject.address);
+    }
+    if (isCommand(proposed.action, 'upload'))
+      await Promise.all(proposed.action.files.map((file) => uploadablePath(file, policy)));
+    if (action.command === 'type' && target)
+      vault.checkOrigin(vault.namedIn(action.text), await target.frame.call('documentOrigin'));
+    const isHarmlessKey = action.command === 'press' && HARMLESS_KEY.test(action.key);
+    if (subject.effects?.holdsSecret && this.actions.traitsOf(action).movesText && !isHarmlessKey)
+      throw new TabwrightError(
+        'policy',
+        'That field holds a secret, which cannot be copied or edited; use type to replace it.',
+      );
+    return inspection;
+  }
+
+  #needsApproval({ proposed, identity }: Inspection, { batch }: ExecuteOptions, outerRisk: Risk | undefined): boolean {
+    const { confirmWhen = 'always' } = this.guards.policy;
+    const { action, risk } = proposed;
+    // Each of a script's actions is asked about in its turn.
+    if (confirmWhen === 'always') return action.command !== 'script';
+    if (confirmWhen === 'risky' || outerRisk) return risk !== 'none' && risk !== outerRisk;
+
+    const allowed = (batch && this.#allowed.get(batch)) ?? [];
+    const index = allowed.findIndex((each) => isDeepStrictEqual(each.proposed.action, action));
+    const [shown] = index < 0 ? [] : allowed.splice(index, 1);
+    // What has turned out risky in a way that was not shown is not covered.
+    return !shown || (risk !== 'none' && shown.identity !== identity);
+  }
+
+  async #seekApproval(
     action: Action,
     shown: Inspection,
     options: ExecuteOptions,
     forBatch: boolean,
   ): Promise<Authorization | ActionResult> {
     const { proposed } = shown;
-    const later = forBatch ? await this.#foresee(action, options) : [];
-    const verdict = await this.#approvals.ask(proposed, later, this.session.redactor.clean(shown.subject.url), options);
+    const terms = await approvalTerms(shown);
+    const verdict = await this.#ask(shown, forBatch ? await this.#foresee(action, options) : [], options);
     const { risk, element } = proposed;
     const about = element && { element };
     if (verdict === 'deny') return { ...denied(describe(proposed)), ...about };
-    if (verdict === 'defer') {
-      const pending = { kind: 'approval', action, risk, ...about } as const;
+    if (verdict === 'defer')
       return {
         ...failed({ kind: 'paused', message: `Waiting for approval of ${describe(proposed)}.` }),
         ...about,
-        pending,
+        pending: { kind: 'approval', action, risk, ...about },
       };
-    }
 
     const now = await this.inspect(action, options).catch((error) => {
       if (!isKind(error, 'not_found', 'ambiguous')) throw error;
     });
-    if (!now || !isUnchanged(shown, now))
+    const isSameTarget = now?.identity === shown.identity && now.target?.frame === shown.target?.frame;
+    if (!isSameTarget || changedTerm(terms, await approvalTerms(now)))
       throw new TabwrightError(
         'stale',
         `The page changed while ${describe(proposed)} waited for approval, so nothing was done. Look again.`,
@@ -105,8 +172,32 @@ export class Authorizer {
     if (verdict === 'allow' || isDeepStrictEqual(verdict, proposed.action)) return { action, inspection: now };
 
     const edited = keepAsText(this.actions.parse(verdict), options.variables);
-    if (this.#isBuiltIn(edited)) vetSecretUse(edited, this.guards.vault);
-    return { action: edited, inspection: await this.#vetted(edited, options) };
+    this.#checkWritten(edited);
+    return { action: edited, inspection: await this.#inspectAndCheck(edited, options) };
+  }
+
+  /** `later` are the actions of its batch that the answer is to cover too. */
+  async #ask({ proposed, subject }: Inspection, later: Foreseen[], options: ExecuteOptions): Promise<Verdict> {
+    const { policy } = this.guards;
+    const { signal, runId, batch, offTheClock = (waiting) => waiting } = options;
+    const all = [proposed, ...later.map((each) => each.proposed)];
+    // A copy, so that changing it changes nothing.
+    const request: ConfirmRequest = structuredClone({
+      ...proposed,
+      url: this.session.redactor.clean(subject.url),
+      ...(policy.confirmWhen === 'batch' && { batch: all, risk: gravest(all.map(({ risk }) => risk)) }),
+      ...(runId && { runId }),
+    });
+    let answer: ConfirmAnswer | undefined;
+    try {
+      answer = await offTheClock(abortable(Promise.resolve(policy.confirm?.(request, { signal })), signal));
+    } catch (cause) {
+      checkSignal(signal);
+      throw new TabwrightError('hook', `policy.confirm threw, so nothing was done: ${messageOf(cause)}`, { cause });
+    }
+    const verdict = verdictOf(answer);
+    if (batch && later.length) this.#allowed.set(batch, verdict === 'allow' ? later : []);
+    return verdict;
   }
 
   /** The actions that follow `action` in its batch, as far as the page can tell yet. */
@@ -119,27 +210,28 @@ export class Authorizer {
       }
     });
     const position = batch.findIndex((each) => isDeepStrictEqual(each, action));
-    const later = position < 0 ? [] : batch.slice(position + 1).filter((each) => !this.#isPassive(each));
+    const later =
+      position < 0 ? [] : batch.slice(position + 1).filter((each) => !isPassive(this.actions.traitsOf(each)));
     const unseen = (each: Action): Foreseen => {
       checkSignal(options.signal);
       return { proposed: this.session.redactor.hide({ action: fillAll(each, options.variables), risk: 'none' }) };
     };
     return Promise.all(later.map((each) => this.inspect(each, options).catch(() => unseen(each))));
   }
+}
 
-  async #vetted(action: Action, options: ExecuteOptions): Promise<Inspection> {
-    const inspection = await this.inspect(action, options);
-    if (this.#isBuiltIn(action)) await vet(action, inspection, this.guards);
-    return inspection;
-  }
+export function denied(what: string): ActionResult {
+  return failed({ kind: 'policy', message: `The user did not allow ${what}. Do not try it another way.` });
+}
 
-  #isBuiltIn({ command }: Action): boolean {
-    return !('run' in (this.actions.get(command) ?? {}));
-  }
-
-  #isPassive(action: Action): boolean {
-    return PASSIVE.has(action.command) && this.#isBuiltIn(action);
-  }
+function verdictOf(answer: ConfirmAnswer | undefined): Verdict {
+  if (typeof answer === 'boolean') return answer ? 'allow' : 'deny';
+  if (answer === 'allow' || answer === 'deny' || answer === 'defer') return answer;
+  if (typeof answer?.command === 'string') return answer;
+  throw new TabwrightError(
+    'hook',
+    `policy.confirm must answer 'allow', 'deny', 'defer' or an action, not ${JSON.stringify(answer)}. Nothing was done.`,
+  );
 }
 
 function describe({ action: { command, target: _, ...fields }, element }: ProposedAction): string {

@@ -1,36 +1,38 @@
+import pLimit from 'p-limit';
 import type { Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
 import { Session } from '../browser/session.ts';
-import type { Action, ActionResult, Risk, Variables } from '../core/action.ts';
+import { type Action, type ActionFacts, type ActionResult, failed, type Risk, type Variables } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
-import { ConfigError, failureOf, isKind, TabwrightError } from '../core/errors.ts';
+import { ConfigError, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, emit } from '../core/events.ts';
 import { checkOptions } from '../core/options.ts';
 import { fillAll, keepAsText } from '../core/placeholders.ts';
+import { clip } from '../core/text.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
+import type { BlockedRequest } from '../safety/interceptor.ts';
 import { NetworkGuard } from '../safety/network-guard.ts';
 import { Vault } from '../safety/secrets.ts';
-import { withRefusals } from './aftermath.ts';
 import { type Authorization, Authorizer } from './authorize.ts';
 import { handlerFor } from './commands/index.ts';
 import { runScript } from './commands/script.ts';
-import { typeWithSecrets } from './commands/type-secret.ts';
-import { InnerActions } from './inner-actions.ts';
-import { type Handler, Operation } from './operation.ts';
+import type { Inspection } from './inspect.ts';
+import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
-import { failed, performAction } from './perform-action.ts';
+import { performAction } from './perform-action.ts';
 
 /** Wraps every action. Call `next` to go on, with the same action or another; or return a result of your own. */
 export type Middleware = (
   action: Action,
   next: (action?: Action) => Promise<ActionResult>,
   options: ExecuteOptions,
-) => Promise<ActionResult>;
+) => Promise<ActionFacts & { ok: boolean; error?: Failure }>;
 
 /** What an action would be aimed at, and what it could do. */
 export type Preview = Omit<ProposedAction, 'action'>;
 
 const DEFAULT_TIMEOUT_MS = 30_000;
+const MOST_BLOCKED_SHOWN = 3;
 
 /** The one path that every action takes, whoever proposes it. */
 export class Executor {
@@ -46,7 +48,7 @@ export class Executor {
   readonly #authorizer: Authorizer;
   readonly #middleware: Middleware[] = [];
   readonly #closing = new AbortController();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   /** A request that is blocked between two actions is reported with the run of the first. */
   #latest: ExecuteOptions = {};
 
@@ -60,7 +62,7 @@ export class Executor {
     this.session.downloads.maxBytes = policy.maxDownloadBytes ?? this.session.downloads.maxBytes;
     this.vault = new Vault(secrets, this.session.redactor);
     this.#network = NetworkGuard.of(this.session);
-    this.#network.join(this, policy, ({ url, reason }) => this.#report({ type: 'blocked', url, reason }, this.#latest));
+    this.#network.join(this, policy, ({ url, reason }) => this.#emit({ type: 'blocked', url, reason }, this.#latest));
     this.#authorizer = new Authorizer(this.session, this.actions, {
       policy,
       vault: this.vault,
@@ -96,21 +98,30 @@ export class Executor {
     const onClose = (): void => stop.abort(closing.reason);
     closing.addEventListener('abort', onClose);
     const { signal } = stop;
-    const result = abortable(this.#queue, signal)
-      .catch(ignore)
-      .then(() => this.session.drive(() => this.#execute(action, { ...options, signal })));
-    this.#queue = Promise.allSettled([this.#queue, result]).then(ignore);
-    return result.finally(() => {
+    let result: Promise<ActionResult> | undefined;
+    const start = (): Promise<ActionResult> => {
+      result ??= this.session.drive(() => this.#execute(action, { ...options, signal }));
+      return result;
+    };
+    try {
+      // One that is aborted while it waits does not wait on: it starts out of turn, only to report that.
+      await abortable(this.#inTurn(start), signal).catch(ignore);
+      return await start();
+    } finally {
       stop.end();
       closing.removeEventListener('abort', onClose);
-    });
+    }
   }
 
   /** Finds an action's element and its risk, without acting. Throws if the action is invalid or its target is not found. */
   async preview(action: Action, { variables }: Pick<ExecuteOptions, 'variables'> = {}): Promise<Preview> {
-    const { action: _, ...preview } = (await this.#authorizer.inspect(this.actions.parse(action), { variables }))
-      .proposed;
+    const { action: _, ...preview } = (await this.inspect(action, variables)).proposed;
     return preview;
+  }
+
+  /** @internal */
+  inspect(action: Action, variables: Variables | undefined): Promise<Inspection> {
+    return this.#authorizer.inspect(this.actions.parse(action), { variables });
   }
 
   /** Stops any action in progress, and lifts this executor's network policy. */
@@ -143,31 +154,33 @@ export class Executor {
         begun = through(index + 1, next);
         return begun;
       };
-      return abortable(middleware(current, onward, options), options.signal).catch((error) => {
-        // Only an action that has begun knows whether its input was sent, and it stops at once.
-        if (begun && options.signal?.aborted) return begun;
-        throw error;
-      });
+      return abortable(Promise.resolve(middleware(current, onward, options)).then(withError), options.signal).catch(
+        (error) => {
+          // Only an action that has begun knows whether its input was sent, and it stops at once.
+          if (begun && options.signal?.aborted) return begun;
+          throw error;
+        },
+      );
     };
     const outcome = await through(0, input).catch((error) => {
       if (isKind(error, 'config')) throw error;
       return failed(failureOf(error, 'hook'));
     });
     const result = this.session.redactor.hide({
-      ...withRefusals(outcome, earlier, this.#network.takeRefusals()),
+      ...withBlocked(outcome, earlier, this.#network.takeRefusals()),
       durationMs: Math.round(performance.now() - started),
     });
 
-    this.#report({ type: 'action', action: result.edited ?? this.session.redactor.hide(action), result }, options);
+    this.#emit({ type: 'action', action: result.edited ?? this.session.redactor.hide(action), result }, options);
     // A script's downloads were reported by the actions that caused them.
     for (const download of (!result.script && result.downloads) || [])
-      this.#report({ type: 'download', download }, options);
+      this.#emit({ type: 'download', download }, options);
     return result;
   }
 
   async #admit(action: Action, options: ExecuteOptions, outerRisk: Risk | undefined): Promise<ActionResult> {
     await abortable(this.#network.enforce(), options.signal);
-    const authorization = await this.#authorizer.clear(action, options, outerRisk);
+    const authorization = await this.#authorizer.authorize(action, options, outerRisk);
     if ('ok' in authorization) return authorization;
     const result = await this.#perform(authorization, options);
     if (authorization.action === action) return result;
@@ -181,10 +194,11 @@ export class Executor {
     // Leave for an action is not leave for all that it goes on to do.
     const executeInner = (inner: Action, innerOptions: ExecuteOptions): Promise<ActionResult> =>
       this.#execute(inner, { ...innerOptions, approved: false, opening: false }, inspection?.proposed.risk ?? 'none');
-    if (action.command === 'script') {
+    const handler = handlerFor(actions, action);
+    if (!handler) {
       // Its code is never filled in, and it keeps its own time. Each action that it calls comes back here.
-      const stage = { session, actions, limits: this.#options.scriptLimits, execute: executeInner };
-      return runScript(String(action.code), stage, options);
+      const context = { session, actions, limits: this.#options.scriptLimits, execute: executeInner };
+      return runScript(String(action.code), context, options);
     }
 
     const tab = await abortable(session.tab(), options.signal);
@@ -196,14 +210,19 @@ export class Executor {
     const { signal } = deadline;
     const offTheClock = <T>(waiting: Promise<T>): Promise<T> =>
       deadline.excluding(options.offTheClock?.(waiting) ?? waiting);
-    const inner = new InnerActions((each) =>
-      executeInner(keepAsText(each, variables), { ...options, signal, offTheClock }),
-    );
-    const means = { signal, offTheClock, options: this.#options, execute: inner.execute, cleared: inspection?.found };
+    const operation = new Operation(session, tab, {
+      written: action,
+      traits: actions.traitsOf(action),
+      variables,
+      vault: this.vault,
+      signal,
+      offTheClock,
+      options: this.#options,
+      execute: (inner) => executeInner(keepAsText(inner, variables), { ...options, signal, offTheClock }),
+      cleared: inspection?.found,
+    });
     try {
-      return inner.conclude(
-        await performAction(this.#handlerFor(action, variables), args, new Operation(session, tab, means)),
-      );
+      return await performAction(handler, args, operation);
     } finally {
       deadline.end();
     }
@@ -214,13 +233,28 @@ export class Executor {
     return opening && !this.actions.get('navigate') ? this.actions.with('navigate') : this.actions;
   }
 
-  #handlerFor({ command, text }: Action, variables: Variables | undefined): Handler<Record<string, unknown>> {
-    const handler = handlerFor(this.actions, command);
-    const mayMeetSecret = command === 'type' && !handler.findsTarget && this.session.redactor.secretNames.length > 0;
-    return mayMeetSecret ? (typeWithSecrets(String(text), variables, this.vault) as typeof handler) : handler;
-  }
-
-  #report(event: AgentEvent, { runId, events }: ExecuteOptions): void {
+  #emit(event: AgentEvent, { runId, events }: ExecuteOptions): void {
     for (const each of new Set([this.#options.events, events])) emit(each, { ...event, ...(runId && { runId }) });
   }
+}
+
+/** A middleware's own failure need not say of what kind it is. */
+function withError({ ok, error, ...facts }: Awaited<ReturnType<Middleware>>): ActionResult {
+  return ok ? { ok, ...facts } : { ok, ...facts, error: error ?? { kind: 'unknown', message: facts.message } };
+}
+
+/** Tells of the requests that the policy has stopped. An action that would have opened a forbidden page has failed. */
+function withBlocked(result: ActionResult, earlier: BlockedRequest[], caused: BlockedRequest[]): ActionResult {
+  const opening = caused.find(({ opens }) => opens);
+  const reasons = new Set([...earlier, ...caused].map(({ reason }) => reason));
+  const untold = [...reasons].filter((reason) => reason !== opening?.reason && !result.message.includes(reason));
+  const message = [
+    result.message,
+    opening && !result.message.includes(opening.reason) && `${clip(opening.url, 200)} was blocked: ${opening.reason}.`,
+    untold.length > 0 && `Requests were blocked: ${untold.slice(0, MOST_BLOCKED_SHOWN).join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const kind = result.error?.kind ?? (opening && 'policy');
+  return kind ? { ...result, message, ok: false, error: { kind, message } } : { ...result, message };
 }

@@ -1,8 +1,10 @@
 // Input at a person's pace. A click stays one press and release, so that the page cannot move between the two.
 
+import { z } from 'zod';
 import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
 import { ignore, pause, timeLeft } from '../core/deadline.ts';
+import { aSeed } from '../core/random.ts';
 import { HumanMotion, type Speed } from './human-motion.ts';
 import { type Button, Input } from './input.ts';
 
@@ -14,6 +16,25 @@ export interface HumanInputOptions {
   /** The same seed gives the same paths, delays and typos. */
   seed?: number | string;
 }
+
+/** How the mouse and keyboard move: at once (the default), or like a person's, for sites that you may automate. */
+export type InputOptions = 'direct' | 'human' | HumanInputOptions;
+
+const aShare = z.custom(
+  (value) => typeof value === 'boolean' || (typeof value === 'number' && value >= 0 && value <= 1),
+  'expected a boolean, or a share from 0 to 1',
+);
+
+export const inputOptions: z.ZodType = z.preprocess(
+  (given) => (given === 'direct' || given === 'human' ? {} : given),
+  z.strictObject(
+    { speed: z.enum(['slow', 'normal', 'fast']).optional(), typos: aShare.optional(), seed: aSeed.optional() },
+    {
+      error: ({ code }) =>
+        code === 'invalid_type' ? 'expected "direct", "human" or { speed, typos, seed }' : undefined,
+    },
+  ),
+);
 
 /** The field that is being typed into, for a typist who may have to start again. */
 interface TypedField {
@@ -31,7 +52,7 @@ const PACED_SHARE = 0.5;
 /** When that is used up, more keys than this are entered in one piece. */
 const MOST_HURRIED_KEYS = 40;
 
-/** A hand outlasts an action, so that the pointer goes on from where it was. */
+/** The motion outlasts an action, so that the pointer goes on from where it was. */
 const motions = new WeakMap<Tab, { style: string; motion: HumanMotion }>();
 
 function motionFor(tab: Tab, { speed, seed }: HumanInputOptions): HumanMotion {
@@ -40,6 +61,11 @@ function motionFor(tab: Tab, { speed, seed }: HumanInputOptions): HumanMotion {
   if (held?.style !== style) held = { style, motion: new HumanMotion(speed, seed) };
   motions.set(tab, held);
   return held.motion;
+}
+
+export function createInput(tab: Tab, signal: AbortSignal, options: InputOptions = 'direct'): Input {
+  if (options === 'direct') return new Input(tab, signal);
+  return new HumanInput(tab, signal, options === 'human' ? {} : options);
 }
 
 export class HumanInput extends Input {

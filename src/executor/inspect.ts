@@ -1,12 +1,15 @@
 // Finds out what an action would do, without doing any of it.
+import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
+import { isCommand } from '../actions/commands.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
-import type { Effects } from '../browser/in-page/effects.ts';
+import type { Effects, FormState } from '../browser/in-page/effects.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Action, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
-import { rowKey, toPageElement } from '../perception/element-identity.ts';
+import { squash } from '../core/text.ts';
+import { rowKey, signatureOf, toPageElement } from '../perception/element-identity.ts';
 import { dialogOf } from '../perception/header.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import { gravest, judge, type RiskSubject } from '../safety/risk.ts';
@@ -22,22 +25,29 @@ export interface Inspection {
   found: Map<string, Located>;
   /** What the page said of its target. */
   subject: RiskSubject;
-  /** The document that its target is in. */
-  frame?: FrameContext;
+  tab: Tab;
+  /** Its target, or for a key with none, what has the focus. */
+  target?: Located;
   /** Equal for as long as the action would do the same thing to the same element. */
   identity: string;
 }
 
+export type ApprovalTerms = Record<string, unknown>;
+
+/** It cannot hold once the page has been loaded again. */
+export const TOKENS_TERM = 'a token of the form';
+
+/** Hidden fields that a site gives a new value on each load. */
+const RENEWED = /csrf|xsrf|token|nonce|viewstate|eventvalidation|captcha|timestamp/i;
+const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
 /** Throws if the action's target is not found. Its variables must have been filled in. */
 export async function inspect(session: Session, actions: ActionSpace, action: Action): Promise<Inspection> {
   const tab = await session.tab();
   const locator = new TargetResolver(session, tab);
-  const spec = actions.get(action.command);
-  const custom = spec && 'run' in spec ? spec : undefined;
-  const { findsTarget, suits } =
-    action.command === 'script' ? { findsTarget: true, suits: undefined } : handlerFor(actions, action.command);
+  const custom = actions.custom(action);
+  const suits = handlerFor(actions, action)?.suits;
 
   const found = new Map<string, Located>();
   const find = async (target: Target): Promise<Located> => {
@@ -45,14 +55,14 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     found.set(targetKey(target), located);
     return located;
   };
-  const aimed = findsTarget
+  const aimed = actions.traitsOf(action).awaitsTarget
     ? undefined
     : action.target
       ? await find(action.target)
       : action.command === 'press'
         ? await focusOf(tab)
         : undefined;
-  const to = !custom && action.command === 'drag' ? await find(action.to as Target) : undefined;
+  const to = !custom && isCommand(action, 'drag') ? await find(action.to) : undefined;
   const [element, effects] = aimed
     ? await Promise.all([freshElement(locator, aimed), aimed.frame.call('effectsOf', aimed.key)])
     : [];
@@ -82,17 +92,29 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     essenceOf(element, effects),
     essenceOf(to?.element),
   ]);
-  return { proposed, found, subject, frame: aimed?.frame, identity };
+  return { proposed, found, subject, tab, target: aimed, identity };
 }
 
-/** Whether two inspections of one action found the same page, element and form. */
-export function isUnchanged(before: Inspection, now: Inspection): boolean {
-  return (
-    before.identity === now.identity &&
-    before.frame === now.frame &&
-    before.subject.url === now.subject.url &&
-    before.subject.effects?.contents === now.subject.effects?.contents
-  );
+/** What a person who approves an action takes to be settled. Each term is named as a message would name it. */
+export async function approvalTerms({ tab, target, proposed, subject }: Inspection): Promise<ApprovalTerms> {
+  const address = { 'the address': subject.url };
+  if (tab.dialog) return { ...address, 'the dialog': tab.dialog.message() };
+  if (subject.address) return address;
+  const form = await (target?.frame ?? (await tab.mainFrame())).call('readForm', target?.key);
+  const isToken = ({ name, type }: FormState['fields'][number]): boolean => type === 'hidden' && RENEWED.test(name);
+  return {
+    ...address,
+    'its target': target && proposed.action.target ? signatureOf(target.element) : '',
+    'where the form is sent': form.destination,
+    'a field of the form': form.fields.filter((field) => !isToken(field)),
+    [TOKENS_TERM]: form.fields.filter(isToken),
+    'the text of the form': squash(form.text).replace(CLOCK, ''),
+  };
+}
+
+/** The first of the `approved` terms that no longer holds. */
+export function changedTerm(approved: ApprovalTerms, now: ApprovalTerms): string | undefined {
+  return Object.keys(approved).find((term) => !isDeepStrictEqual(approved[term], now[term]));
 }
 
 /** Times and counts in a row may tick; what it is about, and its sums of money, may not. */

@@ -1,22 +1,23 @@
+import type { CommandTraits } from '../actions/commands.ts';
 import type { Transfer } from '../browser/downloads.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import { saveShownPdf } from '../browser/pdf.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Action, ActionResult, Target } from '../core/action.ts';
+import type { Action, ActionDetails, ActionFacts, ActionResult, Target, Variables } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
-import { quote } from '../core/text.ts';
 import { nameElement, signatureOf } from '../perception/element-identity.ts';
 import { capturePixels } from '../perception/screenshot.ts';
+import type { Vault } from '../safety/secrets.ts';
+import { createInput } from './human-input.ts';
 import type { Input } from './input.ts';
-import { createInput } from './input-style.ts';
 import { type Located, type Suits, TargetResolver } from './locate.ts';
 import type { ExecutorOptions } from './options.ts';
 import { Settler } from './settler.ts';
 
 /** What a command reports. The executor adds what else happened meanwhile. */
-export type CommandOutcome = Pick<ActionResult, 'message' | 'data' | 'to' | 'pending'> & {
+export type CommandOutcome = Pick<ActionFacts, 'message' | 'data' | 'to' | 'pending'> & {
   /** Given by a command that knows; otherwise the page is compared with how it was. */
   changed?: boolean;
 };
@@ -25,15 +26,16 @@ export type CommandOutcome = Pick<ActionResult, 'message' | 'data' | 'to' | 'pen
 export interface Handler<Args> {
   /** Picks out the controls that it can operate. */
   suits?: Suits;
-  /** Its target may not exist yet, so it finds that itself. */
-  findsTarget?: boolean;
-  /** It can run while a dialog is open. */
-  despiteDialog?: boolean;
   run(args: Args, operation: Operation): Promise<CommandOutcome>;
 }
 
 /** What the executor lends to one action. */
 export interface OperationContext {
+  /** The action as it was written, with its placeholders. */
+  written: Action;
+  traits: CommandTraits;
+  variables: Variables | undefined;
+  vault: Vault;
   signal: AbortSignal;
   options: ExecutorOptions;
   /** Performs another action on the same path. */
@@ -58,10 +60,8 @@ export function targetKey(target: Target): string {
 /** One action in progress: the means to act, and a record of what the page was like before. */
 export class Operation {
   readonly signal: AbortSignal;
-  readonly options: ExecutorOptions;
-  readonly execute: OperationContext['execute'];
-  readonly offTheClock: OperationContext['offTheClock'];
-  readonly #cleared: OperationContext['cleared'];
+  /** What the command has to add to its result, whether it then succeeds or fails. */
+  readonly details: ActionDetails = {};
   readonly input: Input;
   readonly locator: TargetResolver;
   /** What the action's `target` resolved to. */
@@ -72,21 +72,17 @@ export class Operation {
   readonly #tabsBefore: Tab[];
   readonly urlBefore: string;
   readonly #transfersBefore: number;
-  #pictureBefore: string | undefined;
+  #fingerprintBefore: string | undefined;
   #pixels = false;
   #formsWatched: FrameContext | undefined;
 
   constructor(
     readonly session: Session,
     readonly tab: Tab,
-    { signal, options, execute, offTheClock, cleared }: OperationContext,
+    readonly context: OperationContext,
   ) {
-    this.signal = signal;
-    this.options = options;
-    this.execute = execute;
-    this.offTheClock = offTheClock;
-    this.#cleared = cleared;
-    this.input = createInput(tab, signal, options.input);
+    this.signal = context.signal;
+    this.input = createInput(tab, context.signal, context.options.input);
     this.locator = new TargetResolver(session, tab);
     this.#tabsBefore = session.tabs;
     this.urlBefore = tab.page.url();
@@ -100,7 +96,7 @@ export class Operation {
 
   async locate(target: Target, suits?: Suits): Promise<Located> {
     const located = await this.locator.locate(target, suits);
-    const { frame, element } = this.#cleared?.get(targetKey(target)) ?? located;
+    const { frame, element } = this.context.cleared?.get(targetKey(target)) ?? located;
     if (frame === located.frame && signatureOf(element) === signatureOf(located.element)) return located;
     throw new TabwrightError('stale', `${nameElement(element)} changed before it was reached; nothing was done.`);
   }
@@ -120,12 +116,12 @@ export class Operation {
     this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
     const receiver = frame ?? (await this.tab.mainFrame());
     if (compare) this.#formsWatched = receiver;
-    const [picture] = await Promise.all([
-      compare ? this.#picture() : undefined,
+    const [fingerprint] = await Promise.all([
+      compare ? this.#fingerprint() : undefined,
       compare && receiver.call('watchForms'),
       this.settler.arm(receiver),
     ]);
-    this.#pictureBefore ??= picture;
+    this.#fingerprintBefore ??= fingerprint;
     return this.settler;
   }
 
@@ -172,25 +168,24 @@ export class Operation {
 
   /** Whether the page differs from when `begin` remembered it. */
   async differs(): Promise<boolean> {
-    if (this.#pictureBefore === undefined) return false;
+    if (this.#fingerprintBefore === undefined) return false;
     try {
-      return (await this.#picture()) !== this.#pictureBefore;
+      return (await this.#fingerprint()) !== this.#fingerprintBefore;
     } catch (error) {
       if (isKind(error, 'stale', 'dialog')) return true;
       throw error;
     }
   }
 
-  /** Says why the browser would not send a form, if that is what happened. */
-  async rejection(): Promise<string | undefined> {
+  /** The field for whose sake the browser would not send a form, if that is what happened. */
+  async invalidField(): Promise<ActionDetails['invalidField']> {
     const field = await this.#formsWatched?.call('takeRejection').catch(ignore);
     if (!field || this.settler?.activity.submitted) return undefined;
     const { clean } = this.session.redactor;
-    const problem = field.problem && `: ${quote(clean(field.problem), 160)}`;
-    return `The form was not sent, because the field ${quote(clean(field.name), 160)} is invalid${problem}.`;
+    return { name: clean(field.name), ...(field.problem && { problem: clean(field.problem) }) };
   }
 
-  async #picture(): Promise<string> {
+  async #fingerprint(): Promise<string> {
     const main = await this.tab.mainFrame();
     const frames = this.tab.frames.live.filter((frame) => frame !== main);
     const parts = await Promise.all([

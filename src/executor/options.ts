@@ -6,7 +6,7 @@ import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
 import { type Secrets, secretsSchema } from '../safety/secrets.ts';
 import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
-import { type InputOptions, inputOptions } from './input-style.ts';
+import { type InputOptions, inputOptions } from './human-input.ts';
 
 export interface ExecutorOptions {
   actions?: ActionSpace;

@@ -1,19 +1,25 @@
 // Runs one command and tells the truth about it, however it ends.
-import type { ActionResult, Target } from '../core/action.ts';
+import { describeTransfer } from '../browser/downloads.ts';
+import { type ActionDetails, type ActionFacts, type ActionResult, failed, type Target } from '../core/action.ts';
 import { abortable, ignore, within } from '../core/deadline.ts';
-import { causeOf, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
+import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
+import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
-import { aftermathOf } from './aftermath.ts';
 import type { CommandOutcome, Handler, Operation } from './operation.ts';
 
-type Args = Record<string, unknown>;
+type Args = { target?: Target };
+
+/** What else happened while a command ran: as data, and as sentences to follow its own. */
+interface SideEffects extends Pick<ActionFacts, 'navigated' | 'submitted' | 'downloads' | 'element'> {
+  details: ActionDetails;
+  notes: string[];
+}
 
 /** A page that redraws all the time may replace an element between finding it and reaching it. */
 const LOCATE_ATTEMPTS = 4;
-
-export function failed(error: Failure): ActionResult {
-  return { ok: false, message: error.message, pageChanged: false, error };
-}
+const LONGEST_URL = 200;
+/** Failures that leave it open whether input that was sent took effect. */
+const INCONCLUSIVE: ErrorKind[] = ['timeout', 'aborted', 'limit', 'browser', 'stale', 'unknown'];
 
 export async function performAction(handler: Handler<Args>, args: Args, operation: Operation): Promise<ActionResult> {
   try {
@@ -27,9 +33,10 @@ export async function performAction(handler: Handler<Args>, args: Args, operatio
 }
 
 async function run(handler: Handler<Args>, args: Args, operation: Operation): Promise<CommandOutcome> {
+  const { worksInDialog, awaitsTarget } = operation.context.traits;
   const dialog = dialogOf(operation.session, operation.tab);
-  if (dialog && !handler.despiteDialog) throw new TabwrightError('dialog', describeDialog(dialog));
-  const target = handler.findsTarget ? undefined : (args.target as Target | undefined);
+  if (dialog && !worksInDialog) throw new TabwrightError('dialog', describeDialog(dialog));
+  const target = awaitsTarget ? undefined : args.target;
   for (let attempt = 1; ; attempt++) {
     if (target) operation.located = await operation.locate(target, handler.suits);
     try {
@@ -42,62 +49,96 @@ async function run(handler: Handler<Args>, args: Args, operation: Operation): Pr
   }
 }
 
-function elementOf({ located }: Operation): Pick<ActionResult, 'element'> {
-  // Through JSON, so that no field is present but undefined.
-  return located ? { element: JSON.parse(JSON.stringify(located.element)) } : {};
-}
-
 async function resultOf(operation: Operation, { changed, ...outcome }: CommandOutcome): Promise<ActionResult> {
-  const { notes, ...effects } = await aftermathOf(operation, outcome.message);
-  const [pageChanged, rejection] = await Promise.all([
+  const { notes, details, ...effects } = await sideEffectsOf(operation);
+  const [pageChanged, invalidField] = await Promise.all([
     effects.navigated === true ||
       operation.transfers.length > 0 ||
       changed === true ||
       abortable(operation.differs(), operation.signal),
-    !effects.navigated && abortable(operation.rejection(), operation.signal),
+    !effects.navigated && abortable(operation.invalidField(), operation.signal),
   ]);
-  if (rejection) notes.push(rejection);
-  const quiet = !pageChanged && changed === undefined && operation.settler && !notes.length;
-  const message = [
-    outcome.message,
-    ...notes,
-    ...(quiet ? [`Nothing visible changed${effects.submitted ? ', but a request was sent' : ''}.`] : []),
-  ].join(' ');
-  const { loadError } = operation.settler?.activity ?? {};
-  const error: Failure | undefined = outcome.pending
-    ? { kind: 'paused', message }
-    : loadError
-      ? { kind: 'navigation', message }
-      : undefined;
-  return { ok: !error, ...outcome, message, pageChanged, ...effects, ...elementOf(operation), ...(error && { error }) };
+  if (invalidField) {
+    details.invalidField = invalidField;
+    const problem = invalidField.problem ? `: ${quote(invalidField.problem, 160)}` : '';
+    notes.push(`The form was not sent, because the field ${quote(invalidField.name, 160)} is invalid${problem}.`);
+  }
+  if (!pageChanged && changed === undefined && operation.settler && !notes.length)
+    notes.push(`Nothing visible changed${effects.submitted ? ', but a request was sent' : ''}.`);
+
+  const message = [outcome.message, ...notes].join(' ');
+  const facts = { ...outcome, message, pageChanged, ...effects, ...withDetails(details) };
+  const kind = outcome.pending ? 'paused' : operation.settler?.activity.loadError ? 'navigation' : undefined;
+  return kind ? { ok: false, ...facts, error: { kind, message } } : { ok: true, ...facts };
 }
 
 async function failureResult(operation: Operation, cause: unknown): Promise<ActionResult> {
   const { tab, input, session } = operation;
-  const gone = tab.closed ? 'browser' : 'unknown';
-  const { kind, message: reason } =
+  const { kind, message: reason }: Failure =
     cause instanceof TabwrightError
       ? failureOf(cause)
-      : ({ kind: gone, message: session.redactor.clean(causeOf(cause)) } as Failure);
+      : { kind: tab.closed ? 'browser' : 'unknown', message: session.redactor.clean(causeOf(cause)) };
   // Until a load is stopped, the tab answers nothing.
-  if (kind === 'timeout' && operation.settler?.activity.idle === false)
-    await within(
-      1_000,
-      tab
-        .cdp()
-        .then((cdp) => cdp.send('Page.stopLoading'))
-        .catch(ignore),
-    );
-  const { notes, ...effects } = await aftermathOf(operation, reason);
-  const uncertain = input.landed && /^(timeout|aborted|limit|browser|stale|unknown)$/.test(kind);
+  if (kind === 'timeout' && operation.settler?.activity.idle === false) {
+    const stopping = tab.cdp().then((cdp) => cdp.send('Page.stopLoading'));
+    await within(1_000, stopping.catch(ignore));
+  }
+  const { notes, details, ...effects } = await sideEffectsOf(operation);
+  const uncertain = input.landed && INCONCLUSIVE.includes(kind);
   const caution = uncertain ? ['The input was sent and may have taken effect; look before repeating it.'] : [];
   const message = [reason, ...(kind === 'navigation' ? [] : notes), ...caution].join(' ');
-  const pageChanged = effects.navigated === true || (input.landed && !uncertain);
   return {
     ...failed({ kind, message }),
-    pageChanged,
+    pageChanged: effects.navigated === true || (input.landed && !uncertain),
     ...(uncertain && { submitted: 'unknown' }),
     ...effects,
-    ...elementOf(operation),
+    ...withDetails(details),
   };
+}
+
+async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
+  const { session, tab, settler, newTabs, transfers, navigated, located } = operation;
+  const { clean } = session.redactor;
+  const activity = settler?.activity;
+  const active = await session.tab().catch(ignore);
+  const dialog = activity && active && dialogOf(session, active);
+  const details = { ...operation.details };
+  const notes: string[] = [];
+
+  if (activity?.loadError) {
+    details.networkError ??= activity.loadError;
+    notes.push(`The page could not be loaded (${activity.loadError}).`);
+  } else if (activity && navigated && !tab.closed && (activity.status || tab.page.url() !== operation.urlBefore)) {
+    details.url = clean(tab.page.url());
+    if (!details.requestedUrl?.includes(details.url)) notes.push(`Now at ${clip(details.url, LONGEST_URL)}.`);
+  }
+  if ((activity?.status ?? 0) >= 400) notes.push(`The server answered ${activity?.status}.`);
+  for (const opened of newTabs) {
+    const title = quote(clean((await opened.title()) || opened.page.url()));
+    notes.push(`Tab ${opened.id} ${title} opened${opened === active ? ' and is now active' : ''}.`);
+  }
+  if (newTabs.length) details.openedTabs = newTabs.map(({ id }) => id);
+  if (active && active !== tab) details.activeTab = active.id;
+  if (activity && tab.closed) notes.push(`The tab closed${active ? `; ${active.id} is now active` : ''}.`);
+  notes.push(...transfers.map((transfer) => clean(describeTransfer(transfer))));
+  if (activity?.openedFileChooser) notes.push('It opens a file chooser; use the upload command on it.');
+  if (activity?.overdue) notes.push('A request is still waiting for its answer.');
+  if (dialog) notes.push(describeDialog(dialog));
+
+  const downloads = transfers.flatMap(({ saved }) => saved ?? []);
+  return {
+    notes,
+    details,
+    ...((navigated || dialog || active !== tab) && { navigated: true }),
+    // What a tab sent as it closed may never have been reported.
+    ...(tab.closed && operation.input.landed && { submitted: 'unknown' }),
+    ...(activity?.submitted && { submitted: 'yes' }),
+    ...(downloads.length > 0 && { downloads }),
+    // Through JSON, so that no field is present but undefined.
+    ...(located && { element: JSON.parse(JSON.stringify(located.element)) }),
+  };
+}
+
+function withDetails(details: ActionDetails): Pick<ActionFacts, 'details'> {
+  return Object.keys(details).length ? { details } : {};
 }

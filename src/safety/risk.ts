@@ -1,5 +1,6 @@
 // Judges an action by its element's wording and markup. A page can lie about both.
 
+import { hasEffect } from '../actions/commands.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
 import type { Action, Risk } from '../core/action.ts';
 import { fold } from '../core/text.ts';
@@ -54,8 +55,6 @@ const SUBMITS = anyOf(
   '提交|发送|保存|送信|제출|저장',
 );
 
-/** Commands that may press their target. `type` and `select` do, when it is not the field that they expect. */
-const PRESSING = new Set(['click', 'type', 'select', 'check', 'press', 'drag', 'upload']);
 const ACTIVATING_KEY = /(?:^|\+)(?:(?:numpad)?enter|return|space| )$|[\r\n]/i;
 const ENTER = /(?:enter|return|[\r\n])$/i;
 
@@ -71,7 +70,8 @@ export function judge(action: Action, subject: RiskSubject): Judgement {
   if (command === 'dialog')
     return { risk: action.accept ? gravest([riskOfWording(subject.wording), 'submit']) : 'none' };
   if (subject.address) return { risk: riskOfGoing(subject.address, subject), destination: subject.address };
-  if (!PRESSING.has(command) || !subject.effects) return { risk: 'none' };
+  // A command that fills may press its target too, when that is not the field that it expects.
+  if (!hasEffect(action, 'press', 'fill') || !subject.effects) return { risk: 'none' };
 
   const { takesText, frame, submits, form, href } = subject.effects;
   const key = command === 'press' ? String(action.key) : '';

@@ -27,13 +27,10 @@ export interface Effects {
   wording: string;
   href?: string;
   form?: FormEffects;
-  /** The values and sums of money in its form. */
-  contents: string;
 }
 
 const PRESSABLE = 'a[href],area[href],button,input,label,summary,[role=button],[role=link],[role=menuitem]';
 const SUBMITTER = 'button:not([type=button i],[type=reset i]),input[type=submit i],input[type=image i]';
-const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
 export function effectsOf(key: number): Effects {
   const element = elementOf(key);
@@ -53,7 +50,6 @@ export function effectsOf(key: number): Effects {
     wording: control ? wordingOf(control) : '',
     href: chain.find((at): at is HTMLAnchorElement => at.matches('a[href],area[href]'))?.href?.toString(),
     form: form && describeForm(form, submitter),
-    contents: form ? contentsOf(form) : '',
   };
 }
 
@@ -89,7 +85,46 @@ function describeForm(form: HTMLFormElement, submitter: HTMLElement | undefined)
   };
 }
 
-function contentsOf(form: HTMLFormElement): string {
-  const values = fieldsOf(form).map(({ name, value, checked }) => [name, value, checked]);
-  return JSON.stringify([values, own(form, 'innerText').match(MONEY)]);
+/** What a person who approves an action on an element takes to be settled. */
+export interface FormState {
+  /** Where it is sent, and how. */
+  destination: string;
+  text: string;
+  fields: Array<{ name: string; type: string; value: string }>;
+}
+
+const FORMS = 'form,[role=form],dialog,[role=dialog],[role=alertdialog]';
+
+export function readForm(key?: number): FormState {
+  const element = key === undefined ? (focused() ?? document.body) : elementOf(key);
+  const form = (element as HTMLInputElement).form ?? closest(element, FORMS);
+  const around = form ?? closest(element, 'tr,li,section,article,main') ?? document.body;
+  // A field named "action" or "elements" shadows the form's own property.
+  const attribute = (name: string): string =>
+    element.getAttribute(`form${name}`) ?? (form && Element.prototype.getAttribute.call(form, name)) ?? '';
+  const fields = fieldsIn(document).filter((field) => !form || field.form === form || closest(field, FORMS) === form);
+  return {
+    destination: `${attribute('method')} ${attribute('action')} ${element.getAttribute('href') ?? ''}`,
+    text: (around as HTMLElement).innerText ?? '',
+    fields: fields.map((field) => ({ name: field.name, type: field.type, value: contentOf(field) })),
+  };
+}
+
+function closest(element: Element, selector: string): Element | undefined {
+  const root = element.getRootNode();
+  return element.closest(selector) ?? (root instanceof ShadowRoot ? closest(root.host, selector) : undefined);
+}
+
+function fieldsIn(root: ParentNode): HTMLInputElement[] {
+  return [...root.querySelectorAll('*')].flatMap((element) => {
+    if (element.shadowRoot) return fieldsIn(element.shadowRoot);
+    return /^(input|select|textarea)$/.test(element.localName) ? [element as HTMLInputElement] : [];
+  });
+}
+
+function contentOf(field: HTMLInputElement | HTMLSelectElement): string {
+  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(({ value }) => value).join('\n');
+  if (field.type === 'password') return field.value && 'filled';
+  if (field.type === 'file') return [...(field.files ?? [])].map(({ name, size }) => `${name} ${size}`).join('\n');
+  return /^(checkbox|radio)$/.test(field.type) && !field.checked ? '' : field.value;
 }

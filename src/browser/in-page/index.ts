@@ -2,7 +2,7 @@
 
 export { capture, fingerprint } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
-export { effectsOf, focusedKey } from './effects.ts';
+export { effectsOf, focusedKey, readForm } from './effects.ts';
 export {
   chooseOptions,
   fieldOf,

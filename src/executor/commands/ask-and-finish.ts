@@ -4,8 +4,7 @@ import { abortable } from '../../core/deadline.ts';
 import type { Handler } from '../operation.ts';
 
 export const askUser: Handler<ArgsOf<'ask_user'>> = {
-  despiteDialog: true,
-  async run({ question }, { options, signal, offTheClock }) {
+  async run({ question }, { context: { options, signal, offTheClock } }) {
     const answer = await offTheClock(abortable(Promise.resolve(options.askUser?.(question, { signal })), signal));
     if (answer === undefined)
       return { message: `Waiting for an answer to: ${question}`, pending: { kind: 'question', question } };
@@ -14,7 +13,6 @@ export const askUser: Handler<ArgsOf<'ask_user'>> = {
 };
 
 export const finish: Handler<ArgsOf<'finish'>> = {
-  despiteDialog: true,
   run: async ({ status, message, output }) => ({
     message: message || `The task ${status}.`,
     ...(output !== undefined && { data: output }),

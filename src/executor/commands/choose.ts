@@ -21,6 +21,7 @@ export const select: Handler<ArgsOf<'select'>> = {
     await operation.begin({ compare: true });
     const chosen = [];
     for (const each of values) chosen.push(await chooseFromWidget(operation, each));
+    operation.details.chosen = chosen;
     return { message: `Selected ${chosen.map((name) => quote(name)).join(', ')} in ${nameElement(element)}.` };
   },
 };
@@ -56,10 +57,9 @@ async function chooseNative(operation: Operation, field: Field, values: string[]
   ) {
     throw new TabwrightError('validation', `${name} did not keep the choice; it shows ${quote(clean(now ?? ''))}.`);
   }
-  return {
-    message: `Selected ${choice.chosen.map((label) => quote(clean(label))).join(', ')} in ${name}.`,
-    changed: now !== before,
-  };
+  const chosen = choice.chosen.map(clean);
+  operation.details.chosen = chosen;
+  return { message: `Selected ${chosen.map((label) => quote(label)).join(', ')} in ${name}.`, changed: now !== before };
 }
 
 export const check: Handler<ArgsOf<'check'>> = {

@@ -1,6 +1,9 @@
 // The commands that run code from outside the library.
+
+import pLimit from 'p-limit';
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { ActionDefinition } from '../../actions/define.ts';
+import { type Action, type ActionResult, failed } from '../../core/action.ts';
 import { causeOf, messageOf, TabwrightError } from '../../core/errors.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import { clip } from '../../core/text.ts';
@@ -18,26 +21,51 @@ function outcomeOf(name: string, returned: unknown, { session }: Operation): Com
 
 export function custom(definition: ActionDefinition): Handler<Record<string, unknown>> {
   return {
-    findsTarget: true,
     async run(args, operation) {
-      const { tab, signal, execute, session } = operation;
+      const { tab, signal, session } = operation;
+      const { clean } = session.redactor;
+      const inner = new InnerActions(operation.context.execute);
       await operation.begin({ compare: true });
       let returned: unknown;
       try {
-        returned = await definition.run(args, { page: tab.page, execute, signal });
+        returned = await definition.run(args, { page: tab.page, execute: inner.execute, signal });
       } catch (cause) {
-        throw new TabwrightError('action', `${definition.name} failed: ${session.redactor.clean(messageOf(cause))}`, {
-          cause,
-        });
+        if (!inner.waiting)
+          throw new TabwrightError('action', `${definition.name} failed: ${clean(messageOf(cause))}`, { cause });
+      } finally {
+        inner.end();
       }
+      // It is paused if an inner action is, whatever it made of that.
+      if (inner.waiting) return { message: inner.waiting.message, pending: inner.waiting.pending, changed: false };
       await operation.settle(0);
       const outcome =
-        typeof returned === 'string'
-          ? { message: session.redactor.clean(returned) }
-          : outcomeOf(definition.name, returned, operation);
+        typeof returned === 'string' ? { message: clean(returned) } : outcomeOf(definition.name, returned, operation);
       return { ...outcome, changed: false };
     },
   };
+}
+
+/** The actions that a custom action asks for. They are done one at a time, and none is done once one waits for a person. */
+class InnerActions {
+  waiting: ActionResult | undefined;
+  readonly #inTurn = pLimit(1);
+  #ended = false;
+
+  constructor(private readonly perform: (action: Action) => Promise<ActionResult>) {}
+
+  readonly execute = (action: Action): Promise<ActionResult> => this.#inTurn(() => this.waiting ?? this.#next(action));
+
+  end(): void {
+    this.#ended = true;
+  }
+
+  async #next(action: Action): Promise<ActionResult> {
+    if (this.#ended)
+      return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
+    const result = await this.perform(action);
+    if (result.pending) this.waiting = result;
+    return result;
+  }
 }
 
 export const evaluate: Handler<ArgsOf<'evaluate'>> = {

@@ -1,5 +1,6 @@
 import type { ActionSpace } from '../../actions/action-space.ts';
-import type { ArgsOf, CommandName } from '../../actions/commands.ts';
+import { type ArgsOf, type CommandName, isBuiltIn } from '../../actions/commands.ts';
+import type { Action } from '../../core/action.ts';
 import type { Handler } from '../operation.ts';
 import { askUser, finish } from './ask-and-finish.ts';
 import { check, select } from './choose.ts';
@@ -36,10 +37,9 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   finish,
 };
 
-/** The handler of a command that `actions` has already accepted. A script has none: it only calls other commands. */
-export function handlerFor(actions: ActionSpace, command: string): Handler<Record<string, unknown>> {
-  const spec = actions.get(command);
-  return spec && 'run' in spec
-    ? custom(spec)
-    : (HANDLERS[command as keyof typeof HANDLERS] as Handler<Record<string, unknown>>);
+/** The handler of an action that `actions` has already accepted. A script has none: it only calls other commands. */
+export function handlerFor(actions: ActionSpace, action: Action): Handler<Record<string, unknown>> | undefined {
+  const definition = actions.custom(action);
+  if (definition) return custom(definition);
+  return isBuiltIn(action) && action.command !== 'script' ? HANDLERS[action.command] : undefined;
 }

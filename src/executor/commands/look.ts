@@ -119,7 +119,6 @@ export const screenshot: Handler<ArgsOf<'screenshot'>> = {
 };
 
 export const wait: Handler<ArgsOf<'wait'>> = {
-  findsTarget: true,
   async run({ text, target, ms }, operation) {
     const { signal, tab } = operation;
     const condition = text || target;

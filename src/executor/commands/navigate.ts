@@ -39,6 +39,7 @@ async function travel(operation: Operation, where: string, go: () => Promise<unk
     const code = /net::\w+/.exec(cause)?.[0];
     if (code && code !== 'net::ERR_ABORTED' && code !== 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') {
       activity.finish('travel');
+      operation.details.networkError = code;
       // The browser's error page would otherwise cut the next navigation short.
       if (!activity.navigated) activity.expect(`frame ${tab.traffic.mainFrameId}`, 1_000);
       await operation.settle(0);
@@ -61,7 +62,8 @@ export const navigate: Handler<ArgsOf<'navigate'>> = {
     const { page } = operation.tab;
     const url = addressOf(text.trim(), page.url());
     checkAddress(url);
-    const where = clip(operation.session.redactor.clean(url.href), 200);
+    operation.details.requestedUrl = operation.session.redactor.clean(url.href);
+    const where = clip(operation.details.requestedUrl, 200);
     await travel(operation, where, () => page.goto(url.href, UNTIL_COMMIT));
     const arrived = operation.navigated || page.url() === url.href;
     return { message: `${arrived ? 'Opened' : 'Requested'} ${where}.`, changed: operation.navigated };
@@ -81,7 +83,10 @@ export const back: Handler<ArgsOf<'back'>> = {
   },
 };
 
-async function findTab({ session, tab: active }: Operation, wanted: string): Promise<{ tab: Tab; name: string }> {
+async function findTab(
+  { session, tab: active, details }: Operation,
+  wanted: string,
+): Promise<{ tab: Tab; name: string }> {
   const tabs = await listTabs(session, active);
   const tests = [
     (id: string) => id === wanted || id === `t${wanted}`,
@@ -98,11 +103,11 @@ async function findTab({ session, tab: active }: Operation, wanted: string): Pro
       'ambiguous',
       `Several tabs match ${quote(wanted)}: ${describeTabs(matches)}. Use the id of one.`,
     );
+  details.tab = tab.id;
   return { tab, name: `${tab.id} ${quote(matches[0]?.title ?? '')}` };
 }
 
 export const switchTab: Handler<ArgsOf<'switch_tab'>> = {
-  despiteDialog: true,
   async run(args, operation) {
     const { tab, name } = await findTab(operation, args.tab);
     await operation.session.activate(tab);
@@ -111,7 +116,6 @@ export const switchTab: Handler<ArgsOf<'switch_tab'>> = {
 };
 
 export const closeTab: Handler<ArgsOf<'close_tab'>> = {
-  despiteDialog: true,
   async run(args, operation) {
     const { session } = operation;
     const { tab, name } = await findTab(operation, args.tab ?? operation.tab.id);
@@ -124,7 +128,6 @@ export const closeTab: Handler<ArgsOf<'close_tab'>> = {
 };
 
 export const dialog: Handler<ArgsOf<'dialog'>> = {
-  despiteDialog: true,
   async run({ accept, text }, operation) {
     const { tab } = operation;
     const type = tab.dialog?.type();

@@ -47,6 +47,7 @@ export const press: Handler<ArgsOf<'press'>> = {
       );
     });
     await operation.settle();
+    operation.details.key = chord;
     return { message: `Pressed ${chord}${located ? ` on ${nameElement(located.element)}` : ''}.` };
   },
 };

@@ -4,12 +4,12 @@ import { isRecord } from '../../actions/repair.ts';
 import type { Session } from '../../browser/session.ts';
 import type { Action, ActionResult, ScriptReport } from '../../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../../core/deadline.ts';
-import { causeOf, type ErrorKind, failureOf, isKind, TabwrightError } from '../../core/errors.ts';
+import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../../core/errors.ts';
+import { clip, plural } from '../../core/text.ts';
 import { exceeded, type ScriptLimits, withDefaults } from '../../sandbox/limits.ts';
 import type { Host } from '../../sandbox/sandbox.ts';
 import type { ExecuteOptions } from '../options.ts';
 import { QUERIES } from '../script/queries.ts';
-import { resultOf, type ScriptEnding } from '../script/result.ts';
 import { ScriptSource } from '../script/source.ts';
 
 /** What the executor lends to a script. */
@@ -23,9 +23,16 @@ export interface ScriptContext {
 /** Failures that end a script, whatever it catches. */
 const UNCATCHABLE: ErrorKind[] = ['aborted', 'limit', 'hook', 'paused'];
 
+type ScriptEnding = { data: unknown } | { error: Failure };
+
+const LONGEST_DATA = 12_000;
+const LONGEST_LINE = 200;
+const ACTIONS_SHOWN = 5;
+const LOGS_SHOWN = 20;
+
 /** `code` is as it was written, with its placeholders. */
-export function runScript(code: string, stage: ScriptContext, options: ExecuteOptions): Promise<ActionResult> {
-  return new ScriptRun(code, stage, options).result();
+export function runScript(code: string, context: ScriptContext, options: ExecuteOptions): Promise<ActionResult> {
+  return new ScriptRun(code, context, options).result();
 }
 
 class ScriptRun {
@@ -37,14 +44,13 @@ class ScriptRun {
 
   constructor(
     private readonly code: string,
-    private readonly stage: ScriptContext,
+    private readonly context: ScriptContext,
     private readonly options: ExecuteOptions,
   ) {
-    this.#limits = withDefaults(stage.limits);
+    this.#limits = withDefaults(context.limits);
     this.#source = new ScriptSource(code, options.variables);
-    // Only a planner can end a run; a script returns instead.
-    this.#commands = stage.actions.names.filter(
-      (name) => name !== 'script' && name !== 'finish' && (options.commands?.includes(name) ?? true),
+    this.#commands = context.actions.names.filter(
+      (command) => !context.actions.traitsOf({ command }).plannerOnly && (options.commands?.includes(command) ?? true),
     );
     this.#deadline = new Deadline(this.#limits.timeoutMs, () => exceeded('timeoutMs', this.#limits), options.signal);
   }
@@ -87,7 +93,7 @@ class ScriptRun {
     const offTheClock = <T>(waiting: Promise<T>): Promise<T> =>
       this.#deadline.excluding(this.options.offTheClock?.(waiting) ?? waiting);
     // Leave to run a script is not leave for all that it goes on to do.
-    const result = await this.stage.execute(action, {
+    const result = await this.context.execute(action, {
       ...this.options,
       approved: false,
       variables,
@@ -97,13 +103,13 @@ class ScriptRun {
     this.#performed.push({ action: this.#source.restore(called), result });
     checkSignal(signal);
     if (result.ok) return { value: result };
-    const error = new TabwrightError(result.pending ? 'paused' : (result.error?.kind ?? 'unknown'), result.message);
+    const error = new TabwrightError(result.pending ? 'paused' : result.error.kind, result.message);
     if (UNCATCHABLE.includes(error.kind)) throw error;
     return error;
   }
 
   async #query(name: string, input: unknown): ReturnType<Host> {
-    const { session } = this.stage;
+    const { session } = this.context;
     const { signal } = this.#deadline;
     try {
       return { value: await abortable(Promise.resolve(QUERIES[name]?.(session, this.#source.restore(input))), signal) };
@@ -117,4 +123,52 @@ class ScriptRun {
 function endingFrom(error: unknown): ScriptEnding {
   if (isKind(error, 'config')) throw error;
   return { error: failureOf(error, 'script') };
+}
+
+/** Sums a script up as one result, in words that let a model go on from where it stopped. */
+function resultOf(code: string, script: ScriptReport, ending: ScriptEnding): ActionResult {
+  const results = script.actions.map(({ result }) => result);
+  const submitted = (['yes', 'unknown'] as const).find((mark) => results.some((each) => each.submitted === mark));
+  const downloads = results.flatMap((each) => each.downloads ?? []);
+  const pending = results.at(-1)?.pending;
+  const message = [
+    'error' in ending ? describeFailure(code, script, ending.error) : describeSuccess(script, ending.data),
+    ...listLast(
+      ACTIONS_SHOWN,
+      'action',
+      results.map(({ ok, message }) => (ok ? message : `FAILED: ${message}`)),
+    ),
+    ...listLast(LOGS_SHOWN, 'log line', script.logs),
+  ].join('\n');
+  const facts = {
+    message,
+    pageChanged: results.some((each) => each.pageChanged),
+    ...(results.some((each) => each.navigated) && { navigated: true }),
+    ...(submitted && { submitted }),
+    ...(downloads.length > 0 && { downloads }),
+    ...(pending && { pending }),
+    script,
+  };
+  if ('error' in ending) return { ok: false, ...facts, error: { ...ending.error, message } };
+  return { ok: true, ...facts, ...(ending.data !== undefined && ending) };
+}
+
+function describeSuccess({ actions }: ScriptReport, data: unknown): string {
+  const json = JSON.stringify(data);
+  const cut = json && json.length > LONGEST_DATA ? ` (cut from ${json.length} characters)` : '';
+  return `The script ran ${plural(actions.length, 'action')}${json ? ` and returned ${clip(json, LONGEST_DATA)}${cut}` : '.'}`;
+}
+
+function describeFailure(code: string, { line, actions }: ScriptReport, { kind, message }: Failure): string {
+  const source = line && code.split('\n')[line - 1]?.trim();
+  const place = source ? ` at line ${line} (${clip(source, LONGEST_LINE)})` : '';
+  const done = actions.filter(({ result }) => result.ok).length;
+  const extent = done ? `It had done ${plural(done, 'action')} by then.` : 'It had completed no action.';
+  return `The script ${kind === 'paused' ? 'stopped' : 'failed'}${place}: ${message} ${extent}`;
+}
+
+function listLast(most: number, noun: string, lines: string[]): string[] {
+  if (!lines.length) return [];
+  const title = lines.length > most ? `Its last ${plural(most, noun)}:` : `Its ${noun}s:`;
+  return [title, ...lines.slice(-most).map((line) => `  ${clip(line, LONGEST_LINE)}`)];
 }

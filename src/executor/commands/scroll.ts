@@ -32,6 +32,7 @@ export const scroll: Handler<ArgsOf<'scroll'>> = {
     if (located && !direction && !amount && pane?.key !== located.key && located.element.role !== 'frame') {
       await located.frame.call('reveal', located.key);
       await operation.settle(FRAMES);
+      operation.details.scrolled = 'into-view';
       return { message: `${nameElement(located.element)} is in view.`, changed: true };
     }
     return scrollBy(operation, pane, direction ?? 'down', amount ?? SCREEN);
@@ -73,6 +74,7 @@ async function scrollBy(
   }
   const { moved } = await pane.frame.call('scrollPane', pane.key, { x: x * screens, y: y * screens });
   if (!moved) return { message: `Already as far ${direction} as it goes.`, changed: false };
+  operation.details.scrolled = moved;
   await operation.settle(FRAMES);
   // Asked again, because reaching the end may have loaded more.
   const { room } = await pane.frame.call('scrollPane', pane.key, { x: 0, y: 0 });

@@ -1,6 +1,8 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { Field } from '../../browser/in-page/fields.ts';
+import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
+import { fillAll } from '../../core/placeholders.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler, Operation } from '../operation.ts';
@@ -12,10 +14,13 @@ const OTHER_COMMAND: Partial<Record<Field['kind'], string>> = { list: 'select', 
 export const type: Handler<ArgsOf<'type'>> = {
   suits: ({ role }) => /^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role ?? ''),
 
-  async run({ text, submit }, operation) {
+  async run({ text: shownText, submit }, operation) {
     const { target, session, input } = operation;
     const name = nameElement(target.element);
+    const withSecrets = await prepareSecrets(operation, shownText);
+    const text = withSecrets ?? shownText;
     const [, field] = await Promise.all([operation.begin(), fieldFor(operation)]);
+    if (field.password) operation.details.password = true;
 
     if (field.kind === 'picker') await setPicker(operation, field, text);
     else if (field.kind === 'slider') await slide(operation, field, text);
@@ -37,36 +42,70 @@ export const type: Handler<ArgsOf<'type'>> = {
       await operation.settle();
     }
 
-    const typed = field.password ? 'the text' : quote(session.redactor.clean(text), 200);
+    if (withSecrets === undefined && session.redactor.secretNames.length && !operation.tab.dialog)
+      await target.frame.call('unconceal', field.key).catch(ignore);
+
+    const isHidden = field.password && withSecrets === undefined;
+    const typed = isHidden ? 'the text' : quote(session.redactor.clean(shownText), 200);
     const reformatted = !handedOn && !field.password && value.trim() !== text.trim() ? ` It shows ${shown}.` : '';
     const did = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
     return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== field.value };
   },
 };
 
+/**
+ * The text with its secrets filled in, if it names any. The field then shows `shownText` in their place, and no key is
+ * sent unless the field still has the focus.
+ */
+async function prepareSecrets(operation: Operation, shownText: string): Promise<string | undefined> {
+  const { written, variables, vault } = operation.context;
+  // From the text as written, so that variables and secrets are filled in in one pass.
+  const template = String(written.text);
+  const names = vault.namedIn(template);
+  if (!names.length) return undefined;
+
+  const { frame, key, element } = operation.target;
+  const name = nameElement(element);
+  const field = await frame.call('fieldOf', key);
+  if (!field || !/^(text|editor|picker)$/.test(field.kind))
+    throw new TabwrightError('invalid', `${name} is not a text field, and a secret is typed into nothing else.`);
+  const secrets = await vault.reveal(names, await frame.call('documentOrigin'));
+  await frame.call('conceal', field.key, shownText);
+  operation.input.sensitive = true;
+  // Keys go wherever the focus is, and another frame can take it at any moment.
+  operation.beforeText = async () => {
+    if (await frame.call('concealFocused', shownText)) return;
+    throw new TabwrightError('policy', `Another frame took the focus from ${name}, so the typing was stopped.`);
+  };
+  return fillAll(template, { ...variables, ...secrets });
+}
+
 /** The field that the target is or holds; or the one that clicking it brings up, as in a code editor or a search list. */
 async function fieldFor(operation: Operation): Promise<Field> {
   const { target } = operation;
   const name = nameElement(target.element);
   const [own] = await Promise.all([target.frame.call('fieldOf', target.key), approach(operation, target)]);
-  let field = own;
-  if (!own) {
-    // Clicking a button or a link to see whether it takes text would set it off.
-    if (/^(button|link|menuitem|option|tab)$/.test(target.element.role))
-      throw new TabwrightError('invalid', `${name} does not take text; use click, or type into a field.`);
-    const previous = await target.frame.call('focusedField');
-    await clickOn(operation, target);
-    await operation.settle();
-    field = await target.frame.call('focusedField');
-    if (!field || (field.key === previous?.key && field.drawn))
-      throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
-  }
+  let field = own ?? (await fieldOpenedByClick(operation));
   // Login forms keep autofill away with fields that are read-only until they have the focus.
-  if (field?.readOnly && (await target.frame.call('focus', field.key)))
+  if (field.readOnly && (await target.frame.call('focus', field.key)))
     field = (await target.frame.call('fieldOf', field.key)) ?? field;
-  const { kind, readOnly } = field as Field;
-  if (OTHER_COMMAND[kind])
-    throw new TabwrightError('invalid', `${name} does not take text; use ${OTHER_COMMAND[kind]}.`);
-  if (readOnly) throw new TabwrightError('invalid', `${name} is read-only; click it and choose from what opens.`);
-  return field as Field;
+  const other = OTHER_COMMAND[field.kind];
+  if (other) throw new TabwrightError('invalid', `${name} does not take text; use ${other}.`);
+  if (field.readOnly) throw new TabwrightError('invalid', `${name} is read-only; click it and choose from what opens.`);
+  return field;
+}
+
+async function fieldOpenedByClick(operation: Operation): Promise<Field> {
+  const { target } = operation;
+  const name = nameElement(target.element);
+  // Clicking a button or a link to see whether it takes text would set it off.
+  if (/^(button|link|menuitem|option|tab)$/.test(target.element.role))
+    throw new TabwrightError('invalid', `${name} does not take text; use click, or type into a field.`);
+  const previous = await target.frame.call('focusedField');
+  await clickOn(operation, target);
+  await operation.settle();
+  const field = await target.frame.call('focusedField');
+  if (!field || (field.key === previous?.key && field.drawn))
+    throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
+  return field;
 }

@@ -16,9 +16,9 @@ export const upload: Handler<ArgsOf<'upload'>> = {
   suits: ({ states }) => states?.includes('file') === true,
 
   async run({ files }, operation) {
-    const { target, tab, options } = operation;
+    const { target, tab, context } = operation;
     const name = nameElement(target.element);
-    const paths = await Promise.all(files.map((file) => uploadablePath(file, options.policy ?? {})));
+    const paths = await Promise.all(files.map((file) => uploadablePath(file, context.options.policy ?? {})));
     const names = paths.map((file) => quote(path.basename(file))).join(', ');
     const { activity } = await operation.begin({ compare: true });
 
@@ -69,6 +69,7 @@ async function drop(operation: Operation, files: string[]): Promise<boolean> {
       cdp.send('Input.dispatchDragEvent', { type, ...point, data: { items: [], files, dragOperationsMask: 1 } }),
     );
   }
+  operation.details.dropped = true;
   await operation.settle(2);
   return true;
 }
