@@ -115,7 +115,7 @@ export class StateTracker {
   }
 
   /** Following one action twice is harmless. */
-  readonly follow: Middleware = async (action, next, { variables }) => {
+  readonly follow = async (...[action, next, { variables }]: Parameters<Middleware>): Promise<ActionResult> => {
     const { tab } = this;
     this.#noteOrigins();
     const result = await next();

@@ -104,7 +104,7 @@ export async function approvalTerms({ tab, target, proposed, subject }: Inspecti
   const isToken = ({ name, type }: FormState['fields'][number]): boolean => type === 'hidden' && RENEWED.test(name);
   return {
     ...address,
-    'its target': target && proposed.action.target ? signatureOf(target.element) : '',
+    'its target': proposed.element && proposed.action.target ? signatureOf(proposed.element) : '',
     'where the form is sent': form.destination,
     'a field of the form': form.fields.filter((field) => !isToken(field)),
     [TOKENS_TERM]: form.fields.filter(isToken),
