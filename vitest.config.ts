@@ -28,8 +28,6 @@ export const common = defineConfig({
 
 /** These replace modules, clocks or globals, or look at the process itself. The rest share a few processes. */
 const ISOLATED = [
-  'endurance/faults',
-  'local/local',
   'providers/errors',
   'queue/queue',
   'resume/pausing',
@@ -39,12 +37,16 @@ const ISOLATED = [
   'telemetry/telemetry',
 ].map((name) => `test/${name}.test.ts`);
 
+/** Installs, packaging, the local model and dataset generation. */
+const FULL = 'test/**/*.full.test.ts';
+
 export default defineConfig({
   test: {
     maxWorkers: common.test?.maxWorkers,
     projects: [
       { name: 'isolated', include: ISOLATED },
-      { name: 'shared', include: ['test/**/*.test.ts'], exclude: ISOLATED, isolate: false },
+      { name: 'shared', include: ['test/**/*.test.ts'], exclude: [...ISOLATED, FULL], isolate: false },
+      { name: 'full', include: [FULL] },
     ].map((test) => mergeConfig(common, { test })),
   },
 });

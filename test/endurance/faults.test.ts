@@ -96,7 +96,7 @@ describe.each(PHASES)('while %s', (phase) => {
       page.evaluate('console.log(); console.log("frozen"); for (;;);').catch(() => {});
       await frozen;
     };
-    const run = await runWith(phase, { options: { page, limits: { timeoutMs: 5_000 } }, strike });
+    const run = await runWith(phase, { options: { page, limits: { timeoutMs: 3_000 } }, strike });
     expect(run).toMatchObject({ status: 'stopped', error: { kind: 'limit' } });
   });
 
@@ -126,7 +126,7 @@ describe.each(PHASES)('while %s', (phase) => {
 
 test('a silent model holds a run only until its time is up', async () => {
   const run = await runWith('deciding', {
-    options: { page: await newPage(), limits: { timeoutMs: 5_000 } },
+    options: { page: await newPage(), limits: { timeoutMs: 3_000 } },
     strike: never,
   });
   expect(run).toMatchObject({ status: 'stopped', error: { kind: 'limit' } });

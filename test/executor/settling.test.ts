@@ -48,9 +48,8 @@ describe('no call hangs on', () => {
   test('a frozen page, and the click that froze it is not sent again', async () => {
     const { executor, perception, site } = await open(
       `<button onclick="navigator.sendBeacon('/hit'); for (;;);">Freeze</button>`,
-      { actionTimeoutMs: 8_000 },
     );
-    const result = await executor.execute({ command: 'click', target: 'Freeze' });
+    const result = await executor.execute({ command: 'click', target: 'Freeze' }, { timeoutMs: 3_000 });
     expect(result).toMatchObject({
       ok: false,
       error: { kind: 'timeout' },

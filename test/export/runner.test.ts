@@ -11,6 +11,9 @@ import { PASSWORD, SCENARIOS, SEND } from './scenarios.ts';
 
 const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.' };
 
+/** After a failure that it does not expect, the runner starts a new process and a new browser. */
+const FAILS_IF_BROKEN = 'test.fail(({ extraHTTPHeaders }) => Boolean(extraHTTPHeaders));';
+
 test('exported tests do what their runs did under the Playwright runner, and fail on a broken server', async () => {
   const names = Object.keys(SCENARIOS);
   const wanted = Object.fromEntries(names.map((name) => [name, SCENARIOS[name].done]));
@@ -44,7 +47,7 @@ test('exported tests do what their runs did under the Playwright runner, and fai
 
   done = {};
   const verdicts = await runPlaywright(
-    sources,
+    Object.fromEntries(names.map((name) => [name, sources[name] + FAILS_IF_BROKEN])),
     {
       use: { launchOptions: { executablePath } },
       projects: [

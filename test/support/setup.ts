@@ -1,5 +1,5 @@
 // Runs for each test file, also where files share a process and so load their other modules once.
 import { afterAll } from 'vitest';
-import { closeSharedBrowser } from './launch.ts';
+import { resetSharedBrowser } from './launch.ts';
 
-afterAll(closeSharedBrowser);
+afterAll(resetSharedBrowser);
