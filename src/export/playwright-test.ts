@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { ConfigError } from '../core/errors.ts';
+import { hasEffect } from '../actions/commands.ts';
 import type { Observation } from '../core/observation.ts';
-import { aFunction, checkOptions, describeIssues } from '../core/options.ts';
+import { aFunction, checkOptions } from '../core/options.ts';
 import { type Performed, performedIn } from '../core/performed.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
-import { runFormat } from '../store/runs.ts';
+import { givenRun } from '../store/runs.ts';
 import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher, tickingIn } from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
@@ -29,9 +29,7 @@ const WRITES = '(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().me
 /** The source of a `@playwright/test` file that does what the run did, and checks what it saw. It needs no Tabwright. */
 export function toPlaywrightTest(run: Run, options: ExportOptions = {}): string {
   checkOptions('toPlaywrightTest', exportOptions, options);
-  const { error } = runFormat.schema.safeParse(run);
-  if (error) throw new ConfigError(`toPlaywrightTest takes a run, as agent.run gives it (${describeIssues(error)}).`);
-  const file = new Transcript(run).write();
+  const file = new Transcript(givenRun('toPlaywrightTest', run)).write();
   for (const problem of file.problems) options.onProblem?.(problem);
   return file.print(options.title ?? squash(fill(run.claim ?? run.goal, run.variables)));
 }
@@ -52,7 +50,7 @@ class Transcript {
     const start = steps[0]?.observation ?? BLANK;
     const opening: Performed = {
       action: { command: 'navigate', url: url ?? start.url },
-      result: { ok: true, message: `Opened ${start.url}.`, pageChanged: true },
+      result: { ok: true, message: `Opened ${start.url}.`, pageChanged: true, details: { requestedUrl: start.url } },
       step: -1,
       before: BLANK,
       first: true,
@@ -109,7 +107,7 @@ class Transcript {
     if (performed.first) this.#tabs.follow(performed.before);
     const place = this.#place(performed.before.dialog ? this.#seen : performed.before);
     const { tab } = place;
-    const statements = /_tab$/.test(performed.action.command)
+    const statements = hasEffect(performed.action, 'tab')
       ? this.#tabs.statementsFor(performed)
       : statementsFor(performed, place);
 
@@ -143,10 +141,10 @@ class Transcript {
   }
 
   #checks({ action }: Performed, after: Observation | undefined, results: Performed['result'][]): string[] {
-    if (/^(scroll|find|read|screenshot|switch_tab|close_tab)$/.test(action.command)) return [];
+    // Scrolling only brings into view what was there already, and a wait is for something to appear.
+    if (action.command === 'scroll' || (hasEffect(action, 'read', 'tab') && action.command !== 'wait')) return [];
     if (this.#seen === BLANK) return after ? expectHeading(this.#place(after), this.#given) : [];
-    const said = / Now at (\S+)\.(?: |$)/.exec(results.at(-1)?.message ?? '')?.[1];
-    const url = after && !after.dialog ? after.url : said;
+    const url = after && !after.dialog ? after.url : results.at(-1)?.details?.url;
     const place = this.#place(after ?? this.#seen);
     const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
     const changes =

@@ -1,6 +1,8 @@
 // Writes the Playwright calls for one action.
+
 import path from 'node:path';
-import type { Action, Point, Target } from '../core/action.ts';
+import { type BuiltInAction, type CommandName, isBuiltIn } from '../actions/commands.ts';
+import type { Point, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
@@ -11,21 +13,18 @@ import { locatorOf, type Place, scopeOf } from './locators.ts';
 /** Thrown for an action that Playwright has no way to say. Its message is the reason. */
 export class NotExportableError extends Error {}
 
-type Writer = (statement: Statement) => string[];
+type Writers = { [Name in CommandName]?: (statement: Statement<Name>) => string[] };
 
 const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
 const SCREEN_PIXELS = 600;
 
 /** One action, with the means to write its parts. */
-class Statement {
-  readonly action: Action;
-
+class Statement<Name extends CommandName = CommandName> {
   constructor(
+    readonly action: BuiltInAction<Name>,
     readonly performed: Performed,
     readonly place: Place,
-  ) {
-    this.action = performed.action;
-  }
+  ) {}
 
   get element(): PageElement | undefined {
     const { result, before } = this.performed;
@@ -60,12 +59,12 @@ class Statement {
   }
 }
 
-const WRITERS: Record<string, Writer> = {
+const WRITERS: Writers = {
   navigate(statement) {
     const { action, performed, place } = statement;
     // The executor has worked out a relative address, or one without its scheme.
-    const opened = /^(?:Opened|Requested) (\S+[^\s…])\.(?: |$)/.exec(performed.result.message)?.[1];
-    const isWhole = /^(https?:|about:|\{\{)/.test(String(action.url));
+    const opened = performed.result.details?.requestedUrl;
+    const isWhole = /^(https?:|about:|\{\{)/.test(action.url);
     const url = isWhole || !opened ? statement.value(action.url) : place.file.text(opened);
     // Playwright takes an address that starts a download for a failure.
     return [`await ${place.tab}.goto(${url})${performed.result.downloads ? '.catch(() => {})' : ''};`];
@@ -74,7 +73,7 @@ const WRITERS: Record<string, Writer> = {
 
   click(statement) {
     const { action, point, place } = statement;
-    const button = action.button && action.button !== 'left' ? literal(String(action.button)) : undefined;
+    const button = action.button && action.button !== 'left' ? literal(action.button) : undefined;
     const options = object({ button, clickCount: action.count === 3 ? 3 : undefined });
     const method = action.count === 2 ? 'dblclick' : 'click';
     if (!point) return [`await ${statement.target}.${method}(${options});`];
@@ -93,13 +92,13 @@ const WRITERS: Record<string, Writer> = {
   ],
   press(statement) {
     const { action, performed, place } = statement;
-    const key = literal(/^Pressed (\S+?)(?: on |\.(?: |$))/.exec(performed.result.message)?.[1] ?? String(action.key));
+    const key = literal(performed.result.details?.key ?? action.key);
     return [`await ${action.target ? statement.target : `${place.tab}.keyboard`}.press(${key});`];
   },
   select(statement) {
     const { action, target, element, place } = statement;
     const values = [action.value].flat().map((value) => {
-      const wanted = fold(fill(String(value), place.file.variables));
+      const wanted = fold(fill(value, place.file.variables));
       const label = element?.options?.find((option) => fold(option) === wanted);
       return label === undefined ? statement.value(value) : place.file.text(label);
     });
@@ -115,7 +114,7 @@ const WRITERS: Record<string, Writer> = {
 
   drag(statement) {
     const { action, performed, point, place } = statement;
-    const to = action.to as Target;
+    const { to } = action;
     if (!point && !(typeof to === 'object' && 'x' in to))
       return [`await ${statement.target}.dragTo(${statement.locate(to, performed.result.to)}, { steps: 10 });`];
     const mouse = `${place.tab}.mouse`;
@@ -130,8 +129,8 @@ const WRITERS: Record<string, Writer> = {
   },
   upload(statement) {
     const { action, performed, place, target } = statement;
-    if (performed.result.message.startsWith('Dropped')) throw new NotExportableError('it dropped files on the page');
-    const files = (action.files as string[]).map((file) =>
+    if (performed.result.details?.dropped) throw new NotExportableError('it dropped files on the page');
+    const files = action.files.map((file) =>
       path.isAbsolute(fill(file, place.file.variables))
         ? statement.value(file)
         : place.file.call('uploadPath', statement.value(file)),
@@ -142,12 +141,10 @@ const WRITERS: Record<string, Writer> = {
 
   scroll(statement) {
     const { action, performed, place, element } = statement;
-    const { message } = performed.result;
-    if (action.target && !action.text && message.endsWith(' is in view.'))
-      return [`await ${statement.target}.scrollIntoViewIfNeeded();`];
-    const pixels = Number(/^Scrolled \w+ (\d+)px/.exec(message)?.[1] ?? SCREEN_PIXELS);
-    const ways: Record<string, number[]> = { up: [0, -pixels], left: [-pixels, 0], right: [pixels, 0] };
-    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, pixels]).join(', ')});`;
+    const { scrolled = SCREEN_PIXELS } = performed.result.details ?? {};
+    if (scrolled === 'into-view') return [`await ${statement.target}.scrollIntoViewIfNeeded();`];
+    const ways: Record<string, number[]> = { up: [0, -scrolled], left: [-scrolled, 0], right: [scrolled, 0] };
+    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, scrolled]).join(', ')});`;
     const aim = action.target ? `await ${statement.target}.hover();` : `await ${place.tab}.locator('body').hover();`;
     if (!action.text) return [aim, wheel];
     const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;
@@ -183,7 +180,7 @@ const WRITERS: Record<string, Writer> = {
   },
 };
 
-function entering(statement: Statement): string[] {
+function entering(statement: Statement<'type'>): string[] {
   const { action, target, element, performed, place } = statement;
   const text = statement.value(action.text);
   const keyboard = `${place.tab}.keyboard`;
@@ -196,7 +193,7 @@ function entering(statement: Statement): string[] {
   // A mask, a code box and a list of suggestions go by the keys, which `fill` does not send.
   const isReadable = performed.after && !action.submit && !element?.states?.includes('password');
   const held = isReadable ? (performed.after?.elements.find(({ id }) => id === element?.id)?.value ?? '') : undefined;
-  const wasReshaped = held !== undefined && squash(held) !== squash(fill(String(action.text), place.file.variables));
+  const wasReshaped = held !== undefined && squash(held) !== squash(fill(action.text, place.file.variables));
   const isPicker = /^(\d{4}-W?\d\d|\d\d:\d\d|#[\da-f]{6}$)/i.test(held ?? '') || element?.role === 'slider';
   return (wasReshaped && !isPicker) || element?.role === 'combobox'
     ? [`await ${target}.clear();`, `await ${target}.pressSequentially(${text});`]
@@ -211,9 +208,14 @@ function coordinates({ x, y }: Point): string {
   return `${Number(x)}, ${Number(y)}`;
 }
 
-/** Throws an `Inexpressible`. */
+/** Throws a `NotExportableError`. */
 export function statementsFor(performed: Performed, place: Place): string[] {
-  const { command } = performed.action;
-  if (!Object.hasOwn(WRITERS, command)) throw new NotExportableError("it is the caller's own action");
-  return (WRITERS[command] as Writer)(new Statement(performed, place));
+  const { action } = performed;
+  const lines = isBuiltIn(action) && write(action.command, new Statement(action, performed, place));
+  if (!lines) throw new NotExportableError("it is the caller's own action");
+  return lines;
+}
+
+function write<Name extends CommandName>(command: Name, statement: Statement<Name>): string[] | undefined {
+  return WRITERS[command]?.(statement);
 }

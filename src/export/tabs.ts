@@ -5,11 +5,6 @@ import type { Performed } from '../core/performed.ts';
 import { NotExportableError } from './statements.ts';
 import type { TestFile } from './test-file.ts';
 
-// Within a script there are no observations, so the executor's own words are read. Page text in them is always quoted.
-const OPENED = / Tab (t\d+) "(?:[^"\\]|\\.)*" opened( and is now active)?\./g;
-const NAMED = /^(?:Switched to|Already in|Closed) tab (t\d+) /;
-const NOW_ACTIVE = /; (t\d+) is (?:now )?active\.(?: |$)/;
-
 export class Tabs {
   readonly #names = new Map<string | undefined, string>();
   readonly #foreign: string[];
@@ -40,21 +35,20 @@ export class Tabs {
 
   /** Listens for the tabs that an action opens, and returns the lines that receive them. */
   listen(results: ActionResult[]): string[] {
-    const message = results.map((result) => result.message).join(' ');
     const opener = this.active;
-    const lines = [...message.matchAll(OPENED)].map(([, id, isActive], index) => {
+    const opened = results.flatMap(({ details }) => details?.openedTabs ?? []);
+    const lines = opened.map((id, index) => {
       const name = this.#name(id);
-      if (isActive) this.#active = id;
       if (index) return `const ${name} = ${this.#latest};`;
       return `const ${name} = await ${this.file.declare('opening', `${opener}.context().waitForEvent('page')`)};`;
     });
-    this.#activate(NOW_ACTIVE.exec(message)?.[1]);
+    for (const { details } of results) this.#activate(details?.activeTab);
     return lines;
   }
 
   statementsFor({ action, result }: Performed): string[] {
     const before = this.#active;
-    this.#activate(NAMED.exec(result.message)?.[1]);
+    this.#activate(result.details?.tab);
     const name = this.active;
     if (action.command === 'switch_tab') return [`await ${name}.bringToFront();`];
     this.#active = before;

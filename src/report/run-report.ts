@@ -1,9 +1,7 @@
-import { ConfigError } from '../core/errors.ts';
 import { type Content, type Html, html } from '../core/html.ts';
-import { describeIssues } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import { clip, plural } from '../core/text.ts';
-import { runFormat } from '../store/runs.ts';
+import { givenRun } from '../store/runs.ts';
 import { dollars, duration, spending, tokens } from './format.ts';
 import { STYLE } from './style.ts';
 import { json, stepEntry, tag } from './timeline.ts';
@@ -14,9 +12,8 @@ const SENT = { no: 'Nothing', yes: 'Yes', unknown: 'Unknown' };
  * One self-contained HTML page for a run: its outcome, its cost, and each step with what was seen and done. It has
  * pictures if the agent had `keepScreenshots: true`. It runs no script and loads nothing.
  */
-export function runReport(run: Run): string {
-  const { error } = runFormat.schema.safeParse(run);
-  if (error) throw new ConfigError(`runReport takes a Run, as agent.run gives it (${describeIssues(error)}).`);
+export function runReport(given: Run): string {
+  const run = givenRun('runReport', given);
   const { goal, status, steps } = run;
   return html`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">

@@ -1,12 +1,15 @@
 // A run as a stored format. What a later release adds to it is kept as it is.
+
 import { z } from 'zod';
-import { type Failure, failureOf } from '../core/errors.ts';
+import { ConfigError, type Failure, failureOf } from '../core/errors.ts';
+import { describeIssues } from '../core/options.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
 import { withLinesFromText } from '../core/version-1-text.ts';
-import { type Format, readRecord } from './records.ts';
+import { checkRecord, type Format, readRecord } from './records.ts';
 import { type StoreSource, toStore } from './to-store.ts';
+import { migrateResult } from './version-1-results.ts';
 
 const PREFIX = 'run/';
 
@@ -37,7 +40,7 @@ export const stepSchema = z.looseObject({
 
 /** A step of version 1, which had only text for what is now also data. */
 export function migrateStep(step: Step): Step {
-  return { ...step, observation: withLinesFromText(step.observation) };
+  return { ...step, observation: withLinesFromText(step.observation), results: step.results.map(migrateResult) };
 }
 
 export const runFormat: Format<Run> = {
@@ -60,6 +63,13 @@ export const runFormat: Format<Run> = {
   }) as z.ZodType as z.ZodType<Run>,
   migrate: (run) => ({ ...run, version: RUN_VERSION, steps: run.steps.map(migrateStep) }),
 };
+
+/** A run that a caller has handed to `call`, perhaps from a file of an earlier version. */
+export function givenRun(call: string, run: unknown): Run {
+  const { error } = runFormat.schema.safeParse(run);
+  if (error) throw new ConfigError(`${call} takes a run, as agent.run gives it (${describeIssues(error)}).`);
+  return checkRecord(run, 'that was given', runFormat);
+}
 
 export function runKey(id: string): string {
   return PREFIX + id;

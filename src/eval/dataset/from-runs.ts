@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { ConfigError } from '../../core/errors.ts';
 import { checkOptions, describeIssues } from '../../core/options.ts';
 import { Random } from '../../core/random.ts';
-import { RUN_VERSION, type Run } from '../../core/run.ts';
+import type { Run } from '../../core/run.ts';
+import { checkRecord } from '../../store/records.ts';
+import { runFormat } from '../../store/runs.ts';
 import type { Level } from '../task.ts';
 import { examplesOf } from './examples.ts';
 import type { Manifest } from './manifest.ts';
@@ -11,20 +13,6 @@ import { splitOf, type WritingOptions, writingShape } from './options.ts';
 import { passwordsIn, scrub } from './scrub.ts';
 import { varyIds } from './vary.ts';
 import { DatasetWriter } from './writer.ts';
-
-const runSchema = z.looseObject({
-  version: z.literal([1, RUN_VERSION]),
-  id: z.string(),
-  goal: z.string(),
-  status: z.string(),
-  steps: z.array(
-    z.looseObject({
-      observation: z.looseObject({ text: z.string(), elements: z.array(z.looseObject({ id: z.string() })) }),
-      decision: z.looseObject({ actions: z.array(z.looseObject({ command: z.string() })) }),
-      results: z.array(z.looseObject({ ok: z.boolean(), message: z.string() })),
-    }),
-  ),
-});
 
 /** Writes your own runs as training data. Only those that succeeded are used; nothing checks that they really did. */
 export async function datasetFromRuns(
@@ -46,10 +34,11 @@ async function addRuns(
 ): Promise<void> {
   const { episodes } = writer.manifest;
   let done = 0;
-  for await (const run of runs) {
-    const { error } = runSchema.safeParse(run);
+  for await (const given of runs) {
+    const { error } = runFormat.schema.safeParse(given);
     done++;
     if (error) throw new ConfigError(`Run number ${done} is not a saved Run: ${describeIssues(error)}`);
+    const run = checkRecord(given, `number ${done}`, runFormat);
     episodes[run.status === 'succeeded' ? 'kept' : 'failed']++;
     if (run.status === 'succeeded') {
       const clean = scrub(run, [...Object.entries(options.secrets ?? {}), ...passwordsIn(run)]);

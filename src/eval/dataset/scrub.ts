@@ -33,7 +33,7 @@ export function passwordsIn({ steps, variables = {} }: Run): Array<[name: string
       const hidden =
         states.includes('password') ||
         /pass(word|code|phrase)|\bpin\b/i.test(name) ||
-        results[index]?.message.startsWith('Typed the text');
+        results[index]?.details?.password;
       return command === 'type' && hidden && typeof text === 'string' && text ? [text] : [];
     }),
   );
