@@ -73,5 +73,5 @@ test('a run with no steps, or with actions that are not actions, still has a rep
   const observation = { url: '', title: '', text: '', elements: [] };
   const steps = [{ observation, decision: { actions: [null, 'click', { command: {} }] }, results: [] }];
   expect(await (await view({ ...run, steps })).getByText('Not attempted').count()).toBe(3);
-  expect(() => runReport({ ...run, steps: undefined })).toThrow('runReport takes a Run');
+  expect(() => runReport({ ...run, steps: undefined })).toThrow('runReport takes a run');
 });
