@@ -1,9 +1,9 @@
 export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
-export { Agent, type AgentParts, RunError } from './agent/agent.ts';
-export type { Answer } from './agent/answers.ts';
+export { Agent, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
-export type { Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
+export type { AgentParts, Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
+export type { Answer } from './agent/resume.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
 export type { BrowserOptions } from './browser/browser-options.ts';
 export { Session } from './browser/session.ts';

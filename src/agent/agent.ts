@@ -2,32 +2,48 @@ import { randomUUID } from 'node:crypto';
 import type { Page } from 'playwright-core';
 import type { z } from 'zod';
 import { Checkpoints } from '../checkpoint/checkpoints.ts';
+import { Journal } from '../checkpoint/journal.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, createEvents, type EventName } from '../core/events.ts';
 import { checkOptions, hasMethod } from '../core/options.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
 import type { EarlierRun } from '../core/planner.ts';
-import type { Limits, Run } from '../core/run.ts';
-import type { Answer } from './answers.ts';
-import type { LoopParts } from './loop.ts';
+import { isOver, type Run } from '../core/run.ts';
+import { quote } from '../core/text.ts';
 import {
+  type AgentParts,
+  agentParts,
   type Extracted,
   type ExtractOptions,
-  type Extractor,
   extractOptions,
   type ResumeOptions,
   type RunOptions,
   resumeOptions,
   runOptions,
 } from './options.ts';
-import { type AgentParts, agentParts } from './parts.ts';
-import { RunError } from './run-error.ts';
+import { type Answer, checkAnswer, requestToResume, withOutput } from './resume.ts';
+import { announce, performRun, type RunParts } from './run.ts';
 import { RunStore } from './run-store.ts';
-import { Runner } from './runner.ts';
 import { streamRun } from './stream.ts';
 
-export { type AgentParts, agentParts, RunError };
+/** Thrown by `act` and `assert` when their run does not succeed. */
+export class RunError extends TabwrightError {
+  override name = 'RunError';
+
+  constructor(
+    message: string,
+    readonly run: Run,
+  ) {
+    super(run.error?.kind ?? (run.status === 'paused' ? 'paused' : 'goal'), message);
+  }
+}
+
+/** What stops a call: `signal` at once, and `pausing` after the action in progress. */
+interface CallSignals {
+  signal: AbortSignal;
+  pausing: AbortSignal;
+}
 
 const QUICK_STEPS = 8;
 const MOST_EARLIER_RUNS = 10;
@@ -36,26 +52,21 @@ const MOST_EARLIER_RUNS = 10;
 export class Agent {
   /** Creates, lists and rolls back checkpoints, between runs or from a hook. */
   readonly checkpoints: Checkpoints;
-  readonly #parts: LoopParts;
-  readonly #shelf: RunStore;
-  readonly #runner: Runner;
-  readonly #limits: Limits;
+  readonly #parts: RunParts;
   readonly #dispose: (() => Promise<void>) | undefined;
-  readonly #extractor: Extractor | undefined;
   #earlier: EarlierRun[] = [];
-  #current: { run: Promise<unknown>; closing: AbortController } | undefined;
+  #current: { call: Promise<unknown>; closing: AbortController; pausing: AbortController } | undefined;
   #closed = false;
 
   /** `dispose` is called when the agent closes. */
   constructor(parts: AgentParts, dispose?: () => Promise<void>) {
     checkOptions('new Agent', agentParts, parts);
-    this.#parts = { ...parts, events: parts.events ?? createEvents(), hooks: parts.hooks ?? {} };
-    this.#limits = parts.limits ?? {};
-    this.#extractor = parts.extractor;
+    const { executor, events = createEvents() } = parts;
+    const runs = new RunStore(executor, parts.store);
+    this.checkpoints = new Checkpoints(executor, { store: runs.store, events });
+    this.#parts = { ...parts, events, runs, savedCheckpoints: this.checkpoints };
     this.#dispose = dispose;
-    this.#shelf = new RunStore(parts.executor, parts.store);
-    this.checkpoints = new Checkpoints(parts.executor, { store: this.#shelf.store, events: this.#parts.events });
-    this.#runner = new Runner(this.#parts, this.#shelf, this.checkpoints, parts);
+    Journal.follow(executor);
   }
 
   /** The active tab. */
@@ -94,7 +105,7 @@ export class Agent {
    * browser. Await the run to know when. With no run in progress it does nothing.
    */
   pause(): void {
-    this.#runner.pause();
+    this.#current?.pausing.abort(new TabwrightError('paused', 'The run was paused.'));
   }
 
   /** Goes on with a paused, stopped or interrupted run. One that is over is returned as it is. */
@@ -105,8 +116,8 @@ export class Agent {
   ): Promise<Run<z.output<Schema>>> {
     if (typeof runId !== 'string' || !runId) throw new ConfigError("resume takes a run's id, as in resume(run.id).");
     checkOptions('resume', resumeOptions, options);
-    const run = await this.#alone(options.signal, (signal) =>
-      this.#runner.resume(runId, answer ?? undefined, { ...options, signal }),
+    const run = await this.#alone(options.signal, (signals) =>
+      this.#resume(runId, answer ?? undefined, options, signals),
     );
     this.#noteEarlier(
       run,
@@ -145,13 +156,13 @@ export class Agent {
     schema: Schema,
     options: ExtractOptions = {},
   ): Promise<Extracted<z.output<Schema>>> {
-    const extractor = this.#extractor;
+    const { extractor } = this.#parts;
     if (typeof instruction !== 'string' || !instruction.trim() || !hasMethod(schema, 'safeParse'))
       throw new ConfigError("extract takes an instruction and a zod schema, as in extract('the price', z.number()).");
     checkOptions('extract', extractOptions, options);
     if (!extractor) throw new ConfigError('extract needs a model. Make the agent with createAgent({ model }).');
-    const limits = { ...this.#limits, ...options.limits };
-    return this.#alone(options.signal, (signal) =>
+    const limits = { ...this.#parts.limits, ...options.limits };
+    return this.#alone(options.signal, ({ signal }) =>
       extractor(instruction, schema, { ...options, limits, signal }),
     ) as Promise<Extracted<z.output<Schema>>>;
   }
@@ -161,8 +172,8 @@ export class Agent {
     if (this.#closed) return;
     this.#closed = true;
     this.#current?.closing.abort(new TabwrightError('aborted', 'The agent was closed.'));
-    await this.#current?.run.catch(ignore);
-    if (this.#shelf.isDurable) await this.#shelf.keepTakeover();
+    await this.#current?.call.catch(ignore);
+    if (this.#parts.runs.isDurable) await this.#parts.runs.keepTakeover();
     await this.#parts.perception.close?.();
     // The browser goes first: closing the executor lifts its network policy.
     await this.#dispose?.();
@@ -177,30 +188,45 @@ export class Agent {
     this.#check(goal, options);
     const { id, followUp, ...rest } = options;
     const earlier = followUp ? this.#earlier : [];
-    const brief = { ...rest, goal, runId: id ?? randomUUID(), claim, earlier };
-    const run = await this.#alone(options.signal, (signal) =>
-      this.#runner.start({ ...brief, signal }, id !== undefined),
-    );
+    const request = { ...rest, goal, runId: id ?? randomUUID(), isNamed: id !== undefined, claim, earlier };
+    const run = await this.#alone(options.signal, (signals) => performRun(this.#parts, { ...request, ...signals }));
     this.#noteEarlier(run, earlier);
     return run;
+  }
+
+  async #resume(runId: string, answer: Answer | undefined, options: ResumeOptions, signals: CallSignals): Promise<Run> {
+    const { runs, executor, events } = this.#parts;
+    const stored = await runs.get(runId);
+    const from = options.from === undefined ? undefined : await this.checkpoints.get(options.from);
+    if (from && from.runId !== runId)
+      throw new ConfigError(
+        `The checkpoint ${quote(from.id)} is not one of run ${quote(runId)}; see checkpoints.list(runId).`,
+      );
+    const output = options.output ?? runs.schemaOf(runId);
+    if (isOver(stored.run) && !from) return announce(events, withOutput(stored.run, output));
+    checkAnswer(executor, from ? undefined : stored.run.pending, answer);
+    const request = requestToResume({ ...stored, answer, from }, { ...options, output });
+    return performRun(this.#parts, { ...request, ...signals });
   }
 
   #noteEarlier({ goal, status, message, output }: Run, before: EarlierRun[]): void {
     this.#earlier = [...before, { goal, status, message, output }].slice(-MOST_EARLIER_RUNS);
   }
 
-  /** Does one call at a time. `work` is given a signal that also fires when the agent closes. */
-  async #alone<T>(signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  /** Does one call at a time. Its signal also fires when the agent closes. */
+  async #alone<T>(signal: AbortSignal | undefined, start: (signals: CallSignals) => Promise<T>): Promise<T> {
     if (this.#closed) throw new ConfigError('This agent has been closed; make a new one.');
     if (this.#current)
       throw new ConfigError('This agent is in the middle of a run. Await that first, or make another agent.');
-    this.#runner.ready();
     const closing = new AbortController();
+    const pausing = new AbortController();
     // Deferred, so that the agent already counts as busy when the first event is heard.
-    const run = Promise.resolve().then(() => work(either(closing.signal, signal)));
-    this.#current = { closing, run };
+    const call = Promise.resolve().then(() =>
+      start({ signal: either(closing.signal, signal), pausing: pausing.signal }),
+    );
+    this.#current = { call, closing, pausing };
     try {
-      return await run;
+      return await call;
     } finally {
       this.#current = undefined;
     }

@@ -18,7 +18,8 @@ import { ChallengeHandover, type ChallengeOptions } from '../planners/challenge.
 import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
 import { ScriptPlanner, type ScriptPlannerOptions, scriptPlannerOptions } from '../planners/scripts/script-planner.ts';
 import { Replay, type ReplayOptions, replayOptions } from '../replay/replay.ts';
-import { Agent, type AgentParts, agentParts } from './agent.ts';
+import { Agent } from './agent.ts';
+import { type AgentParts, agentParts } from './options.ts';
 
 export interface AgentOptions
   extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,

@@ -1,10 +1,15 @@
 import { z } from 'zod';
+import { type CheckpointOptions, checkpointOptions } from '../checkpoint/step-checkpoints.ts';
 import type { Action, ActionResult, Variables } from '../core/action.ts';
-import type { Observation } from '../core/observation.ts';
-import { aFunction, aLimit, objectWith } from '../core/options.ts';
+import type { Events } from '../core/events.ts';
+import type { Observation, Observer } from '../core/observation.ts';
+import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
+import type { Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
+import type { Executor } from '../executor/executor.ts';
+import { aStore, type StoreSource } from '../store/to-store.ts';
 
 type HookReply<T> = T | void | Promise<T | void>;
 
@@ -17,6 +22,24 @@ export interface Hooks {
    * Time spent in it does not count against `timeoutMs`.
    */
   onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): HookReply<'retry' | 'skip' | 'stop'>;
+}
+
+/** What an `Agent` is made from. */
+export interface AgentParts {
+  perception: Observer;
+  planner: Planner;
+  executor: Executor;
+  events?: Events;
+  hooks?: Hooks;
+  limits?: Limits;
+  /** Where runs and checkpoints are kept: `fileStore(dir)`, `memoryStore()` or a Keyv instance. */
+  store?: StoreSource;
+  /** Checkpoints that are taken without being asked for. By default there are none. */
+  checkpoints?: CheckpointOptions;
+  /** Keeps a screenshot with each step, for `runReport`. No model is shown it. Off by default. */
+  keepScreenshots?: boolean;
+  /** @internal What `extract` is done by. */
+  extractor?: Extractor;
 }
 
 export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
@@ -62,7 +85,7 @@ export interface Extracted<Data = unknown> {
 /** Does the work of `Agent.extract`. It is given the agent's limits, merged with the call's. */
 export type Extractor = (instruction: string, schema: z.ZodType, options: ExtractOptions) => Promise<Extracted>;
 
-export const hooksSchema = z.strictObject({
+const hooksSchema = z.strictObject({
   beforeStep: aFunction.optional(),
   afterStep: aFunction.optional(),
   onFailure: aFunction.optional(),
@@ -74,6 +97,19 @@ export const limitsSchema = z.strictObject({
   maxCostUsd: aLimit.optional(),
   timeoutMs: aLimit.optional(),
   actionTimeoutMs: aLimit.optional(),
+});
+
+export const agentParts = z.strictObject({
+  perception: objectWith('observe', 'a Perception, or an object with an observe method'),
+  planner: objectWith('decide', 'an Inference, or an object with a decide method'),
+  executor: objectWith('execute', 'an Executor'),
+  events: anEmitter.optional(),
+  hooks: hooksSchema.optional(),
+  limits: limitsSchema.optional(),
+  store: aStore.optional(),
+  checkpoints: checkpointOptions.optional(),
+  keepScreenshots: z.boolean().optional(),
+  extractor: aFunction.optional(),
 });
 
 export const runOptions = z.strictObject({

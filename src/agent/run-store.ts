@@ -18,6 +18,18 @@ export interface StoredRun {
   progress: Progress;
 }
 
+/** A run that this process may work on. There is a lease only where the store outlasts the process. */
+export interface ClaimedRun {
+  lease?: Lease;
+  stored?: StoredRun;
+}
+
+interface RunToClaim {
+  runId: string;
+  isNamed?: boolean;
+  resumption?: StoredRun;
+}
+
 /** Beside those that are paused. */
 const MOST_REMEMBERED = 10;
 const KEEP_PATIENCE_MS = 1_000;
@@ -37,18 +49,31 @@ export class RunStore {
     this.isDurable = store !== undefined;
   }
 
-  async claim(runId: string, contested: boolean, signal: AbortSignal): Promise<Lease | undefined> {
+  /** Waits until no other process has the run, then takes it and reads what is stored of it. */
+  async claim({ runId, isNamed, resumption }: RunToClaim, signal: AbortSignal): Promise<ClaimedRun> {
+    const mayBeStored = resumption !== undefined || (isNamed === true && this.isDurable);
+    const lease = await this.#lease(runId, mayBeStored, signal);
+    try {
+      return { lease, stored: mayBeStored ? await this.#find(runId) : undefined };
+    } catch (error) {
+      await lease?.release();
+      throw error;
+    }
+  }
+
+  async #lease(runId: string, contested: boolean, signal: AbortSignal): Promise<Lease | undefined> {
     return this.isDurable ? claim(this.store, runId, contested, signal) : undefined;
   }
 
-  async find(runId: string): Promise<StoredRun | undefined> {
+  async #find(runId: string): Promise<StoredRun | undefined> {
     const run = await loadRun(this.store, runId);
     const opened = Boolean(run?.steps.length);
     return run && { run, progress: (await loadProgress(this.store, runId)) ?? { ...newProgress(), opened } };
   }
 
-  async need(runId: string): Promise<StoredRun> {
-    const found = await this.find(runId);
+  /** Throws if there is no such run. */
+  async get(runId: string): Promise<StoredRun> {
+    const found = await this.#find(runId);
     if (found) return found;
     const advice = this.isDurable
       ? 'in the store. Check the id, and that this is the store that it ran with.'
@@ -89,7 +114,7 @@ export class RunStore {
     if (!runId || !this.#recent.get(runId)?.isPaused) return;
     let lease: Lease | undefined;
     const keep = async (): Promise<void> => {
-      lease = await this.claim(runId, true, AbortSignal.timeout(KEEP_PATIENCE_MS));
+      lease = await this.#lease(runId, true, AbortSignal.timeout(KEEP_PATIENCE_MS));
       const [progress, browser] = await Promise.all([
         loadProgress(this.store, runId),
         StateTracker.of(this.#executor).capture(),

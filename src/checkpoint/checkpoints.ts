@@ -63,7 +63,7 @@ const detailsSchema = z.strictObject({
 /** Saves the browser's state, and puts it back. A rollback cannot undo what a server did. */
 export class Checkpoints {
   /** @internal The run that checkpoints belong to. */
-  scene: (() => CheckpointDetails) | undefined;
+  latestRun: CheckpointDetails | undefined;
   readonly #executor: Executor;
   readonly #tracker: StateTracker;
   readonly #store: Store;
@@ -88,7 +88,7 @@ export class Checkpoints {
       usage = { inputTokens: 0, outputTokens: 0, calls: 0 },
       history = [],
       ...rest
-    } = { ...this.scene?.(), ...given };
+    } = { ...this.latestRun, ...given };
     const browser = await this.#tracker.capture();
     const checkpoint: Checkpoint = {
       version: 2,

@@ -1,10 +1,9 @@
 // Writes a run down as it goes, so that what is stored is always what would be true if the process died now.
-import type { Action, ActionResult, Pending, Variables } from '../core/action.ts';
-import { failed } from '../core/action.ts';
-import { ignore } from '../core/deadline.ts';
-import type { TabwrightError } from '../core/errors.ts';
-import { isOver, type Run } from '../core/run.ts';
-import type { Step } from '../core/step.ts';
+import pLimit from 'p-limit';
+import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
+import { abortable, type Deadline, ignore, within } from '../core/deadline.ts';
+import { type Failure, messageOf } from '../core/errors.ts';
+import { isOver, RUN_VERSION, type Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
@@ -13,21 +12,28 @@ import { runKey } from '../store/runs.ts';
 import { defer } from './deferred-approval.ts';
 import { type Progress, progressKey } from './progress.ts';
 import { StateTracker } from './state-tracker.ts';
-import { guard, refuseRepeat, type SubmissionAttempt, sentBy } from './submissions.ts';
+import { guard, refuseRepeat, type SubmissionAttempt, sentBy, submittedIn } from './submissions.ts';
 
-/** The run that is being written down. */
-export interface JournalledRun {
-  steps: Step[];
-  /** Its record, were it to be cut short with these steps. */
-  interrupted(steps: Step[]): Run;
-  /** Ends it, because it can no longer be written down. */
-  abort(reason: TabwrightError): void;
+/** How a run ended. */
+export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending'>;
+
+/** The run that is being written down. Its `steps` and `usage` grow as it goes. */
+export interface JournalledRun
+  extends Pick<Run, 'goal' | 'url' | 'variables' | 'strategy' | 'claim' | 'steps' | 'usage'> {
+  runId: string;
+  /** The record that it was resumed from. */
+  past?: Run;
+  /** Aborted when the run can no longer be written down. */
+  deadline: Deadline;
 }
 
-/** Commands that change nothing in the browser. */
-const READING = ['find', 'read', 'screenshot', 'ask_user', 'finish'];
-/** Commands that press nothing. A script's own actions each come through here. */
-const NOT_SENDING = [...READING, 'wait', 'scroll', 'hover', 'navigate', 'back', 'switch_tab', 'close_tab', 'script'];
+const DOWNLOAD_PATIENCE_MS = 120_000;
+
+const INTERRUPTION: Failure = {
+  kind: 'interrupted',
+  message: 'The run has not ended: it is still in progress, or its process died. Run the same id again, or resume it.',
+};
+const INTERRUPTED: RunOutcome = { status: 'stopped', message: INTERRUPTION.message, error: INTERRUPTION };
 
 const OUTCOME_UNKNOWN: ActionResult = {
   ...failed({
@@ -37,39 +43,83 @@ const OUTCOME_UNKNOWN: ActionResult = {
   submitted: 'unknown',
 };
 
+/** Each executor's open journals, by run id. */
+const openJournals = new WeakMap<Executor, Map<string | undefined, Journal>>();
+
 export class Journal {
   readonly #tracker: StateTracker;
-  #subject: JournalledRun | undefined;
-  #writing: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
+  readonly #started = new Date();
+  readonly #transfersBefore: number;
   #depth = 0;
+
+  /** Passes each of an executor's actions, those within a script too, through the journal of its run. */
+  static follow(executor: Executor): void {
+    if (openJournals.has(executor)) return;
+    const journals = new Map<string | undefined, Journal>();
+    openJournals.set(executor, journals);
+    executor.use((action, next, options) => {
+      const journal = journals.get(options.runId);
+      return journal ? journal.#follow(action, next, options) : next();
+    });
+  }
 
   /** With no lease the store is only this process's memory, and is written to once, at the end. */
   constructor(
     private readonly executor: Executor,
     private readonly store: Store,
-    readonly progress: Progress,
+    private readonly run: JournalledRun,
+    private readonly progress: Progress,
     private readonly lease?: Lease,
   ) {
     this.#tracker = StateTracker.of(executor);
+    this.#transfersBefore = executor.session.downloads.transfers.length;
   }
 
   get isOpen(): boolean {
-    return this.#subject !== undefined;
+    return openJournals.get(this.executor)?.get(this.run.runId) === this;
   }
 
-  /** Until this is called nothing is written, so a run that could not be taken up stays as it was stored. */
-  async open(subject: JournalledRun): Promise<void> {
-    this.#subject = subject;
+  /** Until this is called nothing is written, so a run that could not be resumed stays as it was stored. */
+  async open(): Promise<void> {
+    openJournals.get(this.executor)?.set(this.run.runId, this);
+    if (this.lease) await this.#write(this.#record(INTERRUPTED));
     // In memory the browser is remembered only at a pause, and would be out of date by the next end.
-    if (!this.lease) this.progress.browser = undefined;
-    if (this.lease) await this.#write(subject.interrupted(subject.steps));
+    else this.progress.browser = undefined;
   }
 
-  /** For each action of the run, those within a script too. */
-  readonly middleware: Middleware = async (action, next, options) => {
+  /** Waits for the run's downloads, and writes it as it ended. A run that could not be written has failed. */
+  async close(outcome: RunOutcome): Promise<Run> {
+    if (outcome.pending) await this.#suspend(outcome.pending);
+    const downloads = Promise.all(this.#transfers().map(({ done }) => done));
+    await abortable(within(DOWNLOAD_PATIENCE_MS, downloads), this.run.deadline.signal).catch(ignore);
+    if (!this.isOpen) return this.#record(outcome);
+
+    const run = this.abandon(outcome);
+    if (isOver(run)) this.progress.browser = undefined;
+    try {
+      await this.#write(asJson(run));
+      return run;
+    } catch (error) {
+      if (outcome.error?.kind === 'store') return run;
+      const message = `${messageOf(error)} The run was not saved. Its status had been "${outcome.status}": ${outcome.message}`;
+      return this.#record({ status: 'failed', message, error: { kind: 'store', message } });
+    }
+  }
+
+  /** Gives the record without writing it. What is still going on after an abort writes nothing more. */
+  abandon(outcome: RunOutcome): Run {
+    if (this.isOpen) openJournals.get(this.executor)?.delete(this.run.runId);
+    return this.#record(outcome);
+  }
+
+  async #follow(...[action, next, options]: Parameters<Middleware>): Promise<ActionResult> {
     const { session } = this.executor;
     const { sent } = this.progress;
-    const sends = !NOT_SENDING.includes(action.command);
+    // A script's own actions each come through here.
+    const isScript = action.command === 'script';
+    const { effect } = this.executor.actions.traitsOf(action);
+    const sends = (effect === 'fill' || effect === 'press' || effect === 'code') && !isScript;
     const attempt = await this.#attempt(action, options, sends);
     const expected = sentBy(session, attempt, 'unknown');
     const refusal = options.approved ? undefined : refuseRepeat(sent, expected, attempt);
@@ -91,37 +141,28 @@ export class Journal {
       forget();
     });
     const element = result.element ?? attempt.element;
-    const isScript = action.command === 'script';
     if (result.submitted && !isScript) sent.push(sentBy(session, { ...attempt, element }, result.submitted));
     // A script that stopped part way may be rewritten from its top.
     if (isScript && !result.ok) guard(sent.slice(sentBefore));
 
     const isWorthSaving = this.#depth ? result.submitted : action.command !== 'finish';
     if (!this.lease || !isWorthSaving || options.signal?.aborted) return result;
-    if (!READING.includes(action.command)) await this.#look();
+    if (effect !== 'speak') await this.#look();
     // The action's own result stands; a failure here has already ended the run.
     await this.#save(options, this.#depth ? OUTCOME_UNKNOWN : result).catch(ignore);
     return result;
-  };
+  }
 
   /** Notes what resuming a paused run will need: the browser, and the form that an approval is for. */
-  async suspend(pending: Pending, variables: Variables | undefined): Promise<void> {
+  async #suspend(pending: Pending): Promise<void> {
     if (pending.kind === 'approval') {
-      const { decision, results = [] } = this.#subject?.steps.at(-1) ?? {};
+      const { decision, results = [] } = this.run.steps.at(-1) ?? {};
       const [waiting, ...rest] = decision?.actions.slice(results.length - 1) ?? [];
       // What follows a script, or an action of the caller's own, was planned for after the whole of it.
       const actions = [pending.action, ...(waiting?.command === pending.action.command ? rest : [])];
-      this.progress.deferred = await defer(this.executor, actions, variables).catch(ignore);
+      this.progress.deferred = await defer(this.executor, actions, this.run.variables).catch(ignore);
     }
     await this.#look();
-  }
-
-  /** Writes the run as it ended. What is still going on after an abort writes nothing more. */
-  async close(run: Run): Promise<void> {
-    if (!this.#subject) return;
-    this.#subject = undefined;
-    if (isOver(run)) this.progress.browser = undefined;
-    await this.#write(asJson(run));
   }
 
   /** A browser that has gone is remembered as it last was. */
@@ -138,24 +179,56 @@ export class Journal {
 
   /** Saves the run as if the action in progress had this result. */
   async #save({ batch }: ExecuteOptions, result: ActionResult): Promise<void> {
-    const subject = this.#subject;
-    if (!subject || !this.lease) return;
-    const steps = subject.steps.map((step) =>
-      step.decision.actions === batch && step === subject.steps.at(-1)
+    if (!this.isOpen || !this.lease) return;
+    const steps = this.run.steps.map((step) =>
+      step.decision.actions === batch && step === this.run.steps.at(-1)
         ? { ...step, results: [...step.results, result] }
         : step,
     );
-    await this.#write(subject.interrupted(steps)).catch((error) => {
-      subject.abort(error);
+    await this.#write(this.#record(INTERRUPTED, steps)).catch((error) => {
+      this.run.deadline.abort(error);
       throw error;
     });
+  }
+
+  #transfers() {
+    return this.executor.session.downloads.transfers.slice(this.#transfersBefore);
+  }
+
+  #record(outcome: RunOutcome, steps = this.run.steps): Run {
+    const { runId, goal, url, variables, strategy, claim, usage, past } = this.run;
+    // Whatever a later release added to the stored run is carried along.
+    const { error: _error, pending: _pending, output: _output, ...kept }: Partial<Run> = past ?? {};
+    const record = this.executor.session.redactor.hide({
+      ...kept,
+      version: RUN_VERSION,
+      id: runId,
+      goal,
+      ...(url && { url }),
+      ...(variables && { variables }),
+      ...(strategy && { strategy }),
+      ...(claim && { claim }),
+      ...(past && { resumes: (past.resumes ?? 0) + 1 }),
+      ...outcome,
+      steps,
+      downloads: [...(past?.downloads ?? []), ...this.#transfers().flatMap(({ saved }) => saved ?? [])],
+      submitted: submittedIn(this.progress.sent, steps, past?.submitted),
+      usage,
+    });
+    return {
+      ...record,
+      // These are ours, and a short secret could match within them by chance.
+      id: runId,
+      startedAt: past?.startedAt ?? this.#started.toISOString(),
+      durationMs: (past?.durationMs ?? 0) + Date.now() - this.#started.getTime(),
+    } as Run;
   }
 
   #write(run: Run): Promise<void> {
     const { tabs, redactor } = this.executor.session;
     const { notes, earlier } = this.progress;
     const targetIds = tabs.map(({ traffic }) => traffic.mainFrameId);
-    const written = this.#writing.then(async () => {
+    return this.#inTurn(async () => {
       await this.lease?.check();
       // The progress goes first, so that a run never lacks the guard against repeating what it sent.
       await this.store.set(progressKey(run.id), {
@@ -165,8 +238,6 @@ export class Journal {
       });
       await this.store.set(runKey(run.id), run);
     });
-    this.#writing = written.catch(ignore);
-    return written;
   }
 }
 

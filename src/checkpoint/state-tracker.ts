@@ -1,3 +1,4 @@
+import { hasEffect } from '../actions/commands.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import type { Items } from '../browser/in-page/state.ts';
 import type { Session } from '../browser/session.ts';
@@ -25,7 +26,6 @@ interface Filled {
   entries: Map<string, FieldEntry>;
 }
 
-const FIELD_COMMANDS = ['type', 'select', 'check', 'upload'];
 /** A page that is busy for longer is recorded as it was last seen. */
 const PATIENCE_MS = 5_000;
 
@@ -157,8 +157,8 @@ function sessionStorageOf(tab: Tab): SessionStorage {
 }
 
 /** Whether an action only fills a field. */
-export function fillsField({ command, submit }: Action): boolean {
-  return FIELD_COMMANDS.includes(command) && !submit;
+export function fillsField(action: Action): boolean {
+  return hasEffect(action, 'fill') && !action.submit;
 }
 
 /** The action that would give the field the same value again. */

@@ -1,8 +1,7 @@
 // What a run has sent, kept apart from its steps, which a retry, a script or a rollback can hide it from.
 import { z } from 'zod';
 import type { Session } from '../browser/session.ts';
-import type { Action, ActionResult } from '../core/action.ts';
-import { failed } from '../core/action.ts';
+import { type Action, type ActionResult, failed } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { toJsonSchema } from '../../actions/json-schema.ts';
-import type { Answer } from '../../agent/answers.ts';
-import { withOutput } from '../../agent/brief.ts';
+import { type Answer, withOutput } from '../../agent/resume.ts';
 import { ignore, within } from '../../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';

@@ -11,7 +11,7 @@ import { aStore, type StoreSource } from '../../store/to-store.ts';
 import { isOutOfRewrites } from '../scripts/attempts.ts';
 import { REMEDIES_PREFIX, SuccessCounter } from '../success-rates.ts';
 import { type Diagnosis, diagnose, diagnoseByRule } from './diagnose.ts';
-import { adviceFor, countName, promiseOf, type Remedy, remediesFor } from './remedies.ts';
+import { adviceFor, chanceOf, countName, type Remedy, remediesFor } from './remedies.ts';
 import { Retry } from './retry.ts';
 
 export interface RecoveryPlannerOptions {
@@ -55,19 +55,19 @@ const CHOSEN: ErrorKind[] = ['goal', 'aborted', 'limit', 'hook'];
 export class RecoveryPlanner implements Planner {
   readonly #planner: Planner;
   readonly #options: RecoveryPlannerOptions;
-  readonly #tally: SuccessCounter;
+  readonly #counter: SuccessCounter;
   readonly #episodes = new Map<string | undefined, RecoveryEpisode>();
 
   constructor(planner: Planner, options: RecoveryPlannerOptions = {}) {
     checkOptions('new RecoveryPlanner', recoveryPlannerOptions, options);
     this.#planner = planner;
     this.#options = { ...options, automatic: options.automatic ?? true };
-    this.#tally = new SuccessCounter(options.store);
+    this.#counter = new SuccessCounter(options.store);
   }
 
   async decide(context: DecideContext): Promise<Decision> {
     const { history = [], notices = [], runId } = context;
-    const earlier = await this.#settle(runId, history);
+    const earlier = await this.#countOutcome(runId, history);
     const failure = failureIn(history.at(-1));
     if (!failure) return this.#planner.decide(context);
     if (this.#options.automatic) checkDenials(history);
@@ -88,14 +88,14 @@ export class RecoveryPlanner implements Planner {
   }
 
   async conclude(run: Run): Promise<void> {
-    await this.#settle(run.id, run.steps);
+    await this.#countOutcome(run.id, run.steps);
     if (run.error && !CHOSEN.includes(run.error.kind))
       emit(this.#options.events, { type: 'recovery', runId: run.id, ...diagnoseByRule(run), remedy: 'stop' });
     await this.#planner.conclude?.(run);
   }
 
   /** Counts how the remedy last tried turned out. Returns its episode if that is still going on. */
-  async #settle(runId: string | undefined, steps: Step[]): Promise<RecoveryEpisode | undefined> {
+  async #countOutcome(runId: string | undefined, steps: Step[]): Promise<RecoveryEpisode | undefined> {
     const episode = this.#episodes.get(runId);
     this.#episodes.delete(runId);
     const step = episode && steps[episode.trial];
@@ -103,12 +103,12 @@ export class RecoveryPlanner implements Planner {
     if (!step || !remedy || step.results.some(({ pending }) => pending)) return undefined;
     const gaveUp = step.decision.actions[step.results.length - 1]?.status === 'failed';
     const failed = failureIn(step) !== undefined;
-    await this.#tally.add(episode.key, countName(episode.kind, remedy), !failed && !gaveUp);
+    await this.#counter.add(episode.key, countName(episode.kind, remedy), !failed && !gaveUp);
     return failed && step === steps.at(-1) ? episode : undefined;
   }
 
   async #episodeFor(
-    { step, action, result }: Failed,
+    { step, action, result }: FailedAction,
     context: DecideContext,
     earlier?: RecoveryEpisode,
   ): Promise<RecoveryEpisode> {
@@ -123,7 +123,7 @@ export class RecoveryPlanner implements Planner {
 
   async #choose(
     { kind, key, retry, tried }: RecoveryEpisode,
-    { action }: Failed,
+    { action }: FailedAction,
     context: DecideContext,
   ): Promise<RecoveryPlan> {
     const { observation, history = [], strategy = 'step' } = context;
@@ -132,31 +132,31 @@ export class RecoveryPlanner implements Planner {
     // Part of a script may have been done, so it is never run again as it is.
     if (action.command === 'script') return { remedy: kind === 'policy' ? 'ask' : 'rewrite' };
 
-    const counts = await this.#tally.read(key);
-    const promise = (remedy: Remedy): number => promiseOf(counts, kind, remedy);
+    const counts = await this.#counter.read(key);
+    const chance = (remedy: Remedy): number => chanceOf(counts, kind, remedy);
     const planFor = (remedy: Remedy): RecoveryPlan[] => {
       const automatic = remedy === 'wait' || (remedy === 'observe' && remediesFor(kind).includes('wait'));
       if (!automatic) return [{ remedy }];
       const actions =
-        remedy === 'wait' ? retry?.afterWaiting(observation, promise(remedy) > 0.5) : retry?.atOnce(observation);
+        remedy === 'wait' ? retry?.afterWaiting(observation, chance(remedy) > 0.5) : retry?.atOnce(observation);
       return actions ? [{ remedy, actions }] : [];
     };
     const [best] = remediesFor(kind)
       .filter((remedy) => !tried.includes(remedy))
-      .sort((a, b) => promise(b) - promise(a))
+      .sort((a, b) => chance(b) - chance(a))
       .flatMap(planFor);
     return best ?? { remedy: remediesFor(kind).at(-1) ?? 'rewrite' };
   }
 }
 
-interface Failed {
+interface FailedAction {
   step: Step;
   action: Action;
   result: ActionResult;
 }
 
 /** The failure that ended a step. Waiting for a person is none. */
-function failureIn(step: Step | undefined): Failed | undefined {
+function failureIn(step: Step | undefined): FailedAction | undefined {
   const result = step?.results.at(-1);
   const action = step?.decision.actions[step.results.length - 1];
   return action && result && !result.ok && result.error?.kind !== 'paused' ? { step, action, result } : undefined;

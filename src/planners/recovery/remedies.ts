@@ -39,7 +39,7 @@ export function countName(kind: ErrorKind, remedy: Remedy): string {
 }
 
 /** The chance that a remedy works, by the rule of succession: one half when nothing is known. */
-export function promiseOf(counts: Counts, kind: ErrorKind, remedy: Remedy): number {
+export function chanceOf(counts: Counts, kind: ErrorKind, remedy: Remedy): number {
   const { tries = 0, successes = 0 } = counts[countName(kind, remedy)] ?? {};
   return (successes + 1) / (tries + 2);
 }

@@ -10,7 +10,7 @@ const APPEAR_MS = 5_000;
 const CLEAR_MS = 1_500;
 
 /** No connection was made, so no server saw the request. */
-const NEVER_SENT = /net::ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NETWORK_CHANGED|INTERNET_DISCONNECTED)\b/;
+const NEVER_SENT = /^net::ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NETWORK_CHANGED|INTERNET_DISCONNECTED)\b/;
 const BUSY = /\b(loading|saving|processing|working)(…|\.\.\.)|^\W*loading\W*$|please wait|one moment/im;
 
 /** A failed action that is safe to do again, with the rest of its decision. */
@@ -29,7 +29,7 @@ export class Retry {
     if (!action || !result || decision.source || rolledBack || result.submitted || result.script) return undefined;
     const neverLanded =
       action.command === 'navigate'
-        ? NEVER_SENT.test(result.message)
+        ? NEVER_SENT.test(result.details?.networkError ?? '')
         : action.target && !result.pageChanged && /^(not_found|covered|disabled)$/.test(result.error?.kind ?? '');
     return neverLanded ? new Retry([action, ...rest], result, observation, variables) : undefined;
   }

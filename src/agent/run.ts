@@ -1,0 +1,364 @@
+// One run from start to end: claim it, open its page, then observe, decide and act until it ends, and write it down.
+import { parseOutput } from '../actions/output.ts';
+import type { Checkpoints } from '../checkpoint/checkpoints.ts';
+import { Journal, type RunOutcome } from '../checkpoint/journal.ts';
+import type { Progress } from '../checkpoint/progress.ts';
+import { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
+import { type Action, type ActionResult, failed } from '../core/action.ts';
+import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
+import { type ErrorKind, failureOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
+import { type Events, emit } from '../core/events.ts';
+import type { Observation } from '../core/observation.ts';
+import type { Limits, Run } from '../core/run.ts';
+import type { Decision, Step } from '../core/step.ts';
+import { Meter, spentSince } from '../core/usage.ts';
+import type { ExecuteOptions } from '../executor/options.ts';
+import { withLines } from '../perception/render.ts';
+import type { AgentParts, Hooks } from './options.ts';
+import { checkRepetition } from './repetition.ts';
+import {
+  type Continuation,
+  progressFor,
+  type Resumption,
+  type RunRequest,
+  resume,
+  resumptionOf,
+  withOutput,
+} from './resume.ts';
+import type { ClaimedRun, RunStore } from './run-store.ts';
+
+/** An agent's parts, with those that it makes for itself. */
+export interface RunParts extends AgentParts {
+  events: Events;
+  runs: RunStore;
+  savedCheckpoints: Checkpoints;
+}
+
+type FailureAnswer = Awaited<ReturnType<NonNullable<Hooks['onFailure']>>>;
+
+const DEFAULT_MAX_STEPS = 30;
+const MOST_RETRIES = 10;
+/** Failures that no planner can do anything about. */
+const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook', 'store'];
+/** Ends that give the status `stopped`. */
+const STOPS: ErrorKind[] = ['limit', 'aborted', 'stuck', 'interrupted'];
+/** All that an `assert` is offered. */
+const ASSERT_COMMANDS = ['find', 'read', 'finish'];
+
+/** Starts a run, or goes on with the one that is stored under its id. One that is over is returned as it is. */
+export async function performRun(parts: RunParts, request: RunRequest): Promise<Run> {
+  const { timeoutMs } = { ...parts.limits, ...request.limits };
+  const expired = (): TabwrightError =>
+    new TabwrightError('limit', `Stopped at the limit of ${timeoutMs} ms. Raise limits.timeoutMs to allow more.`);
+  const deadline = new Deadline(timeoutMs, expired, request.signal);
+  let claimed: ClaimedRun = {};
+  try {
+    try {
+      claimed = await parts.runs.claim(request, deadline.signal);
+    } catch (cause) {
+      return new ActiveRun(parts, request, deadline, request.resumption).giveUp(cause);
+    }
+    const { stored, lease } = claimed;
+    const resumption = stored && resumptionOf(stored, request, parts.executor.session.redactor);
+    if (stored && !resumption) return announce(parts.events, withOutput(stored.run, request.output));
+    return await new ActiveRun(parts, request, deadline, resumption, lease).perform();
+  } finally {
+    deadline.end();
+    await claimed.lease?.release();
+  }
+}
+
+/** Every call is heard to start and end, though it only returns a record. */
+export function announce(events: Events, run: Run): Run {
+  emit(events, { type: 'run:start', runId: run.id, goal: run.goal });
+  emit(events, { type: 'run:end', runId: run.id, run });
+  return run;
+}
+
+class ActiveRun {
+  readonly #goal: string;
+  readonly #limits: Limits;
+  readonly #signal: AbortSignal;
+  readonly #commands: string[] | undefined;
+  readonly #steps: Step[];
+  readonly #progress: Progress;
+  readonly #meter: Meter;
+  readonly #journal: Journal;
+  readonly #checkpoints: StepCheckpoints;
+  /** What a person's answer left to do first. */
+  #continuation: Continuation = {};
+
+  constructor(
+    private readonly parts: RunParts,
+    private readonly request: RunRequest,
+    private readonly deadline: Deadline,
+    private readonly resumption?: Resumption,
+    lease?: ClaimedRun['lease'],
+  ) {
+    const { executor, runs, savedCheckpoints } = parts;
+    const past = resumption?.run;
+    this.#goal = executor.session.redactor.hide(request.goal);
+    this.#limits = { ...parts.limits, ...request.limits };
+    this.#signal = deadline.signal;
+    this.#commands = request.claim ? ASSERT_COMMANDS : undefined;
+    this.#steps = past?.steps ?? [];
+    this.#progress = resumption?.progress ?? progressFor(request);
+    this.#meter = new Meter(this.#limits, past?.usage, deadline);
+    this.#checkpoints = new StepCheckpoints(savedCheckpoints, parts.checkpoints ?? {}, this.#progress);
+    const subject = { ...request, past, steps: this.#steps, usage: this.#meter.usage, deadline };
+    this.#journal = new Journal(executor, runs.store, subject, this.#progress, lease);
+  }
+
+  /** Resolves however the run ends, and rejects only for a wrong configuration. */
+  async perform(): Promise<Run> {
+    const { executor, events, planner, runs, savedCheckpoints } = this.parts;
+    const { runId } = this.request;
+    savedCheckpoints.latestRun = { runId, history: this.#steps, usage: this.#meter.usage };
+    emit(events, { type: 'run:start', runId, goal: this.#goal });
+
+    let outcome: RunOutcome;
+    try {
+      outcome = await executor.session.drive(async () => {
+        await this.#open();
+        return this.#loop();
+      });
+    } catch (cause) {
+      outcome = outcomeOf(cause);
+      if (isKind(cause, 'config')) {
+        // The call rejects, but whoever heard the run start must hear it end.
+        emit(events, { type: 'run:end', runId, run: this.#journal.abandon(outcome) });
+        throw cause;
+      }
+    }
+
+    const hasBegun = this.#journal.isOpen;
+    const run = await this.#journal.close(outcome);
+    const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
+    if (hasBegun) await planner.conclude?.(run).catch(warn);
+    await executor.session.saveState().catch((error) => process.emitWarning(messageOf(error)));
+    emit(events, { type: 'run:end', runId, run });
+    await runs.remember(run, this.#progress, this.request.output);
+    return run;
+  }
+
+  /** Ends a run that could not be claimed. Nothing is written. */
+  giveUp(cause: unknown): Run {
+    return announce(this.parts.events, this.#journal.abandon(outcomeOf(cause)));
+  }
+
+  /** Takes the browser to where the run starts, or to where it was left. */
+  async #open(): Promise<void> {
+    const { executor, runs } = this.parts;
+    const { runId, url } = this.request;
+    const isDisplaced = await runs.occupy(runId, Boolean(this.resumption ?? url));
+    if (this.resumption) this.#continuation = await resume(executor, this.resumption, isDisplaced, this.#signal);
+    await this.#journal.open();
+    if (url && !this.#progress.opened) {
+      const { error } = await this.#execute({ command: 'navigate', url }, { opening: true });
+      if (error) throw new TabwrightError(error.kind, error.message);
+    }
+    this.#progress.opened = true;
+  }
+
+  /** Returns when the planner finishes or a person is needed. Every other end is thrown. */
+  async #loop(): Promise<RunOutcome> {
+    const { maxSteps = DEFAULT_MAX_STEPS } = this.#limits;
+    await abortable(this.#checkpoints.take(), this.#signal);
+    for (let taken = 0; taken < maxSteps; taken++) {
+      const outcome = await this.#step();
+      if (outcome) return outcome;
+    }
+    throw new TabwrightError(
+      'limit',
+      `Stopped at the limit of ${maxSteps} steps. Raise limits.maxSteps to allow more.`,
+    );
+  }
+
+  async #step(): Promise<RunOutcome | undefined> {
+    const { events, hooks } = this.parts;
+    const { runId, pausing } = this.request;
+    checkSignal(pausing);
+    const index = this.#steps.length;
+    const started = Date.now();
+    const spentBefore = { ...this.#meter.usage };
+    const notices = this.#notices();
+
+    const { observation, screenshot } = await this.#observe();
+    emit(events, { type: 'observation', runId, observation });
+
+    const proposed = this.#continuation.decision ?? (await this.#decide(observation, notices));
+    this.#continuation.decision = undefined;
+    const edited = await this.#hook('beforeStep', () =>
+      hooks?.beforeStep?.({ index, observation, decision: proposed }),
+    );
+    const decision = edited ?? proposed;
+    emit(events, { type: 'decision', runId, decision });
+
+    const usage = spentSince(spentBefore, this.#meter.usage);
+    const step: Step = {
+      observation,
+      decision,
+      results: [],
+      ...(usage && { usage }),
+      ...(screenshot && { screenshot }),
+    };
+    this.#steps.push(step);
+    const outcome = await this.#act(step).finally(() => {
+      step.durationMs = Date.now() - started;
+      emit(events, { type: 'step', runId, index, step });
+    });
+
+    if (!outcome) await abortable(this.#checkpoints.take(), this.#signal);
+    await this.#hook('afterStep', () => hooks?.afterStep?.({ index, ...step }));
+    return outcome;
+  }
+
+  /** What the loop has to say to the planner. */
+  #notices(): string[] {
+    return [...this.#progress.notes, ...checkRepetition(this.#steps)];
+  }
+
+  async #observe(): Promise<Pick<Step, 'observation' | 'screenshot'>> {
+    const { perception, keepScreenshots } = this.parts;
+    const options = { signal: this.#signal, runId: this.request.runId };
+    if (!keepScreenshots) return { observation: withLines(await abortable(perception.observe(options), this.#signal)) };
+    const observing = perception.observe({ ...options, screenshot: 'plain' });
+    const { screenshot, ...observation } = await abortable(observing, this.#signal);
+    return { observation: withLines(observation), screenshot };
+  }
+
+  async #decide(observation: Observation, notices: string[]): Promise<Decision> {
+    const { planner, perception, executor } = this.parts;
+    const { runId, url, variables, output, strategy, claim, pausing } = this.request;
+    const signal = AbortSignal.any([this.#signal, pausing]);
+    checkSignal(signal);
+    const screenshot = async (): Promise<Observation['screenshot']> => {
+      observation.screenshot ??= (
+        await perception.observe({ screenshot: true, signal: this.#signal, runId })
+      ).screenshot;
+      return observation.screenshot;
+    };
+    const deciding = planner.decide({
+      runId,
+      goal: this.#goal,
+      url,
+      variables,
+      output,
+      strategy,
+      claim,
+      commands: this.#commands,
+      secrets: executor.secretNames,
+      earlier: this.#progress.earlier ?? [],
+      history: [...this.#steps],
+      observation,
+      notices,
+      screenshot,
+      meter: this.#meter,
+      signal,
+    });
+    const decision = await abortable(deciding, signal);
+    if (!Array.isArray(decision?.actions))
+      throw new TabwrightError('model', 'The planner must return { actions: [...] }.');
+    return decision;
+  }
+
+  /** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
+  async #act(step: Step): Promise<RunOutcome | undefined> {
+    for (const action of step.decision.actions) {
+      const { result, answer } = await this.#attempt(step, action);
+      if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
+      if (!result.ok && answer !== 'skip') {
+        await this.#checkpoints.undo(step, this.#signal);
+        if (answer === 'stop') throw new TabwrightError(result.error.kind, result.message);
+        break;
+      }
+      if (result.ok && action.command === 'finish') return this.#finish(action, result);
+      if (result.navigated) break;
+    }
+    return undefined;
+  }
+
+  /** Does an action, and again for as long as `onFailure` says so. The step keeps only the last result. */
+  async #attempt(step: Step, action: Action): Promise<{ result: ActionResult; answer?: FailureAnswer }> {
+    const position = step.results.length;
+    for (let attempt = 1; ; attempt++) {
+      checkSignal(this.request.pausing);
+      step.results.length = position;
+      const result = await this.#execute(action, { batch: step.decision.actions });
+      step.results.push(result);
+      checkSignal(this.#signal);
+      if (result.ok || result.pending) return { result };
+      if (FATAL.includes(result.error.kind)) throw new TabwrightError(result.error.kind, result.message);
+      // The hook may be asking a person.
+      const answer = await this.deadline.excluding(() =>
+        this.#hook('onFailure', () => this.parts.hooks?.onFailure?.({ action, result, attempt })),
+      );
+      if (answer !== 'retry' || attempt === MOST_RETRIES) return { result, answer };
+    }
+  }
+
+  async #execute(action: Action, options: Pick<ExecuteOptions, 'batch' | 'opening'>): Promise<ActionResult> {
+    const { executor, events } = this.parts;
+    const { runId, variables } = this.request;
+    try {
+      if (!options.opening) this.#checkAllowed(action);
+    } catch (error) {
+      const result = failed(failureOf(error, 'invalid'));
+      emit(events, { type: 'action', runId, action, result });
+      return result;
+    }
+    const approved = this.#continuation.approved === action;
+    this.#continuation.approved = undefined;
+    const offTheClock = this.deadline.excluding.bind(this.deadline);
+    const executing = executor.execute(action, {
+      ...options,
+      runId,
+      variables,
+      events,
+      approved,
+      offTheClock,
+      signal: this.#signal,
+      commands: this.#commands,
+      timeoutMs: this.#limits.actionTimeoutMs,
+    });
+    return action.command === 'ask_user' ? offTheClock(executing) : executing;
+  }
+
+  /** Throws for an action that this run does not take, whatever the executor would say. */
+  #checkAllowed(action: Action): void {
+    const { output } = this.request;
+    if (this.#commands && !this.#commands.includes(action.command))
+      throw new TabwrightError('policy', `Only ${this.#commands.join(', ')} can be used here.`);
+    if (output && action.command === 'finish' && this.#claimsSuccess(action)) parseOutput(output, action.output);
+  }
+
+  #claimsSuccess(finish: Action): boolean {
+    return this.parts.executor.actions.parse(finish).status === 'succeeded';
+  }
+
+  #finish(action: Action, { message, data }: ActionResult): RunOutcome {
+    if (!this.#claimsSuccess(action)) return { status: 'failed', message, error: { kind: 'goal', message } };
+    const output = this.request.output ? parseOutput(this.request.output, data) : data;
+    return { status: 'succeeded', message, ...(output !== undefined && { output }) };
+  }
+
+  async #hook<T>(name: keyof Hooks, call: () => T | Promise<T>): Promise<T> {
+    try {
+      return await abortable(Promise.resolve(call()), this.#signal);
+    } catch (cause) {
+      checkSignal(this.#signal);
+      throw new TabwrightError('hook', `The ${name} hook threw: ${messageOf(cause)}`, { cause });
+    }
+  }
+}
+
+function outcomeOf(cause: unknown): RunOutcome {
+  if (isKind(cause, 'paused'))
+    return {
+      status: 'paused',
+      message: 'Paused, so that a person can use the browser.',
+      pending: { kind: 'takeover' },
+    };
+  const error = failureOf(cause);
+  return { status: STOPS.includes(error.kind) ? 'stopped' : 'failed', message: error.message, error };
+}
