@@ -6,7 +6,7 @@ import type { BrowserOptions } from '../browser/browser-options.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import type { Limits } from '../core/run.ts';
 import type { ExecutorOptions } from '../executor/options.ts';
-import { compactPrompt } from '../inference/prompt.ts';
+import { compactPrompt } from '../inference/compact-prompt.ts';
 import { Perception } from '../perception/perception.ts';
 import { toModel } from '../providers/resolve.ts';
 import type { Secrets } from '../safety/secrets.ts';

@@ -1,5 +1,5 @@
 import type { Failure } from './errors.ts';
-import type { PageElement } from './observation.ts';
+import type { PageElement, PageLine } from './observation.ts';
 
 /** A position in the viewport, in CSS pixels. */
 export interface Point {
@@ -85,6 +85,14 @@ export interface ActionDetails {
   url?: string;
   /** Why a page could not be loaded, such as `net::ERR_CONNECTION_REFUSED`. */
   networkError?: string;
+  /** The status of a page that answered with an error. */
+  errorStatus?: number;
+  /** A request was still waiting for its answer. */
+  overdue?: true;
+  /** Why the policy stopped requests. */
+  blocked?: string[];
+  /** A file chooser opened. */
+  fileChooser?: true;
   /** `switch_tab` and `close_tab`: the id of the tab that was meant. */
   tab?: string;
   /** The ids of the tabs that the action opened. */
@@ -95,6 +103,16 @@ export interface ActionDetails {
   key?: string;
   /** `type`: the field is a password field. */
   password?: true;
+  /** `type`: the text, with secrets as `{{name}}`. Absent for any other password. */
+  typed?: string;
+  /** `type`: what the field made of the text, where that differs. */
+  reformatted?: string;
+  /** `type`: Enter was pressed afterwards. */
+  pressedEnter?: true;
+  /** `check`: the state that the control was last seen in. */
+  checked?: boolean;
+  /** `find` and `read`: the lines that the message shows. */
+  lines?: PageLine[];
   /** `select`: the labels of the options that were chosen. */
   chosen?: string[];
   /** `upload`: the files were dropped, since no file chooser opened. */

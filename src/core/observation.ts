@@ -92,7 +92,12 @@ export interface ShownGroup {
   isNew?: true;
 }
 
-export type LinePart = string | ShownHeading | ShownControl;
+/** Our own words in the place of content that is not shown, such as `(loading)` for a frame. */
+export interface ShownNotice {
+  notice: string;
+}
+
+export type LinePart = string | ShownHeading | ShownControl | ShownNotice;
 
 /** One block or row of a page. */
 export interface PageLine {

@@ -1,5 +1,13 @@
 // The text that an observation showed, piece by piece, each with its place on the page.
-import type { LinePart, Observation, PageLine, ShownControl, ShownGroup, ShownHeading } from './observation.ts';
+import type {
+  LinePart,
+  Observation,
+  PageLine,
+  ShownControl,
+  ShownGroup,
+  ShownHeading,
+  ShownNotice,
+} from './observation.ts';
 import { fold, squash } from './text.ts';
 import { withLinesFromText } from './version-1-text.ts';
 
@@ -28,6 +36,10 @@ export function isHeading(part: LinePart): part is ShownHeading {
   return typeof part === 'object' && 'level' in part;
 }
 
+export function isNotice(part: LinePart): part is ShownNotice {
+  return typeof part === 'object' && 'notice' in part;
+}
+
 /** An observation's lines, also where its observer gave only text. */
 export function linesIn(observation: Observation): PageLine[] {
   return observation.lines ?? withLinesFromText(observation).lines;
@@ -36,6 +48,15 @@ export function linesIn(observation: Observation): PageLine[] {
 /** What has an id in a line, in reading order. */
 export function targetsIn({ cells, opens }: PageLine): Array<ShownControl | ShownGroup> {
   return [...cells.flat().filter(isControl), ...(opens?.id ? [opens] : [])];
+}
+
+/** What a person reads on a line: its text, and its controls' names and values. */
+export function wordsIn({ cells }: PageLine): string[] {
+  return cells.flat().flatMap((part) => {
+    if (isControl(part)) return [part.name, part.value].filter((words) => words !== undefined);
+    if (isNotice(part)) return [];
+    return isHeading(part) ? part.text : part;
+  });
 }
 
 /** A copy of `line` with each thing that has an id given what `change` returns for that id. */
@@ -64,6 +85,7 @@ export function piecesOf(observation: Observation): Piece[] {
 
 function piecesIn(part: LinePart): Array<Pick<Piece, 'text' | 'role' | 'id'>> {
   if (isControl(part)) return [{ text: part.name ?? '', role: part.role, id: part.id }];
+  if (isNotice(part)) return [];
   const [role, whole] = isHeading(part) ? ['heading', part.text] : ['text', part];
   // A bar that the page itself writes parts its text as a cell's edge does.
   return whole

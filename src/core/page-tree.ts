@@ -40,7 +40,14 @@ export interface TreeElement {
   level?: number;
   /** A row that is known only by looking like its neighbour. */
   guessed?: true;
+  /** Its text is ours, not the page's. */
+  notice?: true;
   scroll?: ScrollRoom;
+}
+
+/** Says, in the place of some content, why that is not shown. */
+export function noticeNode(text: string): Omit<TreeElement, 'children'> & { children: string[] } {
+  return { kind: 'block', key: 0, away: 0, children: [text], notice: true };
 }
 
 /** What lies over something else. */

@@ -11,6 +11,8 @@ const TAG_PARTS = new RegExp(
     String.raw`(.*?)(?:: (${QUOTED}))?(?: options: (.*?)(?: \| \+(\d+) more)?)?\]$`,
 );
 const GROUP = new RegExp(String.raw`^(?:\[(e\d+)( new)? )?([a-z]+)(?: (${QUOTED}))?(?: scrolls ([^\]]*)\])?:$`);
+const NOTICE =
+  /^\((loading|not responding|nested too deeply to show|(the rest is )?not shown: .*|and \d+ more alike; .*)\)$/;
 const BRACKET = /\[(?:(e\d+) ((?:new )?[\w-]+(?: "(?:[^"\\\n]|\\.)*")?))?/g;
 
 /** The observation with the lines and the room to scroll that its text states. */
@@ -56,6 +58,7 @@ function parseLine(line: string, states: Map<string, string[]>): PageLine {
 }
 
 function parseText(part: string): LinePart {
+  if (NOTICE.test(part)) return { notice: part };
   const [, marks, text = ''] = /^(#{1,6})(?: (.*))?$/.exec(part) ?? [];
   return marks ? { level: marks.length, text } : part;
 }

@@ -2,8 +2,10 @@
 import type { ActionResult } from '../core/action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
+import { linesIn, piecesOf, targetsIn } from '../core/page-text.ts';
 import type { DecideContext } from '../core/planner.ts';
 import { hasPhrase } from '../core/text.ts';
+import { renderBody, withLines } from '../perception/render.ts';
 
 /** A string must equal the whole text. */
 export type Pattern = string | RegExp;
@@ -30,8 +32,7 @@ export class View {
 
   /** The observation's text, without its header. */
   get text(): string {
-    const { text } = this.observation;
-    return text.slice(text.indexOf('\n\n') + 1).trim();
+    return renderBody(withLines(this.observation));
   }
 
   /** The result of the last action. */
@@ -57,13 +58,15 @@ export class View {
 
   /** The elements with a role (`'link|button'` for either, `'*'` for any), a name, and a phrase in their row or group. */
   all(role: string, name?: Pattern, near?: string): PageElement[] {
-    return this.observation.elements.filter(
+    const page = withLines(this.observation);
+    // A model is given only the text, so an element that is missing from that does not count.
+    const shown = new Set(linesIn(page).flatMap((line) => targetsIn(line).map(({ id }) => id)));
+    return page.elements.filter(
       (element) =>
+        shown.has(element.id) &&
         (role === '*' || role.split('|').includes(element.role)) &&
         (name === undefined || (typeof name === 'string' ? element.name === name : name.test(element.name))) &&
-        (near === undefined || hasPhrase(this.#surroundings(element), near)) &&
-        // A model is given only the text, so an element that is missing from that does not count.
-        this.observation.text.includes(`[${element.id} `),
+        (near === undefined || hasPhrase(this.#surroundings(element), near)),
     );
   }
 
@@ -83,8 +86,11 @@ export class View {
 
   /** An element's row may be only a part of the line that starts with the row's name. */
   #surroundings({ id, row, group }: PageElement): string {
-    const line = this.text.split('\n').find((each) => each.includes(`[${id} `));
-    return row === undefined ? (group ?? '') : `${line?.split(/[|[]/)[0]} | ${row}`;
+    if (row === undefined) return group ?? '';
+    const pieces = piecesOf(this.observation);
+    const line = pieces.find((piece) => piece.id === id)?.line;
+    const first = pieces.find((piece) => piece.line === line);
+    return first && !first.id ? `${first.text} | ${row}` : row;
   }
 }
 

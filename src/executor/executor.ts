@@ -256,5 +256,10 @@ function withBlocked(result: ActionResult, earlier: BlockedRequest[], caused: Bl
     .filter(Boolean)
     .join(' ');
   const kind = result.error?.kind ?? (opening && 'policy');
-  return kind ? { ...result, message, ok: false, error: { kind, message } } : { ...result, message };
+  const told = {
+    ...result,
+    message,
+    ...(reasons.size > 0 && { details: { ...result.details, blocked: [...reasons] } }),
+  };
+  return kind ? { ...told, ok: false, error: { kind, message } } : told;
 }

@@ -112,7 +112,8 @@ async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
     details.url = clean(tab.page.url());
     if (!details.requestedUrl?.includes(details.url)) notes.push(`Now at ${clip(details.url, LONGEST_URL)}.`);
   }
-  if ((activity?.status ?? 0) >= 400) notes.push(`The server answered ${activity?.status}.`);
+  if (activity?.status && activity.status >= 400) details.errorStatus = activity.status;
+  if (details.errorStatus) notes.push(`The server answered ${details.errorStatus}.`);
   for (const opened of newTabs) {
     const title = quote(clean((await opened.title()) || opened.page.url()));
     notes.push(`Tab ${opened.id} ${title} opened${opened === active ? ' and is now active' : ''}.`);
@@ -121,8 +122,10 @@ async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
   if (active && active !== tab) details.activeTab = active.id;
   if (activity && tab.closed) notes.push(`The tab closed${active ? `; ${active.id} is now active` : ''}.`);
   notes.push(...transfers.map((transfer) => clean(describeTransfer(transfer))));
-  if (activity?.openedFileChooser) notes.push('It opens a file chooser; use the upload command on it.');
-  if (activity?.overdue) notes.push('A request is still waiting for its answer.');
+  if (activity?.openedFileChooser) details.fileChooser = true;
+  if (details.fileChooser) notes.push('It opens a file chooser; use the upload command on it.');
+  if (activity?.overdue) details.overdue = true;
+  if (details.overdue) notes.push('A request is still waiting for its answer.');
   if (dialog) notes.push(describeDialog(dialog));
 
   const downloads = transfers.flatMap(({ saved }) => saved ?? []);

@@ -1,7 +1,7 @@
 // Draws assertions from what a run saw change.
 import { literalPattern } from '../core/literal-pattern.ts';
 import type { Observation } from '../core/observation.ts';
-import { type Piece, piecesOf, piecesOnlyIn } from '../core/page-text.ts';
+import { effectBetween, linesIn, type Piece, piecesOf, wordsIn } from '../core/page-text.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
 import type { Step } from '../core/step.ts';
 import { fold, hasPhrase } from '../core/text.ts';
@@ -39,7 +39,9 @@ export function tickingIn(steps: Step[]): string[] {
     decision.actions.every((action) => action?.command === 'type' && !action.submit);
   const [first = [], ...rest] = steps
     .slice(1)
-    .map(({ observation }, index) => piecesOnlyIn(observation, (steps[index] as Step).observation).map(shapeOf));
+    .map(({ observation }, index) =>
+      effectBetween((steps[index] as Step).observation, observation).appeared.map(shapeOf),
+    );
   if (!rest.length || !steps.slice(0, -1).some(onlyTypes)) return [];
   return first.filter((shape) => rest.every((shapes) => shapes.includes(shape)));
 }
@@ -49,20 +51,18 @@ export function expectChange(before: Observation, place: Place, given: string, t
   const { page } = place;
   const isGiven = ({ text }: Piece): boolean => text.length > 2 && hasPhrase(given, fold(text));
   const rank = (piece: Piece): number => (isGiven(piece) ? 0 : piece.role === 'heading' ? 1 : piece.id ? 3 : 2);
-  const appeared = piecesOnlyIn(page, before)
+  const effect = effectBetween(before, page);
+  const appeared = effect.appeared
     .filter((piece) => isPlain(piece) && !ticking.includes(shapeOf(piece)))
     .sort((a, b) => rank(a) - rank(b))
     .filter((piece, index) => rank(piece) < 3 || index === 0)
     .flatMap((piece) => locatorFor(piece, place, given) ?? []);
-  const vanished =
-    page.truncated || page.url !== before.url
-      ? []
-      : piecesOnlyIn(before, page).filter(
-          (piece) => piece.role === 'text' && !framesOf(piece).length && isPlain(piece) && isGiven(piece),
-        );
+  const vanished = effect.vanished.filter(
+    (piece) => piece.role === 'text' && !framesOf(piece).length && isPlain(piece) && isGiven(piece),
+  );
   // "Birch" has gone, although "Birchwood" has not.
   const gone = (piece: Piece): string | undefined =>
-    fold(page.text).includes(fold(piece.text))
+    fold(linesIn(page).flatMap(wordsIn).join(' ')).includes(fold(piece.text))
       ? `${place.tab}.getByText(${literal(piece.text)}, { exact: true }).filter({ visible: true })`
       : locatorFor(piece, place, given);
   return [
@@ -101,11 +101,7 @@ export function messageMatcher(message: string, { file }: Place, given: string):
 
 /** Not too long, and neither a hidden secret nor perception's own remark. */
 function isPlain({ text }: Piece): boolean {
-  return (
-    text.length <= LONGEST_TEXT &&
-    !/\(progress \S+ of |^\((loading|not )|…$|\(e\d+\b/.test(text) &&
-    !text.includes('{{')
-  );
+  return text.length <= LONGEST_TEXT && !/\(progress \S+ of |…$/.test(text) && !text.includes('{{');
 }
 
 function locatorFor(piece: Piece, place: Place, given: string): string | undefined {

@@ -77,10 +77,9 @@ function byRow({ row = '', name }: PageElement, rivals: PageElement[], where: Na
   const texts = parts.slice(0, parts.findIndex((_, index) => enough(index + 1)) + 1 || undefined);
 
   const line = piecesOf(page).filter((each) => each.line === piece?.line);
+  const fillsCell = ({ cell }: Piece): boolean => line.filter((each) => each.cell === cell).length === 1;
   const isCell = (text: string): boolean =>
-    line.some((each) => each.text === text && each.role === 'link') ||
-    page.text.includes(`- ${text} | `) ||
-    page.text.includes(` | ${text} | `);
+    line.some((each) => each.text === text && (each.role === 'link' || (each.role === 'text' && fillsCell(each))));
   if (/^(table|grid)$/.test(piece?.within.at(-1)?.role ?? '') && texts.every(isCell)) {
     const filters = texts.map((text) => `.filter({ has: ${scope}.getByText(${file.text(text)}, { exact: true }) })`);
     return `${scope}.getByRole('row')${filters.join('')}.${own}`;

@@ -10,6 +10,7 @@ import type { Executor } from '../executor/executor.ts';
 import type { Inference } from '../inference/inference.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import { describeDialog } from '../perception/header.ts';
+import { withLines } from '../perception/render.ts';
 import { Extraction, type ExtractionContext } from './extraction.ts';
 
 interface ExtractParts {
@@ -81,7 +82,7 @@ function meansOf(
   const look = async (): Promise<Observation> => {
     const observation = await abortable(perception.observe({ maxTokens: Number.POSITIVE_INFINITY, signal }), signal);
     if (observation.dialog) throw new TabwrightError('dialog', describeDialog(observation.dialog));
-    return observation;
+    return withLines(observation);
   };
   const perform = async (action: Action): Promise<ActionResult> => {
     // A page can talk a model into naming any control as the way to the next page.

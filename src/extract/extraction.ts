@@ -71,7 +71,7 @@ export class Extraction {
 
   /** Resolves with the control that leads to the next page. */
   async #readPage(page: PageText): Promise<PageElement | undefined> {
-    const all = page.lines.map(({ text }) => text);
+    const all = page.lines;
     let named: string | undefined;
     for (let start = 0; start < all.length && !this.findings.full; ) {
       const { lines, next } = chunkAt(all, start, this.#pieceTokens);

@@ -1,7 +1,9 @@
 // A model names a link by its id, and the address is taken from the page. One that the page does not have is refused.
 import { isRecord } from '../actions/repair.ts';
 import { TabwrightError } from '../core/errors.ts';
+import { literalPattern } from '../core/literal-pattern.ts';
 import type { JsonSchema } from '../core/model.ts';
+import { wordsIn } from '../core/page-text.ts';
 import { quote } from '../core/text.ts';
 import type { PageText } from './page-text.ts';
 
@@ -37,7 +39,7 @@ export class Links {
     private readonly linkFields: Set<string>,
   ) {
     this.#addresses = new Set([page.url, ...[...page.elements.values()].flatMap(({ href }) => href ?? [])]);
-    this.#text = page.lines.map(({ text }) => text).join('\n');
+    this.#text = page.lines.flatMap(wordsIn).join('\n');
   }
 
   /** Throws an error of kind `invalid` for an address that is not on the page. */
@@ -63,10 +65,9 @@ export class Links {
     );
   }
 
-  /** Whether the page has these characters as a word of their own, and not as the id in a tag. */
+  /** Whether the page has these characters as a word of their own. */
   #isWritten(word: string): boolean {
-    const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    return new RegExp(`(?<![\\w[])${escaped}(?![\\w/-]|\\.\\w)`).test(this.#text);
+    return new RegExp(`(?<!\\w)${literalPattern(word)}(?![\\w/-]|\\.\\w)`).test(this.#text);
   }
 }
 

@@ -1,17 +1,18 @@
 // The text of one page, built up from every view of it that scrolling gives.
-import type { Observation, PageElement } from '../core/observation.ts';
+import type { Observation, PageElement, PageLine } from '../core/observation.ts';
+import { linesIn, relabel } from '../core/page-text.ts';
+import { renderLine } from '../perception/render.ts';
 
-interface PageLine {
+/** A line with the text that a model is given for it. */
+export interface TextLine extends PageLine {
   text: string;
   /** Equal for lines that show the same, whichever elements drew them. */
   key: string;
 }
 
 /** A page at one scroll position. */
-export type PageView = PageLine[];
+export type PageView = TextLine[];
 
-const TAG = /\[(e\d+)(?: new)?(?=[ \]])/g;
-const SCROLL_ROOM = / scrolls [^"\]]*(?=\]:$)/;
 /** Above any id that a session gives out. */
 const FIRST_SPARE_ID = 9_000_000;
 
@@ -35,16 +36,14 @@ export class PageText {
     return this.lines.map(({ key }) => key).join('\n');
   }
 
-  view({ text, elements }: Observation): PageView {
-    const byId = new Map(elements.map((element) => [element.id, element]));
-    // What comes before the first blank line is about the tab, not from the page.
-    const body = text.slice(text.indexOf('\n\n') + 1).replace(/^\n/, '');
-    return body.split('\n').map((line) => {
-      const steady = line.replace(SCROLL_ROOM, '');
-      return {
-        text: steady.replace(TAG, (_, id: string) => `[${this.#label(byId.get(id)) ?? id}`),
-        key: steady.replace(TAG, (_, id: string) => `[${byId.get(id)?.href ?? ''}`),
-      };
+  view(observation: Observation): PageView {
+    const byId = new Map(observation.elements.map((element) => [element.id, element]));
+    const lines = linesIn(observation);
+    return (lines.length ? lines : [{ cells: [[observation.problem ?? '(the page is empty)']] }]).map((shown) => {
+      const steady = shown.opens ? { ...shown, opens: { ...shown.opens, scroll: undefined } } : shown;
+      const line = relabel(steady, (id) => ({ id: this.#label(byId.get(id)) ?? id, isNew: undefined }));
+      const key = renderLine(relabel(line, (id) => ({ id: this.elements.get(id)?.href ?? '' })));
+      return { ...line, text: renderLine(line), key };
     });
   }
 
@@ -86,6 +85,10 @@ export class PageText {
     this.elements.set(label, element);
     return label;
   }
+}
+
+export function textOf(lines: TextLine[]): string {
+  return lines.map(({ text }) => text).join('\n');
 }
 
 /** The lines of `before` that `after` no longer has. */

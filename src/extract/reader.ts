@@ -12,7 +12,7 @@ import { said } from '../inference/messages.ts';
 import { paragraphs } from '../inference/prompt.ts';
 import type { Yield } from './findings.ts';
 import { Links, withLinkIds } from './links.ts';
-import type { PageText } from './page-text.ts';
+import { type PageText, type TextLine, textOf } from './page-text.ts';
 import { listsIn, type ObjectShape, shapeOf } from './shape.ts';
 
 /** What a piece held. */
@@ -59,13 +59,13 @@ export class Reader {
   }
 
   /** `values` are those that earlier pieces gave. Throws `CutOff` when the piece holds more than one reply can. */
-  read(page: PageText, lines: string[], values: unknown): Promise<Reading> {
+  read(page: PageText, lines: TextLine[], values: unknown): Promise<Reading> {
     const text = paragraphs([
       `Extract: ${this.instruction}`,
       `Schema: ${JSON.stringify(this.#schema)}`,
       values !== undefined &&
         `Earlier pieces gave these values. Give null for each unless this piece has a better one.\n${fence('history', JSON.stringify(values))}`,
-      fence('page', [`Title: ${page.title}`, `URL: ${page.url}`, '', ...lines].join('\n')),
+      fence('page', [`Title: ${page.title}`, `URL: ${page.url}`, '', textOf(lines)].join('\n')),
     ]);
     const read = (reply: string): Reading => {
       const { _next: next, ...written } = this.#objectIn(reply);

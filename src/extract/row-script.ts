@@ -9,16 +9,15 @@ import { said } from '../inference/messages.ts';
 import { paragraphs } from '../inference/prompt.ts';
 import { parseAnswer } from '../inference/reply.ts';
 import { withDefaults } from '../sandbox/limits.ts';
-import { ROW } from './chunks.ts';
 import { keyOf, type Yield } from './findings.ts';
-import type { PageText } from './page-text.ts';
+import { type PageText, type TextLine, textOf } from './page-text.ts';
 import type { Reader, Reading } from './reader.ts';
 import type { AnswerShape } from './shape.ts';
 
 /** A piece that a model has read, for a script to be written from and checked against. */
 export interface Sample {
   page: PageText;
-  lines: string[];
+  lines: TextLine[];
   reading: Reading;
 }
 
@@ -63,7 +62,7 @@ export class RowScript {
     const examples = rowsIn(reader, sample.reading.written).slice(0, EXAMPLE_ROWS);
     const task = paragraphs([
       `Extract: ${reader.instruction}`,
-      fence('page', sample.lines.join('\n')),
+      fence('page', textOf(sample.lines)),
       `These lines hold ${wanted.length} rows. The first are:\n${fence('history', JSON.stringify(examples))}`,
     ]);
     let messages = [said('user', task)];
@@ -86,7 +85,7 @@ export class RowScript {
   }
 
   /** What the piece holds; nothing if the script fails on it, or passes over lines that look like rows. */
-  async read(page: PageText, lines: string[]): Promise<Yield | undefined> {
+  async read(page: PageText, lines: TextLine[]): Promise<Yield | undefined> {
     const found = await this.#run(page, lines);
     if (found instanceof TabwrightError) return undefined;
     const { length } = rowsIn(this.reader, found);
@@ -105,10 +104,10 @@ export class RowScript {
   }
 
   /** The script is given no commands, so whatever a page talks a model into writing, it can only return data. */
-  async #run(page: PageText, lines: string[]): Promise<Yield | TabwrightError> {
+  async #run(page: PageText, lines: TextLine[]): Promise<Yield | TabwrightError> {
     const { Sandbox } = await import('../sandbox/sandbox.ts');
     const code = `return (async (lines) => {${this.code}\n})(variables.text.split('\\n'));`;
-    const job = { code, functions: [], variables: { text: lines.join('\n') } };
+    const job = { code, functions: [], variables: { text: textOf(lines) } };
     try {
       const rows = await new Sandbox(job, withDefaults(), async () => ({ value: undefined })).run(this.signal);
       if (!Array.isArray(rows)) throw new TabwrightError('script', 'It must return an array.');
@@ -137,9 +136,8 @@ function layoutOf(reader: Reader, { lines, reading }: Sample): RowLayout | undef
 }
 
 /** Rows are of one kind if they are indented alike, and all have cells or all have none. */
-function kindOf(line: string): string | undefined {
-  const bullet = ROW.exec(line)?.[0];
-  return bullet && `${bullet}${line.includes(' | ')}`;
+function kindOf({ row, depth = 0, cells }: TextLine): string | undefined {
+  return row && `${depth} ${cells.length > 1}`;
 }
 
 function rowsIn({ lists: [path = []] }: Reader, found: Yield): unknown[] {

@@ -1,6 +1,7 @@
 // Scrolls through a page and its panes, for the rows that exist only once they are scrolled to.
 import type { Action, ActionResult } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
+import { linesIn } from '../core/page-text.ts';
 import { lostFrom, PageText, type PageView } from './page-text.ts';
 
 /** The means to look at the page and to act on it. */
@@ -16,16 +17,12 @@ const FAR = 100_000;
 const MOST_PASSING_LINES = 2;
 const MOST_SCREENS = 500;
 
-const PAGE_ROOM = /^Scrolls: (.*)/m;
-const PANE_ROOM = /^[ -]*\[(e\d+) .* scrolls ([^"\]]*)\]:$/gm;
-
 /** What scrolls up or down: a pane by its id, or the page itself. */
-function scrollersIn({ text }: Observation): Array<{ target?: string; atTop: boolean }> {
-  const page = PAGE_ROOM.exec(text.split('\n\n', 1)[0] ?? '')?.[1] ?? '';
-  const rooms = [...text.matchAll(PANE_ROOM)].map(([, target, room = '']) => ({ target, room }));
-  return [...rooms, { target: undefined, room: page }]
-    .filter(({ room }) => /up|down/.test(room))
-    .map(({ target, room }) => ({ target, atTop: !room.includes('up') }));
+function scrollersIn(page: Observation): Array<{ target?: string; atTop: boolean }> {
+  const panes = linesIn(page).flatMap(({ opens }) => opens ?? []);
+  return [...panes, { id: undefined, scroll: page.scroll }].flatMap(({ id, scroll }) =>
+    scroll?.up || scroll?.down ? [{ target: id, atTop: !scroll.up }] : [],
+  );
 }
 
 /** One pass over a page. Its `text` holds what was seen, even if the pass is cut short. */

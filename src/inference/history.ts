@@ -5,33 +5,28 @@ import { clip, plural } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { isPoint } from './points.ts';
 
-/** How much of a history is kept. */
-export interface HistoryBounds {
-  steps: number;
-  /** For the steps before the last. */
-  tokens: number;
-  /** For the notes and the user's answers from steps that are no longer told. */
-  memoryTokens: number;
-}
-
-const DEFAULT_BOUNDS: HistoryBounds = { steps: 10, tokens: 1_200, memoryTokens: 250 };
+const MOST_STEPS = 10;
+/** For the steps before the last. */
+const RECENT_TOKENS = 1_200;
+/** For the notes and the user's answers from steps that are no longer told. */
+const MEMORY_TOKENS = 250;
 const LONGEST_OLD_RESULT = 240;
 /** In characters, shared by the results of the last step. It holds a page of `read`. */
 const LONGEST_LAST_RESULTS = 24_000;
 const LONGEST_NOTE = 1_000;
 
 /** What was done, one line per action. Only the last step's results are given at length, and never an image. */
-export function describeHistory(history: Step[], bounds = DEFAULT_BOUNDS): string {
+export function describeHistory(history: Step[]): string {
   const last = history.at(-1);
   if (!last) return '';
-  const from = Math.max(0, history.length - bounds.steps);
+  const from = Math.max(0, history.length - MOST_STEPS);
   const before = history.slice(from, -1).map((step, index) => describeStep(step, from + index + 1, LONGEST_OLD_RESULT));
-  const recent = latestWithin(bounds.tokens, before);
+  const recent = latestWithin(RECENT_TOKENS, before);
   const untold = history.slice(0, history.length - 1 - recent.length);
   const long = last.results.filter(({ message }) => message.length > LONGEST_OLD_RESULT).length;
   return [
     ...(untold.length ? [`(${plural(untold.length, 'earlier step')})`] : []),
-    ...remember(untold, bounds.memoryTokens),
+    ...remember(untold, MEMORY_TOKENS),
     ...recent,
     describeStep(last, history.length, Math.ceil(LONGEST_LAST_RESULTS / Math.max(1, long))),
   ].join('\n');
@@ -52,7 +47,8 @@ function remember(steps: Step[], tokens: number): string[] {
   return [...answers, ...latestWithin(tokens - estimateTokens(answers.join('\n')), notes)];
 }
 
-function latestWithin(tokens: number, texts: string[]): string[] {
+/** The last of `texts`, as many as fit. */
+export function latestWithin(tokens: number, texts: string[]): string[] {
   let room = tokens;
   const overflow = texts.findLastIndex((text) => {
     room -= estimateTokens(text) + 1;
@@ -82,7 +78,7 @@ function noteOf({ note }: Step['decision'], number: number): string[] {
 }
 
 /** A result names a point in CSS pixels, but the model chose it in those of a scaled screenshot. */
-function inImagePixels(message: string, action: Action | undefined, scale = 1): string {
+export function inImagePixels(message: string, action: Action | undefined, scale = 1): string {
   return [action?.target, action?.to].filter(isPoint).reduce((text, { x, y }) => {
     const at = (factor: number): string => `(${Math.round(x * factor)}, ${Math.round(y * factor)})`;
     return text.replace(at(1), at(scale));

@@ -6,13 +6,13 @@ import { emit } from '../core/events.ts';
 import type { Model } from '../core/model.ts';
 import type { Screenshot } from '../core/observation.ts';
 import { checkOptions } from '../core/options.ts';
+import { targetsIn } from '../core/page-text.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
 import { limitActions, withPageTargets } from '../providers/schema/step.ts';
 import { askUntilValid, BadReply, type Exchange } from './ask-until-valid.ts';
-import { idsShown } from './ids.ts';
 import { said, withScreenshot } from './messages.ts';
 import { type CallContext, MeteredModels } from './metered-models.ts';
 import { type InferenceOptions, inferenceOptions } from './options.ts';
@@ -150,6 +150,12 @@ export class Inference implements Planner {
       !commands && decision.actions.some(({ command, status }) => command === 'finish' && status === 'failed');
     return this.exchange(screenshot ? 'vision' : routeOf(context), { request, read, doubts }, context);
   }
+}
+
+/** The ids on the page, and those that the last step turned up elsewhere on it, as `find` and `read` do. */
+function idsShown({ observation, history = [] }: DecideContext): string[] {
+  const found = history.at(-1)?.results.flatMap(({ details }) => details?.lines?.flatMap(targetsIn) ?? []) ?? [];
+  return [...new Set([...(observation.elements ?? []), ...found].flatMap(({ id }) => id ?? []))];
 }
 
 /** For `.catch()` where another model can still be asked. */

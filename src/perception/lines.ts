@@ -1,6 +1,7 @@
 // Lays a tree out as lines: one per block or row, nested under its group.
 import type { LinePart, PageElement, PageLine, ShownControl } from '../core/observation.ts';
 import { isControl, isHeading, relabel } from '../core/page-text.ts';
+import { noticeNode } from '../core/page-tree.ts';
 import { renderControl } from './render.ts';
 import { ancestorsOf, type PageNode, type Snapshot } from './snapshot.ts';
 import { Tags } from './tags.ts';
@@ -67,6 +68,11 @@ class Draft {
     this.marks++;
   }
 
+  addNotice({ children }: PageNode): void {
+    this.#cell.push({ notice: children.join('') });
+    this.marks++;
+  }
+
   addControl(control: ShownControl, node: PageNode): void {
     this.#cell.push(control);
     this.nodes.push(node);
@@ -98,8 +104,9 @@ class LineLayout {
 
   block(node: PageNode, depth: number): void {
     const first = this.lines.length;
-    for (const child of this.whole ? node.children : withoutCrowds(node.children)) {
+    for (const child of this.whole ? node.children : withoutCrowds(node)) {
       if (typeof child === 'string') this.#write(child, node, depth);
+      else if (child.notice) this.#draft.addNotice(child);
       else if (child.kind === 'control' && !child.children.length) {
         this.#tag(child);
         if (this.#draft.length > LONGEST_LINE) this.#flush(node, depth);
@@ -153,6 +160,7 @@ class LineLayout {
         draft.marks++;
       }
       if (typeof child === 'string') draft.addText(child.replaceAll('\n', ' '));
+      else if (child.notice) draft.addNotice(child);
       else this.#flatten(child);
       if (!isBlank) afterBlock = isBlock;
     }
@@ -205,7 +213,7 @@ const CROWD = 40;
 const SHOWN_OF_CROWD = 3;
 
 /** Hundreds of shapes that nothing tells apart, as in a heat map, would use up the budget and say nothing. */
-function withoutCrowds(children: PageNode['children']): PageNode['children'] {
+function withoutCrowds({ children, frame }: PageNode): PageNode['children'] {
   if (children.length < CROWD) return children;
   const isShape = (child: string | PageNode): child is PageNode =>
     typeof child === 'object' && child.role === 'clickable' && !child.states && !child.children.length;
@@ -213,7 +221,10 @@ function withoutCrowds(children: PageNode['children']): PageNode['children'] {
   const crowd = shapes.filter(({ name }) => name === shapes[shapes.length >> 1]?.name);
   if (crowd.length < CROWD || children.some((child) => typeof child === 'string' && child.trim())) return children;
   const hidden = new Set<string | PageNode>(crowd.slice(SHOWN_OF_CROWD));
-  return [...children.filter((child) => !hidden.has(child)), ` (and ${hidden.size} more alike; read lists them)`];
+  return [
+    ...children.filter((child) => !hidden.has(child)),
+    { ...noticeNode(`(and ${hidden.size} more alike; read lists them)`), frame },
+  ];
 }
 
 /** Such a row only lays others out. */

@@ -9,7 +9,7 @@ import type {
   ShownControl,
   ShownGroup,
 } from '../core/observation.ts';
-import { isControl } from '../core/page-text.ts';
+import { isControl, isNotice } from '../core/page-text.ts';
 import type { ScrollRoom } from '../core/page-tree.ts';
 import { clip, squash } from '../core/text.ts';
 import { withLinesFromText } from '../core/version-1-text.ts';
@@ -23,11 +23,12 @@ export const HOW_TO_REACH = 'Use find, read or scroll to reach it.';
 const SPARE_SPACE = /(= "(?:[^"\\]|\\.)*")| (?= )|(?<=\] *) (?=[.,;:)])/g;
 
 export function renderPage(page: PageData): string {
-  const { lines = [], dialog, problem, omitted } = page;
-  const body = dialog ? describeDialog(dialog) : (problem ?? renderLines(lines));
-  return [...renderHeader(page), '', body || '(the page is empty)', ...(omitted ? renderOmitted(omitted) : [])].join(
-    '\n',
-  );
+  return [...renderHeader(page), '', renderBody(page)].join('\n');
+}
+
+export function renderBody({ lines = [], dialog, problem, omitted }: PageData): string {
+  const content = dialog ? describeDialog(dialog) : (problem ?? renderLines(lines));
+  return [content || '(the page is empty)', ...(omitted ? renderOmitted(omitted) : [])].join('\n');
 }
 
 /** False for a caller's observer that wrote or edited the text itself, as it may to hide something. */
@@ -86,6 +87,7 @@ export function renderLine({ cells, depth = 0, row, states, opens, gap }: PageLi
 
 function renderPart(part: LinePart): string {
   if (typeof part === 'string') return plain(part);
+  if (isNotice(part)) return part.notice;
   return isControl(part) ? renderControl(part) : `${'#'.repeat(part.level)} ${plain(part.text)}`;
 }
 

@@ -7,6 +7,7 @@ import type { Tab } from '../browser/tab.ts';
 import { isKind } from '../core/errors.ts';
 import {
   type DocumentTree,
+  noticeNode,
   type ScrollRoom,
   type TreeElement,
   UNNAMED_EDITOR,
@@ -129,8 +130,10 @@ class Capture {
   }
 
   async #fill(holder: PageNode, parent: Pick<DocumentTree, 'skipped'>, again = true): Promise<void> {
-    if (++this.#frames > MOST_FRAMES)
-      return void holder.children.push(`(not shown: the page has over ${MOST_FRAMES} frames)`);
+    const fillWith = (notice: string): void => {
+      holder.children = [{ ...noticeNode(notice), frame: holder.frame, parent: holder }];
+    };
+    if (++this.#frames > MOST_FRAMES) return fillWith(`(not shown: the page has over ${MOST_FRAMES} frames)`);
     try {
       const frame = await this.tab.frames.inside(holder.frame, holder.key);
       if (!frame) return;
@@ -152,7 +155,7 @@ class Capture {
     } catch (error) {
       if (isKind(error, 'stale') && again) return this.#fill(holder, parent, false);
       if (!isKind(error, 'stale', 'timeout')) throw error;
-      holder.children = [error.kind === 'stale' ? '(loading)' : '(not responding)'];
+      fillWith(error.kind === 'stale' ? '(loading)' : '(not responding)');
     }
   }
 

@@ -1,5 +1,6 @@
 // Tells from an observation whether a page is asking for proof of a person.
 import type { Observation, PageElement } from '../core/observation.ts';
+import { piecesOf } from '../core/page-text.ts';
 
 export interface Challenge {
   /**
@@ -48,8 +49,8 @@ export function findChallenge(observation: Observation): Challenge | undefined {
   }
 
   if (!isBare || text.length > LONGEST_WALL_TEXT) return undefined;
-  // What is quoted is a name or a value, such as words that were typed into a search box.
-  const prose = text.replace(/"(?:[^"\\\n]|\\.)*"/g, '');
+  // Not controls, whose values may be words that were typed into a search box.
+  const prose = [observation.title, ...piecesOf(observation).flatMap(({ id, text }) => (id ? [] : text))].join('\n');
   if (BROWSER_CHECK.test(prose)) return { kind: 'check', controls: [] };
   const hasWidget = parts.length > 0 || known.length > 0 || frames.some(({ name }) => FRAME_NAME.test(name));
   if (!hasWidget && (DEMAND.test(prose) || PAGE_ADDRESS.test(url))) return { kind: 'wall', controls: [] };

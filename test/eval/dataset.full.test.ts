@@ -6,7 +6,7 @@ import { createAgent } from 'tabwright';
 import { datasetFromRuns, evaluate, generateDataset, mergeDatasets } from 'tabwright/eval';
 import { scriptedModel } from 'tabwright/testing';
 import { afterAll, describe, expect, it } from 'vitest';
-import { compactPrompt } from '../../src/inference/prompt.ts';
+import { compactPrompt } from '../../src/inference/compact-prompt.ts';
 import { sharedBrowser } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
 import { DONE, pressTask } from './tasks.ts';

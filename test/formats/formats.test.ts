@@ -18,6 +18,13 @@ test('a version 1 run is listed, loaded and exported', async () => {
   expect(await listRuns(store)).toMatchObject({ runs: [{ id: 'paused' }, { id: 'done' }], unreadable: [] });
   const run = await loadRun(store, 'done');
   expect(run).toMatchObject({ status: 'succeeded', submitted: 'yes', variables: { name: 'Ada' } });
+  expect(run.version).toBe(2);
+  expect(run.steps[2].observation.lines).toEqual([
+    { cells: [[{ level: 1, text: 'Your order' }]] },
+    { cells: [[{ id: 'e2', role: 'textbox', name: 'Name', value: 'Ada' }]] },
+    { cells: [[{ id: 'e3', role: 'textbox', name: 'PIN', value: '{{pin}}', states: ['password', 'filled'] }]] },
+    { cells: [[{ id: 'e4', role: 'button', name: 'Pay' }]] },
+  ]);
   expect(toPlaywrightTest(run)).toContain("getByRole('button', { name: named('Pay') }).click()");
 });
 
@@ -40,6 +47,8 @@ test('a version 1 checkpoint is rolled back to', async () => {
   const { page, secrets } = await shop();
   await using agent = createAgent({ store: await stored(), page, secrets, model: scriptedModel([]) });
   const [checkpoint] = await agent.checkpoints.list('paused');
+  expect(checkpoint.version).toBe(2);
+  expect(checkpoint.history[0].observation.lines).toHaveLength(2);
   await agent.checkpoints.rollback(checkpoint);
   expect(await page.getByLabel('Name').inputValue()).toBe('Bo');
   expect(await page.evaluate('[document.cookie, localStorage.basket, sessionStorage.stage]')).toEqual([

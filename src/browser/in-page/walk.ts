@@ -1,5 +1,5 @@
 // One pass over what is drawn.
-import type { TreeNode } from '../../core/page-tree.ts';
+import { noticeNode, type TreeNode } from '../../core/page-tree.ts';
 import { suspect } from './closed-shadow-hosts.ts';
 import { TreeBuilder } from './emit.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
@@ -66,7 +66,7 @@ export class Walk {
     if (root === document.documentElement) this.#rootClip = documentBox();
     const out: TreeNode[] = [];
     rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#range, out));
-    return this.isFull ? [...out, `\n${CUT}`] : out;
+    return this.isFull ? [...out, '\n', noticeNode(CUT)] : out;
   }
 
   #visit(element: HTMLElement, parent: Visit | undefined, range: ViewportRange | undefined, out: TreeNode[]): void {
@@ -119,7 +119,7 @@ export class Walk {
 
   #enter(visit: Visit, range: ViewportRange | undefined): void {
     const { element, tag, children } = visit;
-    if (this.#depth >= DEEPEST) return void children.push('(nested too deeply to show)');
+    if (this.#depth >= DEEPEST) return void children.push(noticeNode('(nested too deeply to show)'));
 
     let nodes: Iterable<Node> | undefined;
     if (tag === 'details' && !element.hasAttribute('open')) nodes = element.querySelectorAll(':scope > summary');

@@ -1,10 +1,12 @@
 // A model that always sees the Submit button as e3 learns the number rather than the button.
 import type { Action } from '../../core/action.ts';
+import type { PageLine } from '../../core/observation.ts';
 import { relabel } from '../../core/page-text.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import type { Random } from '../../core/random.ts';
 import type { Run } from '../../core/run.ts';
 import type { Step } from '../../core/step.ts';
+import { isRendered, renderPage } from '../../perception/render.ts';
 
 /** An id where a tag or a result names an element. A word of the page that looks like one is left alone. */
 const NAMED_ID = /(?<=\[|matches ")e\d+\b|\be\d+(?= \(| was )/g;
@@ -44,14 +46,15 @@ function renumber({ observation, decision, results }: Step, other: (id: string) 
     ...(typeof action.target === 'string' && { target: other(action.target) }),
     ...(typeof action.to === 'string' && { to: other(action.to) }),
   });
+  const relabelAll = (shown: PageLine[]): PageLine[] => shown.map((line) => relabel(line, (id) => ({ id: other(id) })));
+  const page = {
+    ...observation,
+    elements: elements.map((element) => ({ ...element, id: other(element.id) })),
+    ...(lines && { lines: relabelAll(lines) }),
+    ...(change && { change: { ...change, added: change.added.map(other), gone: change.gone.map(other) } }),
+  };
   return {
-    observation: {
-      ...observation,
-      elements: elements.map((element) => ({ ...element, id: other(element.id) })),
-      text: text.replace(NAMED_ID, other),
-      ...(lines && { lines: lines.map((line) => relabel(line, (id) => ({ id: other(id) }))) }),
-      ...(change && { change: { ...change, added: change.added.map(other), gone: change.gone.map(other) } }),
-    },
+    observation: { ...page, text: isRendered(observation) ? renderPage(page) : text.replace(NAMED_ID, other) },
     decision: { ...decision, actions: decision.actions.map(aim), note: decision.note?.replace(ANY_ID, other) },
     results: results.map((result) => ({
       ...result,

@@ -73,8 +73,10 @@ export const check: Handler<ArgsOf<'check'>> = {
     const field = await frame.call('fieldOf', target.key);
     if (field?.kind !== 'toggle')
       throw new TabwrightError('invalid', `${name} is not a checkbox, radio or switch; use click.`);
-    if ((await frame.call('isChecked', field.key)) === checked)
+    if ((await frame.call('isChecked', field.key)) === checked) {
+      operation.details.checked = checked;
       return { message: `${name} is already ${state}.`, changed: false };
+    }
     if (!checked && field.type === 'radio')
       throw new TabwrightError('invalid', `${name} is a radio button; check another one instead.`);
 
@@ -83,6 +85,7 @@ export const check: Handler<ArgsOf<'check'>> = {
     await operation.settle();
     const now = await frame.call('isChecked', field.key).catch(ignore);
     if (now === !checked) throw new TabwrightError('validation', `${name} was clicked, but it is still not ${state}.`);
+    if (now !== undefined) operation.details.checked = now;
     return { message: now === undefined ? `Clicked ${name}.` : `${name} is now ${state}.`, changed: true };
   },
 };

@@ -3,7 +3,7 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import type { Target } from '../../core/action.ts';
 import { pause } from '../../core/deadline.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
-import { isControl, isHeading } from '../../core/page-text.ts';
+import { wordsIn } from '../../core/page-text.ts';
 import { fold, plural, quote } from '../../core/text.ts';
 import { costOf } from '../../perception/budget.ts';
 import { nameElement, textOf } from '../../perception/element-identity.ts';
@@ -21,10 +21,11 @@ const DEFAULT_WAIT_MS = 1_000;
 const LONGEST_WAIT_MS = 10_000;
 const POLL_MS = 100;
 
-function show({ session }: Operation, lines: Line[]): string {
+function show({ session, details }: Operation, lines: Line[]): string {
   const ids = ElementIds.of(session);
   const elements = lines.flatMap((line) => line.nodes).map((node) => ids.show(node));
-  return renderLines(withIds(lines, elements));
+  details.lines = withIds(lines, elements);
+  return renderLines(details.lines);
 }
 
 function paginate(lines: Line[], maxTokens: number): Line[][] {
@@ -44,11 +45,7 @@ function paginate(lines: Line[], maxTokens: number): Line[][] {
 
 /** A line as a person reads it, with its controls' names and values in place of their tags. */
 function wordsOf({ content }: Line): string {
-  const words = content.cells.flat().flatMap((part) => {
-    if (isControl(part)) return [part.name, part.value];
-    return isHeading(part) ? part.text : part;
-  });
-  return fold(words.join(' ')).replace(/ (?=[.,;:)])/g, '');
+  return fold(wordsIn(content).join(' ')).replace(/ (?=[.,;:)])/g, '');
 }
 
 export const find: Handler<ArgsOf<'find'>> = {

@@ -45,9 +45,13 @@ export const type: Handler<ArgsOf<'type'>> = {
     if (withSecrets === undefined && session.redactor.secretNames.length && !operation.tab.dialog)
       await target.frame.call('unconceal', field.key).catch(ignore);
 
-    const isHidden = field.password && withSecrets === undefined;
-    const typed = isHidden ? 'the text' : quote(session.redactor.clean(shownText), 200);
-    const reformatted = !handedOn && !field.password && value.trim() !== text.trim() ? ` It shows ${shown}.` : '';
+    const { details } = operation;
+    if (!field.password || withSecrets !== undefined || !text) details.typed = session.redactor.clean(shownText);
+    if (!handedOn && !field.password && value.trim() !== text.trim())
+      details.reformatted = session.redactor.clean(value.trim());
+    if (enter) details.pressedEnter = true;
+    const typed = details.typed === undefined ? 'the text' : quote(details.typed, 200);
+    const reformatted = details.reformatted === undefined ? '' : ` It shows ${shown}.`;
     const did = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
     return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== field.value };
   },

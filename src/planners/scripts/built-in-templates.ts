@@ -1,4 +1,5 @@
 import type { Observation, PageElement } from '../../core/observation.ts';
+import { linesIn } from '../../core/page-text.ts';
 import type { ScriptTemplate } from './template.ts';
 
 const FIELD = /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|spinbutton|slider)$/;
@@ -71,7 +72,7 @@ const fillForm: ScriptTemplate = {
 const readTable: ScriptTemplate = {
   name: 'readTable',
   description: 'readTable({ name? }) returns the rows of the largest table, or of the one with that name or column',
-  fits: ({ text }) => /^ *(\[e\d+ )?(table|grid)\b.*:$/m.test(text),
+  fits: (page) => linesIn(page).some(({ opens }) => opens?.role === 'table' || opens?.role === 'grid'),
   code: `async ({ name } = {}) => {
   const wanted = (label) => label.toLowerCase().includes(name.toLowerCase());
   const found = (await tables()).filter((table) => !name || [table.name, ...table.headers].some(wanted));
