@@ -59,7 +59,7 @@ class ScriptRun {
     const started = performance.now();
     try {
       const { Sandbox } = await this.#deadline.excluding(import('../../sandbox/sandbox.ts'));
-      const { code, probe } = this.#source;
+      const { code, probe } = await this.#deadline.excluding(this.#source.compile());
       const functions = [...Object.keys(QUERIES), ...this.#commands];
       const job = { code, probe, functions, variables: this.options.variables ?? {} };
       const sandbox = new Sandbox(job, this.#limits, this.#answer);

@@ -2,31 +2,28 @@
 import { randomUUID } from 'node:crypto';
 import type { Action, Variables } from '../../core/action.ts';
 import { fill, mapStrings, placeholdersIn } from '../../core/placeholders.ts';
-
-/** `const links = await links()` can only mean the query, which the declaration would hide. */
-const SHADOWED_QUERY = /(\b(?:const|let|var)\s+(elements|text|tables|links|location)\s*=\s*\(?await\s+)(?=\2\()/g;
+import { isFunction, parseScript } from '../../sandbox/script-syntax.ts';
+import { QUERIES } from './queries.ts';
 
 /** A script's code, and the way back from the strings that it makes. */
 export class ScriptSource {
-  /** What runs. It has the same lines as what was written. */
-  readonly code: string;
-  /** Compiles only if no placeholder stands where it would be read as code. */
-  readonly probe: string | undefined;
   /** Stands for `{{` in the secrets that the script's author named. No page or variable can know it. */
   readonly #mark = `<${randomUUID()}>`;
 
   constructor(
-    written: string,
+    private readonly written: string,
     private readonly variables: Variables = {},
-  ) {
-    const code = written.replace(SHADOWED_QUERY, '$1globalThis.');
-    const names = placeholdersIn(code);
+  ) {}
+
+  /** `code` has the same lines as what was written. `probe` compiles only if no placeholder would be read as code. */
+  async compile(): Promise<{ code: string; probe?: string }> {
+    const names = placeholdersIn(this.written);
     const filledWith = (value: (name: string) => string): string =>
-      fill(code, Object.fromEntries(names.map((name) => [name, escaped(value(name))])));
-    this.code = filledWith((name) =>
-      Object.hasOwn(variables, name) ? String(variables[name]) : `${this.#mark}${name}}}`,
+      fill(this.written, Object.fromEntries(names.map((name) => [name, escaped(value(name))])));
+    const code = filledWith((name) =>
+      Object.hasOwn(this.variables, name) ? String(this.variables[name]) : `${this.#mark}${name}}}`,
     );
-    this.probe = names.length ? filledWith(() => ' ') : undefined;
+    return { code: await unshadowQueries(code), probe: names.length ? filledWith(() => ' ') : undefined };
   }
 
   /** A value from the script, with its secrets written as `{{name}}` again. */
@@ -44,6 +41,21 @@ export class ScriptSource {
     };
     return { action: this.restore(mapStrings(action, protect)), variables };
   }
+}
+
+/** `const links = await links()` can only mean the query, which the declaration would hide. */
+async function unshadowQueries(code: string): Promise<string> {
+  const { references } = await parseScript(code);
+  const hidden = references.filter(({ node, ancestors }) => {
+    const parent = ancestors.at(-1);
+    const owner = ancestors.findLast((each) => each.type === 'VariableDeclarator' || isFunction(each));
+    const isCalled = parent?.type === 'CallExpression' && parent.callee === node;
+    const isDeclared =
+      owner?.type === 'VariableDeclarator' && owner.id.type === 'Identifier' && owner.id.name === node.name;
+    return isCalled && isDeclared && Object.hasOwn(QUERIES, node.name);
+  });
+  const starts = hidden.map(({ node }) => node.start).sort((a, b) => a - b);
+  return [0, ...starts].map((start, index) => code.slice(start, starts[index])).join('globalThis.');
 }
 
 /** Reads as `text` in any kind of string literal, and can end none. */

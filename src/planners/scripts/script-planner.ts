@@ -99,11 +99,11 @@ export class ScriptPlanner implements Planner {
         ...notices,
       ].filter((notice): notice is string => Boolean(notice)),
     });
-    const actions = decision.actions.map((action) =>
+    const actions = decision.actions.map(async (action) =>
       action.command === 'script' && typeof action.code === 'string'
-        ? { ...action, code: withTemplates(action.code, this.#templates, this.#globals) }
+        ? { ...action, code: await withTemplates(action.code, this.#templates, this.#globals) }
         : action,
     );
-    return { ...decision, actions };
+    return { ...decision, actions: await Promise.all(actions) };
   }
 }

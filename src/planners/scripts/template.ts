@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ActionResult } from '../../core/action.ts';
 import type { Observation } from '../../core/observation.ts';
 import { aFunction } from '../../core/options.ts';
+import { parseScript } from '../../sandbox/script-syntax.ts';
 
 /** A function that scripts can call, for a job that comes up often. */
 export interface ScriptTemplate {
@@ -26,14 +27,16 @@ export const templateSchema = z.strictObject({
 const HEADING = '// Template: ';
 
 /** `code`, followed by the templates that it calls. `globals` are the functions that every script has. */
-export function withTemplates(code: string, templates: ScriptTemplate[], globals: string[]): string {
-  const needed = templates.find(({ name }) => calls(code, name) && !declares(code, name));
+export async function withTemplates(code: string, templates: ScriptTemplate[], globals: string[]): Promise<string> {
+  const { globals: wanted } = await parseScript(code);
+  const needed = templates.find(({ name }) => wanted.has(name));
   if (!needed) return code;
+  const expression = `(${needed.code.trim().replace(/;$/, '')}\n)`;
+  const { globals: used } = await parseScript(expression);
   // Declared as a function, which is hoisted; and the script's own variables must not hide what it calls.
   const declaration = `function ${needed.name}(...args) {
-const { ${globals.filter((name) => calls(needed.code, name)).join(', ')} } = globalThis;
-return (${needed.code.trim().replace(/;$/, '')}
-)(...args); }`;
+const { ${globals.filter((name) => used.has(name)).join(', ')} } = globalThis;
+return ${expression}(...args); }`;
   return withTemplates(`${code}\n\n${HEADING}${needed.name}\n${declaration}`, templates, globals);
 }
 
@@ -49,13 +52,4 @@ export function verdictsOn(code: string, { ok, script }: ActionResult): Array<{ 
     .slice(0, ok ? undefined : (script?.line ?? 0))
     .flatMap((line) => (line.startsWith(HEADING) ? [line.slice(HEADING.length)] : []));
   return (ok ? names : names.slice(-1)).map((name) => ({ name, worked: ok }));
-}
-
-/** Whether `code` calls `name` or passes it on. A match inside a string only costs an unused declaration. */
-function calls(code: string, name: string): boolean {
-  return new RegExp(`(?<![\\w$]|[^.]\\.)${name}\\s*[(,})]`).test(code);
-}
-
-function declares(code: string, name: string): boolean {
-  return new RegExp(`\\b(function\\s+|(const|let|var)\\b[\\w\\s,:{[]*\\b)${name}\\b`).test(code);
 }
