@@ -1,4 +1,5 @@
 // How often each template and remedy has worked, kept in the agent's store.
+import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { messageOf } from '../core/errors.ts';
 import type { Store } from '../core/store.ts';
@@ -37,7 +38,7 @@ const FORMAT: Format<{ counts: Counts }> = {
 };
 
 /** Agents that share a store take turns, so that no count is lost within a process. */
-const lastWrites = new WeakMap<Store, Promise<void>>();
+const writeQueues = new WeakMap<Store, LimitFunction>();
 
 /** Counts outcomes. It is only an aid, so a store that fails gives a warning and never disturbs a run. */
 export class SuccessCounter {
@@ -58,9 +59,9 @@ export class SuccessCounter {
       counts[name] = { tries: tries + 1, successes: successes + Number(worked) };
       await this.#store.set(key, { version: VERSION, counts });
     };
-    const written = Promise.resolve(lastWrites.get(this.#store)).then(write).catch(warn);
-    lastWrites.set(this.#store, written);
-    return written;
+    const inTurn = writeQueues.get(this.#store) ?? pLimit(1);
+    writeQueues.set(this.#store, inTurn);
+    return inTurn(write).catch(warn);
   }
 }
 

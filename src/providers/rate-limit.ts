@@ -1,6 +1,7 @@
 import { TokenBucket } from 'limiter';
+import pLimit from 'p-limit';
 import { z } from 'zod';
-import { abortable, checkSignal, ignore, pause } from '../core/deadline.ts';
+import { abortable, checkSignal, pause } from '../core/deadline.ts';
 import { checkOptions } from '../core/options.ts';
 
 /** Paces requests. Implement it over a shared store to pace several processes. */
@@ -18,14 +19,13 @@ export function rateLimit(options: { requestsPerMinute: number; burst?: number }
   const bucket = new TokenBucket({ bucketSize: burst, tokensPerInterval: requestsPerMinute, interval: 'minute' });
   bucket.content = burst;
   // The bucket's own queue cannot be left, so an aborted request would use up a turn and keep the process alive.
-  let queue: Promise<void> = Promise.resolve();
+  const inTurn = pLimit(1);
   return {
     take(signal) {
-      const turn = queue.then(async () => {
+      const turn = inTurn(async () => {
         checkSignal(signal);
         while (!bucket.tryRemoveTokens(1)) await pause(bucket.getWaitTime(1), signal);
       });
-      queue = turn.catch(ignore);
       return abortable(turn, signal);
     },
   };

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Session } from '../browser/session.ts';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
@@ -13,7 +14,7 @@ export class NetworkGuard {
   #interceptor: Interceptor | undefined;
   /** The last change to the interceptor, or nothing if the policies have changed since. */
   #enforcing: Promise<void> | undefined;
-  #changes: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #refusals: BlockedRequest[] = [];
 
   private constructor(private readonly session: Session) {}
@@ -46,15 +47,12 @@ export class NetworkGuard {
 
   /** Resolves once the browser keeps to the policies as they are now. No action may be done before that. */
   enforce(): Promise<void> {
-    this.#enforcing ??= this.#changes
-      .then(() => this.#apply())
-      .catch((cause) => {
-        this.#enforcing = undefined;
-        throw cause instanceof TabwrightError
-          ? cause
-          : new TabwrightError('browser', `The network policy could not be set up: ${causeOf(cause)}`, { cause });
-      });
-    this.#changes = this.#enforcing.catch(ignore);
+    this.#enforcing ??= this.#inTurn(() => this.#apply()).catch((cause) => {
+      this.#enforcing = undefined;
+      throw cause instanceof TabwrightError
+        ? cause
+        : new TabwrightError('browser', `The network policy could not be set up: ${causeOf(cause)}`, { cause });
+    });
     return this.#enforcing;
   }
 

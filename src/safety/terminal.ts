@@ -1,5 +1,7 @@
 // Ready-made prompts for a person at a terminal.
+
 import { createInterface, type Interface } from 'node:readline';
+import pLimit from 'p-limit';
 import type { Action, ActionResult } from '../core/action.ts';
 import { abortable, ignore } from '../core/deadline.ts';
 import type { Confirm, ConfirmAnswer, ProposedAction } from './confirm.ts';
@@ -101,7 +103,7 @@ class Terminal {
   readonly #lines: string[] = [];
   #ended = false;
   #heard: () => void = ignore;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly input: NodeJS.ReadableStream & { isTTY?: boolean },
@@ -114,9 +116,7 @@ class Terminal {
 
   /** Runs `talk` once the conversations before it are over. */
   converse<T>(signal: AbortSignal | undefined, talk: (ask: Ask) => Promise<T>): Promise<T> {
-    const outcome = this.#turn.then(() => talk((prompt) => this.#ask(prompt, signal)));
-    this.#turn = outcome.catch(ignore);
-    return outcome;
+    return this.#inTurn(() => talk((prompt) => this.#ask(prompt, signal)));
   }
 
   async #ask(prompt: string, signal: AbortSignal | undefined): Promise<string | undefined> {

@@ -1,5 +1,5 @@
 // Keyv is built for caches: it turns a failure into a miss or an event. A run that was not saved must not pass unnoticed.
-import { ignore } from '../core/deadline.ts';
+import pLimit from 'p-limit';
 import type { Store } from '../core/store.ts';
 
 /** The part of a Keyv instance that is used. */
@@ -29,14 +29,13 @@ export function keyvStore(keyv: KeyvLike): Store {
     });
 
   const indexed = async (): Promise<string[]> => ((await get(INDEX)) as string[] | undefined) ?? [];
-  let indexing: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   const index = async (key: string, present: boolean): Promise<void> => {
     if (keyv.iterator) return;
-    const updated = indexing.then(indexed).then(async (keys) => {
+    await inTurn(async () => {
+      const keys = await indexed();
       if (keys.includes(key) !== present) await set(INDEX, present ? [...keys, key] : keys.filter((k) => k !== key));
     });
-    indexing = updated.catch(ignore);
-    await updated;
   };
 
   return {

@@ -1,6 +1,8 @@
 // Keeps two processes from working on one run. A store has no atomic claim, so the holder checks before every write.
+
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { ignore, pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
@@ -46,9 +48,9 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
     await pause(POLL_MS, signal);
   }
 
-  let renewing: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   const timer = setInterval(() => {
-    renewing = renewing.then(async () => (await isOurs()) && write()).catch(ignore);
+    inTurn(async () => (await isOurs()) && write()).catch(ignore);
   }, RENEW_MS).unref();
   return {
     async check() {
@@ -57,7 +59,7 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
     async release() {
       clearInterval(timer);
       // One that cannot be deleted runs out by itself.
-      await renewing.then(async () => (await isOurs()) && store.delete(key)).catch(ignore);
+      await inTurn(async () => (await isOurs()) && store.delete(key)).catch(ignore);
     },
   };
 }

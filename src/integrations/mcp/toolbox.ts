@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { z } from 'zod';
 import { ActionSpace } from '../../actions/action-space.ts';
 import type { AgentOptions } from '../../agent/create-agent.ts';
@@ -50,7 +51,7 @@ export class Toolbox {
   readonly #options: ToolOptions;
   #parts: ToolboxParts;
   #lastScreenshot: Screenshot | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #closing: Promise<void> | undefined;
 
   /** `caller` is the function that errors name. */
@@ -65,11 +66,10 @@ export class Toolbox {
 
   /** Calls that come together take turns, so that each gets the page as its own action left it. It never rejects. */
   call(name: string, fields: object, signal?: AbortSignal): Promise<ToolResult> {
-    const result = this.#queue
-      .then(() => this.#call({ ...fields, command: name }, signal))
-      .catch((error) => ({ ok: false, text: messageOf(error) }));
-    this.#queue = result;
-    return result;
+    return this.#inTurn(() => this.#call({ ...fields, command: name }, signal)).catch((error) => ({
+      ok: false,
+      text: messageOf(error),
+    }));
   }
 
   close(): Promise<void> {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { RunOptions } from '../../agent/options.ts';
 import type { Action, ActionResult } from '../../core/action.ts';
@@ -33,7 +34,7 @@ export interface ChatRequest extends Pick<RunOptions, 'url' | 'variables' | 'out
 export class Conversation {
   readonly history: RecordCollection<ChatMessage>;
   #service: Promise<ServiceContext> | undefined;
-  #acting: Promise<unknown> = Promise.resolve();
+  readonly #acting = pLimit(1);
   #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
   #followsUp = false;
   #lastWritten = 0;
@@ -62,7 +63,7 @@ export class Conversation {
     } as const;
     return activity.start(about, async (slot) => {
       this.dropQuestion();
-      await this.#acting;
+      await this.#acting(ignore);
       await this.#write('user', request.message, slot.id);
       const run = await this.#run(request, slot, Boolean(asking)).catch(async (error) => {
         await this.#write('assistant', messageOf(error), slot.id, 'rejected');
@@ -134,9 +135,7 @@ export class Conversation {
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     this.#checkIdle();
-    const result = this.#acting.then(work);
-    this.#acting = result.catch(ignore);
-    return result;
+    return this.#acting(work);
   }
 
   async #run(

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { checkSignal, ignore } from '../../core/deadline.ts';
+import pLimit from 'p-limit';
+import { checkSignal } from '../../core/deadline.ts';
 import { ConfigError, causeOf, TabwrightError } from '../../core/errors.ts';
 import type { JsonSchema, ModelReply, ModelRequest } from '../../core/model.ts';
 import { cacheUsage, textOf } from '../wire.ts';
@@ -29,7 +30,7 @@ const DEFAULT_REPLY_TOKENS = 2_048;
 
 /** A model in memory. It answers one request at a time, and reuses what a prompt shares with the one before. */
 export class Engine {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   static async load(runtime: Runtime, file: string, options: EngineOptions): Promise<Engine> {
     const { contextTokens = 16_384, threads, temperature = 0 } = options;
@@ -58,12 +59,6 @@ export class Engine {
 
   close(): Promise<void> {
     return this.#inTurn(() => this.parts.llama.dispose());
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(ignore);
-    return result;
   }
 
   async #answer(request: ModelRequest): Promise<ModelReply> {
