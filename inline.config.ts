@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { build, type Plugin } from 'esbuild';
-import { noteBundled } from './licences.config.ts';
 
 /**
  * `import source from './entry.ts?page'` gives that module, bundled, as an expression whose value is its exports;
@@ -10,17 +9,16 @@ export const INLINE = /\?(page|worker)$/;
 
 export async function inline(id: string): Promise<string> {
   const forPage = id.endsWith('?page');
-  const { outputFiles, metafile } = await build({
+  const { outputFiles } = await build({
     entryPoints: [id.replace(INLINE, '')],
     bundle: true,
+    packages: 'external',
     minify: !process.env.TABWRIGHT_READABLE, // readable names, for profiling
     write: false,
-    metafile: true,
     ...(forPage
       ? { format: 'iife', globalName: 'exported', target: 'chrome120' }
       : { platform: 'node', format: 'cjs' }),
   });
-  noteBundled(metafile);
   const code = outputFiles[0]?.text ?? '';
   return `export default ${JSON.stringify(forPage ? `(()=>{${code}return exported})()` : code)}`;
 }

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { defineConfig } from 'tsup';
 import { inlinePlugin } from './inline.config.ts';
-import { licencesPlugin, writeLicences } from './licences.config.ts';
 
 /** Each is published under its last name, as `tabwright/mcp`. */
 const ENTRY_FOLDERS = [
@@ -26,15 +25,10 @@ export default defineConfig({
   clean: true,
   // Less to parse on import. Names are kept, for stack traces.
   minifyWhitespace: true,
-  // Bundled CommonJS packages call require for Node's own modules, and an ES module has none.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module';const require = (id) => __createRequire(import.meta.url)(id);",
-  },
   // From what tsc has written: given the source, tsup would compile it again for each entry point.
   dts: {
     entry: entryPoints('.cache/types', 'index.d.ts'),
     compilerOptions: { ignoreDeprecations: '6.0', incremental: false, tsBuildInfoFile: undefined },
   },
-  esbuildPlugins: [inlinePlugin, licencesPlugin],
-  onSuccess: writeLicences,
+  esbuildPlugins: [inlinePlugin],
 });

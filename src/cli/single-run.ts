@@ -25,7 +25,7 @@ export async function agentOptionsForRun(settings: Settings): Promise<AgentOptio
   const { report, json, quiet, logLevel } = settings;
   checkWritable(report);
   const store = storeOf(settings);
-  const events = await loggedEvents(settings);
+  const events = loggedEvents(settings);
   // Pictures would swamp the JSON, and are of no use where nothing keeps them.
   const keepScreenshots = Boolean(report || (store && !json));
   const options = {

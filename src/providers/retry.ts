@@ -1,4 +1,3 @@
-import pRetry from 'p-retry';
 import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
 import type { ModelReply, ModelRequest } from '../core/model.ts';
 import type { ModelOptions } from './options.ts';
@@ -27,6 +26,7 @@ export function withRetries(send: Send, name: string, options: ModelOptions): Se
 
   return async (request) => {
     const { signal } = request;
+    const { default: pRetry } = await import('p-retry');
     try {
       return await pRetry(() => attempt(request), {
         retries,

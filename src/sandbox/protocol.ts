@@ -21,6 +21,8 @@ export interface SandboxJob extends Globals {
 export interface WorkerSetup extends SandboxJob {
   /** An expression whose value is the exports of guest.ts. */
   guest: string;
+  /** The file from which QuickJS's packages are resolved. */
+  hostFile: string;
   memoryMb: number;
   outputBytes: number;
 }

@@ -1,4 +1,4 @@
-// Runs untrusted JavaScript in QuickJS, in a thread of its own. Import this lazily: it holds the whole interpreter.
+// Runs untrusted JavaScript in QuickJS, in a thread of its own.
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
@@ -13,6 +13,8 @@ import program from './worker.ts?worker';
 /** Answers one of a script's calls. A returned error is thrown into the script; a thrown one ends it. */
 export type Host = (name: string, input: unknown) => Promise<{ value: unknown } | TabwrightError>;
 
+/** In an application that is bundled as CommonJS, `import.meta` is empty. */
+const HOST_FILE = import.meta.url ?? __filename;
 const WATCH_MS = 20;
 const LONGEST_ERROR = 1_000;
 
@@ -46,7 +48,7 @@ export class Sandbox {
       env: {},
       execArgv: [],
       resourceLimits: { stackSizeMb: 8 },
-      workerData: { ...this.job, guest, memoryMb, outputBytes } satisfies WorkerSetup,
+      workerData: { ...this.job, guest, hostFile: HOST_FILE, memoryMb, outputBytes } satisfies WorkerSetup,
     });
     const overrun = new AbortController();
     const stop = AbortSignal.any([signal, overrun.signal]);

@@ -1,7 +1,7 @@
 // The thread that holds one QuickJS interpreter. The host ends it, so nothing here is disposed of.
+import { createRequire } from 'node:module';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import singleFile from '@jitl/quickjs-singlefile-cjs-release-sync';
-import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSHandle } from 'quickjs-emscripten-core';
+import type { QuickJSHandle, QuickJSSyncVariant } from 'quickjs-emscripten-core';
 import type { Guest } from './guest.ts';
 import { FILENAME, type SandboxTurn, type WorkerMessage, type WorkerSetup } from './protocol.ts';
 
@@ -64,8 +64,11 @@ function postTurn(json: string): void {
 }
 
 async function main(): Promise<void> {
-  // A variant that is still wrapped as a module ignores the heap that it is given.
-  const variant = (singleFile as { default?: typeof singleFile }).default ?? singleFile;
+  // This program is run from a string, so its own `require` would look in the working directory.
+  const load = createRequire(setup.hostFile);
+  const { newQuickJSWASMModuleFromVariant, newVariant }: typeof import('quickjs-emscripten-core') =
+    load('quickjs-emscripten-core');
+  const variant: QuickJSSyncVariant = load('@jitl/quickjs-wasmfile-release-sync').default;
   const vm = (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory: heap }))).newContext();
   vm.runtime.setMaxStackSize(STACK_BYTES);
 

@@ -1,8 +1,8 @@
-import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { z } from 'zod';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { checkOptions, objectWith } from '../core/options.ts';
 import { commandOf } from './command.ts';
+import { CONTENT_TYPE, Metric } from './prometheus.ts';
 import { type EventSource, listen, type Subscription } from './source.ts';
 
 export interface MetricsOptions {
@@ -22,41 +22,32 @@ export interface Metrics extends Subscription {
 
 const metricsOptions = z.strictObject({ registry: objectWith('registerMetric', 'a prom-client registry').optional() });
 
-const SECONDS = [0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
-
 /** Counts runs, actions, tokens and cost. It opens no port: serve `text()` yourself, or give it your registry. */
 export function prometheusMetrics(source: EventSource, options: MetricsOptions = {}): Metrics {
   checkOptions('prometheusMetrics', metricsOptions, options);
-  const own = new Registry();
-  const about = (name: string, help: string, ...labelNames: string[]): ConstructorParameters<typeof Counter>[0] => ({
-    name: `tabwright_${name}`,
-    help,
-    labelNames,
-    registers: [own],
-  });
-  const counter = (...what: Parameters<typeof about>): Counter => new Counter(about(...what));
-  const seconds = (...what: Parameters<typeof about>): Histogram =>
-    new Histogram({ ...about(...what), collect: undefined, buckets: SECONDS });
+  const own: Metric[] = [];
+  const metric = (type: Metric['type'], name: string, help: string, base?: () => number): Metric => {
+    const made = new Metric(type, `tabwright_${name}`, help, base);
+    own.push(made);
+    return made;
+  };
 
   const started = new Map<string | undefined, number>();
-  const active: Gauge = new Gauge({
-    ...about('runs_active', 'Runs in progress.'),
-    collect: () => active.set(started.size),
-  });
-  const runs = counter('runs_total', 'Runs that ended or paused.', 'status', 'error');
-  const runTime = seconds('run_duration_seconds', 'Time from starting or resuming a run to its end.', 'status');
-  const steps = counter('steps_total', 'Steps, by what decided them.', 'source');
-  const actions = counter('actions_total', 'Actions. The outcome is ok, or the kind of error.', 'command', 'outcome');
-  const actionTime = seconds('action_duration_seconds', 'Time for an action, with its settling.', 'command');
-  const calls = counter('model_calls_total', 'Model calls that were answered.', 'model', 'purpose');
-  const failures = counter('model_errors_total', 'Model calls that brought no reply.', 'model', 'error');
-  const callTime = seconds('model_call_duration_seconds', 'Time for a model call.', 'model');
-  const tokens = counter('model_tokens_total', 'Tokens sent and received.', 'model', 'type');
-  const cached = counter('model_cached_tokens_total', "Input tokens read from the provider's cache.", 'model');
-  const cost = counter('model_cost_usd_total', 'Cost of the calls whose price is known.', 'model');
-  const replays = counter('replays_total', 'What became of recordings.', 'outcome');
-  const recoveries = counter('recoveries_total', 'Failures for which a remedy was chosen.', 'kind');
-  const blocked = counter('blocked_requests_total', 'Requests that the policy stopped.');
+  metric('gauge', 'runs_active', 'Runs in progress.', () => started.size);
+  const runs = metric('counter', 'runs_total', 'Runs that ended or paused.');
+  const runTime = metric('histogram', 'run_duration_seconds', 'Time from starting or resuming a run to its end.');
+  const steps = metric('counter', 'steps_total', 'Steps, by what decided them.');
+  const actions = metric('counter', 'actions_total', 'Actions. The outcome is ok, or the kind of error.');
+  const actionTime = metric('histogram', 'action_duration_seconds', 'Time for an action, with its settling.');
+  const calls = metric('counter', 'model_calls_total', 'Model calls that were answered.');
+  const failures = metric('counter', 'model_errors_total', 'Model calls that brought no reply.');
+  const callTime = metric('histogram', 'model_call_duration_seconds', 'Time for a model call.');
+  const tokens = metric('counter', 'model_tokens_total', 'Tokens sent and received.');
+  const cached = metric('counter', 'model_cached_tokens_total', "Input tokens read from the provider's cache.");
+  const cost = metric('counter', 'model_cost_usd_total', 'Cost of the calls whose price is known.');
+  const replays = metric('counter', 'replays_total', 'What became of recordings.');
+  const recoveries = metric('counter', 'recoveries_total', 'Failures for which a remedy was chosen.');
+  const blocked = metric('counter', 'blocked_requests_total', 'Requests that the policy stopped.', () => 0);
 
   const unregister = options.registry && share(own, options.registry);
   const subscription = listen('prometheusMetrics', source, {
@@ -87,9 +78,11 @@ export function prometheusMetrics(source: EventSource, options: MetricsOptions =
     },
   });
   return {
-    contentType: own.contentType,
-    text: () => own.metrics(),
-    reset: () => own.resetMetrics(),
+    contentType: CONTENT_TYPE,
+    text: async () => own.map((each) => each.text()).join('\n'),
+    reset() {
+      for (const each of own) each.reset();
+    },
     stop() {
       subscription.stop();
       unregister?.();
@@ -98,8 +91,7 @@ export function prometheusMetrics(source: EventSource, options: MetricsOptions =
 }
 
 /** Adds our metrics to the caller's registry, and returns what takes them out again. */
-function share(own: Registry, theirs: NonNullable<MetricsOptions['registry']>): () => void {
-  const metrics = own.getMetricsAsArray();
+function share(metrics: Metric[], theirs: NonNullable<MetricsOptions['registry']>): () => void {
   try {
     for (const metric of metrics) theirs.registerMetric(metric as never);
   } catch (cause) {

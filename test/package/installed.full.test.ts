@@ -40,11 +40,11 @@ async function shopAndModel() {
   return { site, env: { ANTHROPIC_BASE_URL: site.url, ANTHROPIC_API_KEY: 'test', TABWRIGHT_MODEL: undefined } };
 }
 
-test('an install brings at most 10 packages and 27 MB', () => {
+test('an install brings at most 45 packages and 45 MB', () => {
   const { packages } = JSON.parse(readFileSync(path.join(modules, '.package-lock.json'), 'utf8'));
   const files = readdirSync(modules, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  expect(Object.keys(packages).length).toBeLessThanOrEqual(10);
-  expect(files.reduce((sum, file) => sum + statSync(path.join(file.parentPath, file.name)).size, 0)).toBeLessThan(27e6);
+  expect(Object.keys(packages).length).toBeLessThanOrEqual(45);
+  expect(files.reduce((sum, file) => sum + statSync(path.join(file.parentPath, file.name)).size, 0)).toBeLessThan(45e6);
 });
 
 test('every entry point loads with require(), and none loads the browser driver', async () => {

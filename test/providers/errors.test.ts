@@ -28,6 +28,7 @@ test.for<[string, Record<string, string>, unknown]>([
   );
   const model = scriptedModel([fault, 'Hello.']);
   const reply = withRetries(model.generate, 'm', {})(HELLO);
+  await vi.dynamicImportSettled();
   await vi.advanceTimersByTimeAsync(6_999);
   expect(model.requests).toHaveLength(1);
   await vi.advanceTimersByTimeAsync(1_002);

@@ -1,7 +1,7 @@
 import { SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import pino from 'pino';
-import { Registry } from 'prom-client';
+import { Histogram, Registry } from 'prom-client';
 import { type AgentEvent, createAgent, createEvents } from 'tabwright';
 import { logEvents, prometheusMetrics, traceEvents } from 'tabwright/telemetry';
 import { scriptedModel } from 'tabwright/testing';
@@ -158,6 +158,33 @@ it('gives made-up commands one series between them, and can be reset and stopped
   emit(events, call('a'));
   expect(await metrics.text()).not.toMatch(/command=|model=/);
   expect(registry.getMetricsAsArray()).toEqual([]);
+});
+
+it('writes awkward labels and histograms as prom-client does', async () => {
+  const [events, theirs] = [createEvents(), new Registry()];
+  const metrics = prometheusMetrics(events);
+  const [name, buckets] = [
+    'tabwright_model_call_duration_seconds',
+    [0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300],
+  ];
+  const histogram = new Histogram({
+    name,
+    help: 'Time for a model call.',
+    labelNames: ['model'],
+    buckets,
+    registers: [theirs],
+  });
+  for (const [model, durationMs] of [
+    ['a"b\\c\nd', 250],
+    ['plain', 400_000],
+    ['plain', 7],
+  ] as const) {
+    emit(events, { ...call('a'), model, durationMs });
+    histogram.observe({ model }, durationMs / 1_000);
+  }
+  expect(await metrics.text()).toContain(await theirs.metrics());
+  expect(await metrics.text()).toContain('\ntabwright_blocked_requests_total 0\n');
+  expect(metrics.contentType).toBe(theirs.contentType);
 });
 
 it('says what is wrong with a call', () => {

@@ -1,4 +1,5 @@
 // A folder of src imports only from rows below its own, and no file imports itself by any route, types included.
+// It imports only packages that are declared, since the build would silently bundle any other.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
@@ -33,6 +34,13 @@ for (const [file, targets] of imports) {
   const upward = targets.filter((target) => folderOf(target) !== folderOf(file) && rowOf(target) <= rowOf(file));
   for (const target of upward) problems.push(`src/${file} imports src/${target}, which is not in a row below it`);
 }
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const PACKAGE_IMPORT = /(?:^(?:import|export|\}).* from |import\()'(?!node:)((?:@[\w-]+\/)?\w[^'/]*)/gm;
+for (const file of files)
+  for (const [, name = ''] of readFileSync(path.join('src', file), 'utf8').matchAll(PACKAGE_IMPORT))
+    if (!(name in dependencies || name in peerDependencies))
+      problems.push(`src/${file} imports ${name}, which is neither a dependency nor a peer`);
 
 const cleared = new Set<string>();
 function visit(file: string, trail: string[]): void {

@@ -10,7 +10,7 @@ export const perform: CommandHandler = async ({ settings, signal }) => {
   const server = await serveMcp({
     ...executorOptionsOf(settings),
     browser: browserOf(settings),
-    events: await loggedEvents(settings),
+    events: loggedEvents(settings),
     maxTokens: settings.pageTokens,
     actionTimeoutMs: settings.actionTimeoutMs,
   });

@@ -11,7 +11,7 @@ export const perform: CommandHandler = async ({ settings, signal }) => {
   const server = await startServer({
     ...agentOptionsOf(settings),
     store: storeOf(settings),
-    logger: await loggerOf(settings),
+    logger: loggerOf(settings),
     // The service asks on its page, one action at a time.
     confirm: (confirm ?? confirmWhen) ? (confirmWhen === 'risky' ? 'risky' : 'always') : 'never',
     port,

@@ -24,7 +24,7 @@ export const perform: CommandHandler = async ({ settings, signal }) => {
   const { redis, queue, concurrency, datasetDir, quiet } = settings;
   if (!redis) throw new ConfigError('Name the server with --redis or TABWRIGHT_REDIS, such as redis://127.0.0.1:6379.');
   const { suite, miniwobDir } = await selectionOf(settings);
-  const [events, logger] = [createEvents(), await loggerOf(settings)];
+  const [events, logger] = [createEvents(), loggerOf(settings)];
   if (settings.metricsPort !== undefined) print(`Metrics at ${await serveMetrics(events, settings)}`);
   const worker = await startWorker({
     ...agentOptionsOf(settings),

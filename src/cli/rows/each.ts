@@ -33,7 +33,7 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
     throw new ConfigError(NO_MODEL);
 
   const options = { url, strategy, signal, output: outputSchemaOf(settings), limits: limitsOf(settings) };
-  const events = await loggedEvents(settings);
+  const events = loggedEvents(settings);
   events.on(
     'replay',
     ({ outcome, reason }) => outcome === 'unsaved' && warn(`${reason} The next row needs the model too.`),
