@@ -108,10 +108,10 @@ describe('a rollback', () => {
 
   it('says what is wrong with a checkpoint that is missing or newer', async () => {
     const store = memoryStore();
-    await store.set('checkpoint/new', { version: 2 });
+    await store.set('checkpoint/new', { version: 99 });
     const { checkpoints } = await executorOn(store);
     await expect(checkpoints.rollback('none')).rejects.toThrow('There is no checkpoint "none"');
-    await expect(checkpoints.rollback('new')).rejects.toThrow('has version 2');
+    await expect(checkpoints.rollback('new')).rejects.toThrow('has version 99');
   });
 });
 
