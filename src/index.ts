@@ -23,7 +23,19 @@ export type {
 } from './core/action.ts';
 export { ConfigError, type ErrorKind, TabwrightError } from './core/errors.ts';
 export { type AgentEvent, createEvents, type Events } from './core/events.ts';
-export type { ImagePart, JsonSchema, Message, Model, ModelReply, ModelRequest, TextPart } from './core/model.ts';
+export type {
+  ImagePart,
+  JsonSchema,
+  Message,
+  Model,
+  ModelReply,
+  ModelRequest,
+  NativeReply,
+  TextPart,
+  Tool,
+  ToolCall,
+  ToolResult,
+} from './core/model.ts';
 export type { Observation, ObserveOptions, Observer, PageElement, PageLine, Screenshot } from './core/observation.ts';
 export type { DecideContext, Planner } from './core/planner.ts';
 export type { Limits, Run } from './core/run.ts';

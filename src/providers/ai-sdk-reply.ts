@@ -1,7 +1,7 @@
 // The result of an AI SDK model's `doGenerate`, in each version of its specification.
 import { z } from 'zod';
-import type { ModelReply, ModelUsage } from '../core/model.ts';
-import { cacheUsage, count } from './wire.ts';
+import type { ModelReply, ModelUsage, ToolCall } from '../core/model.ts';
+import { cacheUsage, count, inputOf, parseArguments, type WireReply } from './wire.ts';
 
 const nestedUsage = z.object({
   inputTokens: z.object({ total: z.number(), cacheRead: count, cacheWrite: count }),
@@ -19,20 +19,54 @@ const STOPS: Record<string, ModelReply['stop']> = {
   'content-filter': 'refusal',
 };
 
+const contentPart = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  toolCallId: z.string().optional(),
+  toolName: z.string().optional(),
+  input: z.string().optional(),
+  providerMetadata: z.unknown().optional(),
+});
+
+/** Version 2 calls it a setting, and later ones a feature. */
+const toolsIgnored = z.union([z.object({ setting: z.literal('tools') }), z.object({ feature: z.literal('tools') })]);
+
 export const aiSdkReply = z
   .looseObject({
-    content: z.array(z.object({ type: z.string(), text: z.string().optional() })),
-    finishReason: z.union([z.string(), z.object({ unified: z.string() }).transform(({ unified }) => unified)]),
+    content: z.array(contentPart),
+    finishReason: z.union([z.string(), z.object({ unified: z.string(), raw: z.string().optional() })]),
+    warnings: z.array(z.unknown()).default([]),
   })
-  .transform((result): ModelReply => {
-    const { content, finishReason } = result;
+  .transform((result): WireReply & { ignoredTools: boolean } => {
+    const { finishReason } = result;
+    const { unified, raw } = typeof finishReason === 'string' ? { unified: finishReason, raw: '' } : finishReason;
+    const content = unified === 'error' || raw === 'schema_enforcement_failed' ? [] : result.content;
     const usage = usageOf(result);
     return {
-      text: finishReason === 'error' ? '' : content.map(({ type, text }) => (type === 'text' ? text : '')).join(''),
+      text: content.map(({ type, text }) => (type === 'text' ? text : '')).join(''),
+      calls: content.flatMap((part) => (part.type === 'tool-call' ? [callOf(part)] : [])),
+      parts: content.flatMap(asPromptPart),
       ...(usage && { usage }),
-      stop: STOPS[finishReason] ?? 'end',
+      stop: raw === 'model_context_window_exceeded' ? 'overflow' : (STOPS[unified] ?? 'end'),
+      ignoredTools: result.warnings.some((warning) => toolsIgnored.safeParse(warning).success),
     };
   });
+
+function callOf({ toolCallId = '', toolName = '', input = '' }: z.output<typeof contentPart>): ToolCall {
+  return { id: toolCallId, name: toolName, input: parseArguments(input) };
+}
+
+/** What a provider needs back, such as a signature, comes as metadata and goes as options. */
+function asPromptPart(part: z.output<typeof contentPart>): object[] {
+  const { type, text, providerMetadata: providerOptions } = part;
+  if (type === 'tool-call') return [{ ...toolCallPart(callOf(part)), providerOptions }];
+  const isKept = type === 'reasoning' || (type === 'text' && (text?.trim() || providerOptions));
+  return isKept ? [{ type, text, providerOptions }] : [];
+}
+
+export function toolCallPart(call: ToolCall): object {
+  return { type: 'tool-call', toolCallId: call.id, toolName: call.name, input: inputOf(call) };
+}
 
 function usageOf(result: Record<string, unknown>): ModelUsage | undefined {
   const nested = nestedUsage.safeParse(result.usage).data;

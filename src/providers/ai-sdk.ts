@@ -1,13 +1,15 @@
 import { z } from 'zod';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, messageOf } from '../core/errors.ts';
-import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
+import type { Message, Model, ModelRequest } from '../core/model.ts';
 import { checkOptions, hasMethod } from '../core/options.ts';
 import { createModel } from './adapter.ts';
-import { aiSdkReply } from './ai-sdk-reply.ts';
+import { aiSdkReply, toolCallPart } from './ai-sdk-reply.ts';
+import { BREAKPOINT, withBreakpoints } from './cache-breakpoints.ts';
 import { type ModelOptions, modelOptions } from './options.ts';
 import { ProviderError, providerErrorOf, retell } from './provider-error.ts';
 import { ANTHROPIC, type Dialect, GEMINI, OPENAI, PORTABLE } from './schema/dialects.ts';
+import { HOSTED_REPLY_TOKENS, type WireReply } from './wire.ts';
 
 /** A language model of the Vercel AI SDK, version 5 or later. */
 export interface AiSdkModel {
@@ -49,21 +51,34 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
   }
   checkOptions('fromAiSdk', aiSdkOptions, options);
 
-  async function send(request: ModelRequest): Promise<ModelReply> {
+  async function send(request: ModelRequest, marked: boolean): Promise<WireReply> {
     let result: unknown;
     try {
-      result = await model.doGenerate(callOf(model, request, options) as never);
+      result = await model.doGenerate(callOf(model, request, options, marked) as never);
     } catch (error) {
       throw await translate(error, model);
     }
     const { data } = aiSdkReply.safeParse(result);
     if (!data)
       throw new ProviderError(`${model.modelId} did not answer as a language model does. Check that it is one.`);
-    return data;
+    const { ignoredTools, ...reply } = data;
+    if (ignoredTools) throw new ProviderError(`${model.modelId} takes no tools.`, 'simplify');
+    return reply;
   }
 
-  const provider = model.provider.replace(/\..*/, '');
-  return createModel({ id: model.modelId, provider, dialect: dialectOf(model), send }, options);
+  const dialect = dialectOf(model);
+  return createModel(
+    {
+      id: model.modelId,
+      provider: model.provider.replace(/\..*/, ''),
+      format: `ai-sdk-${model.specificationVersion}/${model.provider}`,
+      dialect,
+      takesTools: true,
+      replyTokens: dialect === PORTABLE ? undefined : HOSTED_REPLY_TOKENS,
+      send: dialect === OPENAI ? withBreakpoints(model.modelId, send) : (request) => send(request, false),
+    },
+    options,
+  );
 }
 
 /** The SDK passes a schema on much as it is given, so the limits of the API behind it still apply. */
@@ -74,26 +89,68 @@ function dialectOf({ provider, modelId }: AiSdkModel): Dialect {
   return provider.startsWith('google') ? { ...GEMINI, open: false } : PORTABLE;
 }
 
-function callOf(model: AiSdkModel, request: ModelRequest, { temperature, providerOptions }: AiSdkOptions): object {
-  const { system, messages, schema, maxOutputTokens, signal } = request;
-  const partOf = (part: Message['content'][number]): object => {
+/** `marked` is for OpenAI's breakpoints. */
+function callOf(model: AiSdkModel, request: ModelRequest, options: AiSdkOptions, marked: boolean): object {
+  const { system, messages, schema, tools, maxOutputTokens, signal } = request;
+  const { temperature, providerOptions } = options;
+  const cached = cacheMarks(model);
+  const systemMarks = { ...cached, ...(marked && { openai: { promptCacheBreakpoint: BREAKPOINT } }) };
+  // The last turn is written to the cache, and the user's turn before it is where the previous request ended.
+  const cachedTurns = tools ? [messages.length - 1, messages.length - 3] : [];
+  const turns = messages.flatMap((message, index) => {
+    const turn = turnsOf(message, model);
+    return cachedTurns.includes(index) ? [...turn.slice(0, -1), { ...turn.at(-1), providerOptions: cached }] : turn;
+  });
+  const isOpenai = /^(openai|azure)/.test(model.provider);
+  const openai = {
+    // Version 2 of OpenAI's package enforces no schema unless it is told to, and then those of tools as well.
+    strictJsonSchema: !tools,
+    // With nothing stored, reasoning comes back in a form that a resumed run can send.
+    ...(tools && { store: false }),
+    ...(marked && !tools && { promptCacheOptions: BREAKPOINT }),
+    ...providerOptions?.openai,
+  };
+  return {
+    prompt: [...(system ? [{ role: 'system', content: system, providerOptions: systemMarks }] : []), ...turns],
+    responseFormat: schema && { type: 'json', name: 'reply', schema },
+    tools: tools?.map(({ schema, ...tool }) => ({
+      type: 'function',
+      ...tool,
+      inputSchema: schema,
+      ...(isOpenai && { strict: false }),
+    })),
+    maxOutputTokens,
+    temperature,
+    providerOptions: { ...providerOptions, openai },
+    abortSignal: signal,
+  };
+}
+
+/** A provider reads only the options under its own name. Bedrock rejects a mark for a model that has no cache. */
+function cacheMarks({ modelId }: AiSdkModel): object {
+  return {
+    anthropic: { cacheControl: { type: 'ephemeral' } },
+    ...(/claude|nova/.test(modelId) && { bedrock: { cachePoint: { type: 'default' } } }),
+  };
+}
+
+function turnsOf({ role, content, calls = [], results = [], native }: Message, model: AiSdkModel): object[] {
+  const parts = content.map((part) => {
     if (part.type === 'text') return part;
     const data = model.specificationVersion === 'v4' ? { type: 'data', data: part.data } : part.data;
     return { type: 'file', mediaType: part.mediaType, data };
-  };
-  const cached = { anthropic: { cacheControl: { type: 'ephemeral' } } };
-  return {
-    prompt: [
-      ...(system ? [{ role: 'system', content: system, providerOptions: cached }] : []),
-      ...messages.map(({ role, content }) => ({ role, content: content.map(partOf) })),
-    ],
-    responseFormat: schema && { type: 'json', name: 'reply', schema },
-    maxOutputTokens,
-    temperature,
-    // Version 2 of OpenAI's package does not enforce a schema unless it is told to.
-    providerOptions: { ...providerOptions, openai: { strictJsonSchema: true, ...providerOptions?.openai } },
-    abortSignal: signal,
-  };
+  });
+  const answers = results.map(({ id, name, text, failed }) => ({
+    type: 'tool-result',
+    toolCallId: id,
+    toolName: name,
+    output: { type: failed ? 'error-text' : 'text', value: text },
+  }));
+  const turns = [
+    { role: 'tool', content: answers },
+    { role, content: native?.parts ?? [...parts, ...calls.map(toolCallPart)] },
+  ];
+  return turns.filter(({ content }) => content.length);
 }
 
 async function translate(error: unknown, model: AiSdkModel): Promise<Error> {
@@ -113,8 +170,7 @@ async function translate(error: unknown, model: AiSdkModel): Promise<Error> {
   }
   const message = `${model.modelId} failed: ${retell(messageOf(error), asked)}`;
   if (name === 'AI_LoadAPIKeyError') return new ConfigError(message);
-  if (name === 'AI_UnsupportedFunctionalityError' && /schema/i.test(message))
-    return new ProviderError(message, 'drop-schema');
+  if (name === 'AI_UnsupportedFunctionalityError') return new ProviderError(message, 'simplify');
   return new ProviderError(message, isRetryable ? 'retry' : undefined);
 }
 

@@ -20,7 +20,7 @@ export type Post<Reply> = (body: Json, signal: AbortSignal | undefined) => Promi
 const lateFailure = z.object({ error: z.union([z.string(), z.looseObject({ code: z.unknown().optional() })]) });
 const STATUS_OF_CODE: Record<string, number> = { server_error: 500, rate_limit_exceeded: 429 };
 
-/** Makes single requests to one endpoint. Every failure is a `Fault`. */
+/** Makes single requests to one endpoint. Every failure is a `ProviderError`. */
 export function poster<Reply>(
   { name, url, reply, ...endpoint }: Endpoint<Reply>,
   options: ProviderOptions,
@@ -40,9 +40,15 @@ export function poster<Reply>(
   return async (json, signal) => {
     const sent = JSON.stringify(overlay(json, options.body ?? {}));
     // A redirect is not followed, since it could carry the key to another host.
-    const response = await fetch(url, { method: 'POST', headers, body: sent, signal, redirect: 'manual' }).catch(
-      unreachable,
-    );
+    const request = {
+      method: 'POST',
+      headers,
+      body: sent,
+      signal,
+      redirect: 'manual',
+      dispatcher: patientDispatcher(),
+    } as const;
+    const response = await fetch(url, request).catch(unreachable);
     const body = await response.text().catch(unreachable);
     const answer = parseJson(body);
     const status = response.ok ? lateStatus(answer) : response.status;
@@ -53,6 +59,23 @@ export function poster<Reply>(
       `${url.origin} did not answer as the API of ${name} does: ${retell(body, asked)} Check baseURL.`,
     );
   };
+}
+
+interface Dispatcher {
+  dispatch(options: object, handler: unknown): boolean;
+}
+
+/** Where Node's `fetch` keeps its dispatcher, which may be the user's proxy. */
+const GLOBAL_DISPATCHER = Symbol.for(
+  `undici.globalDispatcher.${Number.parseInt(process.versions.undici ?? '', 10) >= 8 ? 2 : 1}`,
+);
+
+/** `fetch` gives up on a silent server after 300 s. This leaves that to `timeoutMs`, and changes nothing else. */
+function patientDispatcher(): Dispatcher | undefined {
+  const usual: Dispatcher | undefined = Reflect.get(globalThis, GLOBAL_DISPATCHER);
+  const dispatch: Dispatcher['dispatch'] = (options, handler) =>
+    usual?.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler) ?? false;
+  return usual && Object.assign(Object.create(usual), { dispatch });
 }
 
 function lateStatus(answer: unknown): number | undefined {

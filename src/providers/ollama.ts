@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
+import type { Message, Model, ModelRequest } from '../core/model.ts';
 import { createModel } from './adapter.ts';
 import { poster } from './http.ts';
 import { bearer, checkCall, endpointAt, findKey, type ProviderOptions, providerOptions } from './options.ts';
-import { LOCAL_TIMEOUT_MS } from './retry.ts';
 import { GRAMMAR } from './schema/dialects.ts';
-import { count, textOf } from './wire.ts';
+import { count, functionToolOf, inputOf, newCallId, textOf, type WireReply } from './wire.ts';
 
 /** What `ollama` takes. */
 export interface OllamaOptions extends ProviderOptions {
@@ -19,16 +18,30 @@ const ollamaOptions = providerOptions.extend({
   temperature: z.number().min(0).optional(),
 });
 
+const DEFAULT_CONTEXT_TOKENS = 16_384;
+
+const toolCall = z.looseObject({ function: z.looseObject({ name: z.string(), arguments: z.unknown() }) });
+
 const reply = z
   .object({
-    message: z.object({ content: z.string() }),
+    message: z.object({
+      content: z.string(),
+      thinking: z.string().optional(),
+      tool_calls: z.array(toolCall).optional(),
+    }),
     done_reason: z.string().nullish(),
     prompt_eval_count: count,
     eval_count: count,
   })
   .transform(
-    ({ message, done_reason: reason, prompt_eval_count: inputTokens, eval_count: outputTokens }): ModelReply => ({
+    ({ message, done_reason: reason, prompt_eval_count: inputTokens, eval_count: outputTokens }): WireReply => ({
       text: message.content,
+      calls: message.tool_calls?.map((call) => ({
+        id: newCallId(),
+        name: call.function.name,
+        input: call.function.arguments,
+      })),
+      parts: [{ role: 'assistant', ...message }],
       ...(inputTokens > 0 && { usage: { inputTokens, outputTokens } }),
       stop: reason === 'length' ? 'length' : 'end',
     }),
@@ -42,9 +55,17 @@ export function ollama(id: string, options: OllamaOptions = {}): Model {
   const url = endpointAt('ollama', baseURL, (path) => `${path.replace(/\/(api|v1)$/, '')}/api/chat`);
   const key = findKey('ollama', options.apiKey, url.origin === 'https://ollama.com' ? ['OLLAMA_API_KEY'] : []);
   const post = poster({ name: id, url, headers: bearer(key), reply }, options);
+  // Ollama's cloud takes a schema and ignores it, also where a local server passes the request on.
+  const isCloud = url.origin === 'https://ollama.com' || /[:-]cloud$/.test(id);
   return createModel(
-    { id, provider: 'ollama', dialect: GRAMMAR, send: (request) => post(bodyOf(id, request, options), request.signal) },
-    { ...options, timeoutMs: options.timeoutMs ?? LOCAL_TIMEOUT_MS },
+    {
+      id,
+      provider: 'ollama',
+      dialect: GRAMMAR,
+      contextTokens: options.contextTokens ?? (isCloud ? undefined : DEFAULT_CONTEXT_TOKENS),
+      send: (request) => post(bodyOf(id, request, options), request.signal),
+    },
+    { ...options, structuredOutput: options.structuredOutput ?? !isCloud },
   );
 }
 
@@ -55,11 +76,12 @@ function addressOf(host: string): string {
 }
 
 function bodyOf(model: string, request: ModelRequest, options: OllamaOptions): Record<string, unknown> {
-  const { system, messages, schema, maxOutputTokens } = request;
-  const { contextTokens = 16_384, temperature } = options;
+  const { system, messages, schema, tools, maxOutputTokens } = request;
+  const { contextTokens = DEFAULT_CONTEXT_TOKENS, temperature } = options;
   return {
     model,
-    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.map(messageOf)],
+    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(messagesOf)],
+    tools: tools?.map(functionToolOf),
     format: schema,
     stream: false,
     // Otherwise a prompt that is too long silently loses its start.
@@ -68,7 +90,13 @@ function bodyOf(model: string, request: ModelRequest, options: OllamaOptions): R
   };
 }
 
-function messageOf(message: Message): object {
-  const images = message.content.flatMap((part) => (part.type === 'image' ? [part.data] : []));
-  return { role: message.role, content: textOf(message), ...(images.length > 0 && { images }) };
+function messagesOf(message: Message): unknown[] {
+  const { role, content, calls = [], results = [], native } = message;
+  if (native) return native.parts;
+  const answers = results.map(({ name, text }) => ({ role: 'tool', tool_name: name, content: text }));
+  if (!content.length && !calls.length) return answers;
+  const images = content.flatMap((part) => (part.type === 'image' ? [part.data] : []));
+  const toolCalls = calls.map((call) => ({ function: { name: call.name, arguments: inputOf(call) } }));
+  const extras = { ...(images.length > 0 && { images }), ...(calls.length > 0 && { tool_calls: toolCalls }) };
+  return [...answers, { role, content: textOf(message), ...extras }];
 }

@@ -6,7 +6,7 @@ import type { RateLimit } from './rate-limit.ts';
 
 /** What every adapter takes. */
 export interface ModelOptions {
-  /** For each attempt. Default 120,000, or 300,000 for `ollama`, `openaiCompatible` and `local`. */
+  /** For each attempt. Default 600,000. */
   timeoutMs?: number;
   /** Further attempts after a fault that may pass. Default 3. */
   retries?: number;
@@ -14,7 +14,7 @@ export interface ModelOptions {
   retryDelayMs?: number;
   /** From `rateLimit()`. Models that are given the same one share it. */
   rateLimit?: RateLimit;
-  /** Tried in order when this model fails. */
+  /** Tried in order when this model fails or refuses. */
   fallbacks?: Model[];
   /** In place of the list price, or for a model that has none. */
   price?: Price;
@@ -22,6 +22,10 @@ export interface ModelOptions {
   maxOutputTokens?: number;
   /** With `false`, a schema always goes in the prompt. */
   structuredOutput?: boolean;
+  /** Whether a run is a conversation with native tool calls. On for `anthropic`, `openai`, `gemini` and `fromAiSdk`. */
+  tools?: boolean;
+  /** What the model counts points in. Default `thousandths` for Gemini, and `pixels` for any other. */
+  points?: Model['points'];
 }
 
 /** What the adapters that make their own requests take. */
@@ -53,6 +57,8 @@ export const modelOptions = z.strictObject({
     .optional(),
   maxOutputTokens: z.int().positive().optional(),
   structuredOutput: z.boolean().optional(),
+  tools: z.boolean().optional(),
+  points: z.enum(['pixels', 'thousandths']).optional(),
 });
 
 const headerValue = z.string().regex(/^[ -~]*$/, 'expected printable ASCII');

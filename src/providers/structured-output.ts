@@ -1,6 +1,6 @@
 import type { JsonSchema, ModelReply, ModelRequest } from '../core/model.ts';
 import { hasPhrase } from '../core/text.ts';
-import { ProviderError } from './provider-error.ts';
+import { callsFor } from './provider-error.ts';
 import type { Dialect } from './schema/dialects.ts';
 import { walk } from './schema/limits.ts';
 import { rewrite } from './schema/rewrite.ts';
@@ -35,13 +35,28 @@ export function withStructuredOutput(send: Send, dialect: Dialect | undefined): 
       });
       return { ...reply, text: restoreText(reply.text, shape) };
     } catch (error) {
-      if (!(error instanceof ProviderError && error.remedy === 'drop-schema')) throw error;
-      // The schema is known to be the cause only once the request has passed without it.
+      if (!callsFor(error, 'simplify')) throw error;
+      // APIs word this in many ways, or not at all. The schema is the cause if the request passes without it.
       const reply = await byPrompt();
       if (refused.size >= REFUSALS_REMEMBERED) refused.clear();
       refused.add(key);
       return reply;
     }
+  };
+}
+
+/** Lets `send` take tools with any schema, for an API that reads only its dialect even where it enforces nothing. */
+export function withToolSchemas(send: Send, dialect: Dialect | undefined): Send {
+  return async (request) => {
+    if (!request.tools || !dialect) return send(request);
+    const shapes = new Map(request.tools.map(({ name, schema }) => [name, rewrite(schema, dialect)]));
+    const tools = request.tools.map((tool) => ({ ...tool, schema: shapes.get(tool.name)?.schema ?? tool.schema }));
+    const reply = await send({ ...request, tools });
+    const calls = reply.calls?.map((call) => ({
+      ...call,
+      input: shapes.get(call.name)?.restore(call.input) ?? call.input,
+    }));
+    return { ...reply, ...(calls && { calls }) };
   };
 }
 

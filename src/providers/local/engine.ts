@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { checkSignal } from '../../core/deadline.ts';
-import { ConfigError, causeOf, TabwrightError } from '../../core/errors.ts';
+import { ConfigError, causeOf } from '../../core/errors.ts';
 import type { JsonSchema, ModelReply, ModelRequest } from '../../core/model.ts';
+import { ProviderError } from '../provider-error.ts';
 import { cacheUsage, textOf } from '../wire.ts';
 import { toGbnf } from './gbnf.ts';
 import type { ChatTurn, ChatWrapper, Llama, Runtime, Sequence, Weights } from './runtime.ts';
@@ -69,9 +70,9 @@ export class Engine {
     // In a full context, the runtime would silently drop the start of the prompt.
     const room = Math.min(maxOutputTokens, sequence.contextSize - prompt.length - 1);
     if (room < 1) {
-      throw new TabwrightError(
-        'model',
+      throw new ProviderError(
         `The prompt has ${prompt.length} tokens and the model's context holds ${sequence.contextSize}. Raise contextTokens, or lower the perception's maxTokens.`,
+        'shorten',
       );
     }
 
@@ -101,7 +102,7 @@ export class Engine {
 function turnsOf({ system, messages }: ModelRequest): ChatTurn[] {
   const turns = messages.map((message): ChatTurn => {
     if (message.content.some(({ type }) => type === 'image'))
-      throw new TabwrightError('model', "A local model takes no images. Set vision: 'never', or add a vision model.");
+      throw new ProviderError("A local model takes no images. Set vision: 'never', or add a vision model.", 'simplify');
     const text = textOf(message);
     return message.role === 'user' ? { type: 'user', text } : { type: 'model', response: [text] };
   });

@@ -4,7 +4,6 @@ import type { Model, Price } from '../../core/model.ts';
 import { aFunction, objectWith } from '../../core/options.ts';
 import { createModel } from '../adapter.ts';
 import { checkCall, type ModelOptions, modelOptions } from '../options.ts';
-import { LOCAL_TIMEOUT_MS } from '../retry.ts';
 import { withPageTargets } from '../schema/step.ts';
 import { Engine, type EngineOptions } from './engine.ts';
 import { GBNF } from './gbnf.ts';
@@ -12,7 +11,7 @@ import { download, type OnProgress, sourceOf } from './model-file.ts';
 import { importRuntime, type Runtime } from './runtime.ts';
 
 /** What `local` takes. */
-export interface LocalOptions extends ModelOptions, EngineOptions {
+export interface LocalOptions extends Omit<ModelOptions, 'tools' | 'points'>, EngineOptions {
   /** Told of the download, in place of the progress bar on standard error. */
   onProgress?: OnProgress;
   /** The module `node-llama-cpp`, where it is installed out of Tabwright's reach. */
@@ -25,7 +24,7 @@ export interface LocalModel extends Model {
   close(): Promise<void>;
 }
 
-const localOptions = modelOptions.extend({
+const localOptions = modelOptions.omit({ tools: true, points: true }).extend({
   contextTokens: z.int().positive().optional(),
   threads: z.int().positive().optional(),
   temperature: z.number().min(0).optional(),
@@ -68,7 +67,7 @@ export function local(id: string, options: LocalOptions = {}): LocalModel {
       prepare: async (request) => abortable(engine(), request.signal).then(() => withPageTargets(request)),
       send: async (request) => (await engine()).answer(request),
     },
-    { ...options, price: options.price ?? FREE, timeoutMs: options.timeoutMs ?? LOCAL_TIMEOUT_MS },
+    { ...options, price: options.price ?? FREE },
   );
   return {
     ...model,

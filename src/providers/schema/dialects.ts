@@ -7,6 +7,12 @@ export interface Dialect {
   recursion?: boolean;
   /** The schema only constrains decoding, so the model may never read it. */
   unseen?: boolean;
+  /** The model may skip an optional field that is listed before a required one. */
+  requiredFirst?: boolean;
+  /** Compiling a large schema can outlast any timeout. */
+  slowToCompile?: boolean;
+  /** The schemas of tools must keep to the dialect too. Elsewhere a tool that is not strict takes any schema. */
+  bindsTools?: boolean;
   /** Optional fields beyond this many become required: nullable, or failing that, lists of one item at most. */
   maxOptional?: number;
   /** Fields whose type is a union. A nullable one counts. */
@@ -27,6 +33,8 @@ export const ANTHROPIC: Dialect = {
     if (keyword === 'format') return [...FORMATS, 'uri'].includes(String(value));
     return keyword === 'enum' || (keyword === 'minItems' && Number(value) <= 1);
   },
+  requiredFirst: true,
+  slowToCompile: true,
   // The stated limit is 24, but compiling the grammar fails or times out from 11 to 13, depending on the host.
   maxOptional: 10,
   maxUnions: 16,
@@ -52,6 +60,7 @@ export const GEMINI: Dialect = {
     return ['minimum', 'maximum', 'minItems'].includes(keyword);
   },
   open: true,
+  bindsTools: true,
 };
 
 /** Servers that compile the schema to a grammar: llama.cpp, Ollama, vLLM. */
@@ -64,6 +73,7 @@ export const GRAMMAR: Dialect = {
   open: true,
   recursion: true,
   unseen: true,
+  bindsTools: true,
 };
 
 /** For a router, which may pass the request to any of several hosts. */

@@ -98,6 +98,7 @@ class Rewriter {
     const fields = Object.entries(asSchema(properties)).map(([name, field]) =>
       this.#field(name, field, Array.isArray(required) && required.includes(name)),
     );
+    if (this.#dialect.requiredFirst) fields.sort((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false));
     const wantsMore = more === true || isRecord(more) || (more === undefined && !properties);
     if (!wantsMore) return object(fields);
     if (this.#dialect.open) return object(fields, this.#convert(more));

@@ -25,11 +25,19 @@ export function typeOf(value: unknown): string {
 }
 
 export function scalar(type: string, values?: unknown[]): RewrittenSchema {
+  const restore = (value: unknown): unknown => (values ? asListed(value, values) : value);
   return {
-    ...ANYTHING,
     schema: { type },
-    fits: (value) => values?.includes(value) ?? typeOf(value) === (type === 'integer' ? 'number' : type),
+    fits: (value) => values?.includes(restore(value)) ?? typeOf(value) === (type === 'integer' ? 'number' : type),
+    restore,
   };
+}
+
+/** Some models change the capitals of an enum's value, even under a grammar. */
+function asListed(value: unknown, values: unknown[]): unknown {
+  if (typeof value !== 'string' || values.includes(value)) return value;
+  const alike = values.filter((listed) => String(listed).toLowerCase() === value.toLowerCase());
+  return alike.length === 1 ? alike[0] : value;
 }
 
 export function union(branches: RewrittenSchema[]): RewrittenSchema {
@@ -37,7 +45,12 @@ export function union(branches: RewrittenSchema[]): RewrittenSchema {
   return {
     schema: { anyOf: branches.flatMap(({ schema }) => (isBareUnion(schema) ? schema.anyOf : [schema])) },
     fits: (value) => branches.some((branch) => branch.fits(value)),
-    restore: (value) => (branches.find((branch) => branch.fits(value)) ?? ANYTHING).restore(value),
+    restore(value) {
+      const readings = branches.filter((branch) => branch.fits(value)).map((branch) => branch.restore(value));
+      // A string that one branch takes as it is must not be given the capitals of another.
+      const isKept = !readings.length || (typeof value === 'string' && readings.includes(value));
+      return isKept ? value : readings[0];
+    },
   };
 }
 
