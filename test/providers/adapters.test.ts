@@ -9,7 +9,7 @@ import {
   openaiCompatible,
   rateLimit,
 } from 'tabwright/providers';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { toJsonSchema } from '../../src/actions/json-schema.ts';
 import { toModel } from '../../src/providers/resolve.ts';
@@ -18,7 +18,7 @@ import { KEY, serveApi } from './apis/api.ts';
 import { geminiApi } from './apis/gemini.ts';
 import { ollamaApi } from './apis/ollama.ts';
 import { grammarChatApi, responsesApi, strictChatApi } from './apis/openai.ts';
-import { at, HELLO } from './fixtures.ts';
+import { at, CALLS, converse, HELLO, WITH_TOOLS } from './fixtures.ts';
 
 const ok = (body: object) => ({ status: 200, body });
 const sizes = { ...HELLO, schema: toJsonSchema(z.object({ sizes: z.record(z.string(), z.number()) })) };
@@ -173,6 +173,7 @@ test.for([
   ['gpt-5.5', false],
   ['gpt-5.6', true],
   ['gpt-6.2-sol', true],
+  ['our-deployment', true],
 ] as const)('OpenAI stores nothing, and %s gets a cache breakpoint only if it takes one', async ([id, marked]) => {
   const server = await serveApi(responsesApi);
   await openai(id, at(server)).generate({ ...HELLO, maxOutputTokens: 1 });
@@ -188,4 +189,89 @@ test('a host that wants max_completion_tokens gets it from then on', async () =>
   await model.generate(HELLO);
   await model.generate(HELLO);
   expect(server.seen.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 50, 50]);
+});
+
+test('a deployment that objects to cache breakpoints gets none from then on', async () => {
+  const objection = { status: 400, body: responsesApi.error(400, "Unknown parameter: 'prompt_cache_options'.") };
+  const server = await serveApi(responsesApi, objection);
+  const model = openai('our-deployment', at(server));
+  await model.generate(HELLO);
+  await model.generate(HELLO);
+  expect(server.requests.map(({ body }) => body.includes('prompt_cache'))).toEqual([true, false, false]);
+});
+
+test('a conversation is cached to its end, and any other prompt only to the end of the system prompt', async () => {
+  const [claude, gpt] = [await serveApi(anthropicApi), await serveApi(responsesApi)];
+  for (const model of [anthropic('a', at(claude)), openai('gpt-6-luna', at(gpt))]) {
+    await model.generate(WITH_TOOLS);
+    await model.generate(HELLO);
+  }
+  expect(claude.seen.map(({ body }) => body.cache_control)).toEqual([{ type: 'ephemeral' }, undefined]);
+  expect(gpt.seen.map(({ body }) => body.prompt_cache_options)).toEqual([undefined, { mode: 'explicit' }]);
+});
+
+test('no call comes of a reply that was cut off or that the API disowns', async () => {
+  const calling = Object(anthropicApi.call([{ id: 'a', name: 'click', input: {} }], 'seal'));
+  for (const stop_reason of ['max_tokens', 'schema_enforcement_failed', 'model_context_window_exceeded']) {
+    const server = await serveApi(anthropicApi, ok({ ...calling, stop_reason }));
+    expect(Object.keys(await anthropic('a', at(server)).generate(WITH_TOOLS))).toEqual(['text', 'usage', 'stop']);
+  }
+});
+
+test("Gemini gets each signature on its own part, and the placeholder on another model's call", async () => {
+  const server = await serveApi(geminiApi, { calls: CALLS });
+  await converse(gemini('gemini-3.8-flash', at(server)));
+  expect(server.seen[1]?.body.contents).toMatchObject([
+    {},
+    {
+      parts: [
+        { thoughtSignature: expect.stringMatching(/=$/) },
+        expect.not.objectContaining({ thoughtSignature: expect.anything() }),
+      ],
+    },
+    { parts: [{ functionResponse: { name: 'click' } }, { functionResponse: { response: { error: 'Result 1' } } }] },
+    { parts: [{ thoughtSignature: 'skip_thought_signature_validator' }] },
+    { parts: [{ functionResponse: {} }] },
+    { parts: [{ text: 'Look.' }, { inlineData: {} }] },
+  ]);
+});
+
+test("OpenAI gets a message's phase back, but not reasoning that came without its content", async () => {
+  const commentary = { type: 'message', role: 'assistant', phase: 'commentary', content: [{ text: 'One moment.' }] };
+  const reasoning = { type: 'reasoning', id: 'rs_1', summary: [] };
+  const server = await serveApi(responsesApi, ok({ output: [commentary] }), ok({ output: [reasoning, commentary] }));
+  const model = openai('a', at(server));
+  expect(await model.generate(WITH_TOOLS)).toMatchObject({ text: '', native: { parts: [commentary] } });
+  expect(await model.generate(WITH_TOOLS)).not.toHaveProperty('native');
+});
+
+test('the hosted APIs take tools, the others when told to, and none whose fallback does not', () => {
+  const models = [
+    anthropic('a', unused),
+    ollama('a', { ...unused, tools: true }),
+    ollama('a', unused),
+    openai('a', { ...unused, tools: false }),
+    gemini('a', { ...unused, fallbacks: [ollama('a', unused)] }),
+  ];
+  expect(models.map(({ takesTools }) => takesTools)).toEqual([true, true, false, false, false]);
+});
+
+test("reasoning that a host counts only in its total is output too, and Ollama's cloud is shown the schema", async () => {
+  const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 420 };
+  const xai = await serveApi(strictChatApi, ok({ ...Object(strictChatApi.answer('Hello.', 'end')), usage }));
+  expect((await openaiCompatible('a', at(xai)).generate(HELLO)).usage).toEqual({ inputTokens: 100, outputTokens: 320 });
+  const cloud = await serveApi(ollamaApi);
+  await ollama('gpt-oss:120b-cloud', at(cloud)).generate(sizes);
+  expect(cloud.seen[0]).toMatchObject({ schema: undefined, system: expect.stringContaining('"sizes"') });
+});
+
+test('Microsoft Foundry is sent the key in the header that it reads', async () => {
+  const sent: Headers[] = [];
+  vi.stubGlobal('fetch', async (_: URL, { headers }: { headers: Headers }) => {
+    sent.push(headers);
+    return Response.json(anthropicApi.answer('Hello.', 'end'));
+  });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  await anthropic('a', { baseURL: 'https://mine.services.ai.azure.com/anthropic', apiKey: KEY }).generate(HELLO);
+  expect([sent[0]?.get('x-api-key'), sent[0]?.get('authorization')]).toEqual([KEY, null]);
 });

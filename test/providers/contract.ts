@@ -5,12 +5,12 @@ import { z } from 'zod';
 import { toJsonSchema } from '../../src/actions/json-schema.ts';
 import { parseOutput } from '../../src/actions/output.ts';
 import { KEY, serveApi, type Turn } from './apis/api.ts';
-import { at, CONVERSATION, HELLO, PIXEL, SPACES, type Subject, TREE } from './fixtures.ts';
+import { at, CALLS, CONVERSATION, converse, HELLO, PIXEL, SPACES, type Subject, TREE, WITH_TOOLS } from './fixtures.ts';
 
 const SAMPLES = 8;
 
 /** What every adapter must do. */
-export function testContract({ api, make }: Subject): void {
+export function testContract({ api, make, dropsReasoning }: Subject): void {
   const failure = (status: number, headers?: Record<string, string>) => ({
     status,
     headers,
@@ -39,6 +39,28 @@ export function testContract({ api, make }: Subject): void {
       ],
     });
     expect(server.seen[0]?.cached).not.toBe(false);
+  });
+
+  test('reads parallel calls, and sends back their results, its own reasoning and no other', async () => {
+    const { server, model } = await start({ calls: CALLS });
+    expect(await converse(model)).toMatchObject({ calls: CALLS, stop: 'end' });
+    expect(server.rejected).toEqual([]);
+    expect(server.seen[1]).toMatchObject({
+      tools: [{ name: 'click', schema: { properties: { target: { type: 'string' } } } }, { name: 'back' }],
+      turns: [
+        { role: 'user', text: 'Hello?' },
+        { role: 'assistant', calls: CALLS, signed: dropsReasoning ? [] : [expect.stringMatching(/^.{43}=$/)] },
+        { role: 'user', results: [{ result: 'Result 0' }, { result: 'Result 1' }] },
+        { role: 'assistant', calls: [{ input: { target: 'e2' } }], signed: [] },
+        { role: 'user', results: [{ result: 'Clicked.' }], text: 'Look.', images: [PIXEL] },
+      ],
+    });
+  });
+
+  test('tells a prompt that is too long from any other rejection, and does not send it again', async () => {
+    const { server, model } = await start(api.overflow);
+    await expect(model.generate(step)).rejects.toMatchObject({ kind: 'model', remedy: 'shorten' });
+    expect(server.requests).toHaveLength(1);
   });
 
   test('sends no blank text and no half of a surrogate pair', async () => {
@@ -89,7 +111,8 @@ export function testContract({ api, make }: Subject): void {
 
   test('serves Inference a decision, with no schema in a prompt that lists the commands', async () => {
     const actions = [{ command: 'click', target: 'e1' }];
-    const { server, model } = await start({ text: JSON.stringify({ actions }) });
+    const server = await serveApi(api, { text: JSON.stringify({ actions }) });
+    const model = make({ ...at(server), tools: false });
     const observation = { url: 'about:blank', title: '', text: '[e1 button "Pay"]', elements: [] };
     expect(await new Inference(model).decide({ goal: 'Pay', observation: observation as never })).toEqual({ actions });
     expect(server.seen[0]?.schema).toBeDefined();
@@ -125,7 +148,7 @@ export function testContract({ api, make }: Subject): void {
   test('does not retry a spent quota or a bad request', async () => {
     const { server, model } = await start(api.spentQuota, failure(400));
     await expect(model.generate(step)).rejects.toThrow('credit and quota');
-    await expect(model.generate(step)).rejects.toThrow('answered 400');
+    await expect(model.generate(WITH_TOOLS)).rejects.toThrow('answered 400');
     expect(server.requests).toHaveLength(2);
   });
 

@@ -97,11 +97,47 @@ test('falls back in order, each model with its own dialect, and names the one th
   expect([first, second, third].map(({ seen }) => seen.length)).toEqual([2, 1, 1]);
 });
 
-test('gives every reason when the fallbacks fail too, and takes a refusal as an answer', async () => {
-  const server = await serveApi(anthropicApi, anthropicApi.spentQuota, { text: 'No.', stop: 'refusal' });
-  const model = anthropic('one', { ...at(server), fallbacks: [scriptedModel([new Error('Down.'), 'Yes.'])] });
+test('gives every reason when the fallbacks fail too', async () => {
+  const server = await serveApi(anthropicApi, anthropicApi.spentQuota);
+  const model = anthropic('one', { ...at(server), fallbacks: [scriptedModel([new Error('Down.')])] });
   await expect(model.generate(HELLO)).rejects.toThrow(/one answered 429.*Then: Down\./);
-  expect((await model.generate(HELLO)).stop).toBe('refusal');
+});
+
+test('a refusal gives its grounds, goes to the fallbacks, and is reported for the bill', async () => {
+  const stop_details = { type: 'refusal', category: 'cyber', explanation: 'It looks like an attack.' };
+  const refusal = { status: 200, body: { ...Object(anthropicApi.answer('', 'refusal')), stop_details } };
+  const server = await serveApi(anthropicApi, refusal, refusal);
+  const spare = scriptedModel(['Yes.', new Error('Down.')], { id: 'spare' });
+  const model = anthropic('one', { ...at(server), fallbacks: [spare] });
+  const discarded: unknown[] = [];
+  const onDiscarded = async (attempt: unknown) => void discarded.push(attempt);
+  expect(await model.generate({ ...HELLO, onDiscarded })).toMatchObject({ text: 'Yes.', model: 'spare' });
+  expect(discarded).toMatchObject([{ model: 'one', usage: { inputTokens: 100 } }]);
+  expect(await model.generate(HELLO)).toMatchObject({ text: 'cyber: It looks like an attack.', stop: 'refusal' });
+});
+
+test('a schema that Claude never finishes compiling is not sent a second time', async () => {
+  const server = await serveApi(anthropicApi, 'hang', { text: '{"a":"b"}' });
+  const model = anthropic('a', { ...at(server), timeoutMs: 500 });
+  const schema = { type: 'object', properties: { a: { type: 'string' } } };
+  expect((await model.generate({ ...HELLO, schema })).text).toBe('{"a":"b"}');
+  expect(server.seen.map(({ schema }) => Boolean(schema))).toEqual([true, false]);
+});
+
+test('a schema is dropped however its rejection is worded, and never for an outage that speaks of one', async () => {
+  const failure = (status: number, message: string) => ({ status, body: anthropicApi.error(status, message) });
+  const server = await serveApi(anthropicApi, failure(503, 'The schema service is down.'), failure(400, '不支持'));
+  await anthropic('a', at(server)).generate({ ...HELLO, schema: { type: 'object', properties: {} } });
+  expect(server.seen.map(({ schema }) => Boolean(schema))).toEqual([true, true, false]);
+});
+
+test("fetch's own timeouts do not cut timeoutMs short, and its dispatcher is still used", async () => {
+  const server = await serveApi(anthropicApi);
+  const model = anthropic('a', at(server));
+  const dispatch = vi.spyOn(Reflect.get(globalThis, Symbol.for('undici.globalDispatcher.1')), 'dispatch');
+  onTestFinished(() => dispatch.mockRestore());
+  expect((await model.generate(HELLO)).text).toBe('Hello.');
+  expect(dispatch.mock.calls[0]?.[0]).toMatchObject({ headersTimeout: 0, bodyTimeout: 0 });
 });
 
 test('a rate limit lets a burst through, paces the rest in order, and gives an aborted turn to the next', async () => {

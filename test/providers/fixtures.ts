@@ -1,4 +1,4 @@
-import { ActionSpace, defineAction, type Model, type ModelRequest } from 'tabwright';
+import { ActionSpace, defineAction, type Message, type Model, type ModelReply, type ModelRequest } from 'tabwright';
 import {
   anthropic,
   gemini,
@@ -9,6 +9,7 @@ import {
   type ProviderOptions,
 } from 'tabwright/providers';
 import { z } from 'zod';
+import { toJsonSchema } from '../../src/actions/json-schema.ts';
 import { anthropicApi } from './apis/anthropic.ts';
 import { type Api, KEY } from './apis/api.ts';
 import { geminiApi } from './apis/gemini.ts';
@@ -18,6 +19,8 @@ import { grammarChatApi, responsesApi, strictChatApi } from './apis/openai.ts';
 /** A way to make a model, and the API that it speaks. */
 export interface Subject {
   api: Api;
+  /** Its package has no way to send a model's reasoning back. */
+  dropsReasoning?: boolean;
   make(options: ProviderOptions & { baseURL: string; apiKey: string }): Model;
 }
 
@@ -61,6 +64,49 @@ export const CONVERSATION: ModelRequest = {
   ],
   maxOutputTokens: 200,
 };
+
+export const WITH_TOOLS: ModelRequest = {
+  ...HELLO,
+  tools: [
+    { name: 'click', description: 'click it', schema: toJsonSchema(z.object({ target: z.string() })) },
+    { name: 'back', description: 'go back', schema: toJsonSchema(z.object({})) },
+  ],
+};
+
+export const CALLS = [
+  { name: 'click', input: { target: 'e1' } },
+  { name: 'back', input: {} },
+];
+
+/**
+ * Has `model` make `CALLS`, which its server must be scripted to do, and sends a second request. That has the reply as
+ * it came, a turn that some other model took, and an image.
+ */
+export async function converse(model: Model): Promise<ModelReply> {
+  const reply = await model.generate(WITH_TOOLS);
+  const { calls = [], native } = JSON.parse(JSON.stringify(reply)) as ModelReply;
+  const foreign = { id: 'step2call', name: 'click', input: { target: 'e2' } };
+  const messages: Message[] = [
+    ...HELLO.messages,
+    { role: 'assistant', content: [], calls, native },
+    {
+      role: 'user',
+      content: [],
+      results: calls.map(({ id, name }, index) => ({ id, name, text: `Result ${index}`, failed: index > 0 })),
+    },
+    { role: 'assistant', content: [], calls: [foreign], native: { source: 'other/model', parts: [{ alien: true }] } },
+    {
+      role: 'user',
+      results: [{ id: foreign.id, name: foreign.name, text: 'Clicked.' }],
+      content: [
+        { type: 'text', text: 'Look.' },
+        { type: 'image', mediaType: 'image/png', data: PIXEL },
+      ],
+    },
+  ];
+  await model.generate({ ...WITH_TOOLS, messages });
+  return reply;
+}
 
 export const RICH = z.object({
   name: z.string().min(2).max(5_000).describe('As the page spells it'),

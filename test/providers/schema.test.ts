@@ -72,6 +72,21 @@ test.for([
   expect(shape?.restore({ f0: 'a', f10: absent, f11: present })).toStrictEqual({ f0: 'a', f11: 'a' });
 });
 
+test("Claude is shown required fields first, and may change an enum's capitals", () => {
+  const row = z.object({
+    note: z.string().optional(),
+    state: z.enum(['Paid', 'Open']).nullable(),
+    case: z.enum(['a', 'A']),
+  });
+  const shape = rewrite(toJsonSchema(row), ANTHROPIC);
+  expect(Object.keys(Object(shape?.schema.properties))).toEqual(['state', 'case', 'note']);
+  expect(shape?.restore({ state: 'paid', case: 'A', note: 'paid' })).toEqual({
+    state: 'Paid',
+    case: 'A',
+    note: 'paid',
+  });
+});
+
 test('an optional field that refers to its own object may be null', () => {
   const link = z.object({
     get next() {

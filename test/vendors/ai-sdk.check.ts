@@ -19,9 +19,13 @@ import { at, HELLO } from '../providers/fixtures.ts';
 
 type Create = (settings: { baseURL: string; apiKey: string }) => AiSdkModel;
 
-function check(name: string, api: Api, create: Create): void {
+function check(name: string, api: Api, create: Create, dropsReasoning = false): void {
   describe(name, () =>
-    testContract({ api, make: ({ baseURL, apiKey, ...options }) => fromAiSdk(create({ baseURL, apiKey }), options) }),
+    testContract({
+      api,
+      dropsReasoning,
+      make: ({ baseURL, apiKey, ...options }) => fromAiSdk(create({ baseURL, apiKey }), options),
+    }),
   );
 }
 
@@ -34,7 +38,7 @@ const VERSIONS = [
 describe.for(VERSIONS)('specification %s', ([version, anthropic, openai, google]) => {
   check('Anthropic', anthropicApi, (settings) => anthropic(settings)('claude-sonnet-5-5'));
   check('OpenAI Responses', responsesApi, (settings) => openai(settings).responses('gpt-4.1'));
-  check('OpenAI chat', strictChatApi, (settings) => openai(settings).chat('gpt-4.1'));
+  check('OpenAI chat', strictChatApi, (settings) => openai(settings).chat('gpt-4.1'), true);
   check('Google', geminiApi, (settings) => google(settings)('gemini-2.5-flash'));
 
   test('a missing key is a configuration error', async () => {

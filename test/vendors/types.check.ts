@@ -6,21 +6,34 @@ import { toStrictJsonSchema } from 'openai/lib/transform';
 import { expect, test } from 'vitest';
 import { toJsonSchema } from '../../src/actions/json-schema.ts';
 import { serveApi } from '../providers/apis/api.ts';
-import { at, CONVERSATION, HELLO, SPACES, SUBJECTS, type Subject, TREE } from '../providers/fixtures.ts';
+import {
+  at,
+  CALLS,
+  CONVERSATION,
+  converse,
+  HELLO,
+  SPACES,
+  SUBJECTS,
+  type Subject,
+  TREE,
+} from '../providers/fixtures.ts';
 
 const IMPORTS = `
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Content, GenerationConfig } from '@google/genai';
+import type { Content, GenerationConfig, Tool, ToolConfig } from '@google/genai';
 import type { ChatCompletionInput } from '@huggingface/tasks';
 import type { ChatRequest } from 'ollama';
 import type OpenAI from 'openai';
-import type { AiSdkModel } from '../../../src/providers/ai-sdk.ts';`;
+import type { AiSdkModel } from '../../../src/providers/ai-sdk.ts';
+// An enum of Google's SDK is a string on the wire.
+type Wire<T> = T extends string ? \`\${T}\` : { [Key in keyof T]: Wire<T[Key]> };`;
 
 const TYPES: Record<keyof typeof SUBJECTS, string> = {
   anthropic: 'Anthropic.MessageCreateParamsNonStreaming',
   openai: 'OpenAI.Responses.ResponseCreateParamsNonStreaming',
   // The SDK has types for the parts of the body, but none for the whole.
-  gemini: '{ contents: Content[]; systemInstruction?: Content; generationConfig?: GenerationConfig }',
+  gemini:
+    '{ contents: Content[]; systemInstruction?: Content; generationConfig?: GenerationConfig; tools?: Tool[]; toolConfig?: Wire<ToolConfig> }',
   // The server reads `truncate`, which its client leaves out.
   ollama: 'ChatRequest & { truncate: boolean }',
   huggingface: 'ChatCompletionInput',
@@ -34,8 +47,9 @@ const SCHEMAS = [
 ];
 
 async function requestsOf({ api, make }: Subject) {
-  const server = await serveApi(api);
+  const server = await serveApi(api, { calls: CALLS });
   const model = make(at(server));
+  await converse(model);
   await model.generate(CONVERSATION);
   for (const schema of SCHEMAS) await model.generate({ ...HELLO, schema });
   return server.seen;

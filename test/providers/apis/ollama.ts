@@ -1,6 +1,31 @@
 import { z } from 'zod';
-import { type Api, aSchema, aText, bearerOf, splitSystem } from './api.ts';
+import { type Api, aSchema, bearerOf, functionTool, splitSystem, turnsOf } from './api.ts';
 import { grammarProblems } from './schema-rules.ts';
+
+const message = z
+  .strictObject({
+    role: z.string(),
+    content: z.string(),
+    images: z.array(z.base64()).default([]),
+    thinking: z.string().optional(),
+    tool_calls: z
+      .array(z.strictObject({ function: z.strictObject({ name: z.string(), arguments: aSchema }) }))
+      .default([]),
+    tool_name: z.string().optional(),
+  })
+  .transform(({ role, content, images, thinking, tool_calls: calls }) =>
+    role === 'tool'
+      ? { role: 'user', parts: [{ result: content }] }
+      : {
+          role,
+          parts: [
+            ...(content ? [content] : []),
+            ...(thinking ? [{ signed: thinking }] : []),
+            ...images.map((image) => ({ image })),
+            ...calls.map(({ function: { name, arguments: input } }) => ({ call: { name, input } })),
+          ],
+        },
+  );
 
 export const ollamaApi: Api = {
   path: /^\/api\/chat$/,
@@ -8,7 +33,8 @@ export const ollamaApi: Api = {
   request: z
     .strictObject({
       model: z.string(),
-      messages: z.array(z.strictObject({ role: z.string(), content: aText, images: z.array(z.base64()).optional() })),
+      messages: z.array(message),
+      tools: z.array(functionTool).optional(),
       format: aSchema.optional(),
       // Left out, these two would stream the reply and cut the prompt.
       stream: z.literal(false),
@@ -20,7 +46,8 @@ export const ollamaApi: Api = {
       }),
     })
     .transform((body) => ({
-      ...splitSystem(body.messages.map(({ role, content, images = [] }) => ({ role, text: content, images }))),
+      ...splitSystem(turnsOf(body.messages)),
+      tools: body.tools,
       schema: body.format,
       maxOutputTokens: body.options.num_predict,
     })),
@@ -32,6 +59,16 @@ export const ollamaApi: Api = {
     prompt_eval_count: 100,
     eval_count: 20,
   }),
+  call: (calls, thinking) => ({
+    message: {
+      role: 'assistant',
+      content: '',
+      thinking,
+      tool_calls: calls.map(({ name, input }) => ({ function: { name, arguments: input } })),
+    },
+    done_reason: 'stop',
+  }),
+  overflow: { status: 400, body: { error: 'the input length exceeds the context length' } },
   error: (_, message) => ({ error: message }),
   cache: {},
   spentQuota: { status: 402, body: { error: 'payment required' } },

@@ -1,5 +1,17 @@
 import { z } from 'zod';
-import { type Api, aSchema, aText, bearerOf, splitSystem, turnOf } from './api.ts';
+import {
+  type Api,
+  aSchema,
+  aText,
+  aToolName,
+  bearerOf,
+  functionTool,
+  jsonArguments,
+  type Part,
+  splitSystem,
+  toolInput,
+  turnsOf,
+} from './api.ts';
 import { grammarProblems, openaiProblems } from './schema-rules.ts';
 
 const explicit = z.strictObject({ mode: z.literal('explicit') }).optional();
@@ -19,10 +31,43 @@ const inputPart = z.union([
     .transform((part) => part.image_url),
 ]);
 const outputPart = z.strictObject({ type: z.literal('output_text'), text: aText }).transform(({ text }) => text);
-const inputMessage = z.union([
-  z.strictObject({ role: z.enum(['system', 'developer', 'user']), content: z.union([whole, z.array(inputPart)]) }),
-  z.strictObject({ role: z.literal('assistant'), content: z.union([whole, z.array(outputPart)]) }),
+const inputItem = z.union([
+  z
+    .strictObject({ role: z.enum(['system', 'developer', 'user']), content: z.union([whole, z.array(inputPart)]) })
+    .transform(({ role, content }) => ({ role, parts: content })),
+  z
+    .strictObject({ role: z.literal('assistant'), content: z.union([whole, z.array(outputPart)]) })
+    .transform(({ role, content }) => ({ role, parts: content })),
+  z
+    .strictObject({ type: z.literal('reasoning'), id: z.string(), summary: z.array(aSchema), encrypted_content: aText })
+    .transform((item) => ({ role: 'assistant', parts: [{ signed: item.encrypted_content }] })),
+  z
+    .strictObject({
+      type: z.literal('function_call'),
+      id: z.string().optional(),
+      call_id: z.string(),
+      name: aToolName,
+      arguments: jsonArguments,
+    })
+    .transform(({ call_id: id, name, arguments: input }) => ({
+      role: 'assistant',
+      parts: [{ call: { id, name, input } }],
+    })),
+  z
+    .strictObject({ type: z.literal('function_call_output'), call_id: z.string(), output: aText })
+    .transform(({ call_id: id, output }) => ({ role: 'user', parts: [{ id, result: output }] })),
 ]);
+
+/** Left out, `strict` is on, and that takes no optional field. */
+const tool = z
+  .strictObject({
+    type: z.literal('function'),
+    name: aToolName,
+    description: z.string(),
+    parameters: toolInput,
+    strict: z.literal(false),
+  })
+  .transform(({ name, parameters }) => ({ name, schema: parameters }));
 
 const error = (message: string, code: string | null = null) => ({
   error: { message, type: code ?? 'invalid_request_error', param: null, code },
@@ -34,7 +79,9 @@ export const responsesApi: Api = {
   request: z
     .strictObject({
       model: z.string(),
-      input: z.array(inputMessage).min(1),
+      input: z.array(inputItem).min(1),
+      tools: z.array(tool).optional(),
+      include: z.array(z.literal('reasoning.encrypted_content')).optional(),
       text: z
         .strictObject({
           format: z.strictObject({ type: z.literal('json_schema'), strict: z.literal(true), ...format }),
@@ -49,7 +96,8 @@ export const responsesApi: Api = {
       'unsupported: prompt_cache_options',
     )
     .transform((body) => ({
-      ...splitSystem(body.input.map(({ role, content }) => turnOf(role, content))),
+      ...splitSystem(turnsOf(body.input)),
+      tools: body.tools,
       schema: body.text?.format.schema,
       maxOutputTokens: body.max_output_tokens,
     })),
@@ -74,6 +122,24 @@ export const responsesApi: Api = {
       output_tokens_details: { reasoning_tokens: 5 },
     },
   }),
+  call: (calls, seal) => ({
+    id: 'resp_1',
+    created_at: 1,
+    model: 'gpt',
+    status: 'completed',
+    output: [
+      { type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: seal },
+      ...calls.map(({ id, name, input }) => ({
+        type: 'function_call',
+        id: `fc_${id}`,
+        call_id: id,
+        name,
+        arguments: JSON.stringify(input),
+      })),
+    ],
+    usage: { input_tokens: 100, output_tokens: 20 },
+  }),
+  overflow: { status: 400, body: error('Bitte kürzen.', 'context_length_exceeded') },
   error: (_, message) => error(message),
   cache: { cachedInputTokens: 60 },
   spentQuota: { status: 429, body: error('You exceeded your current quota.', 'insufficient_quota') },
@@ -87,6 +153,34 @@ const chatPart = z.union([
     .transform((part) => part.image_url.url),
 ]);
 
+const chatCall = z
+  .strictObject({
+    id: z.string(),
+    type: z.literal('function'),
+    function: z.strictObject({ name: aToolName, arguments: jsonArguments }),
+  })
+  .transform(({ id, function: { name, arguments: input } }) => ({ call: { id, name, input } }));
+
+const chatMessage = z.union([
+  z
+    .strictObject({ role: z.enum(['system', 'user', 'assistant']), content: z.union([whole, z.array(chatPart)]) })
+    .transform(({ role, content }) => ({ role, parts: content })),
+  z
+    .strictObject({
+      role: z.literal('assistant'),
+      content: z.string().nullable(),
+      reasoning_content: z.string().optional(),
+      tool_calls: z.array(chatCall).min(1),
+    })
+    .transform(({ role, content, reasoning_content: signed, tool_calls: calls }) => {
+      const parts: Part[] = [...(content ? [content] : []), ...(signed ? [{ signed }] : []), ...calls];
+      return { role, parts };
+    }),
+  z
+    .strictObject({ role: z.literal('tool'), tool_call_id: z.string(), content: aText })
+    .transform(({ tool_call_id: id, content }) => ({ role: 'user', parts: [{ id, result: content }] })),
+]);
+
 /** Chat completions at a host that enforces OpenAI's strict subset, such as those behind Hugging Face's router. */
 export const strictChatApi: Api = {
   path: /^\/v1\/chat\/completions$/,
@@ -94,9 +188,8 @@ export const strictChatApi: Api = {
   request: z
     .strictObject({
       model: z.string(),
-      messages: z.array(
-        z.strictObject({ role: z.enum(['system', 'user', 'assistant']), content: z.union([whole, z.array(chatPart)]) }),
-      ),
+      messages: z.array(chatMessage),
+      tools: z.array(functionTool).optional(),
       max_tokens: z.int().min(1).optional(),
       max_completion_tokens: z.int().min(1).optional(),
       temperature: z.number().optional(),
@@ -108,7 +201,8 @@ export const strictChatApi: Api = {
         .optional(),
     })
     .transform((body) => ({
-      ...splitSystem(body.messages.map(({ role, content }) => turnOf(role, content))),
+      ...splitSystem(turnsOf(body.messages)),
+      tools: body.tools,
       schema: body.response_format?.json_schema.schema,
       maxOutputTokens: body.max_tokens ?? body.max_completion_tokens,
     })),
@@ -123,6 +217,25 @@ export const strictChatApi: Api = {
     ],
     usage: { prompt_tokens: 100, prompt_tokens_details: { cached_tokens: 60 }, completion_tokens: 20 },
   }),
+  call: (calls, seal) => ({
+    choices: [
+      {
+        index: 0,
+        message: {
+          role: 'assistant',
+          content: null,
+          reasoning_content: seal,
+          tool_calls: calls.map(({ id, name, input }) => ({
+            id,
+            type: 'function',
+            function: { name, arguments: JSON.stringify(input) },
+          })),
+        },
+        finish_reason: 'tool_calls',
+      },
+    ],
+  }),
+  overflow: { status: 400, body: error('The request is too large.', 'exceed_context_size_error') },
   error: (_, message) => error(message),
   cache: { cachedInputTokens: 60 },
   spentQuota: { status: 402, body: error('You have depleted your monthly included credits.') },
