@@ -106,7 +106,7 @@ function callOf(model: AiSdkModel, request: ModelRequest, options: AiSdkOptions,
     // Version 2 of OpenAI's package enforces no schema unless it is told to, and then those of tools as well.
     strictJsonSchema: !tools,
     // With nothing stored, reasoning comes back in a form that a resumed run can send.
-    ...(tools && { store: false }),
+    ...(tools && dialectOf(model) === OPENAI && { store: false }),
     ...(marked && !tools && { promptCacheOptions: BREAKPOINT }),
     ...providerOptions?.openai,
   };

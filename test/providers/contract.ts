@@ -50,7 +50,7 @@ export function testContract({ api, make, dropsReasoning }: Subject): void {
       turns: [
         { role: 'user', text: 'Hello?' },
         { role: 'assistant', calls: CALLS, signed: dropsReasoning ? [] : [expect.stringMatching(/^.{43}=$/)] },
-        { role: 'user', results: [{ result: 'Result 0' }, { result: 'Result 1' }] },
+        { role: 'user', results: [{ result: 'Result 0' }, { result: expect.stringContaining('Result 1') }] },
         { role: 'assistant', calls: [{ input: { target: 'e2' } }], signed: [] },
         { role: 'user', results: [{ result: 'Clicked.' }], text: 'Look.', images: [PIXEL] },
       ],

@@ -18,9 +18,12 @@ async function secondBody(api: Api, make: Make, differences: string[]) {
   const server = await serveApi(api, { calls: CALLS });
   const { baseURL, apiKey } = at(server);
   await converse(make({ baseURL, apiKey }));
-  return JSON.parse(
-    JSON.stringify(server.seen[1]?.body, (key, value) => (differences.includes(key) ? undefined : value)),
-  );
+  const json = JSON.stringify(server.seen[1]?.body, (key, value) => {
+    if (differences.includes(key)) return undefined;
+    // Where an API has no mark for a failed call, the SDK wraps the result's text. Ours says so in words.
+    return value === '{"error":"Result 1"}' ? 'Result 1' : value;
+  });
+  return JSON.parse(json);
 }
 
 test.for<[string, Api, Make, Make, string[]]>([
