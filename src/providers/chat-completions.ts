@@ -73,7 +73,7 @@ function outcomeOf({ message, finish_reason: reason }: z.output<typeof choice>):
     name,
     input: parseArguments(json),
   }));
-  const own = { role: 'assistant', content: text, ...reasoning, ...(calls.length > 0 && { tool_calls }) };
+  const own = { role: 'assistant', content: content ?? null, ...reasoning, ...(calls.length > 0 && { tool_calls }) };
   // A server's chat template fails on arguments that are not JSON, even where its own model wrote them.
   return { text, calls, parts: calls.every(({ input }) => isRecord(input)) ? [own] : [], stop: 'end' };
 }
@@ -127,6 +127,7 @@ function chatMessagesOf(message: Message): unknown[] {
 
 function contentOf(message: Message): unknown {
   const { content } = message;
+  if (!content.length) return null;
   // A server for text alone may not take a list of parts.
   if (content.every((part) => part.type === 'text')) return textOf(message);
   return content.map((part) =>

@@ -48,7 +48,7 @@ test.for<[string, Api, Make, Make, string[]]>([
     strictChatApi,
     (settings) => openaiCompatible('gpt-4.1', { ...settings, strict: true }),
     (settings) => fromAiSdk(createOpenAI(settings).chat('gpt-4.1')),
-    // OpenAI's own service has no reasoning_content, and the content of a turn of calls may be null or empty.
+    // OpenAI's own service has no reasoning_content.
     ['reasoning_content', 'strict'],
   ],
   [
