@@ -25,6 +25,7 @@ export default defineConfig({
   clean: true,
   // Less to parse on import. Names are kept, for stack traces.
   minifyWhitespace: true,
+  minifySyntax: true,
   // From what tsc has written: given the source, tsup would compile it again for each entry point.
   dts: {
     entry: entryPoints('.cache/types', 'index.d.ts'),
