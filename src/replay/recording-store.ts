@@ -1,5 +1,6 @@
 // Keeps recordings in a store, within bounds. How one has fared is a record of its own, so that a replay leaves a
 // committed recording as it is.
+import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { ignore } from '../core/deadline.ts';
 import { aLimit } from '../core/options.ts';
@@ -48,7 +49,7 @@ const DAY_MS = 86_400_000;
 const NEVER = 8.64e15;
 
 /** Counting reads and then writes, so the agents that share a store take turns. */
-const turns = new WeakMap<Store, Promise<unknown>>();
+const turns = new WeakMap<Store, LimitFunction>();
 
 export class RecordingStore {
   constructor(
@@ -88,7 +89,9 @@ export class RecordingStore {
 
   /** Counts one replay, and drops a recording that keeps failing. Returns whether it did. */
   count(id: string, outcome: 'worked' | 'repaired' | 'failed'): Promise<boolean> {
-    const counted = (turns.get(this.store) ?? Promise.resolve()).then(async () => {
+    const inTurn = turns.get(this.store) ?? pLimit(1);
+    turns.set(this.store, inTurn);
+    return inTurn(async () => {
       const entry = await this.read(id);
       if (!entry) return false;
       const { tally, recording } = entry;
@@ -101,8 +104,6 @@ export class RecordingStore {
       await (drops ? this.remove(id) : this.store.set(TALLY + id, tally));
       return drops;
     });
-    turns.set(this.store, counted.catch(ignore));
-    return counted;
   }
 
   /** Drops recordings until the store is within its bound, and returns their ids. */
