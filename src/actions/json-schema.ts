@@ -8,6 +8,8 @@ export interface SchemaOptions {
   output?: z.ZodType;
   /** Offer `{ x, y }` as a target, for a model that is shown a screenshot. */
   points?: boolean;
+  /** @internal The shape of the reply's `basis`. Without it, the field is not offered. */
+  basis?: z.ZodType;
 }
 
 const POINT = {
@@ -51,8 +53,9 @@ export function replySchema(commands: CommandSpec[], options: SchemaOptions): Js
       fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
     return z.object({ command: z.literal(spec.name), ...fields });
   });
+  const { basis } = options;
   return toJsonSchema(
-    z.object({ actions: z.array(z.union(actions)).min(1), note: z.string().optional() }),
+    z.object({ actions: z.array(z.union(actions)).min(1), note: z.string().optional(), ...(basis && { basis }) }),
     options.points,
   );
 }

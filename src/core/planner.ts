@@ -34,6 +34,8 @@ export interface DecideContext {
   strategy?: Strategy;
   /** Set when the run is an `assert`: the claim to check. */
   claim?: string;
+  /** The run may be recorded, so a decision should state its `basis`. */
+  recording?: boolean;
   /** What model calls are counted under. Default `steps`. */
   purpose?: Purpose;
   runId?: string;

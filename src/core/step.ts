@@ -5,11 +5,29 @@ import type { Spending } from './usage.ts';
 /** `step` offers no scripts; `script` tries scripts first, then steps; `script-only` never falls back. */
 export type Strategy = 'step' | 'script' | 'script-only';
 
+/** What a decision rested on, beyond the goal and its targets. `{}` says that it rested on nothing else. */
+export interface Basis {
+  /** The variables whose values were judged or converted, not merely entered. */
+  variables?: string[];
+  /** Text from a page or a result, quoted. */
+  text?: string[];
+  /** Items were compared, counted or added up, or something was seen to be absent. */
+  list?: boolean;
+  /** Today's date. */
+  date?: boolean;
+  /** The message of `finish` answers a question. */
+  answer?: boolean;
+}
+
 /** What to do next. The actions run in order, until one fails or the page is replaced. */
 export interface Decision {
   actions: Action[];
   /** A reminder that later steps get to see. */
   note?: string;
+  /** A replay repeats the decision while these inputs stay the same. Without it, the strict rule applies. */
+  basis?: Basis;
+  /** In a replay, the index of the recorded step that the first action repeats. */
+  recordedStep?: number;
   /** What decided, where that was not the model. `approval` takes up a deferred action when its run is resumed. */
   source?: 'replay' | 'recovery' | 'challenge' | 'approval';
 }

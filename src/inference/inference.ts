@@ -13,6 +13,7 @@ import { quote } from '../core/text.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
 import { limitActions, withPageTargets } from '../providers/schema/step.ts';
 import { askUntilValid, BadReply, type Exchange } from './ask-until-valid.ts';
+import { BASIS_RULE, basisSchema } from './basis.ts';
 import { said, withScreenshot } from './messages.ts';
 import { type CallContext, MeteredModels } from './metered-models.ts';
 import { type InferenceOptions, inferenceOptions } from './options.ts';
@@ -135,7 +136,9 @@ export class Inference implements Planner {
     const offered = commands ?? all.names.filter((name) => name !== 'script');
     const actions = all.only(offered.filter((name) => name !== 'screenshot' || vision === 'auto'));
     const { system, messages } = prompt({ ...context, actions, instructions, maxActions, today: today() });
-    const schema = actions.jsonSchema({ output, points: screenshot !== undefined });
+    // A model that was not told what a basis is would only guess at one.
+    const basis = system.includes(BASIS_RULE) ? basisSchema : undefined;
+    const schema = actions.jsonSchema({ output, points: screenshot !== undefined, basis });
     if (maxActions) limitActions(schema, maxActions);
     const shown = screenshot ? withScreenshot(messages, screenshot) : messages;
     const open = { system, messages: shown, schema, ids: idsShown(context) };

@@ -3,6 +3,7 @@ import { toJsonSchema } from '../actions/json-schema.ts';
 import type { Message } from '../core/model.ts';
 import type { DecideContext } from '../core/planner.ts';
 import { clip } from '../core/text.ts';
+import { BASIS_RULE } from './basis.ts';
 import { fence } from './fence.ts';
 import { describeHistory } from './history.ts';
 import { said } from './messages.ts';
@@ -39,6 +40,7 @@ export const defaultPrompt: Prompt = (context) => {
       ROLE,
       `Commands:\n${actions.describe({ output })}`,
       rules(maxActions),
+      context.recording && BASIS_RULE,
       standingOrders(context),
     ]),
     messages: [said('user', paragraphs([`Today is ${context.today}.`, ...situation(context)]))],

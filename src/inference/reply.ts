@@ -5,6 +5,7 @@ import { parseOutput } from '../actions/output.ts';
 import { isRecord, splitCommand } from '../actions/repair.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
 import type { Decision } from '../core/step.ts';
+import { parseBasis } from './basis.ts';
 import { type Found, jsonIn } from './json-in-text.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"<id>"}]}.';
@@ -25,7 +26,8 @@ export function parseDecision(reply: string, actions: ActionSpace, output?: z.Zo
     }
   });
   const note = isRecord(json) && typeof json.note === 'string' ? json.note.trim() : '';
-  return { actions: parsed, ...(note && { note }) };
+  const basis = isRecord(json) ? parseBasis(json.basis) : undefined;
+  return { actions: parsed, ...(note && { note }), ...(basis && { basis }) };
 }
 
 /** The last object in a reply, checked against `schema`. */

@@ -2,7 +2,7 @@ import type { Action } from '../core/action.ts';
 import type { Model, ModelReply, ModelRequest, Price } from '../core/model.ts';
 import type { Decision } from '../core/step.ts';
 
-/** Raw text, one action, several, a whole decision, a reply with its `usage` or `stop`, or an error to throw. */
+/** Raw text, one action, several, a whole decision with its `note` or `basis`, a reply with its `usage` or `stop`, or an error to throw. */
 export type ScriptedReply = string | Action | Action[] | Decision | ModelReply | Error;
 
 type Script = (request: ModelRequest & { text: string }) => ScriptedReply | Promise<ScriptedReply>;
