@@ -2,6 +2,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ConfigError, messageOf } from '../core/errors.ts';
+import { decodeText } from '../files/decode-text.ts';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -10,23 +11,24 @@ const REASONS: Record<string, string> = {
   EBUSY: 'another program has it open',
 };
 
-/** Windows programs write UTF-16 where others write UTF-8, and say so in the first two bytes. */
-const MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-
 export function fileLabel(file: string): string {
   return file === '-' ? 'standard input' : file;
 }
 
-/** `-` is standard input. `advice` is given for a file that is not in the encoding. */
-export function readText(file: string, { encoding = 'utf-8', advice = 'Save it as UTF-8.' } = {}): string {
-  const bytes = attempt('read', file, () => readFileSync(file === '-' ? 0 : file));
-  const decoder = decoderFor(MARKS[bytes.toString('hex', 0, 2)] ?? encoding);
-  try {
-    // Unless it is streaming, Node 20 reads Windows-1252 as Latin-1 and loses the euro sign.
-    const text = decoder.decode(bytes, { stream: true }) + decoder.decode();
-    if (!text.includes('\0')) return text;
-  } catch {}
-  throw new ConfigError(`${fileLabel(file)} is not ${decoder.encoding.toUpperCase()} text. ${advice}`);
+/** `-` is standard input. */
+export function readBytes(file: string): Buffer {
+  return attempt('read', file, () => readFileSync(file === '-' ? 0 : file));
+}
+
+/** `advice` is given for a file that is not in the encoding. */
+export function textOf(bytes: Buffer, file: string, encoding = 'utf-8', advice = 'Save it as UTF-8.'): string {
+  const text = decodeText(bytes, { encoding });
+  if (text === undefined) throw new ConfigError(`${fileLabel(file)} is not ${encoding.toUpperCase()} text. ${advice}`);
+  return text;
+}
+
+export function readText(file: string): string {
+  return textOf(readBytes(file), file);
 }
 
 export function readJson(file: string): unknown {
@@ -60,14 +62,6 @@ export function write(file: string, content: string | Buffer, flag: 'w' | 'a' = 
 export function isSameFile(a: string, b: string): boolean {
   const [first, second] = [a, b].map((file) => statSync(file, { throwIfNoEntry: false, bigint: true }));
   return Boolean(first && first.dev === second?.dev && first.ino === second.ino);
-}
-
-function decoderFor(encoding: string): TextDecoder {
-  try {
-    return new TextDecoder(encoding, { fatal: true });
-  } catch (cause) {
-    throw new ConfigError(`There is no encoding "${encoding}". Try windows-1252, shift_jis or utf-16le.`, { cause });
-  }
 }
 
 function attempt<T>(verb: string, file: string, work: () => T): T {

@@ -112,6 +112,7 @@ export const settingsSchema = z
     id: text,
     each: text,
     encoding: text,
+    sheet: text,
     allowEmpty: onOff,
     out: text,
     report: text,

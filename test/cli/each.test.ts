@@ -1,3 +1,4 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { ADD_GOAL, addContact, serveContacts, serveModel, workplace } from './support.ts';
@@ -32,6 +33,43 @@ test('the first row is learned and the rest are replayed, each of them once', as
   const again = await each(`${ADD_GOAL}, please`, '--id', job, '--json');
   expect(statusesIn(again.stdout)).toEqual(['succeeded', 'succeeded', 'succeeded']);
   expect(site.added.slice(3)).toEqual(['New:5']);
+});
+
+test('a row is not sent again from its results, or for a goal that names another column', async () => {
+  const [site, model] = [await serveContacts(), await serveModel(addContact)];
+  const { tabwright, write, read } = workplace(model.env);
+  const each = (goal: string, ...more: string[]) => tabwright(['run', goal, '-u', site.url, '--each', ...more]);
+  write('people.csv', 'name,code,city\n+49 30,-5.00,Bonn\n');
+  await each(ADD_GOAL, 'people.csv', '--out', 'results.csv');
+  expect(read('results.csv')).toContain("\n'+49 30,-5.00,Bonn,succeeded");
+  expect((await each(ADD_GOAL, 'results.csv')).code).toBe(0);
+
+  const wider = await each(`${ADD_GOAL} in {{city}}`, 'people.csv');
+  expect([wider.code, wider.stderr]).toEqual([2, expect.stringContaining('line 2 was already sent')]);
+  const job = /--id (rows-\w+)/.exec(wider.stderr)?.[1] ?? '';
+  expect((await each(`${ADD_GOAL} in {{city}}`, 'people.csv', '--id', job)).code).toBe(0);
+  write('people.csv', 'name,code,city\n+49 30,-5.00,Ulm\n+49 30,-5.00,Bonn\n');
+  expect((await each(`${ADD_GOAL} in {{city}}`, 'people.csv', '--id', job)).stderr).toContain('line 2 or line 3');
+  expect(site.added).toEqual(['+49 30:-5.00']);
+});
+
+test('rows that version 1 did still count as done, even one whose quotes it kept', async () => {
+  const model = await serveModel(addContact);
+  const { tabwright, at } = workplace(model.env);
+  cpSync(new URL('../formats/v1/rows', import.meta.url), at('.'), { recursive: true });
+  const { url } = JSON.parse(readFileSync(at(`store/${readdirSync(at('store'))[0]}`), 'utf8'));
+  const { stdout } = await tabwright([
+    'run',
+    ADD_GOAL,
+    '-u',
+    url,
+    '--each',
+    'people.csv',
+    '--store',
+    'store',
+    '--json',
+  ]);
+  expect([statusesIn(stdout), model.requests]).toEqual([['succeeded', 'succeeded', 'succeeded'], []]);
 });
 
 test('after a kill in mid-submit and a refusal, no row is sent twice', async () => {

@@ -16,7 +16,7 @@ export const perform: CommandHandler = async (invocation) => {
     throw new ConfigError('The goal is empty. Say what to do, as in: tabwright run "Find the price" --url …');
   if (settings.each) return (await import('../rows/each.ts')).runEach(settings.each, invocation);
 
-  const stray = (['out', 'encoding', 'allowEmpty'] as const).find((name) => settings[name]);
+  const stray = (['out', 'encoding', 'sheet', 'allowEmpty'] as const).find((name) => settings[name]);
   if (stray) throw new ConfigError(`${flagOf(stray)} goes with --each. To keep one run, use --json or --report.`);
   if (!model && replay === 'off') throw new ConfigError(NO_MODEL);
   if (settings.store === 'none' && replay !== 'off')

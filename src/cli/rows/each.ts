@@ -24,11 +24,11 @@ const MOST_BREAKDOWNS_IN_A_ROW = 3;
 
 export async function runEach(file: string, { args: [goal = ''], settings, signal }: Invocation): Promise<number> {
   const { url, var: shared = {}, strategy, dryRun, replay = 'read-write' } = settings;
-  const sheet = sheetFor(file, goal, settings);
+  const sheet = await sheetFor(file, goal, settings);
   const store = requireStore(settings);
   // A row that was only rehearsed must not count as done.
   const name = dryRun ? `dry-run-${randomUUID().slice(0, 8)}` : settings.id;
-  const job = await RowsJob.open(store, sheet.rows, [goal, url, Object.entries(shared).sort()], name);
+  const job = await RowsJob.open(store, sheet, { goal, url, shared }, name);
   if (!settings.model && (replay === 'off' || !(await new Recordings(store).list()).recordings.length))
     throw new ConfigError(NO_MODEL);
 
@@ -72,11 +72,13 @@ async function advance(
   return next === 'start' ? agent.run(goal, { ...options, id: nextId }) : undefined;
 }
 
-function sheetFor(file: string, goal: string, settings: Settings): Rows {
+function sheetFor(file: string, goal: string, settings: Settings): Promise<Rows> {
   const { url = '', var: shared = {}, secret = [], out, report, confirm, confirmWhen } = settings;
   if (report) throw new ConfigError('--report is for one run. Give a row\'s run_id to "tabwright report".');
   if (!url) throw new ConfigError('--each needs --url, so that every row starts from the same page.');
   if (out && isSameFile(file, out)) throw new ConfigError(`--out would overwrite ${file}. Name another file.`);
+  if (out && /\.xls[xmb]?$/i.test(out))
+    throw new ConfigError('--out writes .csv, which a spreadsheet opens, or .jsonl.');
   if (file === '-' && (confirm ?? confirmWhen))
     throw new ConfigError('--confirm reads its answers from standard input, so give --each a file.');
   checkWritable(out);

@@ -24,6 +24,9 @@ function fieldsOf(source: string, line: number): Map<string, string> {
   } catch (cause) {
     throw new ConfigError(`line ${line} is not JSON (${messageOf(cause)}). ${advice}`, { cause });
   }
+  // A line of results holds its row.
+  if (typeof parsed.line === 'number' && typeof parsed.status === 'string' && parsed.row instanceof Object)
+    return fieldsOf(JSON.stringify(parsed.row), line);
   // As a number, 1.50 would lose its zero and a long id its last digits.
   const asWritten = JSON.parse(
     source.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') ? token : `"${token}"`)),

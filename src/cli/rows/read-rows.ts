@@ -1,34 +1,60 @@
 // Reads and checks the whole file before anything is sent.
-import { ConfigError, isKind } from '../../core/errors.ts';
+import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { closest, quote } from '../../core/text.ts';
-import { fileLabel, readText } from '../files.ts';
+import type { SheetRow } from '../../files/sheet-row.ts';
+import { withoutFormulaGuard } from '../../files/write-csv.ts';
+import { fileLabel, readBytes, textOf } from '../files.ts';
+import type { Settings } from '../settings-schema.ts';
 import { parseCsv } from './csv.ts';
 import { parseJsonLines } from './json-lines.ts';
-import { keyOf, type Sheet } from './sheet.ts';
+import { describeRow, keyOf, type Sheet } from './sheet.ts';
 
-export type Row = Sheet['rows'][number] & { variables: Record<string, string> };
+/** What the results add to a row's own columns. */
+export const RESULT_COLUMNS = ['run_status', 'run_message', 'run_output', 'run_submitted', 'run_cost_usd', 'run_id'];
+
+const ZIP_SIGNATURE = '504b0304';
+/** Of an `.xls` file, and of a workbook with a password. */
+const OLD_OFFICE_SIGNATURE = 'd0cf11e0';
+
+export type Row = SheetRow & { variables: Record<string, string> };
 
 export interface Rows extends Sheet {
   rows: Row[];
 }
 
+type ReadOptions = Pick<Settings, 'encoding' | 'allowEmpty' | 'sheet'>;
+
 /** `wanted` are the names that each row must have a value for. */
-export function readRows(
-  file: string,
-  wanted: string[],
-  { encoding, allowEmpty }: { encoding?: string; allowEmpty?: boolean } = {},
-): Rows {
-  if (/\.(xls[xmb]?|ods|numbers)$/i.test(file))
-    throw new ConfigError(`${file} is a workbook. Save its sheet as "CSV UTF-8", and give that file.`);
+export async function readRows(file: string, wanted: string[], options: ReadOptions = {}): Promise<Rows> {
+  const bytes = readBytes(file);
+  const signature = bytes.toString('hex', 0, 4);
+  if (signature === OLD_OFFICE_SIGNATURE)
+    throw new ConfigError(`${fileLabel(file)} is an .xls file, or has a password. Save it as .xlsx with no password.`);
   const advice = 'Save it as "CSV UTF-8", or name its encoding, as in --encoding windows-1252.';
-  const text = readText(file, { encoding, advice }).replace(/\r\n?/g, '\n');
+  const text = signature === ZIP_SIGNATURE ? undefined : textOf(bytes, file, options.encoding, advice);
   try {
-    const isJson = /\.(jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"/.test(text);
-    return withVariables(isJson ? parseJsonLines(text) : parseCsv(text, wanted), wanted, allowEmpty);
+    const sheet =
+      text === undefined
+        ? (await import('./workbook.ts')).parseWorkbook(bytes, wanted, options.sheet)
+        : parseText(text.replace(/\r\n?/g, '\n'), file, wanted, options);
+    return withVariables(withoutGuards(sheet), wanted, options.allowEmpty);
   } catch (cause) {
-    if (isKind(cause, 'config')) throw new ConfigError(`${fileLabel(file)}: ${cause.message}`, { cause });
+    if (cause instanceof TabwrightError) throw new ConfigError(`${fileLabel(file)}: ${cause.message}`, { cause });
     throw cause;
   }
+}
+
+function parseText(text: string, file: string, wanted: string[], { allowEmpty, sheet }: ReadOptions): Sheet {
+  if (sheet) throw new ConfigError('it is not a workbook, so leave --sheet out.');
+  const isJson = /\.(jsonl?|ndjson)$/i.test(file) || /^\s*\{\s*"/.test(text);
+  return isJson ? parseJsonLines(text) : parseCsv(text, wanted, allowEmpty);
+}
+
+/** Results that are given again have the values that they were written from. */
+function withoutGuards(sheet: Sheet): Sheet {
+  if (!sheet.columns.some((name) => RESULT_COLUMNS.includes(name))) return sheet;
+  const rows = sheet.rows.map((row) => ({ ...row, cells: row.cells.map(withoutFormulaGuard) }));
+  return { ...sheet, columns: sheet.columns.map(withoutFormulaGuard), rows };
 }
 
 function withVariables(sheet: Sheet, wanted: string[], allowEmpty = false): Rows {
@@ -36,14 +62,22 @@ function withVariables(sheet: Sheet, wanted: string[], allowEmpty = false): Rows
   const places = wanted.map((name) => [name, columnOf(name, sheet.columns)] as const);
   if (!sheet.rows.length) throw new ConfigError('it has a header, but no rows.');
   const rows = sheet.rows.map((row) => {
-    const variables = Object.fromEntries(places.map(([name, column]) => [name, row.cells[column] ?? '']));
-    const empty = wanted.find((name) => !variables[name]);
-    // A total or a footnote under the table looks like this, and must not be sent.
-    if (empty && !allowEmpty)
+    if (row.hidden)
       throw new ConfigError(
-        `line ${row.line} (${quote(row.cells.filter(Boolean).join(', '), 50)}) has no value for {{${empty}}}. Fill it in, remove the line, or pass --allow-empty.`,
+        `${describeRow(row)} is hidden. Show it to have it sent, or copy the other rows to a new sheet.`,
       );
-    return { ...row, variables };
+    for (const [name, column] of places) {
+      const doubt = row.doubts?.[column];
+      if (doubt) throw new ConfigError(`on line ${row.line}, {{${name}}} ${doubt}.`);
+      if (/[^\P{Cc}\t\r\n]/u.test(row.cells[column] ?? ''))
+        throw new ConfigError(`${describeRow(row)} has a control character in {{${name}}}. Remove it.`);
+      // A footnote under the table looks like this, and must not be sent.
+      if (!row.cells[column] && !allowEmpty)
+        throw new ConfigError(
+          `${describeRow(row)} has no value for {{${name}}}. Fill it in, remove the line, or pass --allow-empty.`,
+        );
+    }
+    return { ...row, variables: Object.fromEntries(places.map(([name, column]) => [name, row.cells[column] ?? ''])) };
   });
   return { ...sheet, rows };
 }

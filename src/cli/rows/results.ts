@@ -1,13 +1,11 @@
 // One result for each row, as CSV or JSON Lines, written as soon as it is known.
-import { stringify } from 'csv-stringify/sync';
 import type { Run } from '../../core/run.ts';
+import { BYTE_ORDER_MARK, csvLine } from '../../files/write-csv.ts';
 import { write } from '../files.ts';
 import { withFlagNames } from '../flags.ts';
 import type { Settings } from '../settings-schema.ts';
 import { printable } from '../terminal.ts';
-import type { Row, Rows } from './read-rows.ts';
-
-const ADDED = ['run_status', 'run_message', 'run_output', 'run_submitted', 'run_cost_usd', 'run_id'];
+import { RESULT_COLUMNS, type Row, type Rows } from './read-rows.ts';
 
 /** Starts the results, and returns what adds one. A row with no run is `pending`. */
 export function openResults(
@@ -16,8 +14,7 @@ export function openResults(
 ): (row: Row, run?: Run) => void {
   const add = (text: string): void => write(out, out === '-' ? printable(text) : text, 'a');
   const isJson = json || /\.(jsonl?|ndjson)$/i.test(out);
-  // Without the mark, Excel reads UTF-8 as something else.
-  write(out, isJson || out === '-' ? '' : '\ufeff');
+  write(out, isJson || out === '-' ? '' : BYTE_ORDER_MARK);
 
   if (isJson) {
     return ({ line, cells }, run) => {
@@ -28,13 +25,12 @@ export function openResults(
   }
 
   // Results that are fed in again get new result columns in place of their old ones.
-  const kept = columns.flatMap((name, index) => (ADDED.includes(name) ? [] : index));
+  const kept = columns.flatMap((name, index) => (RESULT_COLUMNS.includes(name) ? [] : index));
   const addCsv = (own: string[], added: Array<string | undefined>): void => {
-    const cells = [...kept.map((index) => own[index]), ...added].map((cell) => cell?.trim());
-    // Quotes keep a spreadsheet that expects another delimiter from starting a cell, and so a formula, in mid-text.
-    add(stringify([cells], { delimiter, escape_formulas: true, quoted_match: /[,;\t]/ }));
+    const cells = [...kept.map((index) => own[index]), ...added].map((cell) => cell?.trim() ?? '');
+    add(csvLine(cells, delimiter));
   };
-  addCsv(columns, ADDED);
+  addCsv(columns, RESULT_COLUMNS);
   return ({ cells }, run) => {
     const { status = 'pending', message = '', output, submitted, usage, id } = run ?? {};
     const answer = typeof output === 'string' ? output : JSON.stringify(output);

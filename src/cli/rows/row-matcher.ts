@@ -1,0 +1,63 @@
+// Which rows of a file an earlier run could have been for, whichever columns its goal named.
+import type { Variables } from '../../core/action.ts';
+import type { Run } from '../../core/run.ts';
+import { withoutFormulaGuard } from '../../files/write-csv.ts';
+import type { Row, Rows } from './read-rows.ts';
+import { keyOf } from './sheet.ts';
+
+/** Finds rows by the values that a run was given. */
+export class RowMatcher {
+  readonly #columns: string[];
+  /** For each set of columns that was asked about, the rows by their values in it. */
+  readonly #indexes = new Map<string, Map<string, Row[]>>();
+
+  constructor(
+    private readonly sheet: Rows,
+    private readonly shared: Variables,
+  ) {
+    this.#columns = sheet.columns.map(keyOf);
+  }
+
+  /** The rows that agree with the run in every column that both have. */
+  rowsFor({ variables = {} }: Run): Row[] {
+    // A secret is stored as its placeholder.
+    const values = Object.entries(variables).filter(
+      ([name, value]) => !(name in this.shared) && value !== `{{${name}}}`,
+    );
+    const known = values.filter(([name]) => this.#columns.includes(keyOf(name)));
+    if (known.length) {
+      const index = this.#indexBy(known.map(([name]) => this.#columns.indexOf(keyOf(name))));
+      return index.get(signatureOf(known.map(([, value]) => value))) ?? [];
+    }
+    // Its columns may have been renamed, so its values are looked for in any.
+    const texts = values.map(([, value]) => comparable(value));
+    const withFirst = this.#columns.flatMap(
+      (_, column) => this.#indexBy([column]).get(signatureOf(texts.slice(0, 1))) ?? [],
+    );
+    return withFirst.filter(({ cells }) => texts.every((text) => text && cells.map(comparable).includes(text)));
+  }
+
+  #indexBy(columns: number[]): Map<string, Row[]> {
+    let index = this.#indexes.get(columns.join());
+    if (index) return index;
+    index = new Map();
+    for (const row of this.sheet.rows) {
+      const signature = signatureOf(columns.map((column) => row.cells[column] ?? ''));
+      const rows = index.get(signature) ?? [];
+      rows.push(row);
+      index.set(signature, rows);
+    }
+    this.#indexes.set(columns.join(), index);
+    return index;
+  }
+}
+
+function signatureOf(values: unknown[]): string {
+  return JSON.stringify(values.map(comparable));
+}
+
+/** A value without what saving the file another way adds: spaces, quotes and the guard against formulas. */
+function comparable(value: unknown): string {
+  const text = String(value).normalize().trim();
+  return withoutFormulaGuard(text.replace(/^"(.*)"$/s, '$1')).trim();
+}

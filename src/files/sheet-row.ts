@@ -1,0 +1,10 @@
+/** A row of a CSV file or a worksheet. Every cell is text. */
+export interface SheetRow {
+  /** Where the row starts in the file, from 1. */
+  line: number;
+  cells: string[];
+  /** Why a cell may not be what its author meant, at that cell's index. */
+  doubts?: Array<string | undefined>;
+  /** A filter or a person has hidden it. */
+  hidden?: boolean;
+}
