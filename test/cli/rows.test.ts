@@ -28,6 +28,7 @@ test.each(
     'a title': `The "new" customers, by zip\nzip\n\n${CLEAN}`,
     'another spelling and order': ' ZIP , Note, First Name\n01067, 5" tall, "Roe, Zoë"\n00501,,€ Ltd \n',
     'a repeated header': CLEAN.replace('€', 'first_name,zip\n€'),
+    'a title that starts with a quotation': `"New" customers\n${CLEAN}`,
     'spaces after quotes': 'first_name,zip\n"Roe, Zoë" ,"01067"\t\n "€ Ltd" ,"00501" \n',
     'a second export with more columns': CLEAN.replace('€ Ltd', 'First Name,note,zip\n€ Ltd,x'),
     'a second export in another order': 'first_name,zip\n"Roe, Zoë",01067\ufeff"zip","first_name"\n00501,€ Ltd',

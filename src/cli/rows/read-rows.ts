@@ -1,8 +1,8 @@
 // Reads and checks the whole file before anything is sent.
 import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { closest, quote } from '../../core/text.ts';
+import { withoutFormulaGuard } from '../../files/csv.ts';
 import type { SheetRow } from '../../files/sheet-row.ts';
-import { withoutFormulaGuard } from '../../files/write-csv.ts';
 import { fileLabel, readBytes, textOf } from '../files.ts';
 import type { Settings } from '../settings-schema.ts';
 import { parseCsv } from './csv.ts';

@@ -1,6 +1,6 @@
 // One result for each row, as CSV or JSON Lines, written as soon as it is known.
 import type { Run } from '../../core/run.ts';
-import { BYTE_ORDER_MARK, csvLine } from '../../files/write-csv.ts';
+import { BYTE_ORDER_MARK, csvLine } from '../../files/csv.ts';
 import { write } from '../files.ts';
 import { withFlagNames } from '../flags.ts';
 import type { Settings } from '../settings-schema.ts';

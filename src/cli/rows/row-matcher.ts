@@ -1,7 +1,7 @@
 // Which rows of a file an earlier run could have been for, whichever columns its goal named.
 import type { Variables } from '../../core/action.ts';
 import type { Run } from '../../core/run.ts';
-import { withoutFormulaGuard } from '../../files/write-csv.ts';
+import { withoutFormulaGuard } from '../../files/csv.ts';
 import type { Row, Rows } from './read-rows.ts';
 import { keyOf } from './sheet.ts';
 
