@@ -10,7 +10,7 @@ const ROWS = [
   ['agent'],
   ['planners', 'replay', 'extract', 'checkpoint'],
   ['executor', 'inference', 'report', 'export', 'telemetry'],
-  ['perception', 'safety', 'sandbox', 'providers', 'testing'],
+  ['perception', 'safety', 'sandbox', 'providers', 'files', 'testing'],
   ['browser', 'actions', 'store'],
   ['browser/in-page'],
   ['core'],
