@@ -4,11 +4,12 @@ import { listensForKeys } from '../browser/discovery.ts';
 import type { Field } from '../browser/in-page/fields.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
-import { quote, squash } from '../core/text.ts';
+import { quote } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import { HumanInput } from './human-input.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';
+import { holdsText } from './typed-value.ts';
 
 /** Longer text is entered in one piece even where the page listens for keys, but for its last character. */
 const LONGEST_KEYED = 200;
@@ -53,34 +54,6 @@ export async function readBack(operation: Operation, field: Field, text: string)
   await selectContent(operation, field, text);
   await typeKeys(operation, field, charactersOf(field, text), true);
   return read();
-}
-
-/** Whether `value` is `text`, allowing for what a mask or an editor does to its form. */
-export function holdsText(value: string, text: string): boolean {
-  const essence = (each: string): string => each.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  if (squash(value) === squash(text)) return true;
-  if (!text) return essence(value) === '';
-  const amount = (each: string): number => Number(each.replace(/[^\d.-]/g, '') || Number.NaN);
-  if (/^-?\d+(\.\d+)?$/.test(text) && amount(value) === Number(text)) return true;
-  if (hasLineNumbers(value, text)) return true;
-  // A mask adds punctuation, and perhaps a country code; it does not take any from a word or a number.
-  if (/^-?\d+\.\d+$|^-\d+$/.test(text) || value.length < text.replace(/[\s()+./-]/g, '').length) return false;
-  return (
-    essence(text) !== '' &&
-    (essence(value) === essence(text) || (value.startsWith('+') && essence(value).endsWith(essence(text))))
-  );
-}
-
-/** A code editor draws numbers beside its lines, and only the lines in view. */
-function hasLineNumbers(value: string, text: string): boolean {
-  const lines = value.split('\n').map((line) => squash(line.replaceAll('\u200b', '')));
-  const code = lines.filter((line) => !/^\d*$/.test(line));
-  const wanted = squash(text.replace(/^\s*\d*\s*$/gm, ''));
-  return (
-    lines.some((line) => /^\d+$/.test(line)) &&
-    code.length > 0 &&
-    (code.length > 10 ? wanted.includes(code.join(' ')) : wanted === code.join(' '))
-  );
 }
 
 function charactersOf(field: Field, text: string): string[] {

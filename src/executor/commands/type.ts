@@ -7,7 +7,8 @@ import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { approach, clickOn } from '../pointer.ts';
-import { enterText, holdsText, readBack, setPicker, slide } from '../typing.ts';
+import { forNumberField, holdsText } from '../typed-value.ts';
+import { enterText, readBack, setPicker, slide } from '../typing.ts';
 
 const OTHER_COMMAND: Partial<Record<Field['kind'], string>> = { list: 'select', toggle: 'check', file: 'upload' };
 
@@ -18,8 +19,8 @@ export const type: Handler<ArgsOf<'type'>> = {
     const { target, session, input } = operation;
     const name = nameElement(target.element);
     const withSecrets = await prepareSecrets(operation, shownText);
-    const text = withSecrets ?? shownText;
     const [, field] = await Promise.all([operation.begin(), fieldFor(operation)]);
+    const text = withSecrets ?? (field.type === 'number' ? forNumberField(shownText) : shownText);
     if (field.password) operation.details.password = true;
 
     if (field.kind === 'picker') await setPicker(operation, field, text);
