@@ -1,4 +1,6 @@
-import type { Variables } from './action.ts';
+import type { Action, Variables } from './action.ts';
+import { TabwrightError } from './errors.ts';
+import { quote, wellFormed } from './text.ts';
 
 const NAME = /[A-Za-z_][\w-]*/;
 const PLACEHOLDER = new RegExp(String.raw`\{\{\s*(${NAME.source})\s*\}\}`, 'g');
@@ -45,4 +47,33 @@ export function keepAsText<T>(value: T, variables: Variables = {}): T {
 /** A copy of a JSON value with its variables filled in. */
 export function fillAll<T>(value: T, variables: Variables = {}): T {
   return mapStrings(value, (text) => fill(text, { ...BRACE, ...variables }));
+}
+
+/** An action as it is done. */
+export function fillAction(action: Action, variables: Variables = {}): Action {
+  const filled = fillAll(action, variables);
+  const { command, url } = action;
+  return command === 'navigate' && typeof url === 'string' ? { ...filled, url: fillUrl(url, variables) } : filled;
+}
+
+/**
+ * Fills in an address, with each value encoded so that it stays one value. Only a variable at the very start is taken
+ * as it is: that is the address itself, or its beginning.
+ */
+export function fillUrl(template: string, variables: Variables = {}): string {
+  const values: Variables = { ...BRACE, ...variables };
+  return template.trim().replace(PLACEHOLDER, (whole, name: string, at: number, address: string) => {
+    if (!Object.hasOwn(values, name)) return whole;
+    const value = String(values[name]);
+    if (at === 0 || Object.hasOwn(BRACE, name)) return value;
+    const before = address.slice(0, at);
+    const isInHost = /^(\w+:\/\/)?[^/?#]*$/.test(before);
+    // `https://shop.example{{path}}`, or a host or a port.
+    if (isInHost && (/^[\p{L}\p{N}_.:[\]-]*$/u.test(value) || (value.startsWith('/') && !before.endsWith('/'))))
+      return value;
+    // No encoding keeps a browser from reading these as steps through the path.
+    if (isInHost || (/^\.\.?$/.test(value) && !/[?#]/.test(before)))
+      throw new TabwrightError('invalid', `{{${name}}} is ${quote(value)}, which cannot stand there in an address.`);
+    return encodeURIComponent(wellFormed(value));
+  });
 }

@@ -6,7 +6,7 @@ import type { Session } from '../browser/session.ts';
 import { type Action, type ActionResult, failed, type Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
 import { causeOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
-import { fillAll, keepAsText } from '../core/placeholders.ts';
+import { fillAction, keepAsText } from '../core/placeholders.ts';
 import { clip } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import type { ConfirmAnswer, ConfirmRequest, ProposedAction } from '../safety/confirm.ts';
@@ -80,7 +80,7 @@ export class Authorizer {
   async inspect(action: Action, { variables, signal }: ExecuteOptions): Promise<Inspection> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await abortable(inspect(this.session, this.actions, fillAll(action, variables)), signal);
+        return await abortable(inspect(this.session, this.actions, fillAction(action, variables)), signal);
       } catch (cause) {
         if (!(cause instanceof TabwrightError)) throw new TabwrightError('unknown', causeOf(cause), { cause });
         if (cause.kind !== 'stale' || attempt === INSPECT_ATTEMPTS) throw cause;
@@ -214,7 +214,7 @@ export class Authorizer {
       position < 0 ? [] : batch.slice(position + 1).filter((each) => !isPassive(this.actions.traitsOf(each)));
     const unseen = (each: Action): Foreseen => {
       checkSignal(options.signal);
-      return { proposed: this.session.redactor.hide({ action: fillAll(each, options.variables), risk: 'none' }) };
+      return { proposed: this.session.redactor.hide({ action: fillAction(each, options.variables), risk: 'none' }) };
     };
     return Promise.all(later.map((each) => this.inspect(each, options).catch(() => unseen(each))));
   }

@@ -7,7 +7,7 @@ import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, emit } from '../core/events.ts';
 import { checkOptions } from '../core/options.ts';
-import { fillAll, keepAsText } from '../core/placeholders.ts';
+import { fillAction, keepAsText } from '../core/placeholders.ts';
 import { clip } from '../core/text.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import type { BlockedRequest } from '../safety/interceptor.ts';
@@ -202,7 +202,7 @@ export class Executor {
     }
 
     const tab = await abortable(session.tab(), options.signal);
-    const args = actions.get(action.command)?.schema.parse(fillAll(action, variables)) ?? {};
+    const args = actions.get(action.command)?.schema.parse(fillAction(action, variables)) ?? {};
     const ms = options.timeoutMs ?? this.#options.actionTimeoutMs ?? DEFAULT_TIMEOUT_MS;
     const expired = (): TabwrightError =>
       new TabwrightError('timeout', `${action.command} did not finish within ${ms} ms.`);

@@ -5,7 +5,7 @@ import { type BuiltInAction, type CommandName, isBuiltIn } from '../actions/comm
 import type { Point, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
-import { fill, placeholdersIn } from '../core/placeholders.ts';
+import { fill, fillUrl, placeholdersIn } from '../core/placeholders.ts';
 import { fold, squash } from '../core/text.ts';
 import { comment, literal, object } from './code.ts';
 import { locatorOf, type Place, scopeOf } from './locators.ts';
@@ -65,7 +65,8 @@ const WRITERS: Writers = {
     // The executor has worked out a relative address, or one without its scheme.
     const opened = performed.result.details?.requestedUrl;
     const isWhole = /^(https?:|about:|\{\{)/.test(action.url);
-    const url = isWhole || !opened ? statement.value(action.url) : place.file.text(opened);
+    const written = performed.script ? action.url : fillUrl(action.url, place.file.variables);
+    const url = place.file.text(isWhole || !opened ? written : opened);
     // Playwright takes an address that starts a download for a failure.
     return [`await ${place.tab}.goto(${url})${performed.result.downloads ? '.catch(() => {})' : ''};`];
   },
