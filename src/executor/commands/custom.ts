@@ -40,20 +40,30 @@ export function custom(definition: ActionDefinition): Handler<Record<string, unk
       await operation.settle(0);
       const outcome =
         typeof returned === 'string' ? { message: clean(returned) } : outcomeOf(definition.name, returned, operation);
-      return { ...outcome, changed: false };
+      const { error } = inner.last ?? {};
+      if (!error) return { ...outcome, changed: false };
+      const kind = error.kind === 'policy' ? 'policy' : 'action';
+      throw new TabwrightError(
+        kind,
+        `${definition.name} failed at its last action: ${error.message} It said: ${outcome.message}`,
+      );
     },
   };
 }
 
 /** The actions that a custom action asks for. They are done one at a time, and none is done once one waits for a person. */
 class InnerActions {
-  waiting: ActionResult | undefined;
+  last: ActionResult | undefined;
   readonly #inTurn = pLimit(1);
   #ended = false;
 
   constructor(private readonly perform: (action: Action) => Promise<ActionResult>) {}
 
   readonly execute = (action: Action): Promise<ActionResult> => this.#inTurn(() => this.waiting ?? this.#next(action));
+
+  get waiting(): ActionResult | undefined {
+    return this.last?.pending && this.last;
+  }
 
   end(): void {
     this.#ended = true;
@@ -62,9 +72,8 @@ class InnerActions {
   async #next(action: Action): Promise<ActionResult> {
     if (this.#ended)
       return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
-    const result = await this.perform(action);
-    if (result.pending) this.waiting = result;
-    return result;
+    this.last = await this.perform(action);
+    return this.last;
   }
 }
 
