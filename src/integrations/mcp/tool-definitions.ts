@@ -29,7 +29,7 @@ export function toolDefinitions(actions: ActionSpace, secretNames: string[]): To
     return {
       name,
       description: spec.description + (name === 'type' && secrets ? `. Secrets that text can hold: ${secrets}` : ''),
-      inputSchema: advertising(toJsonSchema(spec.schema, takesPoint)),
+      inputSchema: advertising(toJsonSchema(spec.schema, takesPoint && effect !== 'fill')),
       readOnly: effect === 'read',
     };
   });
