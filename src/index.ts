@@ -5,6 +5,7 @@ export { type AgentOptions, createAgent } from './agent/create-agent.ts';
 export type { AgentParts, Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
 export type { Answer } from './agent/resume.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
+export type { Verify } from './agent/verification.ts';
 export type { BrowserOptions } from './browser/browser-options.ts';
 export { Session } from './browser/session.ts';
 export { type Checkpoint, Checkpoints } from './checkpoint/checkpoints.ts';
@@ -38,7 +39,7 @@ export type {
 } from './core/model.ts';
 export type { Observation, ObserveOptions, Observer, PageElement, PageLine, Screenshot } from './core/observation.ts';
 export type { DecideContext, Planner } from './core/planner.ts';
-export type { Limits, Run } from './core/run.ts';
+export type { Limits, Run, Verification } from './core/run.ts';
 export type { Decision, Step } from './core/step.ts';
 export type { Store } from './core/store.ts';
 export type { Spending, Usage } from './core/usage.ts';

@@ -11,6 +11,7 @@ import { placeholdersIn } from '../core/placeholders.ts';
 import type { EarlierRun } from '../core/planner.ts';
 import { isOver, type Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
+import { Inference } from '../inference/inference.ts';
 import {
   type AgentParts,
   agentParts,
@@ -26,6 +27,7 @@ import { type Answer, checkAnswer, requestToResume, withOutput } from './resume.
 import { announce, performRun, type RunParts } from './run.ts';
 import { RunStore } from './run-store.ts';
 import { streamRun } from './stream.ts';
+import { lastActionFailure } from './verification.ts';
 
 /** Thrown by `act` and `assert` when their run does not succeed. */
 export class RunError extends TabwrightError {
@@ -62,9 +64,10 @@ export class Agent {
   constructor(parts: AgentParts, dispose?: () => Promise<void>) {
     checkOptions('new Agent', agentParts, parts);
     const { executor, events = createEvents() } = parts;
+    const judge = parts.judge ?? (parts.planner instanceof Inference ? parts.planner : undefined);
     const runs = new RunStore(executor, parts.store);
     this.checkpoints = new Checkpoints(executor, { store: runs.store, events });
-    this.#parts = { ...parts, events, runs, savedCheckpoints: this.checkpoints };
+    this.#parts = { ...parts, judge, events, runs, savedCheckpoints: this.checkpoints };
     this.#dispose = dispose;
     Journal.follow(executor);
   }
@@ -129,17 +132,14 @@ export class Agent {
   /** Does one small thing. Throws a `RunError` if it was not done, so that a test cannot pass silently. */
   async act(instruction: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
     const run = await this.#run(instruction, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } });
-    // A planner's claim of success counts for nothing if the last thing that it tried failed.
-    const last = run.steps.flatMap(({ results }) => results).at(-2);
-    if (run.status === 'succeeded' && last?.ok !== false) return run;
-    throw new RunError(
-      `Could not do "${instruction}": ${run.status === 'succeeded' ? last?.message : run.message}`,
-      run,
-    );
+    if (run.status !== 'succeeded') throw new RunError(`Could not do "${instruction}": ${run.message}`, run);
+    const failure = options.verify ? undefined : lastActionFailure(run);
+    if (failure) throw new RunError(`Could not do "${instruction}": ${failure}`, run);
+    return run;
   }
 
   /** Checks a claim about the page, without changing it. Throws a `RunError` unless the claim holds. */
-  async assert(claim: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
+  async assert(claim: string, options: Omit<RunOptions, 'output' | 'verify'> = {}): Promise<Run> {
     const goal = `Check this claim against the page: ${claim}\nFinish with status "succeeded" if it is true, and "failed" if it is false or cannot be told.`;
     const run = await this.#run(
       claim && goal,
@@ -202,10 +202,11 @@ export class Agent {
       throw new ConfigError(
         `The checkpoint ${quote(from.id)} is not one of run ${quote(runId)}; see checkpoints.list(runId).`,
       );
-    const output = options.output ?? runs.schemaOf(runId);
+    const remembered = runs.unstorableOf(runId);
+    const { output = remembered.output, verify = remembered.verify } = options;
     if (isOver(stored.run) && !from) return announce(events, withOutput(stored.run, output));
     checkAnswer(executor, from ? undefined : stored.run.pending, answer);
-    const request = requestToResume({ ...stored, answer, from }, { ...options, output });
+    const request = requestToResume({ ...stored, answer, from }, { ...options, output, verify });
     return performRun(this.#parts, { ...request, ...signals });
   }
 
@@ -236,9 +237,9 @@ export class Agent {
     if (typeof goal !== 'string' || !goal.trim())
       throw new ConfigError("The goal must be text, as in run('Find the cheapest mouse', { url }).");
     checkOptions('run', runOptions, options);
-    const missing = placeholdersIn(`${goal} ${options.url}`).find(
-      (name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name),
-    );
+    const missing = placeholdersIn(
+      `${goal} ${options.url} ${typeof options.verify === 'string' && options.verify}`,
+    ).find((name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name));
     if (missing) throw new ConfigError(`{{${missing}}} has no value. Pass it as { variables: { ${missing}: … } }.`);
   }
 }

@@ -27,7 +27,7 @@ export interface AgentOptions
     Pick<ScriptPlannerOptions, 'templates'>,
     ReplayOptions,
     ChallengeOptions,
-    Omit<AgentParts, 'perception' | 'planner' | 'executor' | 'extractor'> {
+    Omit<AgentParts, 'perception' | 'planner' | 'executor' | 'extractor' | 'judge'> {
   /** A model, `'provider/model-id'`, or one for each kind of work: `{ main, fast, vision, code }`. */
   model?: ConstructorParameters<typeof Inference>[0];
   /** A page or a session to borrow. It is never closed. */
@@ -45,7 +45,13 @@ export interface AgentOptions
 }
 
 const executorShape = executorOptions.omit({ actionTimeoutMs: true }).shape;
-const loopShape = agentParts.omit({ perception: true, planner: true, executor: true, extractor: true }).shape;
+const loopShape = agentParts.omit({
+  perception: true,
+  planner: true,
+  executor: true,
+  extractor: true,
+  judge: true,
+}).shape;
 
 const agentOptions = z.strictObject({
   model: z.unknown().optional(),
@@ -110,7 +116,7 @@ export function createAgent(given: AgentOptions | string): Agent {
   });
   const extractor = inference && extract.bind(undefined, { executor, perception, inference });
   return new Agent(
-    { ...pick(shared, loopShape), perception, planner, executor, extractor },
+    { ...pick(shared, loopShape), perception, planner, executor, extractor, judge: inference },
     session === page ? undefined : () => session.close(),
   );
 }

@@ -9,7 +9,9 @@ import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
+import type { Inference } from '../inference/inference.ts';
 import { aStore, type StoreSource } from '../store/to-store.ts';
+import type { Verify } from './verification.ts';
 
 type HookReply<T> = T | void | Promise<T | void>;
 
@@ -40,6 +42,8 @@ export interface AgentParts {
   keepScreenshots?: boolean;
   /** @internal What `extract` is done by. */
   extractor?: Extractor;
+  /** @internal What judges the claims of `verify`. By default the planner, if that is an `Inference`. */
+  judge?: Inference;
 }
 
 export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
@@ -58,6 +62,8 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
   followUp?: boolean;
   /** Default `step`. */
   strategy?: Strategy;
+  /** The run succeeds only if this check passes. The planner is told when it does not, and may put that right. */
+  verify?: Verify;
 }
 
 export interface ResumeOptions<Schema extends z.ZodType = z.ZodType> extends Pick<RunOptions, 'limits' | 'signal'> {
@@ -65,6 +71,8 @@ export interface ResumeOptions<Schema extends z.ZodType = z.ZodType> extends Pic
   output?: Schema;
   /** The id of one of the run's checkpoints, to go on from there instead of from where it was left. */
   from?: string;
+  /** Give a `verify` function again in a later process: it cannot be stored. */
+  verify?: Verify;
 }
 
 export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'signal'> {
@@ -110,7 +118,11 @@ export const agentParts = z.strictObject({
   checkpoints: checkpointOptions.optional(),
   keepScreenshots: z.boolean().optional(),
   extractor: aFunction.optional(),
+  judge: objectWith('ask', 'an Inference').optional(),
 });
+
+/** The forms of `verify` that are data. */
+export const aClaim = z.union([z.string().trim().min(1), z.literal(true)], 'expected a claim in words, or true');
 
 export const runOptions = z.strictObject({
   url: z.string().min(1).optional(),
@@ -123,6 +135,7 @@ export const runOptions = z.strictObject({
   id: z.string().min(1).optional(),
   followUp: z.boolean().optional(),
   strategy: z.enum(['step', 'script', 'script-only']).optional(),
+  verify: z.union([aFunction, aClaim], 'expected a function, a claim in words, or true').optional(),
 });
 
 export const extractOptions = runOptions
@@ -130,5 +143,5 @@ export const extractOptions = runOptions
   .extend({ maxPages: aLimit.optional() });
 
 export const resumeOptions = runOptions
-  .pick({ output: true, limits: true, signal: true })
+  .pick({ output: true, limits: true, signal: true, verify: true })
   .extend({ from: z.string().optional() });

@@ -1,4 +1,5 @@
 // Going on with a stored run: whether to, putting the browser back, and what becomes of a person's answer.
+
 import { z } from 'zod';
 import { toJsonSchema } from '../actions/json-schema.ts';
 import { parseOutput } from '../actions/output.ts';
@@ -19,6 +20,7 @@ import { denied } from '../executor/authorize.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { ResumeOptions, RunOptions } from './options.ts';
 import type { StoredRun } from './run-store.ts';
+import type { Verify } from './verification.ts';
 
 /** Text for a question or after a takeover. For an approval: `'allow'`, `'deny'`, or an action to do instead. */
 export type Answer = string | boolean | Action;
@@ -57,8 +59,14 @@ const CUT_SHORT: Array<ErrorKind | undefined> = ['interrupted', 'aborted', 'brow
 const VERDICTS = { allow: /^(allow|approve|yes|y|true)$/i, deny: /^(deny|reject|no|n|false)$/i };
 
 /** What must be kept of a new run's request, for `requestToResume`. */
-export function progressFor({ limits, earlier, output }: RunRequest): Progress {
-  return { ...newProgress(), limits, earlier, output: output && tolerantly(() => toJsonSchema(output)) };
+export function progressFor({ limits, earlier, output, verify }: RunRequest): Progress {
+  return {
+    ...newProgress(),
+    limits,
+    earlier,
+    output: output && tolerantly(() => toJsonSchema(output)),
+    verify: typeof verify === 'function' ? 'function' : verify === undefined ? undefined : { claim: verify },
+  };
 }
 
 /** A zod schema cannot be stored. One that is not given again is rebuilt from its JSON Schema, without its transforms. */
@@ -67,7 +75,14 @@ export function requestToResume(resumption: Resumption, options: ResumeOptions):
   const { output: jsonSchema, limits: firstLimits } = resumption.progress;
   const output = options.output ?? (jsonSchema && tolerantly(() => z.fromJSONSchema(jsonSchema)));
   const limits = { ...firstLimits, ...options.limits };
-  return { runId, goal, url, variables, strategy, claim, output, limits, resumption };
+  return { runId, goal, url, variables, strategy, claim, output, limits, verify: options.verify, resumption };
+}
+
+/** A run is held to the check that it began with, unless it is given another. */
+export function verifyFor({ runId, verify }: RunRequest, { verify: stored }: Progress): Verify | undefined {
+  if (verify) return verify;
+  if (stored !== 'function') return stored?.claim;
+  throw new ConfigError(`The run ${quote(runId)} began with a verify function. Give it again, as { verify }.`);
 }
 
 /** Throws a `ConfigError`, before anything is touched, for an answer that does not suit what is waiting. */
@@ -104,8 +119,14 @@ export function resumptionOf(stored: StoredRun, request: RunRequest, redactor: R
 function checkSameWork(run: Run, request: RunRequest, redactor: Redactor): void {
   const workOf = ({ goal, variables = {} }: RunRequest | Run): string =>
     JSON.stringify([redactor.hide(goal), Object.entries(redactor.hide(variables)).sort()]);
-  if (workOf(run) === workOf(request)) return;
-  const other = run.goal === request.goal ? 'this goal with other variables' : `the goal ${quote(run.goal)}`;
+  const isSameWork = workOf(run) === workOf(request);
+  // With no address, a call goes on from wherever the run is.
+  if (isSameWork && (!request.url || redactor.hide(request.url) === run.url)) return;
+  const other = isSameWork
+    ? `this goal at ${run.url ? quote(run.url) : 'no address'}`
+    : run.goal === request.goal
+      ? 'this goal with other variables'
+      : `the goal ${quote(run.goal)}`;
   throw new ConfigError(`The store already has a run ${quote(run.id)}, for ${other}. Use another id, or deleteRun().`);
 }
 

@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { deleteCheckpoint } from '../checkpoint/checkpoints.ts';
 import { loadProgress, newProgress, type Progress, progressKey } from '../checkpoint/progress.ts';
 import { StateTracker } from '../checkpoint/state-tracker.ts';
@@ -12,6 +11,7 @@ import { claim, type Lease } from '../store/lease.ts';
 import { memoryStore } from '../store/memory-store.ts';
 import { loadRun, runKey } from '../store/runs.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
+import type { RunOptions } from './options.ts';
 
 export interface StoredRun {
   run: Run;
@@ -23,6 +23,9 @@ export interface ClaimedRun {
   lease?: Lease;
   stored?: StoredRun;
 }
+
+/** The options of a run that are code, which only its own agent can remember. */
+type Unstorable = Pick<RunOptions, 'output' | 'verify'>;
 
 interface RunToClaim {
   runId: string;
@@ -39,7 +42,7 @@ export class RunStore {
   readonly store: Store;
   readonly isDurable: boolean;
   readonly #executor: Executor;
-  readonly #recent = new Map<string, { schema?: z.ZodType; isPaused: boolean; checkpoints: string[] }>();
+  readonly #recent = new Map<string, { unstorable: Unstorable; isPaused: boolean; checkpoints: string[] }>();
   /** The run that last took the browser somewhere of its own. */
   #occupant: string | undefined;
 
@@ -81,13 +84,13 @@ export class RunStore {
     throw new ConfigError(`There is no run ${quote(runId)} ${advice}`);
   }
 
-  schemaOf(runId: string): z.ZodType | undefined {
-    return this.#recent.get(runId)?.schema;
+  unstorableOf(runId: string): Unstorable {
+    return this.#recent.get(runId)?.unstorable ?? {};
   }
 
-  async remember({ id, status }: Run, { checkpoints }: Progress, schema: z.ZodType | undefined): Promise<void> {
+  async remember({ id, status }: Run, { checkpoints }: Progress, { output, verify }: Unstorable): Promise<void> {
     this.#recent.delete(id);
-    this.#recent.set(id, { schema, checkpoints, isPaused: status === 'paused' });
+    this.#recent.set(id, { unstorable: { output, verify }, checkpoints, isPaused: status === 'paused' });
     const ended = [...this.#recent].filter(([, { isPaused }]) => !isPaused);
     for (const [oldId, old] of ended.slice(0, -MOST_REMEMBERED)) {
       this.#recent.delete(oldId);

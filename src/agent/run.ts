@@ -1,4 +1,5 @@
 // One run from start to end: claim it, open its page, then observe, decide and act until it ends, and write it down.
+import { type BuiltInAction, isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
 import type { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal, type RunOutcome } from '../checkpoint/journal.ts';
@@ -6,10 +7,18 @@ import type { Progress } from '../checkpoint/progress.ts';
 import { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import { type Action, type ActionResult, failed } from '../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
-import { type ErrorKind, failureOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
+import {
+  ConfigError,
+  type ErrorKind,
+  type Failure,
+  failureOf,
+  isKind,
+  messageOf,
+  TabwrightError,
+} from '../core/errors.ts';
 import { type Events, emit } from '../core/events.ts';
 import type { Observation } from '../core/observation.ts';
-import type { Limits, Run } from '../core/run.ts';
+import type { Limits, Run, Verification } from '../core/run.ts';
 import type { Decision, Step } from '../core/step.ts';
 import { Meter, spentSince } from '../core/usage.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
@@ -23,9 +32,11 @@ import {
   type RunRequest,
   resume,
   resumptionOf,
+  verifyFor,
   withOutput,
 } from './resume.ts';
 import type { ClaimedRun, RunStore } from './run-store.ts';
+import { type Verify, verifySuccess } from './verification.ts';
 
 /** An agent's parts, with those that it makes for itself. */
 export interface RunParts extends AgentParts {
@@ -38,6 +49,9 @@ type FailureAnswer = Awaited<ReturnType<NonNullable<Hooks['onFailure']>>>;
 
 const DEFAULT_MAX_STEPS = 30;
 const MOST_RETRIES = 10;
+const MOST_FAILED_VERIFICATIONS = 3;
+const FINISH_NOT_TAKEN =
+  'Your finish was not taken, because you had not yet seen what the actions before it did. They were done: do not repeat them. Look at the results and the page, then finish.';
 /** Failures that no planner can do anything about. */
 const FATAL: ErrorKind[] = ['aborted', 'limit', 'hook', 'store'];
 /** Ends that give the status `stopped`. */
@@ -85,6 +99,9 @@ class ActiveRun {
   readonly #meter: Meter;
   readonly #journal: Journal;
   readonly #checkpoints: StepCheckpoints;
+  readonly #verify: Verify | undefined;
+  /** The checks of each claim of success in this call. */
+  readonly #verifications: Verification[] = [];
   /** What a person's answer left to do first. */
   #continuation: Continuation = {};
 
@@ -103,6 +120,9 @@ class ActiveRun {
     this.#commands = request.claim ? ASSERT_COMMANDS : undefined;
     this.#steps = past?.steps ?? [];
     this.#progress = resumption?.progress ?? progressFor(request);
+    this.#verify = verifyFor(request, this.#progress);
+    if (this.#verify && typeof this.#verify !== 'function' && !parts.judge)
+      throw new ConfigError('verify needs a model to judge a claim. Give the agent one, or verify with a function.');
     this.#meter = new Meter(this.#limits, past?.usage, deadline);
     this.#checkpoints = new StepCheckpoints(savedCheckpoints, parts.checkpoints ?? {}, this.#progress);
     const subject = { ...request, past, steps: this.#steps, usage: this.#meter.usage, deadline };
@@ -131,13 +151,14 @@ class ActiveRun {
       }
     }
 
+    const verification = this.#verifications.at(-1);
     const hasBegun = this.#journal.isOpen;
-    const run = await this.#journal.close(outcome);
+    const run = await this.#journal.close({ ...outcome, ...(verification && { verification }) });
     const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
     if (hasBegun) await planner.conclude?.(run).catch(warn);
     await executor.session.saveState().catch((error) => process.emitWarning(messageOf(error)));
     emit(events, { type: 'run:end', runId, run });
-    await runs.remember(run, this.#progress, this.request.output);
+    await runs.remember(run, this.#progress, this.request);
     return run;
   }
 
@@ -215,7 +236,10 @@ class ActiveRun {
 
   /** What the loop has to say to the planner. */
   #notices(): string[] {
-    return [...this.#progress.notes, ...checkRepetition(this.#steps)];
+    const last = this.#steps.at(-1);
+    const wasHasty =
+      last?.results.every(({ ok }) => ok) && this.#isHasty(last, last.decision.actions[last.results.length]);
+    return [...this.#progress.notes, ...(wasHasty ? [FINISH_NOT_TAKEN] : []), ...checkRepetition(this.#steps)];
   }
 
   async #observe(): Promise<Pick<Step, 'observation' | 'screenshot'>> {
@@ -265,17 +289,27 @@ class ActiveRun {
   /** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
   async #act(step: Step): Promise<RunOutcome | undefined> {
     for (const action of step.decision.actions) {
+      if (this.#isHasty(step, action)) break;
       const { result, answer } = await this.#attempt(step, action);
+      if (this.#verifications.length >= MOST_FAILED_VERIFICATIONS && result.error?.kind === 'verification')
+        throw new TabwrightError('verification', notVerified(this.#verifications.at(-1)));
       if (result.pending) return { status: 'paused', message: result.message, pending: result.pending };
       if (!result.ok && answer !== 'skip') {
         await this.#checkpoints.undo(step, this.#signal);
         if (answer === 'stop') throw new TabwrightError(result.error.kind, result.message);
         break;
       }
-      if (result.ok && action.command === 'finish') return this.#finish(action, result);
+      if (result.ok && action.command === 'finish') return this.#outcomeOfFinish(action, result);
       if (result.navigated) break;
     }
     return undefined;
+  }
+
+  /** A model's claim of success counts only once it has seen what its actions did. */
+  #isHasty({ usage, decision: { source }, results }: Step, action: Action | undefined): boolean {
+    // A retry or an approval carries on with the rest of an earlier reply.
+    const isCarriedOver = (source === 'recovery' || source === 'approval') && this.#meter.usage.calls > 0;
+    return (usage !== undefined || isCarriedOver) && results.length > 0 && this.#successClaimedBy(action) !== undefined;
   }
 
   /** Does an action, and again for as long as `onFailure` says so. The step keeps only the last result. */
@@ -300,10 +334,9 @@ class ActiveRun {
   async #execute(action: Action, options: Pick<ExecuteOptions, 'batch' | 'opening'>): Promise<ActionResult> {
     const { executor, events } = this.parts;
     const { runId, variables } = this.request;
-    try {
-      if (!options.opening) this.#checkAllowed(action);
-    } catch (error) {
-      const result = failed(failureOf(error, 'invalid'));
+    const refusal = options.opening ? undefined : (this.#checkAllowed(action) ?? (await this.#checkSuccess(action)));
+    if (refusal) {
+      const result = failed(refusal);
       emit(events, { type: 'action', runId, action, result });
       return result;
     }
@@ -324,20 +357,44 @@ class ActiveRun {
     return action.command === 'ask_user' ? offTheClock(executing) : executing;
   }
 
-  /** Throws for an action that this run does not take, whatever the executor would say. */
-  #checkAllowed(action: Action): void {
-    const { output } = this.request;
-    if (this.#commands && !this.#commands.includes(action.command))
-      throw new TabwrightError('policy', `Only ${this.#commands.join(', ')} can be used here.`);
-    if (output && action.command === 'finish' && this.#claimsSuccess(action)) parseOutput(output, action.output);
+  /** Why this run does not take an action, whatever the executor would say. */
+  #checkAllowed({ command }: Action): Failure | undefined {
+    if (!this.#commands || this.#commands.includes(command)) return undefined;
+    return { kind: 'policy', message: `Only ${this.#commands.join(', ')} can be used here.` };
   }
 
-  #claimsSuccess(finish: Action): boolean {
-    return this.parts.executor.actions.parse(finish).status === 'succeeded';
+  /** Why a claim of success is not accepted: its output does not fit, or it is not borne out. */
+  async #checkSuccess(action: Action): Promise<Failure | undefined> {
+    const finish = this.#successClaimedBy(action);
+    if (!finish) return undefined;
+    let claimed: RunOutcome;
+    try {
+      claimed = this.#outcomeOfFinish(finish, { message: finish.message ?? '', data: finish.output });
+    } catch (error) {
+      return failureOf(error, 'invalid');
+    }
+    const context = { runId: this.request.runId, signal: this.#signal, meter: this.#meter };
+    const verification = await verifySuccess(this.parts, this.#verify, this.#journal.preview(claimed), context);
+    this.#verifications.push(verification);
+    if (verification.passed) return undefined;
+    const advice = 'Put that right without sending again what has gone through, or finish as failed.';
+    return { kind: 'verification', message: `${notVerified(verification)} ${advice}` };
   }
 
-  #finish(action: Action, { message, data }: ActionResult): RunOutcome {
-    if (!this.#claimsSuccess(action)) return { status: 'failed', message, error: { kind: 'goal', message } };
+  /** The action, if it is a valid `finish` that says the goal was reached. */
+  #successClaimedBy(action: Action | undefined): BuiltInAction<'finish'> | undefined {
+    if (action?.command !== 'finish') return undefined;
+    try {
+      const finish = this.parts.executor.actions.parse(action);
+      return isCommand(finish, 'finish') && finish.status === 'succeeded' ? finish : undefined;
+    } catch {
+      // The executor says what is wrong with it.
+      return undefined;
+    }
+  }
+
+  #outcomeOfFinish(finish: Action, { message, data }: Pick<ActionResult, 'message' | 'data'>): RunOutcome {
+    if (!this.#successClaimedBy(finish)) return { status: 'failed', message, error: { kind: 'goal', message } };
     const output = this.request.output ? parseOutput(this.request.output, data) : data;
     return { status: 'succeeded', message, ...(output !== undefined && { output }) };
   }
@@ -350,6 +407,10 @@ class ActiveRun {
       throw new TabwrightError('hook', `The ${name} hook threw: ${messageOf(cause)}`, { cause });
     }
   }
+}
+
+function notVerified(verification: Verification | undefined): string {
+  return `Success could not be verified. ${verification?.reason ?? 'The check did not pass.'}`;
 }
 
 function outcomeOf(cause: unknown): RunOutcome {

@@ -15,7 +15,7 @@ import { StateTracker } from './state-tracker.ts';
 import { guard, refuseRepeat, type SubmissionAttempt, sentBy, submittedIn } from './submissions.ts';
 
 /** How a run ended. */
-export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending'>;
+export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending' | 'verification'>;
 
 /** The run that is being written down. Its `steps` and `usage` grow as it goes. */
 export interface JournalledRun
@@ -105,6 +105,11 @@ export class Journal {
       const message = `${messageOf(error)} The run was not saved. Its status had been "${outcome.status}": ${outcome.message}`;
       return this.#record({ status: 'failed', message, error: { kind: 'store', message } });
     }
+  }
+
+  /** The record as it would be if the run ended like this. */
+  preview(outcome: RunOutcome): Run {
+    return this.#record(outcome);
   }
 
   /** Gives the record without writing it. What is still going on after an abort writes nothing more. */
@@ -198,7 +203,13 @@ export class Journal {
   #record(outcome: RunOutcome, steps = this.run.steps): Run {
     const { runId, goal, url, variables, strategy, claim, usage, past } = this.run;
     // Whatever a later release added to the stored run is carried along.
-    const { error: _error, pending: _pending, output: _output, ...kept }: Partial<Run> = past ?? {};
+    const {
+      error: _error,
+      pending: _pending,
+      output: _output,
+      verification: _verification,
+      ...kept
+    }: Partial<Run> = past ?? {};
     const record = this.executor.session.redactor.hide({
       ...kept,
       version: RUN_VERSION,

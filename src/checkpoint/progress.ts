@@ -25,6 +25,8 @@ export interface Progress {
   earlier?: EarlierRun[];
   /** The JSON Schema of the output. */
   output?: Record<string, unknown>;
+  /** The run's `verify`; of a function, only that it was one. */
+  verify?: { claim: string | true } | 'function';
   /** The `targetId` of each tab that the run was left in. */
   tabs?: string[];
   /** Dropped when the run is over. */
@@ -49,6 +51,7 @@ const format: Format<Progress> = {
     limits: z.record(z.string(), limit).optional(),
     earlier: z.array(z.looseObject({ goal: z.string(), status: z.string(), message: z.string() })).optional(),
     output: z.record(z.string(), z.unknown()).optional(),
+    verify: z.union([z.object({ claim: z.union([z.string(), z.literal(true)]) }), z.literal('function')]).optional(),
     tabs: z.array(z.string()).optional(),
     browser: browserStateSchema.optional(),
     deferred: deferredSchema.optional(),

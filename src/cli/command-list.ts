@@ -40,6 +40,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
       ...VARIABLES,
       ...SCHEMA,
       '--strategy <name>': 'step (the default), script or script-only',
+      '--verify <claim>': 'succeed only if a separate model call finds this true; "true" stands for the goal itself',
       '--id <name>': 'names the work, so that doing it again goes on from where it was left',
       ...OUTCOME,
       '--each <file>': "a CSV, XLSX or JSON Lines file, whose columns fill the goal's {{names}}",

@@ -109,6 +109,7 @@ export const settingsSchema = z
     var: variables,
     schema: text,
     strategy: oneOf('step', 'script', 'script-only'),
+    verify: text.transform((claim) => claim === 'true' || claim),
     id: text,
     each: text,
     encoding: text,

@@ -57,8 +57,10 @@ export interface ActionFacts {
   pageChanged: boolean;
   /** The document, address, tab or dialog changed, so actions planned before this one no longer apply. */
   navigated?: boolean;
-  /** The action made the page send something that a retry could repeat. */
+  /** The action made the page send something that a retry could repeat; `unknown` where it may only have read. */
   submitted?: 'yes' | 'unknown';
+  /** The writes and form submissions that the action sent: at most 10, and of more, those that a server refused. */
+  requests?: SentRequest[];
   /** What `target` resolved to. */
   element?: PageElement;
   /** What a drag's `to` resolved to. */
@@ -75,6 +77,15 @@ export interface ActionFacts {
   script?: ScriptReport;
   details?: ActionDetails;
   durationMs?: number;
+}
+
+/** A request that an action sent. */
+export interface SentRequest {
+  method: string;
+  /** Without secrets, and cut short if it is long. */
+  url: string;
+  /** What the server answered, after any redirects. Absent if no answer came while the action lasted. */
+  status?: number;
 }
 
 /** What the message says, as data. */

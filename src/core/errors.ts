@@ -25,6 +25,7 @@ export type ErrorKind =
   | 'stuck'
   | 'paused' // a person is needed
   | 'goal' // the planner reported that the goal cannot be reached
+  | 'verification' // the planner reported success, and a check did not bear that out
   | 'config'
   | 'unknown';
 

@@ -5,6 +5,19 @@ import type { SpendingLimits, Usage } from './usage.ts';
 
 export const RUN_VERSION = 2;
 
+/** The check of a planner's claim that it has succeeded. */
+export interface Verification {
+  /**
+   * `function` and `model`: by `verify`. `replay`: every recorded outcome came again. `planner`: its own word, with
+   * nothing against it. `evidence`: the browser or the server had refused what was last sent.
+   */
+  by: 'function' | 'model' | 'replay' | 'planner' | 'evidence';
+  passed: boolean;
+  /** What the model judged. */
+  claim?: string;
+  reason?: string;
+}
+
 /** What every run has, however it ended. */
 export interface RunRecord {
   version: typeof RUN_VERSION;
@@ -30,6 +43,8 @@ export interface RunRecord {
   /** ISO 8601. */
   startedAt: string;
   durationMs: number;
+  /** How its success was established, or why it was not believed. Absent if none was claimed. */
+  verification?: Verification;
   /** What a paused run is waiting for. */
   pending?: Pending;
 }
@@ -40,7 +55,7 @@ export type Run<Output = unknown> = RunRecord &
 
 /** Whether there is nothing to go on with: the planner has finished, or is stuck. */
 export function isOver({ status, error }: Run): boolean {
-  return status === 'succeeded' || error?.kind === 'goal' || error?.kind === 'stuck';
+  return status === 'succeeded' || error?.kind === 'goal' || error?.kind === 'verification' || error?.kind === 'stuck';
 }
 
 /** Bounds on one call, not on the agent's life. */

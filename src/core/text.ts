@@ -26,15 +26,30 @@ export function fold(text: string): string {
 // Scripts that are written without spaces have no word boundaries to respect.
 const WORD_CHARACTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]/u;
 
-/** Whether `text` has `phrase` as whole words: "Birch" is in "Birch Road" but not in "Birchwood". */
+/** Whether `text` has `phrase` as whole words and figures: "Birch" is in "Birch Road" but not in "Birchwood". */
 export function hasPhrase(text: string, phrase: string): boolean {
-  if (!phrase) return false;
-  const joined = (at: number): boolean =>
+  const isInWord = (at: number): boolean =>
     WORD_CHARACTER.test(text[at - 1] ?? '') && WORD_CHARACTER.test(text[at] ?? '');
-  for (let at = text.indexOf(phrase); at >= 0; at = text.indexOf(phrase, at + 1)) {
-    if (!joined(at) && !joined(at + phrase.length)) return true;
-  }
+  return occurs(text, phrase, (at) => isInWord(at) || isInFigure(text, at));
+}
+
+/** Whether `text` has `part` with its figures whole: "$24" is in "Total: $24." but not in "$240" or "$24.50". */
+export function hasText(text: string, part: string): boolean {
+  return occurs(text, part, (at) => isInFigure(text, at));
+}
+
+function occurs(text: string, part: string, cannotEndAt: (at: number) => boolean): boolean {
+  if (!part) return false;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1))
+    if (!cannotEndAt(at) && !cannotEndAt(at + part.length)) return true;
   return false;
+}
+
+const WITHIN_FIGURE = /(?<=\p{Nd})[.,]?\p{Nd}|(?<=\p{Nd}[.,])\p{Nd}/uy;
+
+function isInFigure(text: string, at: number): boolean {
+  WITHIN_FIGURE.lastIndex = at;
+  return WITHIN_FIGURE.test(text);
 }
 
 export function plural(count: number, noun: string): string {

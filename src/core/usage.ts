@@ -9,7 +9,7 @@ export interface Spending extends ModelUsage {
   costUsd?: number;
 }
 
-export type Purpose = 'steps' | 'scripts' | 'recovery' | 'extraction';
+export type Purpose = 'steps' | 'scripts' | 'recovery' | 'extraction' | 'verification';
 
 /** What a run spent on models: in all, and broken down. */
 export interface Usage extends Spending {

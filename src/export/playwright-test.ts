@@ -17,11 +17,17 @@ import { TestFile } from './test-file.ts';
 export interface ExportOptions {
   /** The test's title. By default, the goal. */
   title?: string;
+  /** Texts that the page must show at the end. They can hold the run's `{{variables}}`. */
+  expect?: string[];
   /** Told of each step that Playwright cannot express. The test itself fails at such a step, and says why. */
   onProblem?: (problem: string) => void;
 }
 
-const exportOptions = z.strictObject({ title: z.string().min(1).optional(), onProblem: aFunction.optional() });
+const exportOptions = z.strictObject({
+  title: z.string().min(1).optional(),
+  expect: z.array(z.string()).optional(),
+  onProblem: aFunction.optional(),
+});
 
 const BLANK: Observation = { url: '', title: '', text: '', elements: [] };
 const WRITES = '(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().method())';
@@ -29,7 +35,7 @@ const WRITES = '(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().me
 /** The source of a `@playwright/test` file that does what the run did, and checks what it saw. It needs no Tabwright. */
 export function toPlaywrightTest(run: Run, options: ExportOptions = {}): string {
   checkOptions('toPlaywrightTest', exportOptions, options);
-  const file = new Transcript(givenRun('toPlaywrightTest', run)).write();
+  const file = new Transcript(givenRun('toPlaywrightTest', run)).write(options.expect ?? []);
   for (const problem of file.problems) options.onProblem?.(problem);
   return file.print(options.title ?? squash(fill(run.claim ?? run.goal, run.variables)));
 }
@@ -67,7 +73,7 @@ class Transcript {
     this.#given = fold([goal, ...Object.values(variables), ...entered].join('\n'));
   }
 
-  write(): TestFile {
+  write(expected: string[]): TestFile {
     const { run } = this;
     const file = this.#file;
     if (run.resumes) file.add(comment('The run was paused. What a person did in the browser meanwhile is not here.'));
@@ -79,6 +85,8 @@ class Transcript {
     }
     if (run.status === 'succeeded' && run.output !== undefined)
       file.add(...expectOutput(run.output, this.#place(this.#seen), this.#given));
+    for (const text of expected)
+      file.add(`await expect(${file.call('shown', this.#tabs.active, file.value(text))}).toBeVisible();`);
     if (run.claim) file.report(`the claim "${run.claim}", which took a model to judge`);
     if (run.status !== 'succeeded') file.report(`the rest of the task, since the run ${run.status}: ${run.message}`);
     return file;

@@ -8,7 +8,7 @@ function shown(scope: Page | FrameLocator, text: string): Locator {
   const escaped = (word: string) =>
     word.replace(/[!-/:-@[-^\x60{-~]/g, (mark) => '\\x' + mark.charCodeAt(0).toString(16));
   const words = text.split(' ').map((word) => (word === '*' ? '\\S+' : escaped(word)));
-  const pattern = new RegExp(words.join('\\s*') + (/\d$/.test(text) ? '(?!\\d)' : ''));
+  const pattern = new RegExp(words.join('\\s*') + (/\d$/.test(text) ? '(?![.,]?\\d)' : ''));
   return scope.getByText(pattern).or(scope.getByAltText(pattern)).filter({ visible: true }).first();
 }`,
   },

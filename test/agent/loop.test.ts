@@ -176,7 +176,7 @@ test('stream ends with the run, and leaving it early stops the run', async () =>
 });
 
 test('act throws unless the thing was done, whatever the model claims', async () => {
-  const { agent, page, url } = await setUp([[click('More'), done()], click('Nowhere'), done()]);
+  const { agent, page, url } = await setUp([click('More'), done(), click('Nowhere'), done()]);
   await agent.act('Click More', { url });
   expect(await page.textContent('body')).toContain('More+');
   await expect(agent.act('Click Nowhere')).rejects.toThrow(/Could not do "Click Nowhere": Nothing on the page matches/);

@@ -32,10 +32,11 @@ async function agentWithLatePage(
 
 test('a target that has appeared since is acted on with no model call', async () => {
   const { url, saves } = await serveSaving('<p>Hello');
-  const { agent, recoveries } = await agentWithLatePage('failed', [[click('Save'), FINISH]]);
+  const { agent, recoveries } = await agentWithLatePage('failed', [[click('Save'), FINISH], FINISH]);
   const run = await agent.run('Save', { url });
-  expect(run).toMatchObject({ status: 'succeeded', usage: { calls: 1 } });
-  expect(run.steps[1]?.decision.source).toBe('recovery');
+  expect(run).toMatchObject({ status: 'succeeded', usage: { calls: 2 } });
+  expect(run.steps[1]).toMatchObject({ decision: { source: 'recovery' }, results: [{ ok: true }] });
+  expect(run.steps[1]?.usage).toBeUndefined();
   expect(recoveries).toMatchObject([{ runId: run.id, kind: 'not_found', confidence: 1, remedy: 'observe' }]);
   expect(saves()).toBe(1);
 });

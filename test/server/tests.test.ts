@@ -39,7 +39,7 @@ it('makes a test by running it, and runs it again with no model until the site b
 
 it('saves no test when the model claims what the page does not show', async () => {
   const { url } = await shop();
-  const { post, get } = await service({ model: modelThat([NAME, FINISH], FINISH) });
+  const { post, get } = await service({ model: modelThat(NAME, FINISH, FINISH, FINISH) });
   const { status, body } = await post('/api/tests/generate', { description: 'Pay', url, expect: ['Thank you'] });
   expect([status, body.run.status]).toEqual([422, 'failed']);
   expect(body.error.message).toContain('Expected "Thank you"');

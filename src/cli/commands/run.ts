@@ -11,7 +11,7 @@ export const perform: CommandHandler = async (invocation) => {
     settings,
     signal,
   } = invocation;
-  const { url, var: variables, strategy, id, model, replay = 'off' } = settings;
+  const { url, var: variables, strategy, verify, id, model, replay = 'off' } = settings;
   if (!goal.trim())
     throw new ConfigError('The goal is empty. Say what to do, as in: tabwright run "Find the price" --url …');
   if (settings.each) return (await import('../rows/each.ts')).runEach(settings.each, invocation);
@@ -25,7 +25,10 @@ export const perform: CommandHandler = async (invocation) => {
   const agent = createAgent(await agentOptionsForRun(settings));
   try {
     const limits = limitsOf(settings);
-    return printOutcome(await agent.run(goal, { url, variables, strategy, id, output, limits, signal }), settings);
+    return printOutcome(
+      await agent.run(goal, { url, variables, strategy, verify, id, output, limits, signal }),
+      settings,
+    );
   } finally {
     await agent.close();
   }

@@ -23,7 +23,7 @@ import { RowsSummary } from './summary.ts';
 const MOST_BREAKDOWNS_IN_A_ROW = 3;
 
 export async function runEach(file: string, { args: [goal = ''], settings, signal }: Invocation): Promise<number> {
-  const { url, var: shared = {}, strategy, dryRun, replay = 'read-write' } = settings;
+  const { url, var: shared = {}, strategy, verify, dryRun, replay = 'read-write' } = settings;
   const sheet = await sheetFor(file, goal, settings);
   const store = requireStore(settings);
   // A row that was only rehearsed must not count as done.
@@ -32,7 +32,7 @@ export async function runEach(file: string, { args: [goal = ''], settings, signa
   if (!settings.model && (replay === 'off' || !(await new Recordings(store).list()).recordings.length))
     throw new ConfigError(NO_MODEL);
 
-  const options = { url, strategy, signal, output: outputSchemaOf(settings), limits: limitsOf(settings) };
+  const options = { url, strategy, verify, signal, output: outputSchemaOf(settings), limits: limitsOf(settings) };
   const events = loggedEvents(settings);
   events.on(
     'replay',
@@ -83,7 +83,9 @@ function sheetFor(file: string, goal: string, settings: Settings): Promise<Rows>
     throw new ConfigError('--confirm reads its answers from standard input, so give --each a file.');
   checkWritable(out);
   const given = [...Object.keys(shared), ...secret.map(({ name }) => name)];
-  const wanted = [...new Set(placeholdersIn(`${goal} ${url}`))].filter((name) => !given.includes(name));
+  const wanted = [...new Set(placeholdersIn(`${goal} ${url} ${settings.verify}`))].filter(
+    (name) => !given.includes(name),
+  );
   const malformed = /\{\{(?!\s*[A-Za-z_][\w-]*\s*\}\})(.*?)\}\}/.exec(goal)?.[0];
   if (malformed || !wanted.length)
     throw new ConfigError(

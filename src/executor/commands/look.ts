@@ -4,7 +4,7 @@ import type { Target } from '../../core/action.ts';
 import { pause } from '../../core/deadline.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
 import { wordsIn } from '../../core/page-text.ts';
-import { fold, plural, quote } from '../../core/text.ts';
+import { fold, hasText, plural, quote } from '../../core/text.ts';
 import { costOf } from '../../perception/budget.ts';
 import { nameElement, textOf } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
@@ -137,7 +137,7 @@ export const wait: Handler<ArgsOf<'wait'>> = {
 async function isThere({ locator }: Operation, text: string | undefined, target: Target | undefined): Promise<boolean> {
   try {
     if (target) await locator.locate(target);
-    return !text || fold(textOf((await locator.snapshot()).root)).includes(fold(text));
+    return !text || hasText(fold(textOf((await locator.snapshot()).root)), fold(text));
   } catch (error) {
     if (isKind(error, 'not_found', 'stale', 'dialog', 'ambiguous')) return error.kind === 'ambiguous';
     throw error;

@@ -1,6 +1,6 @@
 // What a job holds. It is stored in Redis as it is, so it has a version, and no field for a secret's value.
 import { z } from 'zod';
-import { limitsSchema, type RunOptions, runOptions } from '../../agent/options.ts';
+import { aClaim, limitsSchema, type RunOptions, runOptions } from '../../agent/options.ts';
 import { isPlaceholderName } from '../../core/placeholders.ts';
 import type { DatasetOptions } from '../../eval/dataset/generate.ts';
 import { type Manifest, shardSchema } from '../../eval/dataset/manifest.ts';
@@ -14,6 +14,8 @@ export interface GoalJob<Schema extends z.ZodType = z.ZodType>
   extends Pick<RunOptions<Schema>, 'url' | 'output' | 'variables' | 'limits' | 'strategy'> {
   /** Of the job and of its run. A job whose id is known is not added again. */
   id?: string;
+  /** A claim that must hold for the run to succeed; `true` for the goal itself. */
+  verify?: string | true;
   /** The names of the worker's secrets that this job may type. */
   secrets?: string[];
 }
@@ -57,6 +59,7 @@ export const goalOptions = runOptions
   .pick({ url: true, output: true, variables: true, limits: true, strategy: true })
   .extend({
     id,
+    verify: aClaim.optional(),
     secrets: z.array(z.string(NAMES_ONLY).refine(isPlaceholderName, NAMES_ONLY), NAMES_ONLY).optional(),
   });
 

@@ -41,7 +41,7 @@ export async function runJob(job: JobData, means: JobContext, signal: AbortSigna
 
 /** The run has the job's id and the shared store, so a second worker goes on from where the first had got to. */
 async function runGoal(job: DataOf<'goal'>, { agent: options }: JobContext, signal: AbortSignal): Promise<Run> {
-  const { id, goal, url, variables, strategy, limits, resume } = job;
+  const { id, goal, url, variables, strategy, verify, limits, resume } = job;
   const output = job.output && z.fromJSONSchema(job.output);
   const agent = createAgent({ ...options, secrets: secretsNamed(job.secrets ?? [], options.secrets ?? {}) });
   try {
@@ -49,7 +49,7 @@ async function runGoal(job: DataOf<'goal'>, { agent: options }: JobContext, sign
     const isUnanswered = resume && ((await loadRun(options.store, id))?.resumes ?? 0) === resume.after;
     return await (isUnanswered
       ? agent.resume(id, resume.answer, { output, signal })
-      : agent.run(goal, { id, url, variables, strategy, limits, output, signal }));
+      : agent.run(goal, { id, url, variables, strategy, verify, limits, output, signal }));
   } finally {
     await agent.close();
   }

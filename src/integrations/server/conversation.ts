@@ -25,7 +25,7 @@ export const messageSchema = z.object({
 });
 type ChatMessage = z.output<typeof messageSchema>;
 
-export interface ChatRequest extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy'> {
+export interface ChatRequest extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy' | 'verify'> {
   message: string;
   confirm?: ConfirmMode;
 }

@@ -14,7 +14,7 @@ import { misfit } from '../../replay/replay.ts';
 import { memoryStore } from '../../store/memory-store.ts';
 import { runKey } from '../../store/runs.ts';
 import type { RunSlot } from './active-runs.ts';
-import { expectedTextHooks } from './expected-text.ts';
+import { showsTexts } from './expected-text.ts';
 import { HttpError } from './http-error.ts';
 import { RecordCollection } from './record-collection.ts';
 import { outlineOf, variables } from './schemas.ts';
@@ -58,7 +58,7 @@ export class SavedTests {
         throw new HttpError('failed', `No test was saved, because its run ${run.status}: ${run.message}`, {
           run: outlineOf(run),
         });
-      const code = toPlaywrightTest(run, { title: name });
+      const code = toPlaywrightTest(run, { title: name, expect: given.expect });
       const test: Test = { version: 1, id: randomUUID(), createdAt: run.startedAt, ...given, name, ...learned, code };
       await this.collection.put(test);
       return { test, run };
@@ -77,7 +77,7 @@ export class SavedTests {
 
     return activity.start({ kind: 'test', goal: test.description }, async (slot) => {
       const run = recording
-        ? await this.#replay(recording, variables, slot)
+        ? await this.#replay(recording, { ...test, variables }, slot)
         : await this.#byModel({ ...test, variables }, slot, async (run) => run);
       const lastResult = { passed: run.status === 'succeeded', runId: run.id, at: run.startedAt };
       // It may have been deleted meanwhile.
@@ -95,27 +95,28 @@ export class SavedTests {
     conclude: (run: Run, service: ServiceContext) => Promise<T>,
   ): Promise<T> {
     const { description, url, variables, expect } = test;
-    const { instructions, hooks } = this.shared.settings.agent;
-    const service: ServiceContext = await this.#open({
+    const { instructions } = this.shared.settings.agent;
+    const service = await this.#open({
       replay: 'off',
       instructions: [instructions, TESTING].filter(Boolean).join('\n'),
-      hooks: expectedTextHooks(expect, variables, () => service.executor, hooks),
     });
     try {
-      return await conclude(await service.agent.run(description, { url, variables, ...slot }), service);
+      const verify = showsTexts(service.executor.session, expect, variables);
+      return await conclude(await service.agent.run(description, { url, variables, verify, ...slot }), service);
     } finally {
       await service.close();
     }
   }
 
   /** With no model, and with only this recording: a test that repaired itself could not fail. */
-  async #replay(recording: Recording, variables: Variables, slot: RunSlot): Promise<Run> {
+  async #replay(recording: Recording, { variables, expect }: Described, slot: RunSlot): Promise<Run> {
     const store = memoryStore();
     await new Recordings(store).add(recording);
     const recordings = { maxAgeDays: Number.POSITIVE_INFINITY };
     const service = await this.#open({ store, recordings, replay: 'read', model: undefined, planner: undefined });
     try {
-      const run = await service.agent.run(recording.goal, { url: recording.url, variables, ...slot });
+      const verify = showsTexts(service.executor.session, expect, variables);
+      const run = await service.agent.run(recording.goal, { url: recording.url, variables, verify, ...slot });
       await this.shared.settings.store.set(runKey(run.id), run);
       return run;
     } finally {

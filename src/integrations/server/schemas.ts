@@ -35,6 +35,9 @@ export type RunListItem = z.output<typeof runSummary>;
 
 export const runOutline = runSummary.extend({
   output: z.unknown().optional(),
+  verification: z
+    .object({ by: z.string(), passed: z.boolean(), claim: z.string().optional(), reason: z.string().optional() })
+    .optional(),
   actions: z.array(z.object({ action: z.unknown(), ok: z.boolean(), message: z.string() })),
 });
 
@@ -46,7 +49,7 @@ export function summaryOf(run: Run): RunListItem {
 /** A run without its observations and screenshots, which are most of its size. */
 export function outlineOf(run: Run): z.output<typeof runOutline> {
   const actions = performedIn(run.steps).map(({ action, result: { ok, message } }) => ({ action, ok, message }));
-  return { ...summaryOf(run), output: run.output, actions };
+  return { ...summaryOf(run), output: run.output, verification: run.verification, actions };
 }
 
 export const approval = z.object({

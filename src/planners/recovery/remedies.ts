@@ -16,6 +16,7 @@ const REMEDIES: Partial<Record<ErrorKind, Remedy[]>> = {
   navigation: ['wait', 'rewrite', 'fallback'],
   validation: ['rewrite', 'ask'],
   dialog: ['rewrite'],
+  verification: ['rewrite'],
   policy: ['ask'],
 };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { runOptions } from '../../../agent/options.ts';
+import { aClaim, runOptions } from '../../../agent/options.ts';
 import type { Action } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { actionSchema } from '../../../store/runs.ts';
@@ -33,6 +33,7 @@ export function chatRoutes(shared: SharedServiceParts, conversation: Conversatio
         variables: variables.optional(),
         output: z.record(z.string(), z.unknown()).optional().describe("The JSON Schema of the run's output"),
         strategy: runOptions.shape.strategy,
+        verify: aClaim.optional().describe('A claim that must hold for the run to succeed; true for the goal itself'),
         confirm: z.enum(CONFIRM_MODES).optional().describe('Which actions wait for an approval'),
         wait: z.boolean().default(true).describe('Whether to reply only when the run has ended'),
       }),
