@@ -84,6 +84,11 @@ export class Session {
     return page;
   }
 
+  /** @internal */
+  get isProxied(): boolean {
+    return Boolean(this.#options.proxy ?? this.#options.context?.proxy);
+  }
+
   /** @internal The open tabs, oldest first. */
   get tabs(): Tab[] {
     return this.#tabs.toSorted((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));

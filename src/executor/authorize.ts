@@ -112,7 +112,7 @@ export class Authorizer {
     const { proposed, subject, target } = inspection;
     if (subject.address) {
       checkAddress(new URL(subject.address));
-      network.checkOpening(subject.address);
+      await network.checkOpening(subject.address);
     }
     if (isCommand(proposed.action, 'upload'))
       await Promise.all(proposed.action.files.map((file) => uploadablePath(file, policy)));

@@ -5,9 +5,8 @@ import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError } from '../core/errors.ts';
-import { type Policy, refusalOf } from './policy.ts';
 import { SocketGuard } from './socket-guard.ts';
-import { socketCsp, socketRules } from './socket-rules.ts';
+import type { SocketLimits } from './socket-rules.ts';
 import { type TargetInfo, Targets } from './targets.ts';
 
 /** A request that was stopped. */
@@ -29,7 +28,11 @@ interface HeldRequest {
 }
 
 export interface RequestPolicy {
-  policies(): Policy[];
+  /** Why a request is forbidden, if it is. It may take a look-up of the host. */
+  reasonAgainst(url: string, isAsset: boolean): Promise<string | undefined>;
+  /** Whether it is allowed, as far as can be told at once. */
+  isPlainlyAllowed(url: string, isAsset: boolean): boolean;
+  socketLimits(): SocketLimits;
   onRefusal(refusal: BlockedRequest): void;
 }
 
@@ -46,8 +49,8 @@ export class Interceptor {
     private readonly overseer: RequestPolicy,
   ) {
     this.#targets = new Targets(cdp);
-    this.#sockets = new SocketGuard(this.#targets, this.#isGuarded, (url) => {
-      const reason = this.#reasonAgainst(url, false);
+    this.#sockets = new SocketGuard(this.#targets, this.#isGuarded, async (url) => {
+      const reason = await overseer.reasonAgainst(url, false);
       if (reason) overseer.onRefusal({ url, reason, opens: false });
     });
   }
@@ -70,7 +73,7 @@ export class Interceptor {
 
   /** Call when the policies have changed. */
   update(): Promise<void> {
-    return this.#sockets.update(socketRules(this.overseer.policies()));
+    return this.#sockets.update(this.overseer.socketLimits());
   }
 
   stop(): Promise<void> {
@@ -82,14 +85,14 @@ export class Interceptor {
     for (const { targetId } of await this.#targets.list('page'))
       if (!own.includes(targetId)) this.#bystanders.add(targetId);
     this.cdp.on('Fetch.requestPaused', (held) =>
-      (held.responseStatusCode || held.responseErrorReason ? this.#confineWorker(held) : this.#decide(held)).catch(
+      (held.responseStatusCode || held.responseErrorReason ? this.#checkResponse(held) : this.#decide(held)).catch(
         ignore,
       ),
     );
     await this.cdp.send('Fetch.enable', { patterns: [{}, { resourceType: 'Other', requestStage: 'Response' }] });
     const running = (await this.#targets.list('page', 'iframe', 'service_worker')).filter(this.#isGuarded);
     await Promise.all([
-      this.#sockets.start(socketRules(this.overseer.policies())),
+      this.#sockets.start(this.overseer.socketLimits()),
       ...running.map((target) => this.#reconnect(target).catch(ignore)),
     ]);
   }
@@ -103,18 +106,15 @@ export class Interceptor {
   readonly #isGuarded = ({ browserContextId, targetId }: TargetInfo): boolean =>
     browserContextId === this.contextId && !this.#bystanders.has(targetId);
 
-  #reasonAgainst(url: string, isAsset: boolean): string | undefined {
-    return this.overseer
-      .policies()
-      .map((policy) => refusalOf(policy, url, isAsset))
-      .find(Boolean);
-  }
-
   async #decide({ requestId, frameId, resourceType, request: { url, method } }: HeldRequest): Promise<unknown> {
     const isDocument = resourceType === 'Document';
-    const reason = this.#reasonAgainst(url, !isDocument && /^(GET|HEAD|OPTIONS)$/.test(method));
-    const owner = reason ? await this.#targets.ownerOf(frameId) : undefined;
-    if (!reason || (owner && !this.#isGuarded(owner))) return this.cdp.send('Fetch.continueRequest', { requestId });
+    const isAsset = !isDocument && /^(GET|HEAD|OPTIONS)$/.test(method);
+    const letThrough = (): Promise<unknown> => this.cdp.send('Fetch.continueRequest', { requestId });
+    if (this.overseer.isPlainlyAllowed(url, isAsset)) return letThrough();
+    const owner = await this.#targets.ownerOf(frameId);
+    if (owner && !this.#isGuarded(owner)) return letThrough();
+    const reason = await this.overseer.reasonAgainst(url, isAsset);
+    if (!reason) return letThrough();
 
     // A request whose frame has gone may be anyone's. It is stopped to be safe, and not reported.
     const opens = isDocument && owner?.targetId === frameId;
@@ -124,17 +124,23 @@ export class Interceptor {
     return opens && this.#closeIfEmpty(frameId);
   }
 
-  /** Network emulation does not reach the sockets of a shared or a service worker, so a worker's script gets a header. */
-  async #confineWorker({
+  /**
+   * Network emulation does not reach the sockets of a shared or a service worker, so a worker's script gets a header.
+   * A file of speculation rules is dropped, since what they prefetch cannot be intercepted.
+   */
+  async #checkResponse({
     requestId,
     frameId,
     responseStatusCode,
     responseHeaders = [],
   }: HeldRequest): Promise<unknown> {
-    const isScript = responseHeaders.some(({ name, value }) => /^content-type$/i.test(name) && /script/i.test(value));
-    const owner = isScript ? await this.#targets.ownerOf(frameId) : undefined;
+    const type = responseHeaders.find(({ name }) => /^content-type$/i.test(name))?.value ?? '';
+    const { csp } = this.overseer.socketLimits();
+    const isRules = /speculationrules/i.test(type);
+    const owner = isRules || (csp && /script/i.test(type)) ? await this.#targets.ownerOf(frameId) : undefined;
     if (!owner || !this.#isGuarded(owner)) return this.cdp.send('Fetch.continueRequest', { requestId });
-    const header = { name: 'Content-Security-Policy', value: socketCsp(this.overseer.policies()) };
+    if (isRules) return this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    const header = { name: 'Content-Security-Policy', value: csp ?? '' };
     return this.cdp.send('Fetch.continueResponse', {
       requestId,
       responseCode: responseStatusCode,

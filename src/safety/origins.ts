@@ -48,7 +48,7 @@ export function isNetworkAddress(address: string): boolean {
 }
 
 /** `example.com.` is the same host as `example.com`. */
-function hostOf({ hostname }: URL): string {
+export function hostOf({ hostname }: URL): string {
   return hostname.replace(/\.+$/, '');
 }
 

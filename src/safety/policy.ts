@@ -12,7 +12,7 @@ import { isNetworkAddress, matchesOrigin, originList } from './origins.ts';
  * `http://localhost:*` (any port) or `example.com` (any scheme and port).
  */
 export interface Policy {
-  /** The only origins that pages may reach. By default, any. */
+  /** The only origins that pages may reach. By default any, except that a run from a public address stays on public ones. */
   allowedOrigins?: string[];
   /** Origins that may never be reached, whatever the other lists say. */
   blockedOrigins?: string[];

@@ -1,7 +1,8 @@
 // Request interception never sees a WebSocket. Network emulation does, but it is set for one tab or remote frame at
 // a time, so each new one is held at its start until it has the rules. A dedicated worker shares its frame's.
 import { ignore } from '../core/deadline.ts';
-import type { SocketRule } from './socket-rules.ts';
+import { DocumentGuard } from './document-guard.ts';
+import type { SocketLimits } from './socket-rules.ts';
 import type { CdpMessage, Channel, TargetInfo, Targets } from './targets.ts';
 
 interface Arrival {
@@ -9,14 +10,29 @@ interface Arrival {
   targetInfo: TargetInfo;
 }
 
+/** A tab or a remote frame that has the rules. */
+interface Covered {
+  channel: Channel;
+  documents: DocumentGuard;
+}
+
+/** The events that are listened for, by their parameters. */
+interface Heard extends Partial<Arrival> {
+  url?: string;
+  issue?: { details: { contentSecurityPolicyIssueDetails?: { blockedURL?: string } } };
+  ruleSet?: { backendNodeId?: number };
+}
+
 const HOLD = { autoAttach: true, waitForDebuggerOnStart: true };
 const HOLD_TABS = { ...HOLD, flatten: true, filter: [{ type: 'page' }] };
 const START = JSON.stringify({ id: 1, method: 'Runtime.runIfWaitingForDebugger' });
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
+let hasWarned = false;
+
 export class SocketGuard {
-  readonly #channels = new Map<string, Promise<Channel | undefined>>();
-  #rules: SocketRule[] = [];
+  readonly #channels = new Map<string, Promise<Covered | undefined>>();
+  #limits: SocketLimits = { rules: [] };
 
   constructor(
     private readonly targets: Targets,
@@ -24,9 +40,9 @@ export class SocketGuard {
     private readonly onSocket: (url: string) => void,
   ) {}
 
-  async start(rules: SocketRule[]): Promise<void> {
+  async start(limits: SocketLimits): Promise<void> {
     const { cdp } = this.targets;
-    this.#rules = rules;
+    this.#limits = limits;
     cdp.on('Target.targetDestroyed', ({ targetId }) => this.#channels.delete(targetId));
     cdp.on('Target.attachedToTarget', async ({ sessionId, targetInfo, waitingForDebugger }) => {
       if (this.isGuarded(targetInfo)) await this.#cover(targetInfo);
@@ -37,8 +53,8 @@ export class SocketGuard {
     await Promise.all(this.#channels.values());
   }
 
-  async update(rules: SocketRule[]): Promise<void> {
-    this.#rules = rules;
+  async update(limits: SocketLimits): Promise<void> {
+    this.#limits = limits;
     await Promise.all(
       [...this.#channels.values()].map((channel) => channel.then((each) => each && this.#apply(each)).catch(ignore)),
     );
@@ -62,28 +78,35 @@ export class SocketGuard {
     return covering;
   }
 
-  async #connect(targetId: string): Promise<Channel> {
-    const channel: Channel = await this.targets.connect(targetId, (event) => this.#hear(channel, event));
+  async #connect(targetId: string): Promise<Covered> {
+    const channel = await this.targets.connect(targetId, (event) => this.#hear(covered, event).catch(ignore));
+    const covered: Covered = { channel, documents: new DocumentGuard(channel) };
     // The browser acts on these in order and at once, but the replies come from a page that may be held or busy.
     channel
       .send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 })
       .catch(ignore);
     channel.send('Target.setAutoAttach', { ...HOLD, flatten: false, filter: [{ type: 'iframe' }] }).catch(ignore);
-    await this.#apply(channel);
-    return channel;
+    await this.#apply(covered);
+    return covered;
   }
 
-  async #apply(channel: Channel): Promise<void> {
-    const matchedNetworkConditions = this.#rules.map((rule) => ({ ...rule, ...UNTHROTTLED }));
+  async #apply({ channel, documents }: Covered): Promise<void> {
+    const { rules, csp } = this.#limits;
+    documents.limitSockets(csp);
+    const matchedNetworkConditions = rules.map((rule) => ({ ...rule, ...UNTHROTTLED }));
     const reply = await channel.send('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions });
-    if (reply?.error?.message.includes("wasn't found"))
-      process.emitWarning('This browser is too old to keep WebSockets to policy.allowedOrigins; update it.');
+    if (!reply?.error || hasWarned) return;
+    hasWarned = true;
+    process.emitWarning(`This browser cannot block WebSockets by their address (${reply.error.message}); update it.`);
   }
 
-  async #hear(channel: Channel, { method, params }: CdpMessage): Promise<void> {
-    if (method === 'Network.webSocketCreated') this.onSocket((params as { url: string }).url);
-    if (method !== 'Target.attachedToTarget') return;
-    const { sessionId, targetInfo } = params as Arrival;
+  async #hear({ channel, documents }: Covered, { method, params }: CdpMessage): Promise<void> {
+    const { url, issue, ruleSet, sessionId, targetInfo } = params as Heard;
+    const socket =
+      method === 'Network.webSocketCreated' ? url : issue?.details.contentSecurityPolicyIssueDetails?.blockedURL;
+    if (socket?.startsWith('ws')) this.onSocket(socket);
+    if (ruleSet?.backendNodeId) await documents.withdrawRules(ruleSet.backendNodeId);
+    if (method !== 'Target.attachedToTarget' || !targetInfo) return;
     await this.#cover(targetInfo);
     await channel.send('Target.sendMessageToTarget', { sessionId, message: START }).catch(ignore);
   }

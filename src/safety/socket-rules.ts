@@ -10,19 +10,55 @@ export interface SocketRule {
 
 const ANYWHERE: OriginPattern = { subdomains: false };
 
+/** A pattern can hold no range, so the private ones are spelt out. All IPv6 literals are among them. */
+const PRIVATE_HOSTS = [
+  ...['localhost', '*.localhost', '*.local', '*.internal', '*.home.arpa'].flatMap((name) => [name, `${name}.`]),
+  ...[0, 10, 127].map((first) => `${first}.:b.:c.:d`),
+  ...['169.254', '192.168', ...span('172', 16, 31), ...span('100', 64, 127)].map((start) => `${start}.:c.:d`),
+  '[*]',
+];
+
+function span(first: string, from: number, to: number): string[] {
+  return Array.from({ length: to - from + 1 }, (_, index) => `${first}.${from + index}`);
+}
+
+/** What holds for a session's WebSockets. */
+export interface SocketLimits {
+  rules: SocketRule[];
+  /** For where the rules do not reach. There is none without an allow-list. */
+  csp?: string;
+}
+
+/** `namedPrivate` is set while private addresses are forbidden, and lists the exceptions. */
+export function socketLimits(policies: Policy[], namedPrivate?: string[]): SocketLimits {
+  const hasAllowList = policies.some(({ allowedOrigins }) => allowedOrigins);
+  return { rules: socketRules(policies, namedPrivate), csp: hasAllowList ? socketCsp(policies) : undefined };
+}
+
 /** Rules that let through only what all of the policies allow. */
-export function socketRules(policies: Policy[]): SocketRule[] {
+function socketRules(policies: Policy[], namedPrivate: string[] | undefined): SocketRule[] {
   const blocked = parse(policies.flatMap(({ blockedOrigins = [] }) => blockedOrigins));
   const rules = (patterns: OriginPattern[], offline: boolean): SocketRule[] =>
     patterns.flatMap(urlPatternsOf).map((urlPattern) => ({ urlPattern, offline }));
-  return [...rules(blocked, true), ...rules(allowedBy(policies), false), ...rules([ANYWHERE], true)];
+  const publicOnly = namedPrivate && [
+    ...rules(parse(namedPrivate), false),
+    ...PRIVATE_HOSTS.map((host) => ({ urlPattern: `ws{s}?://${host}:*/*`, offline: true })),
+  ];
+  return [
+    ...rules(blocked, true),
+    ...(publicOnly ?? []),
+    ...rules(allowedBy(policies), false),
+    ...rules([ANYWHERE], true),
+  ];
 }
 
 /** The allow-lists as a content security policy that limits WebSockets and nothing else. It cannot hold a block list. */
-export function socketCsp(policies: Policy[]): string {
-  const sources = allowedBy(policies).flatMap((pattern) =>
-    schemesOf(pattern).map((scheme) => `${scheme}://${nameOf(pattern)}:${pattern.port ?? '*'}`),
-  );
+function socketCsp(policies: Policy[]): string {
+  const sources = allowedBy(policies).flatMap((pattern) => {
+    // Its grammar has no IPv6 addresses and no underscores.
+    const name = /[[_]/.test(nameOf(pattern)) ? '*' : nameOf(pattern);
+    return schemesOf(pattern).map((scheme) => `${scheme}://${name}:${pattern.port ?? '*'}`);
+  });
   return ['connect-src http: https: data: blob:', ...sources].join(' ');
 }
 

@@ -14,6 +14,7 @@ export interface TargetInfo {
 /** A reply or an event. */
 export interface CdpMessage {
   id?: number;
+  result?: { identifier?: string; object?: { objectId?: string } };
   error?: { message: string };
   method?: string;
   params?: unknown;

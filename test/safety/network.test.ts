@@ -66,10 +66,9 @@ describe('a page cannot be opened outside the allow-list', () => {
 });
 
 /** Code that tries to reach `outside` in several ways, and tells its own server once each has come to an end. */
-function attempts(outside: Site, name: string, socketWaits = false) {
+function attempts(outside: Site, name: string) {
   return `(async () => {
     const request = fetch('${outside.url}/fetch-${name}', { method: 'POST', mode: 'no-cors' }).catch(() => {});
-    if (${socketWaits}) await request;
     await new Promise((done) => Object.assign(new WebSocket('${outside.socketUrl}/socket-${name}'), { onclose: done, onerror: done }));
     await request;
     await fetch(HOME + '/done-${name}', { mode: 'no-cors' });
@@ -92,11 +91,11 @@ describe('neither a request nor a WebSocket gets out', () => {
     ['a worker', `new Worker('/worker.js')`],
     ['a worker made from a blob', 'new Worker(URL.createObjectURL(new Blob([code])))'],
     ['a shared worker', `new SharedWorker('/worker.js')`],
+    ['a shared worker made from a blob', 'new SharedWorker(URL.createObjectURL(new Blob([code])))'],
     ['a service worker', `navigator.serviceWorker.register('/worker.js')`],
-  ])('from %s', async (source, start) => {
+  ])('from %s', async (_, start) => {
     const { outside, site, blocked, click } = await guarded((outside) => {
-      // The browser cannot hold a sandboxed inline frame at its start, so a socket in its first moments is not covered.
-      const code = `var HOME = location.origin; ${attempts(outside, 'x', source === 'a sandboxed frame')}`;
+      const code = `var HOME = location.origin; ${attempts(outside, 'x')}`;
       return {
         '/': onClick(`const HOME = location.origin;
           const code = ${JSON.stringify(code)}.replace('location.origin', JSON.stringify(HOME));
@@ -132,6 +131,30 @@ test('images, frames, beacons, event streams and synchronous requests are blocke
     .toEqual(['beacon', 'events', 'frame', 'image', 'redirected', 'socket', 'sync']);
   await executor.close();
   expect(outside.requests).toEqual([]);
+});
+
+test('speculation rules fetch nothing, however they are given, and the page is left as it was', async () => {
+  const rules = (url: string) =>
+    JSON.stringify({ prefetch: [{ urls: [url] }], prerender: [{ urls: [`${url}-drawn`] }] });
+  const adding = (parent: string, text: string) =>
+    `${parent}.append(Object.assign(document.createElement('script'), { type: 'speculationrules', text: '${text}' }));`;
+  const { outside, page, click } = await guarded(({ url }) => ({
+    '/': (_, response) =>
+      void response.writeHead(200, { 'content-type': 'text/html', 'speculation-rules': '"/rules"' }).end(
+        `<!doctype html><script type=" SpeculationRules">${rules(`${url}/inline`)}</script><a href="${url}/inline">Next</a><p id=host></p>
+        ${onClick(`${adding('document.body', rules(`${url}/added`))}
+          ${adding('(window.root = host.attachShadow({ mode: "closed" }))', '{"prefetch":[{"where":{"href_matches":"*://*:*/*"}}]}')}`)}`,
+      ),
+    '/rules': (_, response) =>
+      void response.writeHead(200, { 'content-type': 'application/speculationrules+json' }).end(rules(`${url}/header`)),
+  }));
+  await click();
+  await expect.poll(() => page.evaluate('root.children.length')).toBe(0);
+  expect(await click('Next')).toMatchObject({ error: { kind: 'policy' } });
+  expect(outside.requests).toEqual([]);
+  expect(await page.evaluate('[document.compatMode, document.scripts.length, document.querySelector("meta")]')).toEqual(
+    ['CSS1Compat', 3, null],
+  );
 });
 
 test('a download link cannot be redirected out', async () => {
@@ -201,8 +224,11 @@ test('two policies intersect, and each holds until its executor closes', async (
   expect(await loose.execute({ command: 'navigate', url: outside.url })).toMatchObject({ error: { kind: 'policy' } });
   await reach('both');
   await strict.close();
+  // A document keeps its limit on WebSockets.
+  await page.reload();
   await reach('loose');
   await loose.close();
+  await page.reload();
   await reach('none');
   expect(outside.paths().sort()).toEqual(['/fetch-loose', '/fetch-none', '/socket-loose', '/socket-none']);
   expect(third.paths().sort()).toEqual(['/fetch-none', '/socket-none']);
