@@ -23,7 +23,7 @@ export interface CommandSpec<Schema extends z.ZodObject = z.ZodObject> {
 
 /** A command of the caller's own. */
 export interface ActionDefinition<Schema extends z.ZodObject = z.ZodObject> extends CommandSpec<Schema> {
-  /** Default `none`. */
+  /** Default `unknown`, so that `confirmWhen: 'risky'` asks about it. Say `none` for one that only reads. */
   risk?: Risk;
   /** A string becomes the result's message, and anything else its `data`. Throw to fail. */
   run(args: z.output<Schema>, context: ActionContext): unknown;
@@ -40,7 +40,7 @@ const definition = z.strictObject({
     (schema) => !('command' in ((schema as Partial<z.ZodObject> | undefined)?.shape ?? {})),
     'a field cannot be called "command"',
   ),
-  risk: z.enum(['none', 'submit', 'pay', 'delete', 'upload', 'new-origin']).optional(),
+  risk: z.enum(['none', 'unknown', 'submit', 'pay', 'delete', 'upload', 'new-origin']).optional(),
   run: aFunction,
 });
 

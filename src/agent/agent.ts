@@ -163,7 +163,9 @@ export class Agent {
     if (!extractor) throw new ConfigError('extract needs a model. Make the agent with createAgent({ model }).');
     const limits = { ...this.#parts.limits, ...options.limits };
     return this.#alone(options.signal, ({ signal }) =>
-      extractor(instruction, schema, { ...options, limits, signal }),
+      this.#parts.executor.keepingPublic({ url: options.url, goal: instruction }, () =>
+        extractor(instruction, schema, { ...options, limits, signal }),
+      ),
     ) as Promise<Extracted<z.output<Schema>>>;
   }
 

@@ -5,13 +5,14 @@ import { toJsonSchema } from '../actions/json-schema.ts';
 import { parseOutput } from '../actions/output.ts';
 import type { Redactor } from '../browser/redactor.ts';
 import type { Checkpoint } from '../checkpoint/checkpoints.ts';
-import { recheck } from '../checkpoint/deferred-approval.ts';
+import { type Reload, recheck } from '../checkpoint/deferred-approval.ts';
 import { unpin } from '../checkpoint/pinned.ts';
 import { newProgress, type Progress } from '../checkpoint/progress.ts';
 import { reopen, restore } from '../checkpoint/restore.ts';
 import { guard } from '../checkpoint/submissions.ts';
 import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
 import { ConfigError, type ErrorKind, messageOf } from '../core/errors.ts';
+import { isWithheld } from '../core/placeholders.ts';
 import type { EarlierRun } from '../core/planner.ts';
 import { isOver, type Run } from '../core/run.ts';
 import type { Decision } from '../core/step.ts';
@@ -117,8 +118,11 @@ export function resumptionOf(stored: StoredRun, request: RunRequest, redactor: R
 
 /** An id names one piece of work. Returning another's result would hide that this one was never done. */
 function checkSameWork(run: Run, request: RunRequest, redactor: Redactor): void {
-  const workOf = ({ goal, variables = {} }: RunRequest | Run): string =>
-    JSON.stringify([redactor.hide(goal), Object.entries(redactor.hide(variables)).sort()]);
+  // A password was not stored, so there is nothing to compare it with.
+  const workOf = ({ goal, variables = {} }: RunRequest | Run): string => {
+    const kept = Object.entries(redactor.hide(variables)).filter(([name]) => !isWithheld(name, run.variables?.[name]));
+    return JSON.stringify([redactor.hide(goal), kept.sort()]);
+  };
   const isSameWork = workOf(run) === workOf(request);
   // With no address, a call goes on from wherever the run is.
   if (isSameWork && (!request.url || redactor.hide(request.url) === run.url)) return;
@@ -152,8 +156,11 @@ export async function resume(
   const isAsLeft = !from && !isDisplaced && (await hasTab(executor, progress.tabs ?? []));
   const state = from?.browser ?? progress.browser;
   const lastUrl = steps.at(-1)?.observation.url;
-  if (!isAsLeft && state) await restore(executor, state, signal);
-  else if (!isAsLeft && lastUrl) await reopen(executor, lastUrl, signal);
+  const load = async (): Promise<void> => {
+    if (state) await restore(executor, state, signal);
+    else if (lastUrl) await reopen(executor, lastUrl, signal);
+  };
+  if (!isAsLeft) await load();
 
   // A page that was loaded again may not show that its form was sent.
   const isDoubtful = !isAsLeft || run.error?.kind === 'interrupted';
@@ -166,7 +173,7 @@ export async function resume(
     const note = `After step ${steps.length} the page was loaded again. What was sent before still stands; do not send it again.`;
     if (!progress.notes.includes(note)) progress.notes.push(note);
   }
-  const continuation = await applyAnswer(executor, resumption);
+  const continuation = await applyAnswer(executor, resumption, isAsLeft ? undefined : load);
   progress.deferred = undefined;
   return continuation;
 }
@@ -176,11 +183,11 @@ async function hasTab({ session }: Executor, targetIds: string[]): Promise<boole
   return session.tabs.some(({ traffic }) => targetIds.includes(traffic.mainFrameId));
 }
 
-/** Writes the answer into the run's history. */
-async function applyAnswer(executor: Executor, resumption: Resumption): Promise<Continuation> {
+/** Writes the answer into the run's history. There is a `reload` if the page has had to be loaded again. */
+async function applyAnswer(executor: Executor, resumption: Resumption, reload?: Reload): Promise<Continuation> {
   const { run, progress, answer, from } = resumption;
   const pending = from ? undefined : run.pending;
-  if (pending?.kind === 'approval') return applyVerdict(executor, resumption);
+  if (pending?.kind === 'approval') return applyVerdict(executor, resumption, reload);
   if (pending?.kind === 'question') {
     const message =
       answer === undefined ? 'The user gave no answer, and asked you to go on.' : `The user answered: ${answer}`;
@@ -193,14 +200,18 @@ async function applyAnswer(executor: Executor, resumption: Resumption): Promise<
   return {};
 }
 
-async function applyVerdict(executor: Executor, { run, progress, answer }: Resumption): Promise<Continuation> {
+async function applyVerdict(
+  executor: Executor,
+  { run, progress, answer }: Resumption,
+  reload?: Reload,
+): Promise<Continuation> {
   const verdict = verdictOf(answer);
   if (verdict === 'deny') {
     replaceWaitingResult(run, denied('this'));
     return {};
   }
   const { deferred = { actions: [] } } = progress;
-  const { actions, changed } = await recheck(executor, deferred, run.variables);
+  const { actions, changed } = await recheck(executor, deferred, run.variables, reload);
   const elements = [...(deferred.actions[0]?.elements ?? []), ...(run.steps.at(-1)?.observation.elements ?? [])];
   const first =
     typeof verdict === 'object'

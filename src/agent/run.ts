@@ -23,6 +23,7 @@ import type { Decision, Step } from '../core/step.ts';
 import { Meter, spentSince } from '../core/usage.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
 import { withLines } from '../perception/render.ts';
+import { isNetworkAddress } from '../safety/origins.ts';
 import type { AgentParts, Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
 import {
@@ -138,10 +139,12 @@ class ActiveRun {
 
     let outcome: RunOutcome;
     try {
-      outcome = await executor.session.drive(async () => {
-        await this.#open();
-        return this.#loop();
-      });
+      outcome = await executor.keepingPublic({ ...this.request, url: this.#startUrl }, () =>
+        executor.session.drive(async () => {
+          await this.#open();
+          return this.#loop();
+        }),
+      );
     } catch (cause) {
       outcome = outcomeOf(cause);
       if (isKind(cause, 'config')) {
@@ -167,10 +170,15 @@ class ActiveRun {
     return announce(this.parts.events, this.#journal.abandon(outcomeOf(cause)));
   }
 
+  get #startUrl(): string | undefined {
+    return this.request.url ?? this.#steps.map(({ observation }) => observation.url).find(isNetworkAddress);
+  }
+
   /** Takes the browser to where the run starts, or to where it was left. */
   async #open(): Promise<void> {
     const { executor, runs } = this.parts;
-    const { runId, url } = this.request;
+    const { runId, url, variables } = this.request;
+    await abortable(executor.vault.beginRun(runId, variables, this.resumption?.run), this.#signal);
     const isDisplaced = await runs.occupy(runId, Boolean(this.resumption ?? url));
     if (this.resumption) this.#continuation = await resume(executor, this.resumption, isDisplaced, this.#signal);
     await this.#journal.open();
@@ -266,7 +274,7 @@ class ActiveRun {
       runId,
       goal: this.#goal,
       url,
-      variables,
+      variables: variables && executor.session.redactor.hideVariables(variables),
       output,
       strategy,
       claim,

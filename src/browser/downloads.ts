@@ -6,6 +6,7 @@ import type { Download } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
 import type { DownloadInfo } from '../core/observation.ts';
+import type { Redactor } from './redactor.ts';
 
 /** A download, from the moment it starts. */
 export interface Transfer {
@@ -25,6 +26,8 @@ export class Downloads {
   readonly #arriving = new Set<BrowserDownload>();
   readonly #tooLarge = new WeakSet<BrowserDownload>();
   #temporary: Promise<string> | undefined;
+
+  constructor(private readonly redactor: Redactor) {}
 
   /** Cancels what a tab downloads as soon as it is known to pass the limit. */
   settler(cdp: CDPSession): void {
@@ -56,7 +59,8 @@ export class Downloads {
   }
 
   #save(name: string, url: string, write: (file: string) => Promise<void>): void {
-    const transfer: Transfer = { filename: safeName(name), done: Promise.resolve() };
+    // The path is kept in the run, so the file itself must not be named after a secret.
+    const transfer: Transfer = { filename: safeName(this.redactor.hide(name)), done: Promise.resolve() };
     const save = async (): Promise<void> => {
       const file = await this.#reserve(transfer.filename);
       try {

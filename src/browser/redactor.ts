@@ -1,40 +1,76 @@
+import type { Variables } from '../core/action.ts';
+import { literalPattern } from '../core/literal-pattern.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
-import { patternOf } from './secret-pattern.ts';
+import { isShort, patternOf, standaloneOf } from './secret-pattern.ts';
 
 /** Rewrites page text before anything else sees it. */
 export type TextFilter = (text: string) => string;
 
-/** A shorter secret, such as a PIN, turns up by chance within ids, times and words. */
-const SHORTEST_DISTINCT = 6;
-const STARTS_WORD = String.raw`(?:(?<![a-z\d])|(?<=%[\da-f]{2}|\\[nrt]))`;
-const ENDS_WORD = String.raw`(?![a-z\d])`;
+interface HiddenValue {
+  /** What is shown in its place, such as `{{password}}`. */
+  standIn: string;
+  pattern: string;
+  /** Whether a match can be the secret just now, and not the same digits by chance. */
+  isInPlay(): boolean;
+}
 
 /** Everything that must be kept out of the text that leaves a session. It is applied before any text is cut. */
 export class Redactor {
   readonly #filters = new Set<TextFilter>();
   readonly #names = new Set<string>();
-  /** Each value's name. None is ever forgotten, since the page may show it long after it was typed. */
-  readonly #secrets = new Map<string, string>();
-  #hideInPage: TextFilter = (text) => text;
-  #hideInRecord: TextFilter = (text) => text;
+  /** By value. A secret is never forgotten, since the page may show it long after it was typed. */
+  readonly #hidden = new Map<string, HiddenValue>();
+  /** The variables that were typed into a password field, each with its latest value. */
+  readonly #passwords = new Map<string, Variables[string]>();
+  #hideText: TextFilter = (text) => text;
 
   get secretNames(): string[] {
     return [...this.#names];
   }
 
-  /** Whether there is anything to do. */
-  get active(): boolean {
-    return this.#filters.size > 0 || this.#secrets.size > 0;
+  /** Whether there is any secret, or any variable that is treated as one. */
+  get hasSecrets(): boolean {
+    return this.#names.size > 0 || this.#passwords.size > 0;
   }
 
-  /** From now on `value` is shown as `{{name}}`. A secret that comes from a function has no value at first. */
-  addSecret(name: string, value = ''): void {
+  /** The variables that are treated as secrets. */
+  get passwordVariables(): Variables {
+    return Object.fromEntries(this.#passwords);
+  }
+
+  /** Whether there is anything to do. */
+  get active(): boolean {
+    return this.#filters.size > 0 || this.#hidden.size > 0;
+  }
+
+  /**
+   * From now on `value` is shown as `{{name}}`. A secret that comes from a function has no value at first. A short one
+   * is hidden only while `isInPlay`.
+   */
+  addSecret(name: string, value = '', isInPlay?: () => boolean): void {
     this.#names.add(name);
-    if (value.trim() && !this.#secrets.has(value)) this.#secrets.set(value, name);
-    this.#hideInPage = this.#hider(patternOf);
-    this.#hideInRecord = this.#hider((secret) =>
-      secret.length < SHORTEST_DISTINCT ? STARTS_WORD + patternOf(secret) + ENDS_WORD : patternOf(secret),
-    );
+    this.addText(value, `{{${name}}}`, isInPlay);
+  }
+
+  /** Treats a variable as a secret. Its earlier value is forgotten, or a job of many rows would slow with each. */
+  addPasswordVariable(name: string, value: Variables[string]): void {
+    const earlier = String(this.#passwords.get(name));
+    if (this.#hidden.get(earlier)?.standIn === `{{${name}}}`) this.#hidden.delete(earlier);
+    this.#passwords.set(name, value);
+    this.addText(String(value), `{{${name}}}`);
+  }
+
+  /** From now on `text` is shown as `standIn`. */
+  addText(text: string, standIn: string, isInPlay = () => true): void {
+    if (!text.trim()) return;
+    const known = this.#hidden.get(text);
+    const [name = ''] = placeholdersIn(standIn);
+    this.#hidden.set(text, {
+      standIn: known?.standIn ?? standIn,
+      pattern: known?.pattern ?? (isShort(text) ? standaloneOf(text, name) : patternOf(text)),
+      isInPlay: isShort(text) ? isInPlay : () => true,
+    });
+    this.#hideText = this.#hider();
   }
 
   /** Returns a function that removes the filter again. */
@@ -45,42 +81,53 @@ export class Redactor {
 
   /** For text that came from the page. Secrets go first, so that no filter can see one or change it beyond recognition. */
   readonly clean: TextFilter = (text) =>
-    [...this.#filters].reduce((cleaned, filter) => filter(cleaned), this.#hideInPage(text));
+    [...this.#filters].reduce((cleaned, filter) => filter(cleaned), this.#hideText(text));
 
   /** A copy of any JSON value with each secret replaced by its `{{name}}`. */
   hide<T>(value: T): T {
-    return this.#secrets.size ? (this.#hide(value, false) as T) : value;
+    return this.#hidden.size ? (this.#hide(value, false) as T) : value;
   }
 
-  /** Whether a secret's `{{name}}` stands in `text`. */
-  standsIn(text: string): boolean {
-    return placeholdersIn(text).some((name) => this.#names.has(name));
+  /** Variables as they may be shown and kept: one that is a password has its own `{{name}}` for a value. */
+  hideVariables(variables: Variables): Variables {
+    return Object.fromEntries(
+      Object.entries(variables).map(([name, value]) => [
+        name,
+        this.#passwords.get(name) === value ? `{{${name}}}` : this.hide(value),
+      ]),
+    );
+  }
+
+  /** Whether `text` shows a secret, or the `{{name}}` of one. */
+  holdsSecret(text: string): boolean {
+    return placeholdersIn(this.#hideText(text)).some((name) => this.#names.has(name) || this.#passwords.has(name));
   }
 
   /** The keys are ours, except within `data` and `output`. */
   #hide(value: unknown, foreign: boolean): unknown {
-    if (typeof value === 'string') return this.#hideInRecord(value);
+    if (typeof value === 'string') return this.#hideText(value);
     if (Array.isArray(value)) return value.map((item) => this.#hide(item, foreign));
     if (value === null || typeof value !== 'object' || Object.getPrototypeOf(value) !== Object.prototype) return value;
     // A picture's base64 holds no text, and a chance match would ruin it.
-    if ('mediaType' in value && 'scale' in value && value.mediaType === 'image/jpeg') return value;
+    if ('mediaType' in value && 'data' in value && String(value.mediaType).startsWith('image/')) return value;
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
-        foreign ? this.#hideInRecord(key) : key,
+        foreign ? this.#hideText(key) : key,
         this.#hide(item, foreign || key === 'data' || key === 'output'),
       ]),
     );
   }
 
-  /** One pass, longest secret first. A `{{name}}` that is already there is stepped over, so hiding twice is harmless. */
-  #hider(sourceOf: (secret: string) => string): TextFilter {
-    const secrets = [...this.#secrets].sort(([a], [b]) => b.length - a.length);
-    const groups = secrets.map(([secret]) => `(${sourceOf(secret)})`);
-    const pattern = new RegExp([...groups, String.raw`\{\{(?:${this.secretNames.join('|')})\}\}`].join('|'), 'gi');
+  /** One pass, longest value first. A `{{name}}` that is already there is stepped over, so hiding twice is harmless. */
+  #hider(): TextFilter {
+    const values = [...this.#hidden].sort(([a], [b]) => b.length - a.length).map(([, hidden]) => hidden);
+    const groups = values.map(({ pattern }) => `(${pattern})`);
+    const standIns = new Set(values.map(({ standIn }) => literalPattern(standIn)));
+    const anyValue = new RegExp([...groups, ...standIns].join('|'), 'gi');
     return (text) =>
-      text.replace(pattern, (whole, ...matched) => {
-        const name = secrets.find((_, index) => matched[index] !== undefined)?.[1];
-        return name ? `{{${name}}}` : whole;
+      text.replace(anyValue, (whole, ...matched) => {
+        const hidden = values.find((_, index) => matched[index] !== undefined);
+        return hidden?.isInPlay() ? hidden.standIn : whole;
       });
   }
 }

@@ -13,9 +13,9 @@ const byPage = new WeakMap<Page, Session>();
 /** A browser and the tabs that the agent works in. It closes only what it opened. */
 export class Session {
   /** @internal */
-  readonly downloads = new Downloads();
-  /** @internal */
   readonly redactor = new Redactor();
+  /** @internal */
+  readonly downloads = new Downloads(this.redactor);
   readonly #options: BrowserOptions;
   #opening: Promise<void> | undefined;
   #opened: Opened | undefined;

@@ -88,7 +88,10 @@ export function withoutSecrets({ tabs, cookies, localStorage }: BrowserState, re
       ...tab,
       url: cleanUrl(tab.url),
       sessionStorage: cleanStorage(tab.sessionStorage),
-      entries: redactor.hide(tab.entries),
+      entries: tab.entries.map(({ variables, ...entry }) => ({
+        ...redactor.hide(entry),
+        ...(variables && { variables: redactor.hideVariables(variables) }),
+      })),
     })),
     cookies: cookies.filter(({ name }) => isClean(name)).map((each) => ({ ...each, value: withhold(each.value) })),
     localStorage: cleanStorage(localStorage),

@@ -1,10 +1,12 @@
 // An approval is for one action on one form. These record that form, and tell later whether it is still the same.
 
 import { z } from 'zod';
+import type { FormState } from '../browser/in-page/effects.ts';
+import type { Session } from '../browser/session.ts';
 import type { Action, Variables } from '../core/action.ts';
 import { isKind } from '../core/errors.ts';
 import type { Executor } from '../executor/executor.ts';
-import { approvalTerms, changedTerm, TOKENS_TERM } from '../executor/inspect.ts';
+import { type ApprovalTerms, approvalTerms, changedTerm, FIELDS_TERM } from '../executor/inspect.ts';
 import { digest } from './digest.ts';
 import { type Pinned, pin, pinnedSchema, unpin } from './pinned.ts';
 
@@ -13,41 +15,112 @@ export interface DeferredApproval {
   actions: Pinned[];
   /** Digests, by the name of the part. Absent when the target could not be found. */
   parts?: Record<string, string>;
+  /** A digest of each field. Version 1 has only the one of them all, in `parts`. */
+  fields?: string[];
 }
 
 export const deferredSchema = z.looseObject({
   actions: z.array(pinnedSchema),
   parts: z.record(z.string(), z.string()).optional(),
+  fields: z.array(z.string()).optional(),
 });
+
+/** Loads the page again, and fills in what had been typed. */
+export type Reload = () => Promise<void>;
+
+type Fields = FormState['fields'];
+
+/** The actions, aimed at the page as it is now, and the terms of the first. */
+interface Reading {
+  actions: Action[];
+  terms?: ApprovalTerms;
+}
+
+/** A hidden field that may say who or what is paid must keep its value, even if the site renews it. */
+const MAY_MATTER = /pay|card|recipient|beneficiar|account|iban|amount|price|total/i;
 
 export async function defer(executor: Executor, actions: Action[], variables?: Variables): Promise<DeferredApproval> {
   const { session } = executor;
   const pinned = session.redactor.hide(actions.map((action) => pin(session, action)));
-  return { actions: pinned, parts: actions[0] && (await partsOf(executor, actions[0], variables)) };
+  const terms = await termsOf(executor, actions[0], variables);
+  if (!terms) return { actions: pinned };
+  const { [FIELDS_TERM]: fields = [], ...others } = terms;
+  return {
+    actions: pinned,
+    parts: digestsOf(session, others),
+    fields: fields.map((each) => fieldDigest(session, each)),
+  };
 }
 
-/** The deferred actions, aimed at the page as it is now; or what has changed since they were deferred. */
+/**
+ * The deferred actions, aimed at the page as it is now; or what has changed since they were deferred. A page that has
+ * been loaded again has a new anti-forgery token, which `reload` tells from a real change: it is new once more.
+ */
 export async function recheck(
   executor: Executor,
   deferred: DeferredApproval,
   variables?: Variables,
+  reload?: Reload,
 ): Promise<{ actions: Action[]; changed?: string }> {
+  const first = await read(executor, deferred, variables);
+  const changed = changeSince(executor.session, deferred, first);
+  if (changed !== FIELDS_TERM || !reload) return { actions: first.actions, changed };
+  await reload();
+  const second = await read(executor, deferred, variables);
+  return { actions: second.actions, changed: changeSince(executor.session, deferred, second, first) };
+}
+
+async function read(executor: Executor, deferred: DeferredApproval, variables?: Variables): Promise<Reading> {
   const actions: Action[] = [];
   for (const pinned of deferred.actions) {
     const action = await unpin(executor.session, pinned).catch(unlessPageFault);
     if (!action) break;
     actions.push(action);
   }
-  const now = actions[0] && (await partsOf(executor, actions[0], variables));
-  if (!now || !deferred.parts) return { actions, changed: 'its target' };
-  return { actions, changed: changedTerm(deferred.parts, now) };
+  return { actions, terms: await termsOf(executor, actions[0], variables) };
 }
 
-async function partsOf(executor: Executor, action: Action, variables?: Variables): Promise<DeferredApproval['parts']> {
-  const terms = await executor.inspect(action, variables).then(approvalTerms).catch(unlessPageFault);
-  if (!terms) return undefined;
-  const lasting = Object.entries(terms).filter(([name]) => name !== TOKENS_TERM);
-  return Object.fromEntries(lasting.map(([name, term]) => [name, digest(executor.session, term)]));
+function changeSince(
+  session: Session,
+  deferred: DeferredApproval,
+  now: Reading,
+  earlierLoad?: Reading,
+): string | undefined {
+  if (!now.terms || !deferred.parts) return 'its target';
+  const { [FIELDS_TERM]: allFieldsOfVersion1, ...approved } = deferred.parts;
+  const changed = changedTerm(approved, digestsOf(session, now.terms));
+  if (changed) return changed;
+
+  const fields = now.terms[FIELDS_TERM] ?? [];
+  const isRenewed = ({ name, type, value }: Fields[number], index: number): boolean => {
+    const before = earlierLoad?.terms?.[FIELDS_TERM]?.[index];
+    return type === 'hidden' && before?.name === name && before.value !== value && !MAY_MATTER.test(name);
+  };
+  if (!deferred.fields) {
+    const lasting = fields.filter((field, index) => !isRenewed(field, index)).map(withoutPassword);
+    return !allFieldsOfVersion1 || allFieldsOfVersion1 === digest(session, lasting) ? undefined : FIELDS_TERM;
+  }
+  const isSame =
+    fields.length === deferred.fields.length &&
+    fields.every((field, index) => isRenewed(field, index) || fieldDigest(session, field) === deferred.fields?.[index]);
+  return isSame ? undefined : FIELDS_TERM;
+}
+
+async function termsOf(executor: Executor, action?: Action, variables?: Variables): Promise<ApprovalTerms | undefined> {
+  return action && executor.inspect(action, variables).then(approvalTerms).catch(unlessPageFault);
+}
+
+function digestsOf(session: Session, terms: ApprovalTerms): Record<string, string> {
+  return Object.fromEntries(Object.entries(terms).map(([name, term]) => [name, digest(session, term)]));
+}
+
+/** A secret is digested as its `{{name}}`. Any other password could be guessed from its digest. */
+function fieldDigest(session: Session, field: Fields[number]): string {
+  return digest(session, session.redactor.holdsSecret(field.value) ? field : withoutPassword(field));
+}
+
+function withoutPassword(field: Fields[number]): Fields[number] {
+  return field.type === 'password' ? { ...field, value: field.value && 'filled' } : field;
 }
 
 function unlessPageFault(error: unknown): undefined {

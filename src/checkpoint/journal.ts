@@ -216,7 +216,7 @@ export class Journal {
       id: runId,
       goal,
       ...(url && { url }),
-      ...(variables && { variables }),
+      ...(variables && { variables: this.executor.session.redactor.hideVariables(variables) }),
       ...(strategy && { strategy }),
       ...(claim && { claim }),
       ...(past && { resumes: (past.resumes ?? 0) + 1 }),

@@ -26,8 +26,8 @@ export interface Action {
   [field: string]: unknown;
 }
 
-/** What an action could do that is hard to take back. */
-export type Risk = 'none' | 'submit' | 'pay' | 'delete' | 'upload' | 'new-origin';
+/** What an action could do that is hard to take back. It is `unknown` when it cannot be shown to be harmless. */
+export type Risk = 'none' | 'unknown' | 'submit' | 'pay' | 'delete' | 'upload' | 'new-origin';
 
 /** Values for the `{{name}}` placeholders in goals and actions. */
 export type Variables = Record<string, string | number | boolean>;
@@ -124,6 +124,8 @@ export interface ActionDetails {
   checked?: boolean;
   /** `find` and `read`: the lines that the message shows. */
   lines?: PageLine[];
+  /** `type`: the names of the secrets that were typed. */
+  secrets?: string[];
   /** `select`: the labels of the options that were chosen. */
   chosen?: string[];
   /** `upload`: the files were dropped, since no file chooser opened. */

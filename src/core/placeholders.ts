@@ -15,6 +15,11 @@ export function placeholdersIn(text: string): string[] {
   return [...text.matchAll(PLACEHOLDER)].map((match) => match[1] ?? '');
 }
 
+/** A run keeps a variable that was typed into a password field as its own `{{name}}`. */
+export function isWithheld(name: string, value: unknown): boolean {
+  return value === `{{${name}}}`;
+}
+
 /** Fills in `{{name}}` in one pass, so a value that holds a placeholder stays text. Unknown names are left alone. */
 export function fill(text: string, values: Variables = {}): string {
   return text.replace(PLACEHOLDER, (whole, name: string) =>

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
 import { isBuiltIn, isCommand, isPassive } from '../actions/commands.ts';
+import { chordOf, onlyMoves } from '../actions/keys.ts';
 import type { Session } from '../browser/session.ts';
 import { type Action, type ActionResult, failed, type Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
@@ -40,10 +41,6 @@ type Verdict = 'allow' | 'deny' | 'defer' | Action;
 
 /** A page that redraws all the time may replace an element while it is being looked at. */
 const INSPECT_ATTEMPTS = 4;
-/** Keys that neither copy nor alter a field's text. */
-const HARMLESS_KEY = /^((shift\+)?tab|enter|return|esc(ape)?|(arrow)?(up|down|left|right))$/i;
-/** Many pages mirror a field's text in its `value` attribute, where a selector could guess at it letter by letter. */
-const PROBING_SELECTOR = /\[[^\]]*(value|\\)[^\]]*=/i;
 
 export class Authorizer {
   /** What has been allowed of each batch, and not done yet. */
@@ -65,8 +62,7 @@ export class Authorizer {
     const isDry = policy.dryRun && !options.opening && action.command !== 'script';
     const mayAsk = policy.confirm && !options.opening && !options.approved && !policy.dryRun;
     const mayBeRefused =
-      (network.active && traits.effect === 'navigate') ||
-      (this.session.redactor.secretNames.length > 0 && traits.movesText);
+      (network.active && traits.effect === 'navigate') || (this.session.redactor.hasSecrets && traits.movesText);
     if (!isDry && !mayAsk && !mayBeRefused) return { action };
 
     // Refusals come first, so that nobody is asked to allow what would be refused anyway.
@@ -96,12 +92,6 @@ export class Authorizer {
     const [name] = literalField ? vault.namedIn(String(action[literalField] ?? '')) : [];
     if (name)
       throw new TabwrightError('policy', `{{${name}}} is a secret, and can only be entered with the type command.`);
-    const selectors = [action.target, action.to].map((target) => Object(target).selector ?? '');
-    if (vault.names.length && selectors.some((selector) => PROBING_SELECTOR.test(selector)))
-      throw new TabwrightError(
-        'policy',
-        'A selector cannot test a value while secrets are in use; use an id or a name.',
-      );
   }
 
   /** Refuses what can be told to be wrong from the page. */
@@ -118,13 +108,21 @@ export class Authorizer {
       await Promise.all(proposed.action.files.map((file) => uploadablePath(file, policy)));
     if (action.command === 'type' && target)
       vault.checkOrigin(vault.namedIn(action.text), await target.frame.call('documentOrigin'));
-    const isHarmlessKey = action.command === 'press' && HARMLESS_KEY.test(action.key);
-    if (subject.effects?.holdsSecret && this.actions.traitsOf(action).movesText && !isHarmlessKey)
+    if (this.actions.traitsOf(action).movesText) await this.#protectSecretText(action, inspection);
+    return inspection;
+  }
+
+  /** A secret that was copied could be pasted anywhere, and one that was cut short would no longer be recognised. */
+  async #protectSecretText(action: Action, { tab, target }: Inspection): Promise<void> {
+    const { redactor } = this.session;
+    const leavesText = isCommand(action, 'press') && (onlyMoves(action.key) || chordOf(action.key) === 'Enter');
+    if (!redactor.hasSecrets || leavesText || tab.dialog) return;
+    const text = await (target?.frame ?? (await tab.mainFrame())).call('textWithinReach', target?.key);
+    if (redactor.holdsSecret(text))
       throw new TabwrightError(
         'policy',
-        'That field holds a secret, which cannot be copied or edited; use type to replace it.',
+        'That field or the selected text holds a secret, which cannot be copied or edited; use type to replace it.',
       );
-    return inspection;
   }
 
   #needsApproval({ proposed, identity }: Inspection, { batch }: ExecuteOptions, outerRisk: Risk | undefined): boolean {
@@ -132,7 +130,7 @@ export class Authorizer {
     const { action, risk } = proposed;
     // Each of a script's actions is asked about in its turn.
     if (confirmWhen === 'always') return action.command !== 'script';
-    if (confirmWhen === 'risky' || outerRisk) return risk !== 'none' && risk !== outerRisk;
+    if (confirmWhen === 'risky' || outerRisk) return risk === 'unknown' || (risk !== 'none' && risk !== outerRisk);
 
     const allowed = (batch && this.#allowed.get(batch)) ?? [];
     const index = allowed.findIndex((each) => isDeepStrictEqual(each.proposed.action, action));
@@ -214,7 +212,7 @@ export class Authorizer {
       position < 0 ? [] : batch.slice(position + 1).filter((each) => !isPassive(this.actions.traitsOf(each)));
     const unseen = (each: Action): Foreseen => {
       checkSignal(options.signal);
-      return { proposed: this.session.redactor.hide({ action: fillAction(each, options.variables), risk: 'none' }) };
+      return { proposed: this.session.redactor.hide({ action: fillAction(each, options.variables), risk: 'unknown' }) };
     };
     return Promise.all(later.map((each) => this.inspect(each, options).catch(() => unseen(each))));
   }

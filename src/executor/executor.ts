@@ -7,14 +7,16 @@ import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, emit } from '../core/events.ts';
 import { checkOptions } from '../core/options.ts';
-import { fillAction, keepAsText } from '../core/placeholders.ts';
+import { fillAction, fillUrl, keepAsText } from '../core/placeholders.ts';
 import { clip } from '../core/text.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import type { BlockedRequest } from '../safety/interceptor.ts';
 import { NetworkGuard } from '../safety/network-guard.ts';
+import { originsNamedIn } from '../safety/private-network.ts';
 import { Vault } from '../safety/secrets.ts';
 import { type Authorization, Authorizer } from './authorize.ts';
 import { handlerFor } from './commands/index.ts';
+import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
 import type { Inspection } from './inspect.ts';
 import { Operation } from './operation.ts';
@@ -60,7 +62,7 @@ export class Executor {
     this.#options = options;
     this.session.downloads.folder = policy.downloadDir ?? this.session.downloads.folder;
     this.session.downloads.maxBytes = policy.maxDownloadBytes ?? this.session.downloads.maxBytes;
-    this.vault = new Vault(secrets, this.session.redactor);
+    this.vault = new Vault(secrets, this.session);
     this.#network = NetworkGuard.of(this.session);
     this.#network.join(this, policy, ({ url, reason }) => this.#emit({ type: 'blocked', url, reason }, this.#latest));
     this.#authorizer = new Authorizer(this.session, this.actions, {
@@ -78,6 +80,22 @@ export class Executor {
   /** @internal */
   checkVariables(variables: Variables | undefined): void {
     this.vault.checkVariables(variables);
+  }
+
+  /** @internal If `work` starts on a public address, it reaches no private one but those that its caller has named. */
+  async keepingPublic<T>(
+    { url, goal, variables }: { url?: string; goal: string; variables?: Variables },
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const here = this.session.tabs.length ? this.session.page.url() : '';
+    const start = url && startOf(fillUrl(url, variables), here);
+    const named = [...originsNamedIn(goal, variables), ...this.vault.origins];
+    try {
+      await this.#network.beginRun(start, named);
+      return await work();
+    } finally {
+      await this.#network.endRun();
+    }
   }
 
   /** Adds middleware, inside any that was added before. `confirm` is asked after all of it, so it sees what is done. */
@@ -98,9 +116,10 @@ export class Executor {
     const onClose = (): void => stop.abort(closing.reason);
     closing.addEventListener('abort', onClose);
     const { signal } = stop;
+    const variables = this.vault.restore(options.variables);
     let result: Promise<ActionResult> | undefined;
     const start = (): Promise<ActionResult> => {
-      result ??= this.session.drive(() => this.#execute(action, { ...options, signal }));
+      result ??= this.session.drive(() => this.#execute(action, { ...options, variables, signal }));
       return result;
     };
     try {
@@ -121,7 +140,7 @@ export class Executor {
 
   /** @internal */
   inspect(action: Action, variables: Variables | undefined): Promise<Inspection> {
-    return this.#authorizer.inspect(this.actions.parse(action), { variables });
+    return this.#authorizer.inspect(this.actions.parse(action), { variables: this.vault.restore(variables) });
   }
 
   /** Stops any action in progress, and lifts this executor's network policy. */
@@ -235,6 +254,15 @@ export class Executor {
 
   #emit(event: AgentEvent, { runId, events }: ExecuteOptions): void {
     for (const each of new Set([this.#options.events, events])) emit(each, { ...event, ...(runId && { runId }) });
+  }
+}
+
+/** An address that cannot be read is reported by the action that opens it. */
+function startOf(url: string, base: string): string | undefined {
+  try {
+    return addressOf(url.trim(), base).href;
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,9 +1,10 @@
 // Finds out what an action would do, without doing any of it.
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
-import { isCommand } from '../actions/commands.ts';
+import { hasEffect, isCommand } from '../actions/commands.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import type { Effects, FormState } from '../browser/in-page/effects.ts';
+import { type Listener, listenersOf } from '../browser/listeners.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Action, Target } from '../core/action.ts';
@@ -32,13 +33,10 @@ export interface Inspection {
   identity: string;
 }
 
-export type ApprovalTerms = Record<string, unknown>;
+export type ApprovalTerms = Record<string, unknown> & { [FIELDS_TERM]?: FormState['fields'] };
 
-/** It cannot hold once the page has been loaded again. */
-export const TOKENS_TERM = 'a token of the form';
+export const FIELDS_TERM = 'a field of the form';
 
-/** Hidden fields that a site gives a new value on each load. */
-const RENEWED = /csrf|xsrf|token|nonce|viewstate|eventvalidation|captcha|timestamp/i;
 const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
@@ -72,10 +70,11 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     role: element?.role,
     wording: element?.name ?? dialogOf(session, tab)?.message ?? '',
     effects,
+    listeners: custom || !hasEffect(action, 'press', 'fill') ? [] : await listenersAround(tab, aimed, effects),
     address: custom ? undefined : await addressFor(action, tab),
   };
   const { risk, destination } = custom
-    ? { risk: custom.risk ?? 'none', destination: undefined }
+    ? { risk: custom.risk ?? 'unknown', destination: undefined }
     : judge(action, subject);
   const atDrop = to && judge(action, { ...subject, wording: to.element.name }).risk;
   const proposed = session.redactor.hide({
@@ -101,13 +100,12 @@ export async function approvalTerms({ tab, target, proposed, subject }: Inspecti
   if (tab.dialog) return { ...address, 'the dialog': tab.dialog.message() };
   if (subject.address) return address;
   const form = await (target?.frame ?? (await tab.mainFrame())).call('readForm', target?.key);
-  const isToken = ({ name, type }: FormState['fields'][number]): boolean => type === 'hidden' && RENEWED.test(name);
   return {
     ...address,
     'its target': proposed.element && proposed.action.target ? signatureOf(proposed.element) : '',
     'where the form is sent': form.destination,
-    'a field of the form': form.fields.filter((field) => !isToken(field)),
-    [TOKENS_TERM]: form.fields.filter(isToken),
+    [FIELDS_TERM]: form.fields,
+    'what the form sends': form.extras,
     'the text of the form': squash(form.text).replace(CLOCK, ''),
   };
 }
@@ -142,6 +140,13 @@ async function freshElement(locator: TargetResolver, { frame, key, element }: Lo
   } = node ? toPageElement(node, element.id) : element;
   // Through JSON, so that no field is present but undefined.
   return JSON.parse(JSON.stringify({ ...element, role, name, row, href }));
+}
+
+/** Those that would hear the action. A label passes it on to its control, which may be anywhere. */
+async function listenersAround(tab: Tab, aimed: Located | undefined, effects?: Effects): Promise<Listener[]> {
+  if (!aimed) return tab.dialog ? [] : listenersOf(await tab.mainFrame());
+  const keys = new Set([aimed.key, effects?.controlKey ?? aimed.key]);
+  return (await Promise.all([...keys].map((key) => listenersOf(aimed.frame, key)))).flat();
 }
 
 /** The element that a key would go to, through any frames. */

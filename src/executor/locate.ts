@@ -146,6 +146,7 @@ export class TargetResolver {
 
   async #bySelector(selector: string): Promise<Located> {
     const frames = new Set(nodesOf((await this.snapshot()).root).map((node) => node.frame));
+    if (this.session.redactor.hasSecrets) await this.#refuseProbing(selector, [...frames]);
     const keysIn = async (frame: FrameContext) =>
       (await frame.call('keysOf', selector)).map((key) => this.#byKey(frame, key, selector));
     const found = await Promise.all((await Promise.all([...frames].map(keysIn))).flat());
@@ -157,6 +158,13 @@ export class TargetResolver {
       'ambiguous',
       `Several elements match the selector ${quote(selector)}: ${listed.join('; ')}. Use the id of one.`,
     );
+  }
+
+  /** Whether a selector matches would give a secret away, so the answer here does not depend on its guess. */
+  async #refuseProbing(selector: string, frames: FrameContext[]): Promise<void> {
+    const values = await Promise.all(frames.map((frame) => frame.call('valuesTestedBy', selector)));
+    if (values.flat().some((value) => this.session.redactor.holdsSecret(value)))
+      throw new TabwrightError('policy', 'That selector tests an attribute that holds a secret; use an id or a name.');
   }
 
   async #byPoint(point: Point): Promise<Located> {

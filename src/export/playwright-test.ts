@@ -3,7 +3,7 @@ import { hasEffect } from '../actions/commands.ts';
 import type { Observation } from '../core/observation.ts';
 import { aFunction, checkOptions } from '../core/options.ts';
 import { type Performed, performedIn } from '../core/performed.ts';
-import { fill, placeholdersIn } from '../core/placeholders.ts';
+import { fill, isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
 import { givenRun } from '../store/runs.ts';
@@ -52,7 +52,8 @@ class Transcript {
   #seen = BLANK;
 
   constructor(private readonly run: Run) {
-    const { goal, url, variables = {}, steps } = run;
+    const { goal, url, steps } = run;
+    const variables = Object.fromEntries(Object.entries(run.variables ?? {}).filter((each) => !isWithheld(...each)));
     const start = steps[0]?.observation ?? BLANK;
     const opening: Performed = {
       action: { command: 'navigate', url: url ?? start.url },

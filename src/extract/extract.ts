@@ -88,7 +88,8 @@ function meansOf(
     // A page can talk a model into naming any control as the way to the next page.
     const { risk, element } =
       action.command === 'click' ? await executor.preview(action) : { risk: 'none', element: undefined };
-    if (risk !== 'none')
+    // A pager is often a button, whose script cannot be judged; `confirm` is still asked about it.
+    if (risk !== 'none' && risk !== 'unknown')
       throw new TabwrightError(
         'policy',
         `${element ? nameElement(element) : 'The control'} may lead to more, but extract does not click what has the risk "${risk}".`,

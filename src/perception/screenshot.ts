@@ -51,11 +51,19 @@ export async function markScreenshot(
 }
 
 async function place(frame: FrameContext, marked: Marked[]): Promise<Mark[]> {
-  const boxes = await frame.call(
-    'placeMarks',
-    marked.map(({ key }) => key),
-  );
-  const visible = boxes.flatMap((box, index) => (box ? [{ ...box, label: marked[index]?.label }] : []));
+  const labelled = marked.filter(({ label }) => label);
+  const masked = marked.filter(({ label }) => !label).map(({ key }) => key);
+  const [masks, boxes] = await Promise.all([
+    masked.length ? frame.call('maskBoxes', masked) : [],
+    frame.call(
+      'placeMarks',
+      labelled.map(({ key }) => key),
+    ),
+  ]);
+  const visible: Mark[] = [
+    ...masks,
+    ...boxes.flatMap((box, index) => (box ? [{ ...box, label: labelled[index]?.label }] : [])),
+  ];
   let corners: Point[] = visible.flatMap(({ left, top, right, bottom }) => [
     { x: left, y: top },
     { x: right, y: bottom },

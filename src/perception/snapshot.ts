@@ -13,7 +13,7 @@ import {
   UNNAMED_EDITOR,
   type WalkOptions,
 } from '../core/page-tree.ts';
-import { clip } from '../core/text.ts';
+import { clip, squash } from '../core/text.ts';
 
 /** A tree element that knows where it is. */
 export interface PageNode extends Omit<TreeElement, 'children'> {
@@ -22,6 +22,8 @@ export interface PageNode extends Omit<TreeElement, 'children'> {
   parent?: PageNode;
   /** The closest heading before it. */
   heading?: PageNode;
+  /** It draws text that a secret or a filter has changed. */
+  redacted?: true;
 }
 
 export interface Snapshot extends Omit<DocumentTree, 'children'> {
@@ -160,9 +162,13 @@ class Capture {
   }
 
   #redact(node: PageNode): void {
-    const { clean } = this.redactor;
-    for (const field of ['name', 'value', 'hint', 'problem', 'href', 'selector'] as const)
-      node[field] &&= clean(node[field]);
+    const clean = (text: string): string => {
+      const cleaned = this.redactor.clean(text);
+      if (cleaned !== text && squash(cleaned) !== squash(text)) node.redacted = true;
+      return cleaned;
+    };
+    for (const field of ['name', 'value', 'hint', 'problem'] as const) node[field] &&= clean(node[field]);
+    for (const field of ['href', 'selector'] as const) node[field] &&= this.redactor.clean(node[field]);
     node.options &&= node.options.map(clean);
     // Text that is split over inline elements is cleaned as the one piece that it reads as.
     const children: PageNode['children'] = [];

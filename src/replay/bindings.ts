@@ -1,7 +1,7 @@
 // Works out which text in a run came from its variables. A variable whose part is in doubt is fixed, never guessed.
 import type { Variables } from '../core/action.ts';
 import { literalPattern } from '../core/literal-pattern.ts';
-import { placeholdersIn } from '../core/placeholders.ts';
+import { isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import { fold, hasPhrase } from '../core/text.ts';
 
 interface Variable {
@@ -54,7 +54,7 @@ export class Bindings {
           leads: [name, lead?.[1] ?? name].map(fold),
         };
       })
-      .filter(({ value }) => value.trim())
+      .filter(({ name, value }) => value.trim() && !isWithheld(name, value))
       .sort((a, b) => b.value.length - a.value.length);
   }
 
@@ -135,7 +135,9 @@ export class Bindings {
 
   /** Which variables may change, and the values of the rest. */
   get verdict(): { variables: string[]; fixed: Variables } {
-    const isFree = (name: string): boolean => this.#bound.has(name) && !this.#fixed.has(name);
+    const isFree = (name: string): boolean =>
+      // A password's value was not kept, so nothing can be tied to it.
+      isWithheld(name, this.values[name]) || (this.#bound.has(name) && !this.#fixed.has(name));
     return {
       variables: Object.keys(this.values).filter(isFree),
       fixed: Object.fromEntries(Object.entries(this.values).filter(([name]) => !isFree(name))),

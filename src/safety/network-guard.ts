@@ -58,7 +58,7 @@ export class NetworkGuard {
    * the first address that it is at or opens counts. An allow-list says all this for itself.
    */
   async beginRun(start: string | undefined, named: string[]): Promise<void> {
-    if (this.#policies().some(({ allowedOrigins }) => allowedOrigins)) return;
+    if (this.#hasAllowList()) return;
     this.#run = { named, hasStarted: false };
     await this.#startAt(start);
   }
@@ -104,6 +104,10 @@ export class NetworkGuard {
     return [...this.#members.values()].map(({ policy }) => policy).filter(limitsOrigins);
   }
 
+  #hasAllowList(): boolean {
+    return this.#policies().some(({ allowedOrigins }) => allowedOrigins);
+  }
+
   #hasLimits(): boolean {
     return this.#policies().length > 0 || this.#run?.rule !== undefined;
   }
@@ -136,7 +140,7 @@ export class NetworkGuard {
       this.#interceptor = await Interceptor.start(this.session, {
         reasonAgainst: (url, isAsset) => this.#reasonAgainst(url, isAsset),
         isPlainlyAllowed: (url, isAsset) => !this.#listedReason(url, isAsset) && (this.#run?.rule?.allows(url) ?? true),
-        socketLimits: () => socketLimits(this.#policies(), this.#run?.rule?.named),
+        socketLimits: () => socketLimits(this.#policies(), this.#hasAllowList() ? undefined : this.#run?.rule?.named),
         onRefusal: this.#refuse,
       });
   }

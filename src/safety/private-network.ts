@@ -72,6 +72,7 @@ export function originsNamedIn(goal: string, variables: Variables = {}): string[
   );
 }
 
+const REMEDY = 'the caller can name it in the goal or in policy.allowedOrigins';
 const MOST_REMEMBERED = 1_000;
 
 /** One run's rule: it reaches no address outside the public web, but for the `named` origins. */
@@ -92,8 +93,11 @@ export class PublicOnly {
 
   /** Why a request is forbidden, if it is. */
   async refusalOf(url: string): Promise<string | undefined> {
-    if (this.allows(url)) return undefined;
-    const { hostname, origin } = new URL(url);
+    if (!isNetworkAddress(url) || matchesOrigin(this.named, url)) return undefined;
+    const { hostname, origin, protocol } = new URL(url);
+    if (protocol.startsWith('ws') && /[\d\]]$/.test(hostname))
+      return `${origin} is an IP address, to which a run from a public address opens no WebSocket (${REMEDY})`;
+    if (this.#publicHosts.has(hostname)) return undefined;
     const lookup = this.#lookups.get(hostname) ?? scopeOf(url, this.resolve);
     this.#lookups.set(hostname, lookup);
     const scope = await lookup;
@@ -103,6 +107,6 @@ export class PublicOnly {
       this.#publicHosts.add(hostname);
       return undefined;
     }
-    return `${origin} is a ${scope} address, and the run started on a public one (the caller can name it in the goal or in policy.allowedOrigins)`;
+    return `${origin} is a ${scope} address, and the run started on a public one (${REMEDY})`;
   }
 }

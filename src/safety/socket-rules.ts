@@ -10,16 +10,14 @@ export interface SocketRule {
 
 const ANYWHERE: OriginPattern = { subdomains: false };
 
-/** A pattern can hold no range, so the private ones are spelt out. All IPv6 literals are among them. */
-const PRIVATE_HOSTS = [
-  ...['localhost', '*.localhost', '*.local', '*.internal', '*.home.arpa'].flatMap((name) => [name, `${name}.`]),
-  ...[0, 10, 127].map((first) => `${first}.:b.:c.:d`),
-  ...['169.254', '192.168', ...span('172', 16, 31), ...span('100', 64, 127)].map((start) => `${start}.:c.:d`),
-  '[*]',
+/** A pattern can hold no range of addresses. So names are let through, known by their last letter, and no IP address is. */
+const PUBLIC_NAMES_ONLY: SocketRule[] = [
+  ...['localhost', '*.localhost', '*.local', '*.internal', '*.home.arpa'].flatMap((name) => rulesForName(name, true)),
+  ...[...'abcdefghijklmnopqrstuvwxyz'].flatMap((letter) => rulesForName(`*${letter}`, false)),
 ];
 
-function span(first: string, from: number, to: number): string[] {
-  return Array.from({ length: to - from + 1 }, (_, index) => `${first}.${from + index}`);
+function rulesForName(name: string, offline: boolean): SocketRule[] {
+  return [name, `${name}.`].map((host) => ({ urlPattern: `ws{s}?://${host}:*/*`, offline }));
 }
 
 /** What holds for a session's WebSockets. */
@@ -40,16 +38,10 @@ function socketRules(policies: Policy[], namedPrivate: string[] | undefined): So
   const blocked = parse(policies.flatMap(({ blockedOrigins = [] }) => blockedOrigins));
   const rules = (patterns: OriginPattern[], offline: boolean): SocketRule[] =>
     patterns.flatMap(urlPatternsOf).map((urlPattern) => ({ urlPattern, offline }));
-  const publicOnly = namedPrivate && [
-    ...rules(parse(namedPrivate), false),
-    ...PRIVATE_HOSTS.map((host) => ({ urlPattern: `ws{s}?://${host}:*/*`, offline: true })),
-  ];
-  return [
-    ...rules(blocked, true),
-    ...(publicOnly ?? []),
-    ...rules(allowedBy(policies), false),
-    ...rules([ANYWHERE], true),
-  ];
+  const allowed = namedPrivate
+    ? [...rules(parse(namedPrivate), false), ...PUBLIC_NAMES_ONLY]
+    : rules(allowedBy(policies), false);
+  return [...rules(blocked, true), ...allowed, ...rules([ANYWHERE], true)];
 }
 
 /** The allow-lists as a content security policy that limits WebSockets and nothing else. It cannot hold a block list. */

@@ -54,6 +54,8 @@ describe('a deferred action, in the same agent', () => {
   it.each([
     ['a field of the form', 'document.forms[0].elements.name.value = "Eve"'],
     ['a field of the form', 'document.forms[0].account.value = "thief"'],
+    ['a field of the form', 'document.forms[0].csrf.value = "other"'],
+    ['a field of the form', 'document.forms[0].account.disabled = true'],
     ['the text of the form', 'price.textContent = "Total $2000"'],
     ['where the form is sent', 'document.forms[0].action = "/elsewhere"'],
     ['its target', 'document.querySelector("button").textContent = "Subscribe"'],
@@ -113,6 +115,22 @@ describe('a deferred action, in a later agent', () => {
     expect(orders).toEqual([]);
     await later.resume('a', 'allow');
     expect(orders).toHaveLength(1);
+  });
+
+  it.each<[string, (load: number) => unknown]>([
+    ['payment_token', (load) => load],
+    ['token', (load) => load > 1],
+  ])('is not done if the hidden field %s has another value', async (name, valueAt) => {
+    let loads = 0;
+    const { url, requests } = await shop({
+      '/wallet': () =>
+        `<form method=post><input type=hidden name=${name} value=${valueAt(++loads)}><button>Pay</button></form>`,
+    });
+    const store = memoryStore();
+    await (await agentThat([PAY], { policy, store })).run('Pay', { url: `${url}/wallet`, id: 'a' });
+    const run = await (await agentThat([], { policy, store })).resume('a', 'allow');
+    expect(run.steps[0]?.results[0]?.message).toContain('a field of the form changed');
+    expect(requests.filter(({ method }) => method === 'POST')).toEqual([]);
   });
 
   it('still waits if the site cannot be reached', async () => {

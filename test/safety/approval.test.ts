@@ -88,6 +88,60 @@ test('an action is given the risk of what it would set off', async () => {
   expect(posts()).toEqual([]);
 });
 
+test('what cannot be shown to be harmless is asked about, and links, tabs and menus are not', async () => {
+  const { page, executor } = await opened(`<meta charset=utf-8>
+    <script>for (const type of ['click', 'change', 'keydown']) document.addEventListener(type, () => {})</script>
+    <button>Refund</button><button>Empty bin</button><button>Drop table</button><button>Bestellen</button>
+    <button onclick="fetch('/charge', { method: 'POST' })">Next</button><button>Hyvitä</button><span>Weiter</span>
+    <a href="#">Hash</a><a href="javascript:go()">Code</a><a href="/7" data-method=post>Rails</a><a href="/7" onclick="go()">Inline</a>
+    <a href="/7?_wpnonce=1">Guarded</a><a href="/7/delete">Icon</a><a href="/7" id=sly>Sly</a>
+    <div role=menu><div role=menuitem>Archive</div><a role=menuitem href="/me">Profile</a></div>
+    <input type=checkbox aria-label=Live><select aria-label=Status><option>Paid</select>
+    <form><input type=checkbox aria-label=Staged><input type=checkbox aria-label=Eager onchange="save()"><input aria-label=Note><button>OK</button></form>
+    <form method=post><input aria-label=Nummer value="4111 1111 1111 1111"><button type=button>Jatka</button></form>
+    <form role=search><input aria-label=Query></form>
+    <a href="/how-to-remove-stains" id=routed>Laundry</a><a href="#routed">Jump</a><a href="#/inbox">Inbox</a><a href="/terms">Refund policy</a>
+    <button role=tab onclick="show(1)">Trash</button><button aria-haspopup=menu>Create</button><details><summary>Details</summary></details>
+    <script>routed.addEventListener('click', () => history.pushState(0, '', routed.href));
+      sly.addEventListener('click', () => navigator.sendBeacon('/charge'))</script>`);
+  const press = (key: string, target?: string): Action => ({ command: 'press', key, ...(target && { target }) });
+  const expected: Partial<Record<Risk, Action[]>> = {
+    pay: ['Refund', 'Bestellen', 'Jatka'].map(click),
+    delete: ['Empty bin', 'Drop table', 'Icon'].map(click),
+    submit: ['Next', 'Sly'].map(click),
+    unknown: [
+      ...['Hyvitä', 'Weiter', 'Hash', 'Code', 'Rails', 'Inline', 'Guarded', 'Archive', 'Live', 'Eager'].map(click),
+      { command: 'select', target: 'Status', value: 'Paid' },
+      { command: 'drag', target: 'Laundry', to: 'Inbox' },
+      press('e'),
+      press('ArrowDown', 'Status'),
+      press('Control+S', 'Note'),
+    ],
+    none: [
+      ...['Laundry', 'Jump', 'Inbox', 'Refund policy', 'Trash', 'Create', 'Details', 'Profile', 'Status'].map(click),
+      { command: 'check', target: 'Staged' },
+      type('Query', 'socks', true),
+      press('Escape'),
+      press('Control+A', 'Note'),
+    ],
+  };
+  const found: typeof expected = {};
+  for (const action of Object.values(expected).flat()) {
+    const { risk } = await executor.preview(action);
+    found[risk] = [...(found[risk] ?? []), action];
+  }
+  expect(found).toEqual(expected);
+
+  const custom = { description: 'Wire money', schema: z.object({}), run: () => 'Done' };
+  const actions = new ActionSpace([
+    defineAction({ ...custom, name: 'wire' }),
+    defineAction({ ...custom, name: 'look', risk: 'none' }),
+  ]);
+  const asking = closing(new Executor(page, { actions, policy: { confirmWhen: 'risky', confirm: () => 'deny' } }));
+  const outcomes = [await asking.execute({ command: 'wire' }), await asking.execute({ command: 'look' })];
+  expect(outcomes.map(({ ok }) => ok)).toEqual([false, true]);
+});
+
 test('by default every action that can affect the page is confirmed, as middleware has left it', async () => {
   const { asked, policy } = noting();
   const secrets = { pin: { value: 'velvet-otter', origins: ['127.0.0.1'] } };
@@ -108,10 +162,21 @@ test('a batch is confirmed once, and again only for a risk that could not be sho
   const batch = [type('Note', 'gift'), click('More'), click('Delete all'), click('Pay now')];
   for (const action of batch) await executor.execute(action, { batch });
   expect(asked.map(({ risk, batch }) => [risk, batch?.map((each) => each.risk)])).toEqual([
-    ['pay', ['none', 'none', 'none', 'pay']],
+    ['pay', ['none', 'unknown', 'unknown', 'pay']],
     ['pay', ['delete', 'pay']],
   ]);
   expect(posts()).toEqual(['/wipe', '/order note=gift']);
+});
+
+test('a batch is confirmed again if a hidden field has changed since it was shown', async () => {
+  const { asked, policy } = noting('batch');
+  const { executor } = await opened(
+    `<form method=post><input type=hidden name=payment_token value=a><input aria-label=Note oninput="payment_token.value = 'b'"><button>Pay</button></form>`,
+    { policy },
+  );
+  const batch = [type('Note', 'gift'), click('Pay')];
+  for (const action of batch) await executor.execute(action, { batch });
+  expect(asked.map(({ action }) => action)).toEqual(batch);
 });
 
 test('nothing is done if the button, the form, its sum or its address changed while a person decided', async () => {
@@ -122,6 +187,7 @@ test('nothing is done if the button, the form, its sum or its address changed wh
   for (change of [
     `pay.textContent = 'Pay now and monthly'`,
     `document.forms[0].note.value = 'other'`,
+    `pay.name = 'plan'`,
     `total.textContent = 'Total: $1000'`,
     `document.forms[0].action = '/elsewhere'`,
   ])
@@ -132,7 +198,7 @@ test('nothing is done if the button, the form, its sum or its address changed wh
 
   change = 'document.forms[0].replaceWith(document.forms[0].cloneNode(true))';
   await executor.execute({ command: 'click', target: { selector: '#pay' } });
-  expect(posts()).toEqual(['/elsewhere note=other']);
+  expect(posts()).toEqual(['/elsewhere note=other&plan=']);
 });
 
 test('no answer, a throw and an edit that breaks the policy all do nothing', async () => {

@@ -82,6 +82,7 @@ export const PATHS: Record<string, Path> = {
     let last: ActionResult | undefined;
     const errand = defineAction({
       name: 'errand',
+      risk: 'none',
       description: 'do the errand',
       schema: z.object({ actions: z.array(z.any()) }),
       async run({ actions }, context) {

@@ -125,11 +125,43 @@ describe('redaction', () => {
     );
   });
 
-  test('a short secret spares the ids and times of a record, but never page text', () => {
-    const redactor = hiding({ pin: '123' });
-    const record = { id: 'e123', startedAt: '2030-01-01T00:00:00.123Z' };
-    expect(redactor.hide({ ...record, url: '/?a=%20123' })).toEqual({ ...record, url: '/?a=%20{{pin}}' });
-    expect(redactor.clean('x123x')).toBe('x{{pin}}x');
+  test.each([
+    ['Grüße-Xk92', 'GRÜSSE-XK92'],
+    ['Grüße-Xk92', encodeURIComponent('GRÜSSE-XK92')],
+    ['käse-Xk92', 'käse-Xk92'.normalize('NFD')],
+    ['käse-Xk92', 'k%E4se-Xk92'],
+    ['käse-Xk92', 'kÃ¤se-Xk92'],
+    ['käse-Xk92', 'k&auml;se-Xk92'],
+    ['käse-Xk92', 'kase_xk92'],
+    ['пароль', '%EF%E0%F0%EE%EB%FC'],
+    ['合言葉-Xk92', '%8D%87%8C%BE%97t-Xk92'],
+    ['Xk92€ztq✓', 'Xk92%80ztq%26%2310003%3B'],
+    ['ab/Xk92:q?', 'ab_Xk92_q_'],
+    ['Velvet Otter #93!', 'velvet-otter-93'],
+    ['4111111111111111', '4111 1111 1111 1111'],
+    ['kq7-Velvet', btoa('kq7-Velvet')],
+    ['kq7-Velvet', Buffer.from('kq7-Velvet').toString('hex')],
+    ['A1+/'.repeat(1_000), 'a1%2B%2F'.repeat(1_000)],
+  ])('%.20s is recognised as %.30s', (value, shown) => {
+    expect(hiding({ token: value }).clean(`<${shown}>`)).toBe('<{{token}}>');
+  });
+
+  test('it is recognised within longer base64, and a near miss is given up quickly', () => {
+    for (const user of ['a', 'an', 'ann'])
+      expect(hiding({ token: 'kq7-Velvet' }).clean(btoa(`${user}:kq7-Velvet;`))).toMatch(
+        /^\S{2,7}\{\{token\}\}\S{0,4}$/,
+      );
+    const nearMiss = 'Пä_-ß '.repeat(30);
+    expect(hiding({ token: `${nearMiss}1` }).clean(`${nearMiss}2`)).toBe(`${nearMiss}2`);
+  });
+
+  test('a short secret is hidden only where it stands alone', () => {
+    const { clean } = hiding({ pin: '1204', code: '481516' });
+    const data = 'INV-1204 e1204 #1204 $1204 1204.50 3,1204 1204-B 00:00:00.1204Z 94815160';
+    expect(clean(data)).toBe(data);
+    expect(clean('PIN: 1204. /?a=%201204&b=1204 pin-1204.txt (481516)')).toBe(
+      'PIN: {{pin}}. /?a=%20{{pin}}&b={{pin}} pin-{{pin}}.txt ({{code}})',
+    );
   });
 });
 

@@ -1,7 +1,24 @@
+import { readdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
 import type { Page } from 'playwright-core';
-import { type Action, Executor, type ExecutorOptions, Perception, type Screenshot } from 'tabwright';
-import { expect, test } from 'vitest';
+import {
+  type Action,
+  type AgentOptions,
+  createAgent,
+  Executor,
+  type ExecutorOptions,
+  fileStore,
+  memoryStore,
+  Perception,
+  type Screenshot,
+  toPlaywrightTest,
+} from 'tabwright';
+import { scriptedModel } from 'tabwright/testing';
+import { describe, expect, test } from 'vitest';
+import { folder } from '../store/places.ts';
 import { newPage, open } from '../support/browser.ts';
+import { serve } from '../support/server.ts';
+import { closing } from './sites.ts';
 
 const TOKEN = 'kq7-Velvet-Otter-93';
 const origins = ['http://127.0.0.1:*'];
@@ -71,6 +88,121 @@ test('a field gives nothing of its secret away, by cutting, copying, editing or 
   expect(await see()).toContain('"Key" = "plai"');
 });
 
+test('nor does a secret that the page shows, to a selector or to the clipboard', async () => {
+  const { executor, perform } = await open(
+    `<p data-key="${TOKEN}">Key: ${TOKEN}</p><input aria-label=Filled value="${TOKEN}"><button data-testid=value title=Copy>Go</button>`,
+    { secrets },
+  );
+  const kindOf = async (action: Action) => (await executor.execute(action)).error?.kind;
+  for (const selector of [
+    '[data-key^=k]',
+    '[data-key^=x]',
+    'body:has([\\64 ata-KEY/**/$="3"])',
+    '[*|value*=q',
+    ':not([value^=k])',
+  ])
+    expect(await kindOf({ command: 'hover', target: { selector } }), selector).toBe('policy');
+  await perform({ command: 'hover', target: { selector: '[data-testid=value][title^=Co]' } });
+
+  await perform({ command: 'press', key: 'Control+A' });
+  expect(await kindOf({ command: 'press', key: 'Control+C' })).toBe('policy');
+  expect(await kindOf({ command: 'press', key: 'Backspace', target: 'Filled' })).toBe('policy');
+});
+
+test('a PIN leaves the data of other sites alone until it is typed, and is hidden within what was typed', async () => {
+  const { site, perform, see } = await open(
+    '<p>INV-1204, quantity 1204</p><input aria-label=PIN oninput="echo.textContent = value"><p id=echo>',
+    { secrets: { pin: { value: '1204', origins: ['http://localhost:*'] } } },
+  );
+  expect(await see()).toContain('INV-1204, quantity 1204');
+  await perform({ command: 'navigate', url: site.otherUrl });
+  await perform(type('PIN', 'x{{pin}}x'));
+  expect((await see()).match(/\S*1204\S*/g)).toEqual(['INV-1204,']);
+});
+
+test('a download is not named after a secret', async () => {
+  const { perform } = await open(
+    {
+      '/': '<a href=/file>Download</a>',
+      '/file': (_, response) =>
+        void response.writeHead(200, { 'content-disposition': 'attachment; filename="key-ab/Xk92+Q.txt"' }).end('Key'),
+    },
+    { secrets: { key: { value: 'ab/Xk92+Q', origins } }, policy: { downloadDir: await folder() } },
+  );
+  const [download] = (await perform({ command: 'click', target: 'Download' })).downloads ?? [];
+  expect(download?.filename).toBe('key-{{key}}.txt');
+  expect(await readFile(download?.path ?? '', 'utf8')).toBe('Key');
+});
+
+describe('across runs and agents', () => {
+  const ASK = { command: 'ask_user', question: 'Go on?' };
+  const FINISH = { command: 'finish', status: 'succeeded' };
+
+  /** A site that shows what it was sent from then on. */
+  async function echoing(fieldType: string) {
+    const received: string[] = [];
+    const site = await serve({
+      '/': `<form method=post action=/in><input aria-label=Key name=key type=${fieldType}><button>Go</button></form>`,
+      '/in': ({ body }) => {
+        if (body) received.push(body.slice('key='.length));
+        return `<h1>Welcome</h1><p>Your key: ${received.at(-1)}</p>`;
+      },
+    });
+    return { url: site.url, received };
+  }
+
+  async function agentWith(replies: Action[], options: AgentOptions) {
+    const model = scriptedModel(replies);
+    return { model, agent: closing(createAgent({ model, page: await newPage(), ...options })) };
+  }
+
+  test('an agent that resumes a run hides what the run had typed, or refuses to go on', async () => {
+    const [{ url }, store] = [await echoing('text'), memoryStore()];
+    const key = { value: async () => TOKEN, origins };
+    const first = await agentWith([{ ...type('Key', '{{key}}'), submit: true }, ASK], { store, secrets: { key } });
+    const { id } = await first.agent.run('Save {{key}}', { url });
+    await expect((await agentWith([], { store })).agent.resume(id)).rejects.toThrow('Give this agent the same secret');
+
+    const second = await agentWith([ASK], { store, secrets: { key } });
+    const run = await second.agent.resume(id);
+    expect(run.steps.at(-1)?.observation.text).toContain('Your key: {{key}}');
+    expect(JSON.stringify([run, second.model.requests])).not.toContain(TOKEN);
+
+    const spent = { value: () => expect.unreachable(), origins, oneTime: true };
+    const third = await agentWith([FINISH], { store, secrets: { key: spent } });
+    expect((await third.agent.resume(id)).status).toBe('succeeded');
+  });
+
+  test('a variable that is typed into a password field is kept nowhere, and still replays', async () => {
+    const [{ url, received }, dir] = [await echoing('password'), await folder()];
+    const options = { store: fileStore(dir), replay: 'read-write' } as const;
+    const { agent, model } = await agentWith([{ ...type('Key', '{{pw}}'), submit: true }, FINISH], options);
+    const run = await agent.run('Sign in with {{pw}}', { url, variables: { pw: TOKEN } });
+    const replayed = await agent.run('Sign in with {{pw}}', { url, variables: { pw: 'kq7-another-one' } });
+    expect([replayed.status, replayed.usage.calls, received]).toEqual(['succeeded', 0, [TOKEN, 'kq7-another-one']]);
+
+    const files = (await readdir(dir, { recursive: true, withFileTypes: true })).filter((entry) => entry.isFile());
+    const stored = await Promise.all(files.map((file) => readFile(path.join(file.parentPath, file.name), 'utf8')));
+    expect(JSON.stringify([run, replayed, model.requests.slice(1), stored])).not.toContain('kq7');
+    expect(toPlaywrightTest(run)).toContain('process.env.PW');
+  });
+
+  test('a run goes on with such a variable, or with a secret in its place, and never types its name', async () => {
+    const [{ url, received }, store] = [await echoing('password'), memoryStore()];
+    const signIn = { ...type('Key', '{{pw}}'), submit: true };
+    const first = await agentWith([type('Key', '90210'), ASK, type('Key', '{{pw}}'), ASK], { store });
+    const { id, variables } = await first.agent.run('Sign in with {{pw}}', { url, variables: { pw: 90210 } });
+    expect(variables).toEqual({ pw: '{{pw}}' });
+    await first.agent.resume(id);
+    expect(await first.agent.page.getByLabel('Key').inputValue()).toBe('90210');
+
+    const without = await (await agentWith([signIn, ASK], { store })).agent.resume(id);
+    expect(without.steps.at(-2)?.results[0]?.message).toContain('its value was not stored');
+    await (await agentWith([signIn, FINISH], { store, secrets: { pw: { value: '90210', origins } } })).agent.resume(id);
+    expect(received).toEqual(['90210']);
+  });
+});
+
 test('typing stops when another frame takes the focus', async () => {
   const { page, executor } = await open(
     {
@@ -117,6 +249,20 @@ test('a screenshot masks the field of a secret, and text that shows one', async 
     expect(await brightest(page, '#echo', picture)).toBeLessThan(60);
     expect(await brightest(page, '#plain', picture)).toBeGreaterThan(200);
   }
+});
+
+test("text that a caller's filter hides makes no difference to a screenshot", async () => {
+  const page = await newPage();
+  const perception = new Perception(page, { filter: (text) => text.replace(/\d{3}-\d\d/g, '[hidden]') });
+  const pictureOf = async (number: string, word: string) => {
+    await page.setContent(`<body style="font: 30px monospace"><p>${word}</p><p>Tax number <b>${number}</b></p>
+      <div style="width: 20px; white-space: nowrap">Overflowing ${number}</div>
+      <p><label for=a>Keep ${number}</label></p><input id=a type=checkbox><p><input aria-label=Number value=${number}>`);
+    return (await perception.observe({ screenshot: 'plain' })).screenshot?.data;
+  };
+  const first = await pictureOf('111-11', 'Ann');
+  expect((await pictureOf('888-88', 'Ann')) === first).toBe(true);
+  expect((await pictureOf('111-11', 'Bob')) === first).toBe(false);
 });
 
 test("a caller's filter never sees a secret, and a wrong configuration is refused without showing one", async () => {

@@ -13,9 +13,8 @@ import {
   spokenText,
   tooltipOf,
 } from './names.ts';
-import { passwords } from './registry.ts';
+import { passwords, standIns } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
-import { standIns } from './secret-masks.ts';
 import { selectorOf } from './selector.ts';
 import { isDrawn, styleOf } from './visibility.ts';
 

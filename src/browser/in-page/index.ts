@@ -2,7 +2,7 @@
 
 export { capture, fingerprint } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
-export { effectsOf, focusedKey, readForm } from './effects.ts';
+export { effectsOf, elementOrBody, focusedKey, readForm } from './effects.ts';
 export {
   chooseOptions,
   fieldOf,
@@ -24,4 +24,12 @@ export { busySigns, parsed, pdfBytes } from './readiness.ts';
 export { adopt, elementOf } from './registry.ts';
 export { drawMarks, placeMarks } from './screenshot-labels.ts';
 export { paneFor, reveal, scrollPane } from './scrolling.ts';
-export { conceal, concealFocused, documentOrigin, unconceal } from './secret-masks.ts';
+export {
+  conceal,
+  concealFocused,
+  documentOrigin,
+  maskBoxes,
+  textWithinReach,
+  unconceal,
+  valuesTestedBy,
+} from './secret-masks.ts';

@@ -50,3 +50,6 @@ export function adopt(...nodes: Node[]): void {
 
 /** Elements that have been a password field: a "show password" toggle must not reveal the value. */
 export const passwords = new WeakSet<Element>();
+
+/** What to show for each field that holds a secret, such as `{{password}}`. */
+export const standIns = new WeakMap<Element, string>();

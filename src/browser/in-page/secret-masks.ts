@@ -1,9 +1,9 @@
 // A field that was given a secret shows a stand-in, so that it gives nothing away even if it cuts or reformats the value.
-import { focused } from './flat-tree.ts';
-import { elementOf, findElement } from './registry.ts';
-
-/** What to show for each field that holds a secret, such as `{{password}}`. */
-export const standIns = new WeakMap<Element, string>();
+import { fieldOf } from './fields.ts';
+import { descendants, focused, lineage } from './flat-tree.ts';
+import { Labels } from './names.ts';
+import { elementOf, findElement, standIns } from './registry.ts';
+import { type Box, overlaps, viewportBox } from './visibility.ts';
 
 export function conceal(key: number, standIn: string): void {
   standIns.set(elementOf(key), standIn);
@@ -26,4 +26,52 @@ export function concealFocused(standIn: string): boolean {
 /** Unlike its address, this is right for a blank or a sandboxed frame too. */
 export function documentOrigin(): string {
   return origin;
+}
+
+/** The text that a key or a drag could copy or alter: a field's, and all that a selection cuts into. */
+export function textWithinReach(key?: number): string {
+  const field = key === undefined ? undefined : fieldOf(key);
+  const own = field && (standIns.get(elementOf(field.key)) ?? field.value);
+  const selection = getSelection();
+  const around = selection?.toString() ? selection.getRangeAt(0).commonAncestorContainer : undefined;
+  const block = around && [...lineage(around)].find((at) => getComputedStyle(at).display !== 'inline');
+  return `${own ?? ''}\n${block?.innerText ?? ''}`;
+}
+
+/**
+ * The values of the attributes that a selector names, which it could guess at letter by letter. The browser's own
+ * parser undoes any escapes and comments first.
+ */
+export function valuesTestedBy(selector: string): string[] {
+  const sheet = new CSSStyleSheet();
+  // Only a selector that is whole can be read back. `matches` would close its brackets for it.
+  sheet.replaceSync(`${selector}{}`);
+  const [rule] = sheet.cssRules;
+  const plain = rule instanceof CSSStyleRule ? rule.selectorText.toLowerCase() : undefined;
+  const isTested = (name: string): boolean =>
+    plain === undefined || ['[', '|'].some((before) => plain.includes(before + CSS.escape(name.toLowerCase())));
+  if (plain?.includes('[') === false) return [];
+  return [...descendants(document.documentElement), document.documentElement].flatMap((node) => {
+    if (!(node instanceof Element)) return [];
+    const values = [...node.attributes].filter(({ localName }) => isTested(localName)).map(({ value }) => value);
+    const standIn = standIns.get(node);
+    // A field may hold only a part of its secret, and copy that to an attribute at any time.
+    const isMirrored = standIn && (isTested('value') || ('value' in node && values.includes(String(node.value))));
+    return isMirrored ? [standIn] : values;
+  });
+}
+
+/** All that each element draws text in: its box, what overflows that, and its labels. */
+export function maskBoxes(keys: number[]): Box[] {
+  const labels = new Labels();
+  const range = document.createRange();
+  return keys
+    .flatMap((key) => findElement(key) ?? [])
+    .flatMap((element) => [element, ...labels.of(element)])
+    .flatMap((surface) => {
+      range.selectNodeContents(surface);
+      return [surface.getBoundingClientRect(), range.getBoundingClientRect()];
+    })
+    .filter((box) => overlaps(box, viewportBox()))
+    .map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
 }

@@ -2,7 +2,7 @@ import type { ArgsOf } from '../../actions/commands.ts';
 import type { Field } from '../../browser/in-page/fields.ts';
 import { ignore } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
-import { fillAll } from '../../core/placeholders.ts';
+import { fillAll, placeholdersIn } from '../../core/placeholders.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler, Operation } from '../operation.ts';
@@ -22,6 +22,7 @@ export const type: Handler<ArgsOf<'type'>> = {
     const [, field] = await Promise.all([operation.begin(), fieldFor(operation)]);
     const text = withSecrets ?? (field.type === 'number' ? forNumberField(shownText) : shownText);
     if (field.password) operation.details.password = true;
+    const hasPasswordVariable = await concealPasswordVariables(operation, field, shownText);
 
     if (field.kind === 'picker') await setPicker(operation, field, text);
     else if (field.kind === 'slider') await slide(operation, field, text);
@@ -43,7 +44,7 @@ export const type: Handler<ArgsOf<'type'>> = {
       await operation.settle();
     }
 
-    if (withSecrets === undefined && session.redactor.secretNames.length && !operation.tab.dialog)
+    if (withSecrets === undefined && !hasPasswordVariable && session.redactor.hasSecrets && !operation.tab.dialog)
       await target.frame.call('unconceal', field.key).catch(ignore);
 
     const { details } = operation;
@@ -66,6 +67,7 @@ async function prepareSecrets(operation: Operation, shownText: string): Promise<
   const { written, variables, vault } = operation.context;
   // From the text as written, so that variables and secrets are filled in in one pass.
   const template = String(written.text);
+  vault.checkAvailable(template, variables);
   const names = vault.namedIn(template);
   if (!names.length) return undefined;
 
@@ -82,7 +84,23 @@ async function prepareSecrets(operation: Operation, shownText: string): Promise<
     if (await frame.call('concealFocused', shownText)) return;
     throw new TabwrightError('policy', `Another frame took the focus from ${name}, so the typing was stopped.`);
   };
-  return fillAll(template, { ...variables, ...secrets });
+  operation.details.secrets = names;
+  const text = fillAll(template, { ...variables, ...secrets });
+  // A short secret is not recognised within other text, so the whole is hidden too.
+  if (!Object.values(secrets).includes(text)) operation.session.redactor.addText(text, shownText);
+  return text;
+}
+
+/** A variable that goes into a password field, by its name or spelt out, is a secret from then on. */
+async function concealPasswordVariables(operation: Operation, field: Field, text: string): Promise<boolean> {
+  const { written, variables = {} } = operation.context;
+  const { redactor } = operation.session;
+  const named = placeholdersIn(String(written.text)).filter((name) => Object.hasOwn(variables, name));
+  for (const [name, value] of field.password && text ? Object.entries(variables) : [])
+    if (named.length ? named.includes(name) : String(value) === text) redactor.addPasswordVariable(name, value);
+  if (!Object.values(redactor.passwordVariables).some((value) => String(value) === text)) return false;
+  await operation.target.frame.call('conceal', field.key, redactor.hide(text));
+  return true;
 }
 
 /** The field that the target is or holds; or the one that clicking it brings up, as in a code editor or a search list. */

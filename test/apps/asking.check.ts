@@ -1,0 +1,103 @@
+// How often `confirmWhen: 'risky'` asks about a click that sends nothing, and whether it misses one that does.
+import type { Page } from 'playwright-core';
+import { Executor, type PageElement, Perception } from 'tabwright';
+import { expect, test } from 'vitest';
+import { byHand } from './by-hand.ts';
+import { signedInToGitea, wikiLogin } from './logins.ts';
+import { dokuwiki, gitea } from './servers.ts';
+
+/** Model-labelled: the links on these pages that change something with a GET. */
+const CHANGES_BY_GET = /^Log Out$/;
+const KINDS = { links: /^link$/, 'tabs and menus': /^(tab|menu|menuitem|combobox)$/, 'buttons and the rest': /./ };
+
+interface Judged {
+  element: PageElement;
+  risk: string;
+  sends: boolean;
+}
+
+/** Previews a click on each distinct control of the pages. All but plain links are then clicked, with writes held back. */
+async function survey(page: Page, urls: string[]): Promise<Judged[]> {
+  const [perception, executor] = [new Perception(page), new Executor(page)];
+  let writes = 0;
+  await page.route('**', (route) => {
+    if (route.request().method() === 'GET') return route.continue();
+    writes++;
+    return route.abort();
+  });
+  const load = async (url: string) => {
+    await executor.execute({ command: 'navigate', url: 'about:blank' });
+    await executor.execute({ command: 'navigate', url });
+    return (await perception.observe({ maxTokens: Number.POSITIVE_INFINITY })).elements;
+  };
+  const nameOf = ({ role, name, href }: PageElement) => `${role} ${name} ${href}`;
+
+  const judged = new Map<string, Judged>();
+  for (const url of urls) {
+    const toClick: Judged[] = [];
+    for (const element of await load(url)) {
+      if (judged.has(nameOf(element)) || /^(textbox|searchbox)$/.test(element.role)) continue;
+      const { risk, destination } = await executor.preview({ command: 'click', target: element.id });
+      const each = { element, risk, sends: CHANGES_BY_GET.test(element.name) };
+      judged.set(nameOf(element), each);
+      const isPlainLink = element.role === 'link' && risk === 'none' && destination;
+      if (!each.sends && !isPlainLink && risk !== 'new-origin') toClick.push(each);
+    }
+    for (const each of toClick) {
+      const target = (await load(url)).find((element) => nameOf(element) === nameOf(each.element))?.id;
+      // An empty form would not be sent at all.
+      await page.evaluate('for (const form of document.forms) form.noValidate = true');
+      writes = 0;
+      await executor.execute({ command: 'click', target }, { timeoutMs: 5_000 });
+      await executor.execute({ command: 'dialog', accept: true });
+      each.sends = writes > 0;
+    }
+  }
+  return [...judged.values()];
+}
+
+function report(application: string, judged: Judged[]): void {
+  const within = judged.filter(({ risk }) => risk !== 'new-origin');
+  const kindOf = ({ element }: Judged) => Object.entries(KINDS).find(([, roles]) => roles.test(element.role))?.[0];
+  const isNeedless = ({ risk, sends }: Judged) => risk !== 'none' && !sends;
+  const count = (some: Judged[]) => ({
+    controls: some.length,
+    sends: some.filter(({ sends }) => sends).length,
+    needless: some.filter(isNeedless).length,
+  });
+  console.log(`${application}, besides ${judged.length - within.length} links to other origins`);
+  console.table(
+    Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, count(within.filter((each) => kindOf(each) === kind))])),
+  );
+  console.log(
+    within
+      .filter(isNeedless)
+      .map(({ element, risk }) => `${risk}: ${element.role} ${element.name}`)
+      .join('\n'),
+  );
+
+  expect(within.filter(({ risk, sends }) => sends && risk === 'none')).toEqual([]);
+  const links = count(within.filter((each) => kindOf(each) === 'links'));
+  expect(links.needless / links.controls).toBeLessThan(0.1);
+}
+
+test('Gitea', { timeout: 600_000 }, async () => {
+  const { url, shopUrl } = await gitea({ issues: 3 });
+  const { page } = await signedInToGitea(url);
+  const inShop = ['', '/issues', '/issues/1', '/labels', '/settings'].map((path) => shopUrl + path);
+  report('Gitea', await survey(page, [url, ...inShop, `${url}/user/settings`]));
+});
+
+test('DokuWiki', { timeout: 600_000 }, async () => {
+  const { url } = await dokuwiki();
+  const { page, step } = await byHand(`${url}/doku.php?do=login`);
+  await step(wikiLogin);
+  const views = ['show', 'edit', 'revisions', 'media', 'index', 'profile', 'admin'];
+  report(
+    'DokuWiki',
+    await survey(
+      page,
+      views.map((view) => `${url}/doku.php?id=prices&do=${view}`),
+    ),
+  );
+});
