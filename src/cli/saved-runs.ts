@@ -7,7 +7,7 @@ import type { Store } from '../core/store.ts';
 import { quote } from '../core/text.ts';
 import { fileStore } from '../store/file-store.ts';
 import { checkRecord } from '../store/records.ts';
-import { listRuns, loadRun, type RunSummary, runFormat, runKey } from '../store/runs.ts';
+import { listRuns, loadRun, type RunSummary, runFormat, runIds } from '../store/runs.ts';
 import { toStore } from '../store/to-store.ts';
 import { fileLabel, readJson } from './files.ts';
 import type { Settings } from './settings-schema.ts';
@@ -38,13 +38,8 @@ export function storeOf({ store = DEFAULT_STORE, queue }: Settings): Store | und
 function storeInRedis(address: string, queue: string | undefined): Store {
   let opening: Promise<Store> | undefined;
   const open = async (): Promise<Store> => {
-    const {
-      connect,
-      DEFAULT_QUEUE,
-      WAIT_FOR_RECONNECT: PATIENT,
-      redisStore,
-    } = await import('../integrations/queue/redis.ts');
-    return redisStore(await connect(address, PATIENT), queue ?? DEFAULT_QUEUE);
+    const { connect, DEFAULT_QUEUE, redisStore, WAIT_FOR_RECONNECT } = await import('../integrations/queue/redis.ts');
+    return redisStore(await connect(address, WAIT_FOR_RECONNECT), queue ?? DEFAULT_QUEUE);
   };
   const opened = (): Promise<Store> => {
     opening ??= open().catch((error) => {
@@ -70,10 +65,6 @@ export function requireStore(settings: Settings): Store {
   const store = storeOf(settings);
   if (!store) throw new ConfigError('This needs a store. Give --store a folder.');
   return store;
-}
-
-export async function runIds(store: Store): Promise<string[]> {
-  return (await store.keys(runKey(''))).map((key) => key.slice(runKey('').length));
 }
 
 /** Newest first, and no older than `--days`. */

@@ -1,7 +1,7 @@
-import { ConfigError, type Failure, failureOf } from '../core/errors.ts';
+import { ConfigError } from '../core/errors.ts';
 import { checkOptions } from '../core/options.ts';
 import { closest, quote } from '../core/text.ts';
-import { checkRecord } from '../store/records.ts';
+import { checkRecord, readEach, type Unreadable } from '../store/records.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
 import { idOf, type Recording, recordingFormat } from './recording.ts';
 import { type RecordingLimits, RecordingStore, recordingLimits, type StoredRecording } from './recording-store.ts';
@@ -28,15 +28,9 @@ export class Recordings {
   }
 
   /** Newest first. A record that cannot be read is listed apart, and hides none of the others. */
-  async list(): Promise<{ recordings: RecordingSummary[]; unreadable: Array<{ id: string; error: Failure }> }> {
-    const recordings: RecordingSummary[] = [];
-    const unreadable: Array<{ id: string; error: Failure }> = [];
-    for (const id of await this.#recordings.ids()) {
-      const entry = await this.#recordings
-        .read(id)
-        .catch((error) => void unreadable.push({ id, error: failureOf(error) }));
-      if (entry) recordings.push(this.#summarise(entry));
-    }
+  async list(): Promise<{ recordings: RecordingSummary[]; unreadable: Unreadable[] }> {
+    const { items, unreadable } = await readEach(await this.#recordings.ids(), (id) => this.#recordings.read(id));
+    const recordings = items.map((entry) => this.#summarise(entry));
     return { recordings: recordings.sort((a, b) => b.recordedAt.localeCompare(a.recordedAt)), unreadable };
   }
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { TabwrightError } from '../core/errors.ts';
+import { type Failure, failureOf, TabwrightError } from '../core/errors.ts';
 import { describeIssues } from '../core/options.ts';
 import type { Store } from '../core/store.ts';
 
@@ -13,6 +13,31 @@ export interface Format<T> {
   migrate?(record: T): T;
 }
 
+/** A record that could not be read. */
+export interface Unreadable {
+  id: string;
+  error: Failure;
+}
+
+/** What follows `prefix` in each key that starts with it. */
+export async function idsUnder(store: Store, prefix: string): Promise<string[]> {
+  return (await store.keys(prefix)).map((key) => key.slice(prefix.length));
+}
+
+/** Reads each id in turn. One that has gone is left out; one that cannot be read is listed apart, and hides no other. */
+export async function readEach<T>(
+  ids: string[],
+  read: (id: string) => Promise<T | undefined>,
+): Promise<{ items: T[]; unreadable: Unreadable[] }> {
+  const items: T[] = [];
+  const unreadable: Unreadable[] = [];
+  for (const id of ids) {
+    const item = await read(id).catch((error) => void unreadable.push({ id, error: failureOf(error) }));
+    if (item) items.push(item);
+  }
+  return { items, unreadable };
+}
+
 /** Reads a versioned record. One that is damaged or newer is reported and left as it is. */
 export async function readRecord<T>(store: Store, key: string, format: Format<T>): Promise<T | undefined> {
   const value = await store.get(key);
@@ -21,7 +46,7 @@ export async function readRecord<T>(store: Store, key: string, format: Format<T>
 
 /** `label` says where the value came from. */
 export function checkRecord<T>(value: unknown, label: string, { name, version, schema, migrate }: Format<T>): T {
-  const found = (value as { version?: unknown } | null)?.version;
+  const found = typeof value === 'object' && value !== null && 'version' in value ? value.version : undefined;
   if (typeof found === 'number' && found > version) {
     throw new TabwrightError(
       'store',

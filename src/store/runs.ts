@@ -1,13 +1,14 @@
 // A run as a stored format. What a later release adds to it is kept as it is.
 
 import { z } from 'zod';
-import { ConfigError, type Failure, failureOf } from '../core/errors.ts';
+import { ConfigError } from '../core/errors.ts';
 import { describeIssues } from '../core/options.ts';
 import { RUN_VERSION, type Run } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
+import type { Store } from '../core/store.ts';
 import type { Usage } from '../core/usage.ts';
 import { withLinesFromText } from '../core/version-1-text.ts';
-import { checkRecord, type Format, readRecord } from './records.ts';
+import { checkRecord, type Format, idsUnder, readEach, readRecord, type Unreadable } from './records.ts';
 import { type StoreSource, toStore } from './to-store.ts';
 import { migrateResult } from './version-1-results.ts';
 
@@ -75,6 +76,10 @@ export function runKey(id: string): string {
   return PREFIX + id;
 }
 
+export function runIds(store: Store): Promise<string[]> {
+  return idsUnder(store, PREFIX);
+}
+
 /** The run with this id, if the store has one. Throws an error of kind `store` if its record is damaged or newer. */
 export async function loadRun(store: StoreSource, id: string): Promise<Run | undefined> {
   return readRecord(toStore(store), runKey(id), runFormat);
@@ -84,17 +89,12 @@ export async function loadRun(store: StoreSource, id: string): Promise<Run | und
 export type RunSummary = Omit<Run, 'steps'> & { stepCount: number };
 
 /** The runs in a store, newest first. A record that cannot be read is listed apart, and hides none of the others. */
-export async function listRuns(
-  store: StoreSource,
-): Promise<{ runs: RunSummary[]; unreadable: Array<{ id: string; error: Failure }> }> {
-  const runs: RunSummary[] = [];
-  const unreadable: Array<{ id: string; error: Failure }> = [];
-  for (const key of await toStore(store).keys(PREFIX)) {
-    const id = key.slice(PREFIX.length);
-    const run = await loadRun(store, id).catch((error) => void unreadable.push({ id, error: failureOf(error) }));
-    if (!run) continue;
+export async function listRuns(store: StoreSource): Promise<{ runs: RunSummary[]; unreadable: Unreadable[] }> {
+  const { items, unreadable } = await readEach(await runIds(toStore(store)), async (id) => {
+    const run = await loadRun(store, id);
+    if (!run) return undefined;
     const { steps, ...summary } = run;
-    runs.push({ ...summary, stepCount: steps.length });
-  }
-  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
+    return { ...summary, stepCount: steps.length };
+  });
+  return { runs: items.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
 }

@@ -1,7 +1,7 @@
-import { type Failure, failureOf } from '../../core/errors.ts';
 import type { Run } from '../../core/run.ts';
 import { quote } from '../../core/text.ts';
-import { loadRun, runKey } from '../../store/runs.ts';
+import { readEach, type Unreadable } from '../../store/records.ts';
+import { loadRun, runIds } from '../../store/runs.ts';
 import { HttpError } from './http-error.ts';
 import { type RunListItem, summaryOf } from './schemas.ts';
 import type { SharedServiceParts } from './service-context.ts';
@@ -20,24 +20,18 @@ export class PastRuns {
   }
 
   /** Newest first. */
-  async list(): Promise<{ runs: RunListItem[]; unreadable: Array<{ id: string; error: Failure }> }> {
-    const runs: RunListItem[] = [];
-    const unreadable: Array<{ id: string; error: Failure }> = [];
-    const prefix = runKey('');
-    for (const key of await this.shared.settings.store.keys(prefix)) {
-      const id = key.slice(prefix.length);
-      await this.#summary(id).then(
-        (summary) => runs.push(summary),
-        (error) => error instanceof HttpError || unreadable.push({ id, error: failureOf(error) }),
-      );
-    }
-    return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
+  async list(): Promise<{ runs: RunListItem[]; unreadable: Unreadable[] }> {
+    const { items, unreadable } = await readEach(await runIds(this.shared.settings.store), (id) => this.#summary(id));
+    return { runs: items.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
   }
 
-  async #summary(id: string): Promise<RunListItem> {
+  async #summary(id: string): Promise<RunListItem | undefined> {
+    if (this.#ended.has(id)) return this.#ended.get(id);
     const isRunning = (): boolean => this.shared.activity.runs.some((run) => run.id === id);
     const wasRunning = isRunning();
-    const summary = this.#ended.get(id) ?? summaryOf(await this.get(id));
+    const run = await loadRun(this.shared.settings.store, id);
+    if (!run) return undefined;
+    const summary = summaryOf(run);
     const isUnfinished = summary.error?.kind === 'interrupted';
     if (isUnfinished && (wasRunning || isRunning()))
       return { ...summary, status: 'running', message: 'In progress.', error: undefined };

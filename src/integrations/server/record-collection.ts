@@ -1,7 +1,6 @@
-import { type Failure, failureOf } from '../../core/errors.ts';
 import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
-import { type Format, readRecord } from '../../store/records.ts';
+import { type Format, idsUnder, readEach, readRecord, type Unreadable } from '../../store/records.ts';
 import { HttpError } from './http-error.ts';
 
 /** The records of one format in a store, each under `<name>/<id>`. */
@@ -16,7 +15,7 @@ export class RecordCollection<Item extends { id: string; createdAt: string }> {
   }
 
   async get(id: string): Promise<Item> {
-    const item = await readRecord(this.store, this.#prefix + id, this.format);
+    const item = await this.#read(id);
     if (item) return item;
     throw new HttpError('not_found', `There is no ${this.format.name} ${quote(id)}. List them to see their ids.`);
   }
@@ -26,15 +25,8 @@ export class RecordCollection<Item extends { id: string; createdAt: string }> {
   }
 
   /** Oldest first. */
-  async list(): Promise<{ items: Item[]; unreadable: Array<{ id: string; error: Failure }> }> {
-    const items: Item[] = [];
-    const unreadable: Array<{ id: string; error: Failure }> = [];
-    for (const id of await this.#ids()) {
-      await this.get(id).then(
-        (item) => items.push(item),
-        (error) => error instanceof HttpError || unreadable.push({ id, error: failureOf(error) }),
-      );
-    }
+  async list(): Promise<{ items: Item[]; unreadable: Unreadable[] }> {
+    const { items, unreadable } = await readEach(await this.#ids(), (id) => this.#read(id));
     return { items: items.sort((a, b) => a.createdAt.localeCompare(b.createdAt)), unreadable };
   }
 
@@ -48,7 +40,11 @@ export class RecordCollection<Item extends { id: string; createdAt: string }> {
     for (const id of await this.#ids()) await this.store.delete(this.#prefix + id);
   }
 
-  async #ids(): Promise<string[]> {
-    return (await this.store.keys(this.#prefix)).map((key) => key.slice(this.#prefix.length));
+  #ids(): Promise<string[]> {
+    return idsUnder(this.store, this.#prefix);
+  }
+
+  #read(id: string): Promise<Item | undefined> {
+    return readRecord(this.store, this.#prefix + id, this.format);
   }
 }
