@@ -9,7 +9,7 @@ export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
 export { type EvaluateOptions, evaluate } from './evaluate.ts';
 export type { Cause } from './failure-cause.ts';
 export type { View } from './oracle-view.ts';
-export { evaluationReport } from './report/page.ts';
+export { evaluationReport } from './report.ts';
 export { listTasks, type Selection, type SuiteName } from './selection.ts';
 export type { Site, SiteReply, SiteRequest } from './site.ts';
 export { type Evaluation, type Score, summarise } from './statistics.ts';

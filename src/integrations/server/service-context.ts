@@ -4,15 +4,17 @@ import { Session } from '../../browser/session.ts';
 import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Events } from '../../core/events.ts';
-import type { Observation, Observer } from '../../core/observation.ts';
+import type { Observation, Observer, Screenshot } from '../../core/observation.ts';
 import { Executor } from '../../executor/executor.ts';
+import { masksOf } from '../../perception/masks.ts';
 import { Perception } from '../../perception/perception.ts';
+import { capturePixels, markScreenshot } from '../../perception/screenshot.ts';
+import { takeSnapshot } from '../../perception/snapshot.ts';
 import type { Confirm } from '../../safety/confirm.ts';
 import type { ActiveRuns } from './active-runs.ts';
 import type { EventFeed } from './event-feed.ts';
 import { HttpError } from './http-error.ts';
 import type { ServiceSettings } from './options.ts';
-import { takeScreenshot } from './screenshot.ts';
 
 /** What all parts of the service share. */
 export interface SharedServiceParts {
@@ -106,4 +108,12 @@ export function requireModel({ model }: ServiceSettings, what: string): void {
   if (model) return;
   const advice = 'Start it with --model provider/model-id, TABWRIGHT_MODEL or the model option.';
   throw new HttpError('no_model', `${what} needs a model, and this service has none. ${advice}`);
+}
+
+/** A screenshot with its secrets painted over. Unlike an observation, it leaves alone what the ids stand for. */
+async function takeScreenshot(session: Session): Promise<Screenshot> {
+  const tab = await session.tab();
+  const snapshot = await takeSnapshot(tab, session.redactor, {});
+  const { data } = await capturePixels(tab);
+  return markScreenshot(tab, data, snapshot.viewport, masksOf(snapshot, session.redactor), true);
 }
