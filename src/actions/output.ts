@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { TabwrightError } from '../core/errors.ts';
 import { describeIssues } from '../core/options.ts';
+import { isRecord } from './repair.ts';
 
 /** Checks a model's JSON against the caller's schema, allowing for what JSON cannot say: dates and absence. */
 export function parseOutput<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
@@ -18,23 +19,17 @@ function repair(holder: object, base: PropertyKey[], issues: readonly z.core.$Zo
   const repairOne = (issue: z.core.$ZodIssue): boolean => {
     const path = [...base, ...issue.path];
     if (issue.code === 'invalid_union' && issue.errors.some((branch) => repair(holder, path, branch))) return true;
-    const key = path.pop() as PropertyKey;
-    const parent = path.reduce<unknown>(
-      (at, step) => (at as Record<PropertyKey, unknown> | undefined)?.[step],
-      holder,
-    ) as Record<PropertyKey, unknown> | undefined;
-    const value = parent?.[key];
-    if (parent && value === null && !Array.isArray(parent)) return delete parent[key];
-    if (
-      !parent ||
-      issue.code !== 'invalid_type' ||
-      issue.expected !== 'date' ||
-      typeof value !== 'string' ||
-      !/^\d{4}-\d\d-\d\d/.test(value)
-    )
-      return false;
-    parent[key] = new Date(value);
-    return true;
+    const parent = path.slice(0, -1).reduce<unknown>(fieldOf, holder);
+    const key = path.at(-1) ?? '';
+    const value = fieldOf(parent, key);
+    if (value === null) return isRecord(parent) && Reflect.deleteProperty(parent, key);
+    const wantsDate = issue.code === 'invalid_type' && issue.expected === 'date';
+    const isDate = typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value);
+    return wantsDate && isDate && Reflect.set(Object(parent), key, new Date(value));
   };
   return issues.map(repairOne).includes(true);
+}
+
+function fieldOf(parent: unknown, key: PropertyKey): unknown {
+  return Reflect.get(Object(parent), key);
 }

@@ -58,7 +58,7 @@ export function splitCommand(input: Fields, known: string[]): { command: string 
     const [only, ...others] = Object.keys(rest);
     const wrapped =
       only && !others.length && /^(args|arguments|params|parameters)$/.test(only) ? rest[only] : undefined;
-    return { command: canonical(name as string), fields: isRecord(wrapped) ? wrapped : rest };
+    return { command: canonical(String(name)), fields: isRecord(wrapped) ? wrapped : rest };
   }
   const [entry, ...others] = Object.entries(input);
   return entry && !others.length && isRecord(entry[1])

@@ -10,7 +10,7 @@ export type ProxyServer = string | ProxySettings;
 // No message repeats an address, since it may hold a password.
 const oneProxy = z
   .strictObject({
-    server: z.string().refine(addressOf, {
+    server: z.string().refine(isAddress, {
       error: 'expected an address such as http://host:3128 or socks5://host:1080',
       abort: true,
     }),
@@ -44,12 +44,15 @@ export function nextProxy(proxies: ProxyServer | ProxyServer[]): ProxySettings |
 /** Playwright would drop a login that is written in the address. */
 function settingsOf(proxy: ProxyServer): ProxySettings {
   const settings = typeof proxy === 'string' ? { server: proxy } : proxy;
-  const { protocol, host, username, password } = addressOf(settings.server) as URL;
+  const { protocol, host, username, password } = new URL(withScheme(settings.server));
   const login = username ? { username: decode(username), password: decode(password) } : {};
   return { ...login, ...settings, server: `${protocol}//${host}` };
 }
 
-function addressOf(server: string): URL | undefined {
-  const address = server.includes('://') ? server : `http://${server}`;
-  return /^(https?|socks[45]):\/\/[^/]/.test(address) && URL.canParse(address) ? new URL(address) : undefined;
+function withScheme(server: string): string {
+  return server.includes('://') ? server : `http://${server}`;
+}
+
+function isAddress(server: string): boolean {
+  return /^(https?|socks[45]):\/\/[^/]/.test(withScheme(server)) && URL.canParse(withScheme(server));
 }

@@ -34,7 +34,7 @@ const port = number('a port from 0 to 65535', (value) => Number.isInteger(value)
 
 const variables = given
   .refine((pairs) => pairs.every((each) => isPlaceholderName(/^(.*?)=/.exec(each)?.[1] ?? '.')), 'expected name=value')
-  .transform((pairs) => Object.fromEntries(pairs.map((each) => each.split(/=(.*)/s, 2))) as Record<string, string>);
+  .transform((pairs): Record<string, string> => Object.fromEntries(pairs.map((each) => each.split(/=(.*)/s, 2))));
 
 const SECRET = /^([A-Za-z_][\w-]*)=([A-Za-z_]\w*)@(\S+)$/;
 const secrets = given

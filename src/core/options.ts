@@ -30,7 +30,7 @@ function fieldsOf(schema: z.ZodType | undefined): object {
 }
 
 export function hasMethod(value: unknown, method: string): boolean {
-  return typeof (value as Record<string, unknown> | null | undefined)?.[method] === 'function';
+  return typeof Reflect.get(Object(value), method) === 'function';
 }
 
 /** An option that is an object with the given method, whatever its class. */

@@ -1,6 +1,7 @@
+import assert from 'node:assert';
 import { z } from 'zod';
 import { ConfigError } from '../core/errors.ts';
-import { checkOptions, hasMethod } from '../core/options.ts';
+import { checkOptions } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import type { Usage } from '../core/usage.ts';
 import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from './attempt.ts';
@@ -8,7 +9,7 @@ import { BASELINES, type PlannerFactory } from './baselines.ts';
 import { diagnose, type EpisodeDiagnosis } from './failure-cause.ts';
 import { PagePool } from './page-pool.ts';
 import { listTasks, type SuiteOptions, suiteShape } from './selection.ts';
-import type { Level, Task } from './task.ts';
+import type { Level } from './task.ts';
 
 /** What is measured: a model, or a planner. */
 export interface EvalSubject extends AttemptOptions {
@@ -20,7 +21,7 @@ export const subjectShape = {
   ...attemptShape,
   planner: z
     .custom(
-      (value) => typeof value === 'function' || Object.keys(BASELINES).includes(value as string),
+      (value) => typeof value === 'function' || (typeof value === 'string' && Object.hasOwn(BASELINES, value)),
       'expected oracle, random, idle, or a function that makes a planner',
     )
     .optional(),
@@ -56,8 +57,9 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   checkOptions('runEpisode', episodeOptions, options);
   nameOf(options);
   const [task] = await listTasks({ ...options, tasks: [options.task] });
+  assert(task);
   const pages = new PagePool(options);
-  return measure(pages, { task: task as Task, seed: options.seed }, options).finally(() => pages.close());
+  return measure(pages, { task, seed: options.seed }, options).finally(() => pages.close());
 }
 
 export async function measure(pages: PagePool, job: EpisodeSpec, contender: EvalSubject): Promise<Episode> {
@@ -96,7 +98,7 @@ export function nameOf({ model, planner }: EvalSubject): string {
     throw new ConfigError("Give either a model or a planner ('oracle', 'random' or 'idle'), and not both.");
   if (planner) return typeof planner === 'string' ? planner : 'custom planner';
   if (typeof model === 'string') return model;
-  if (hasMethod(model, 'generate')) return (model as { id: string }).id;
+  if (model && 'generate' in model) return model.id;
   return Object.values(model ?? {})
     .flat()
     .map((each) => nameOf({ model: each }))

@@ -95,7 +95,10 @@ function wrongChoice(run: Run, deeds: Deed[], right: Deed[] | undefined): Episod
 
 function deedsOf({ steps }: Run): Deed[] {
   return steps.flatMap(({ decision, results }, step) =>
-    results.map((result, index) => ({ step, action: decision.actions[index] as Action, result })),
+    results.flatMap((result, index) => {
+      const action = decision.actions[index];
+      return action ? { step, action, result } : [];
+    }),
   );
 }
 

@@ -37,11 +37,10 @@ function shapeOf({ text }: Piece): string {
 export function tickingIn(steps: Step[]): string[] {
   const onlyTypes = ({ decision }: Step): boolean =>
     decision.actions.every((action) => action?.command === 'type' && !action.submit);
-  const [first = [], ...rest] = steps
-    .slice(1)
-    .map(({ observation }, index) =>
-      effectBetween((steps[index] as Step).observation, observation).appeared.map(shapeOf),
-    );
+  const [first = [], ...rest] = steps.flatMap(({ observation }, index) => {
+    const next = steps[index + 1];
+    return next ? [effectBetween(observation, next.observation).appeared.map(shapeOf)] : [];
+  });
   if (!rest.length || !steps.slice(0, -1).some(onlyTypes)) return [];
   return first.filter((shape) => rest.every((shapes) => shapes.includes(shape)));
 }

@@ -81,12 +81,12 @@ export class TestFile {
   }
 
   #secret(name: string): string {
-    if (!this.#environment.has(name)) {
-      const plain = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toUpperCase();
-      let variable = TAKEN.test(plain) || /^(URL|JSON)$/.test(plain) ? `SECRET_${plain}` : plain;
-      while ([...this.#environment.values()].includes(variable)) variable += '_';
-      this.#environment.set(name, variable);
-    }
-    return this.#environment.get(name) as string;
+    const known = this.#environment.get(name);
+    if (known) return known;
+    const plain = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toUpperCase();
+    let variable = TAKEN.test(plain) || /^(URL|JSON)$/.test(plain) ? `SECRET_${plain}` : plain;
+    while ([...this.#environment.values()].includes(variable)) variable += '_';
+    this.#environment.set(name, variable);
+    return variable;
   }
 }

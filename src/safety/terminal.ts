@@ -22,8 +22,16 @@ export interface TerminalPrompts {
   onFailure(failure: { action: Action; result: ActionResult }): Promise<'retry' | 'skip' | 'stop' | undefined>;
 }
 
-const VERDICTS = { y: 'allow', yes: 'allow', n: 'deny', no: 'deny', '': 'deny', l: 'defer', later: 'defer' } as const;
-const REMEDIES = {
+const VERDICTS: Record<string, ConfirmAnswer> = {
+  y: 'allow',
+  yes: 'allow',
+  n: 'deny',
+  no: 'deny',
+  '': 'deny',
+  l: 'defer',
+  later: 'defer',
+};
+const REMEDIES: Record<string, 'retry' | 'skip' | 'stop' | undefined> = {
   r: 'retry',
   retry: 'retry',
   s: 'skip',
@@ -31,7 +39,7 @@ const REMEDIES = {
   q: 'stop',
   quit: 'stop',
   '': undefined,
-} as const;
+};
 
 /** Prompts for `policy.confirm`, `askUser` and `hooks.onFailure`. Agents that share them are served one at a time. */
 export function terminalPrompts({
@@ -45,7 +53,7 @@ export function terminalPrompts({
         terminal.say([`On ${request.url}`, ...(request.batch ?? [request]).flatMap(describe)]);
         for (;;) {
           const word = (await ask('Allow? [y]es, [N]o, [e]dit, [l]ater: '))?.toLowerCase() ?? '';
-          if (Object.hasOwn(VERDICTS, word)) return VERDICTS[word as keyof typeof VERDICTS];
+          if (Object.hasOwn(VERDICTS, word)) return VERDICTS[word] ?? 'deny';
           if (word !== 'e' && word !== 'edit') continue;
           const changes = objectIn(await ask('Fields to change, as JSON such as {"text":"…"}: '));
           if (changes) return { ...request.action, ...changes };
@@ -64,7 +72,7 @@ export function terminalPrompts({
         terminal.say([`Failed: ${JSON.stringify(action)}`, `  ${result.message}`]);
         for (;;) {
           const word = (await ask('[r]etry, [s]kip, [q]uit, or Enter to let the agent decide: '))?.toLowerCase() ?? 'q';
-          if (Object.hasOwn(REMEDIES, word)) return REMEDIES[word as keyof typeof REMEDIES];
+          if (Object.hasOwn(REMEDIES, word)) return REMEDIES[word];
         }
       }),
   };

@@ -1,5 +1,7 @@
 // Keyv is built for caches: it turns a failure into a miss or an event. A run that was not saved must not pass unnoticed.
+
 import pLimit from 'p-limit';
+import { z } from 'zod';
 import type { Store } from '../core/store.ts';
 
 /** The part of a Keyv instance that is used. */
@@ -28,7 +30,7 @@ export function keyvStore(keyv: KeyvLike): Store {
       if ((await keyv.set(key, JSON.parse(JSON.stringify(value)))) === false) throw new Error('Keyv refused it');
     });
 
-  const indexed = async (): Promise<string[]> => ((await get(INDEX)) as string[] | undefined) ?? [];
+  const indexed = async (): Promise<string[]> => z.array(z.string()).parse((await get(INDEX)) ?? []);
   const inTurn = pLimit(1);
   const index = async (key: string, present: boolean): Promise<void> => {
     if (keyv.iterator) return;
@@ -48,7 +50,7 @@ export function keyvStore(keyv: KeyvLike): Store {
       while (entries) {
         const { done, value } = await watched(() => entries.next());
         if (done) break;
-        keys.add((value as [string])[0]);
+        if (Array.isArray(value)) keys.add(value[0]);
       }
       return [...keys].filter((key) => key.startsWith(prefix));
     },
@@ -61,16 +63,16 @@ function watcher(keyv: KeyvLike): <T>(call: () => Promise<T>) => Promise<T> {
   keyv.on('error', (error) => {
     for (const reject of waiting) reject(error);
   });
-  return (call) => {
+  return <T>(call: () => Promise<T>) => {
     let done = (): void => {};
-    return new Promise<Awaited<ReturnType<typeof call>>>((resolve, reject) => {
+    return new Promise<T>((resolve, reject) => {
       const timer = setTimeout(() => reject(new Error(`no answer in ${PATIENCE_MS / 1000} s`)), PATIENCE_MS);
       done = () => {
         clearTimeout(timer);
         waiting.delete(reject);
       };
       waiting.add(reject);
-      call().then(resolve as never, reject);
+      call().then(resolve, reject);
     }).finally(() => done());
   };
 }

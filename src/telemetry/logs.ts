@@ -3,7 +3,7 @@ import { ConfigError } from '../core/errors.ts';
 import type { AgentEvent, EventName } from '../core/events.ts';
 import { checkOptions, hasMethod } from '../core/options.ts';
 import { commandOf } from './command.ts';
-import { type EventSource, type Listeners, listen, type Subscription } from './source.ts';
+import { type EventSource, listen, type Subscription } from './source.ts';
 
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 type LogLevel = (typeof LEVELS)[number];
@@ -29,7 +29,7 @@ const logOptions = z.strictObject({ content: z.boolean().optional() });
 const isLogger = (value: unknown): boolean => LEVELS.every((level) => hasMethod(value, level));
 export const aLogger: z.ZodType = z.custom(isLogger, 'expected a logger with debug, info, warn and error methods');
 
-const LINES: { [Name in EventName]?: (event: AgentEvent<Name>) => LogLine } = {
+const LINES: { [Name in EventName]: (event: AgentEvent<Name>) => LogLine } = {
   'run:start': ({ goal }) => ({ level: 'info', message: 'run started', content: { goal } }),
   observation: ({ observation: { url, title, text, elements, truncated } }) => ({
     level: 'debug',
@@ -91,8 +91,12 @@ export function logEvents(source: EventSource, logger: Logger, options: LogOptio
     throw new ConfigError('logEvents takes a logger with debug, info, warn and error methods, such as pino().');
   checkOptions('logEvents', logOptions, options);
   const write = (event: AgentEvent): void => {
-    const { level, message, fields, content } = (LINES[event.type] as (event: AgentEvent) => LogLine)(event);
+    const { level, message, fields, content } = lineOf(event.type, event);
     logger[level]({ event: event.type, runId: event.runId, ...fields, ...(options.content && content) }, message);
   };
-  return listen('logEvents', source, Object.fromEntries(Object.keys(LINES).map((name) => [name, write])) as Listeners);
+  return listen('logEvents', source, Object.fromEntries(Object.keys(LINES).map((name) => [name, write])));
+}
+
+function lineOf<Name extends EventName>(name: Name, event: AgentEvent<Name>): LogLine {
+  return LINES[name](event);
 }

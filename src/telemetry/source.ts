@@ -16,16 +16,17 @@ export interface Subscription {
   stop(): void;
 }
 
-export type Listeners = { [Name in EventName]?: (event: AgentEvent<Name>) => void };
+type Listeners = { [Name in EventName]?: (event: AgentEvent<Name>) => void };
 
 export function listen(call: string, source: EventSource, listeners: Listeners): Subscription {
   if (!hasMethod(source, 'on') || !hasMethod(source, 'off'))
     throw new ConfigError(`${call} takes an agent, or the result of createEvents(), as its first argument.`);
   const entries = Object.entries(listeners) as Array<[EventName, (event: AgentEvent) => void]>;
-  for (const [name, listener] of entries) (source as Listenable).on(name, listener);
+  const emitter = source as Listenable;
+  for (const [name, listener] of entries) emitter.on(name, listener);
   return {
     stop() {
-      for (const [name, listener] of entries) (source as Listenable).off(name, listener);
+      for (const [name, listener] of entries) emitter.off(name, listener);
     },
   };
 }

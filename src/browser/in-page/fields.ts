@@ -79,7 +79,7 @@ function describe(element: HTMLElement | null | undefined): Field | undefined {
 export function fieldOf(key: number): Field | undefined {
   const element = elementOf(key);
   const chain = [...lineage(element)];
-  const label = chain.find((at) => at instanceof HTMLLabelElement) as HTMLLabelElement | undefined;
+  const label = chain.find((at) => at instanceof HTMLLabelElement);
   return (
     describe(element) ??
     describe(label?.control) ??
@@ -144,15 +144,10 @@ function boxesFrom(first: HTMLInputElement): HTMLInputElement[] {
 
 /** The values of linked boxes, run together; only the first's, if the focus never left it. */
 export function linkedValue(key: number): string | undefined {
-  const first = findElement(key) as HTMLInputElement | undefined;
-  return (
-    first &&
-    (focused() === first
-      ? first.value
-      : boxesFrom(first)
-          .map((box) => box.value)
-          .join(''))
-  );
+  const first = findElement(key);
+  if (!(first instanceof HTMLInputElement)) return undefined;
+  const boxes = focused() === first ? [first] : boxesFrom(first);
+  return boxes.map((box) => box.value).join('');
 }
 
 function announce(element: Element): void {

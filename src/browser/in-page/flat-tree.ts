@@ -43,8 +43,8 @@ export function* descendants(element: Element): Generator<Node> {
 }
 
 /** `element` itself or its first descendant that passes the test. */
-export function firstWithin(element: Element, test: (element: HTMLElement) => boolean): HTMLElement | undefined {
-  if (test(element as HTMLElement)) return element as HTMLElement;
+export function firstWithin(element: HTMLElement, test: (element: HTMLElement) => boolean): HTMLElement | undefined {
+  if (test(element)) return element;
   for (const node of descendants(element)) if (node instanceof HTMLElement && test(node)) return node;
   return undefined;
 }

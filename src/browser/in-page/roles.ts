@@ -76,11 +76,8 @@ function nativeRole(element: Element, tag: string): string {
   if (tag === 'area') return 'link';
   if (tag === 'body' && document.designMode === 'on') return 'textbox';
   if (tag === 'select') return 'combobox';
-  if (tag === 'input') {
-    return (
-      INPUT_ROLES.get((element as HTMLInputElement).type) ?? (element.hasAttribute('list') ? 'combobox' : 'textbox')
-    );
-  }
+  if (tag === 'input' && element instanceof HTMLInputElement)
+    return INPUT_ROLES.get(element.type) ?? (element.hasAttribute('list') ? 'combobox' : 'textbox');
   return TAG_ROLES.get(tag) ?? (isEditor(element) ? 'textbox' : '');
 }
 
@@ -88,7 +85,8 @@ function nativeRole(element: Element, tag: string): string {
 export function isEditor(element: Element): boolean {
   return (
     element.hasAttribute('contenteditable') &&
-    (element as HTMLElement).isContentEditable &&
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
     !element.parentElement?.isContentEditable
   );
 }

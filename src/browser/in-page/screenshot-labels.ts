@@ -38,7 +38,7 @@ export async function drawMarks(base64: string, size: Point, scale: number, mark
       (box.right - box.left) * scale,
       (box.bottom - box.top) * scale,
     ];
-    pen.fillStyle = pen.strokeStyle = label ? (COLOURS[index % COLOURS.length] as string) : '#000';
+    pen.fillStyle = pen.strokeStyle = (label && COLOURS[index % COLOURS.length]) || '#000';
     if (!label) {
       pen.fillRect(x, y, width, height);
       continue;

@@ -29,7 +29,7 @@ function note(records: MutationRecord[]): void {
   for (const { type, target, addedNodes } of records) {
     changes += addedNodes.length || 1;
     if (changes > MOST_CHANGES) break;
-    if (type === 'attributes') altered.add(target as Element);
+    if (type === 'attributes' && target instanceof Element) altered.add(target);
     for (const node of addedNodes) if (node instanceof Element) added.add(node);
   }
   if (changes > MOST_CHANGES) forget();

@@ -76,13 +76,8 @@ export class ViewportRange {
 
     const nodes: Node[] = [];
     const stop = children[end] ?? null;
-    for (
-      let node = start ? (children[start] as Node | null) : parent.firstChild;
-      node && node !== stop;
-      node = node.nextSibling
-    ) {
-      nodes.push(node);
-    }
+    const first = start ? children.item(start) : parent.firstChild;
+    for (let node = first; node && node !== stop; node = node.nextSibling) nodes.push(node);
     const strays = [...this.#pinned].filter((element) => element.parentNode === parent && !nodes.includes(element));
     strays.sort(inDocumentOrder);
     return [...nodes, ...strays];

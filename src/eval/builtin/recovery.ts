@@ -9,10 +9,7 @@ export const recoveryTasks: Record<string, TaskFamily> = {
   'fix-format'(app) {
     const { random, layout } = app;
     const groups = [random.int(200, 899), 555, random.int(1000, 9999)];
-    const [given, wanted] = random.sample([' ', '-', '.', ''], 2).map((separator) => groups.join(separator)) as [
-      string,
-      string,
-    ];
+    const [given = '', wanted = ''] = random.sample([' ', '-', '.', ''], 2).map((separator) => groups.join(separator));
     const show = (phone = '', problem?: string): string =>
       layout.page(
         'Call me back',

@@ -1,6 +1,5 @@
 // The routes as a Hono app, behind the guards.
 import { Hono, type MiddlewareHandler } from 'hono';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { quote } from '../../core/text.ts';
 import type { Logger } from '../../telemetry/logs.ts';
 import { checkHost, checkOrigin, checkToken } from './access-control.ts';
@@ -41,7 +40,7 @@ export function createApp(routes: Route[], { settings, activity }: SharedService
     if (status === 429) context.header('retry-after', '5');
     // The rest of its body is never read.
     if (status === 413) context.header('connection', 'close');
-    return context.json(body, status as ContentfulStatusCode);
+    return context.json(body, status);
   });
 }
 

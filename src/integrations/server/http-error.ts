@@ -1,3 +1,4 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { failureOf } from '../../core/errors.ts';
 
 const STATUSES = {
@@ -26,7 +27,10 @@ export class HttpError extends Error {
 }
 
 /** How any error is told to a caller. */
-export function errorResponse(cause: unknown): { status: number; body: { error: { kind: string; message: string } } } {
+export function errorResponse(cause: unknown): {
+  status: ContentfulStatusCode;
+  body: { error: { kind: string; message: string } };
+} {
   if (cause instanceof HttpError) {
     const { kind, message, extra } = cause;
     return { status: STATUSES[kind], body: { ...extra, error: { kind, message } } };

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.ts';
 import { actionLabel } from '../../../report/step-display.ts';
 import type { Approval } from '../schemas.ts';
 import type { Api } from './api.ts';
@@ -54,6 +55,6 @@ function parse(json: string): unknown {
   try {
     return JSON.parse(json);
   } catch (error) {
-    throw new Error(`That is not JSON: ${(error as Error).message}`);
+    throw new Error(`That is not JSON: ${messageOf(error)}`);
   }
 }

@@ -1,3 +1,5 @@
+import { messageOf } from '../../../core/errors.ts';
+
 export type Child = Node | string | false | undefined | null;
 
 /** Makes an element. Strings become text nodes, so nothing from a page or a model is ever parsed as markup. */
@@ -34,7 +36,7 @@ export function errorLine(): { line: HTMLElement; attempt(work: () => unknown): 
     try {
       await work();
     } catch (error) {
-      fill(line, (error as Error).message);
+      fill(line, messageOf(error));
     }
   };
   return { line, attempt };

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.ts';
 import type { Run } from '../../../core/run.ts';
 import type { ServiceEvent } from '../event-feed.ts';
 import type { Status } from '../schemas.ts';
@@ -67,7 +68,7 @@ export class LiveView {
     try {
       state.end(await this.api.json<Run>(`runs/${encodeURIComponent(state.id)}`));
     } catch (error) {
-      state.rejection = (error as Error).message;
+      state.rejection = messageOf(error);
     }
     if (state === this.#shown) this.#view.show(state);
   }

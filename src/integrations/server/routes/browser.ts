@@ -34,7 +34,7 @@ const STATUSES: Record<string, number> = { invalid: 400, policy: 403, browser: 5
 export function browserRoutes({ evaluate, agent }: ServiceSettings, conversation: Conversation): Route[] {
   const act = async (action: Action): Promise<Response> => {
     const result = await conversation.act(action);
-    return Response.json(result, { status: result.ok ? 200 : (STATUSES[result.error?.kind ?? ''] ?? 422) });
+    return Response.json(result, { status: result.ok ? 200 : (STATUSES[result.error.kind] ?? 422) });
   };
   return [
     route({
