@@ -19,6 +19,7 @@ export type {
   Point,
   Risk,
   ScriptReport,
+  SentRequest,
   Target,
   Variables,
 } from './core/action.ts';

@@ -10,7 +10,7 @@ const PATIENCE_MS = 10_000;
 
 /** One page: its documents, its traffic and its dialog. Nothing that is awaited through `guard` can hang. */
 export class Tab {
-  readonly traffic = new Traffic();
+  readonly traffic: Traffic;
   readonly frames: Frames;
   dialog: Dialog | undefined;
   /** Documents whose timers are still wrapped, because a dialog stopped the action that wrapped them. */
@@ -28,6 +28,7 @@ export class Tab {
     isDriven: () => boolean,
   ) {
     this.#isDriven = isDriven;
+    this.traffic = new Traffic(page);
     this.frames = new Frames(page, this, (cdp) => this.#prepare(cdp));
     this.#root = this.frames.open().then((root) => {
       this.traffic.mainFrameId = root.frameId;
@@ -97,6 +98,7 @@ export class Tab {
   /** Leaves the page as it was found. */
   async release(): Promise<void> {
     this.page.off('dialog', this.#onDialog).off('close', this.#onClose).off('crash', this.#onCrash);
+    this.traffic.sends.release();
     await this.answerDialog(false).catch(ignore);
     this.disarm();
     await within(1_000, this.#disarming);

@@ -1,5 +1,8 @@
-import type { CDPSession } from 'playwright-core';
+import type { CDPSession, Page } from 'playwright-core';
+import { HABITUAL, Habits } from './habits.ts';
 import { PendingActivity } from './pending-activity.ts';
+import { type PageRequest, SendWatcher } from './send-watcher.ts';
+import { isWrite } from './sends.ts';
 
 /** How long each kind of work is waited for. A long poll looks like any other read, so reads get the least. */
 const PATIENCE_MS = {
@@ -13,36 +16,37 @@ const PATIENCE_MS = {
   download: 1_000,
 };
 const AWAITED_TYPES = new Set(['XHR', 'Fetch', 'Script', 'Stylesheet']);
-const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
-const MOST_HABITS = 500;
-/** A request that has been seen this often with no action to explain it is the page's own habit. */
-const HABITUAL = 2;
+const REPEATED_TYPES = new Set(['XHR', 'Fetch', 'Ping']);
 
-interface SentRequest {
-  requestId: string;
+interface TracedRequest extends PageRequest {
   loaderId: string;
-  frameId?: string;
-  type?: string;
-  request: { url: string; method: string };
   initiator: { stack?: { callFrames: Array<{ lineNumber: number; columnNumber: number }> } };
 }
 
 /** Tells the requests and navigations that an action caused from those that the page makes anyway. */
 export class Traffic {
   mainFrameId = '';
+  readonly sends: SendWatcher;
   readonly #activities = new Set<PendingActivity>();
-  readonly #habits = new Map<string, number>();
+  readonly #habits = new Habits();
   /** The frame that each document request is for. */
   readonly #documents = new Map<string, string>();
 
+  constructor(page: Page) {
+    this.sends = new SendWatcher(page, this.#activities, this.#habits);
+  }
+
   begin(): PendingActivity {
+    this.sends.begin();
     const activity = new PendingActivity();
     this.#activities.add(activity);
     return activity;
   }
 
-  end(activity: PendingActivity): void {
+  /** What the action set off may send something for `laterMs` more. */
+  end(activity: PendingActivity, laterMs: number): void {
     this.#activities.delete(activity);
+    this.sends.end(laterMs);
   }
 
   /** A new tab or a download has arrived. */
@@ -54,6 +58,7 @@ export class Traffic {
   }
 
   listen(cdp: CDPSession): void {
+    this.sends.listen(cdp);
     const loaded = ({ frameId }: { frameId: string }): void =>
       this.#each((activity) => activity.finish(`frame ${frameId}`));
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
@@ -88,38 +93,40 @@ export class Traffic {
     cdp.on('Network.loadingFailed', ({ requestId, errorText }) => this.#ended(requestId, errorText));
   }
 
-  #sent({ requestId, loaderId, frameId = '', type = '', request, initiator }: SentRequest): void {
-    const writes = !READS.has(request.method);
+  #sent(event: TracedRequest): void {
+    const { requestId, loaderId, frameId = '', type = '', request, initiator } = event;
+    // The same address from the same place in the code is the same habit, whatever its query says.
+    const callers = initiator.stack?.callFrames.map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
+    const habit = `${request.url.split('?')[0]} ${callers}`;
+    const writes = isWrite(request.method, request.postData);
+    const isUnexplained = !this.#activities.size && !(writes && this.sends.expectsLateSend);
+    if (isUnexplained && callers && REPEATED_TYPES.has(type)) this.#habits.learn(habit);
+    const habitual = this.#habits.has(habit);
+    this.sends.requested(event, frameId === this.mainFrameId, habitual);
+
     if (type === 'Document') {
       this.#documents.set(requestId, frameId);
-      this.#each((activity) => {
-        activity.expect(`frame ${frameId}`, frameId === this.mainFrameId ? Number.POSITIVE_INFINITY : PATIENCE_MS.read);
-        activity.submitted ||= writes;
-      });
+      const patience = frameId === this.mainFrameId ? Number.POSITIVE_INFINITY : PATIENCE_MS.read;
+      this.#each((activity) => activity.expect(`frame ${frameId}`, patience));
       return;
     }
     // A worker's script has no loader, and its end is reported to the worker alone.
     if (!AWAITED_TYPES.has(type) || !loaderId) return;
-    // The same address from the same place in the code is the same habit, whatever its query says.
-    const callers = initiator.stack?.callFrames.map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
-    const habit = `${request.url.split('?')[0]} ${callers}`;
-    if (!this.#activities.size) this.#learn(habit, callers && (type === 'XHR' || type === 'Fetch') ? 1 : 0);
-    const habitual = (this.#habits.get(habit) ?? 0) >= HABITUAL;
     const address = `${habit} ${request.url.replace(/[\d.]{9,}/g, '')}`;
     this.#each((activity) => {
       const repeats = (activity.repeats.get(address) ?? 0) + 1;
       activity.repeats.set(address, repeats);
       if (habitual || repeats > HABITUAL) return;
-      activity.submitted ||= writes && !activity.navigated;
       const patience = activity.navigated ? PATIENCE_MS.readOnLoad : writes ? PATIENCE_MS.write : PATIENCE_MS.read;
       activity.expect(`request ${requestId}`, patience, () => {
         activity.overdue = true;
-        if (!writes) this.#learn(habit, HABITUAL);
+        if (!writes) this.#habits.learn(habit, HABITUAL);
       });
     });
   }
 
   #committed(frameId: string): void {
+    if (frameId === this.mainFrameId && this.#activities.size) this.sends.dropLateSends();
     this.#each((activity) => {
       activity.navigated = true;
       if (frameId === this.mainFrameId) activity.finishAll('request ');
@@ -141,12 +148,6 @@ export class Traffic {
         activity.finish(`frame ${frameId}`);
       }
     });
-  }
-
-  #learn(habit: string, weight: number): void {
-    if (!weight) return;
-    this.#habits.set(habit, (this.#habits.get(habit) ?? 0) + weight);
-    if (this.#habits.size > MOST_HABITS) this.#habits.delete(this.#habits.keys().next().value ?? '');
   }
 
   #each(update: (activity: PendingActivity) => unknown): void {

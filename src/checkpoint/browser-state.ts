@@ -3,6 +3,7 @@ import type { Cookie } from 'playwright-core';
 import { z } from 'zod';
 import type { Items, Scrolled } from '../browser/in-page/state.ts';
 import type { Redactor } from '../browser/redactor.ts';
+import { siteOf } from '../browser/sends.ts';
 import type { Variables } from '../core/action.ts';
 import { type Pinned, pinnedSchema } from './pinned.ts';
 
@@ -59,15 +60,6 @@ export function originOf(url: string): string | undefined {
 /** Whether a cookie belongs to one of these origins, or to a neighbour such as the site's API. */
 export function isCovered({ domain }: { domain: string }, origins: string[]): boolean {
   return origins.some((origin) => siteOf(new URL(origin).hostname) === siteOf(domain.replace(/^\./, '')));
-}
-
-function siteOf(host: string): string {
-  if (/^[\d.]+$|:/.test(host)) return host;
-  const isUnderRegistry = /\.(ac|co|com|edu|go|gov|ne|net|or|org)\.[a-z]{2}$/.test(host);
-  return host
-    .split('.')
-    .slice(isUnderRegistry ? -3 : -2)
-    .join('.');
 }
 
 /** A site may copy a secret into a cookie, its storage or an address. Such a value is withheld whole. */

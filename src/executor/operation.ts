@@ -116,12 +116,14 @@ export class Operation {
     this.#pixels = this.located?.point !== undefined || this.located?.element.role === 'canvas';
     const receiver = frame ?? (await this.tab.mainFrame());
     if (compare) this.#formsWatched = receiver;
-    const [fingerprint] = await Promise.all([
+    const [fingerprint, form] = await Promise.all([
       compare ? this.#fingerprint() : undefined,
+      receiver.call('formValues', receiver === this.located?.frame ? this.located.key : undefined),
       compare && receiver.call('watchForms'),
       this.settler.arm(receiver),
     ]);
     this.#fingerprintBefore ??= fingerprint;
+    this.settler.activity.form = form;
     return this.settler;
   }
 

@@ -6,11 +6,12 @@ import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightErro
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
 import type { CommandOutcome, Handler, Operation } from './operation.ts';
+import { sentBy } from './sent.ts';
 
 type Args = { target?: Target };
 
 /** What else happened while a command ran: as data, and as sentences to follow its own. */
-interface SideEffects extends Pick<ActionFacts, 'navigated' | 'submitted' | 'downloads' | 'element'> {
+interface SideEffects extends Pick<ActionFacts, 'navigated' | 'submitted' | 'requests' | 'downloads' | 'element'> {
   details: ActionDetails;
   notes: string[];
 }
@@ -114,6 +115,8 @@ async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
   }
   if (activity?.status && activity.status >= 400) details.errorStatus = activity.status;
   if (details.errorStatus) notes.push(`The server answered ${details.errorStatus}.`);
+  const { notes: refusals, ...sent } = await sentBy(operation);
+  notes.push(...refusals);
   for (const opened of newTabs) {
     const title = quote(clean((await opened.title()) || opened.page.url()));
     notes.push(`Tab ${opened.id} ${title} opened${opened === active ? ' and is now active' : ''}.`);
@@ -135,7 +138,7 @@ async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
     ...((navigated || dialog || active !== tab) && { navigated: true }),
     // What a tab sent as it closed may never have been reported.
     ...(tab.closed && operation.input.landed && { submitted: 'unknown' }),
-    ...(activity?.submitted && { submitted: 'yes' }),
+    ...sent,
     ...(downloads.length > 0 && { downloads }),
     // Through JSON, so that no field is present but undefined.
     ...(located && { element: JSON.parse(JSON.stringify(located.element)) }),

@@ -1,9 +1,10 @@
 // Waits for what an action caused, and for nothing else.
 
 import type { FrameContext } from '../browser/frame-context.ts';
+import type { Tick } from '../browser/in-page/timers.ts';
 import type { PendingActivity } from '../browser/pending-activity.ts';
 import type { Tab } from '../browser/tab.ts';
-import { abortable, checkSignal, pause, within } from '../core/deadline.ts';
+import { abortable, checkSignal, ignore, pause, within } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 
 /** Timers and animations are followed for this long after the last input or response. */
@@ -11,6 +12,8 @@ const LONGEST_TIMERS_MS = 2_500;
 /** A spinner that the action brought up is watched for this long. */
 const LONGEST_BUSY_MS = 2_500;
 const DOWNLOAD_START_MS = 3_000;
+/** For how long a page that a script opened, or one that still waits for an answer, may go on to send something. */
+const UNWATCHED_MS = 3_000;
 const POLL_MS = 25;
 /** A page whose scripts cannot run never answers a tick. */
 const TICK_PATIENCE_MS = 2_000;
@@ -21,6 +24,9 @@ export class Settler {
   readonly #armed = new Set<FrameContext>();
   readonly #busyBefore = new WeakMap<FrameContext, number>();
   #downloadsExpected = 0;
+  #laterMs = 0;
+  #messaged: Tick['messaged'];
+  #isHarmless = false;
 
   constructor(
     readonly tab: Tab,
@@ -71,9 +77,32 @@ export class Settler {
     }
   }
 
+  /** Whether the page sent a message to a peer or a shared worker, whose requests cannot be seen from the tab. */
+  async sentUnseen(): Promise<boolean> {
+    if (this.#messaged !== 'port') return this.#messaged === 'peer';
+    const listing = this.tab.cdp().then((cdp) => cdp.send('Target.getTargets'));
+    const { targetInfos = [] } = (await listing.catch(ignore)) ?? {};
+    const own = targetInfos.find(({ targetId }) => targetId === this.tab.traffic.mainFrameId);
+    const originOf = (url: string): string => (URL.canParse(url) ? new URL(url).origin : url);
+    return targetInfos.some(
+      ({ type, url, browserContextId }) =>
+        type === 'shared_worker' &&
+        browserContextId === own?.browserContextId &&
+        originOf(url) === originOf(own?.url ?? ''),
+    );
+  }
+
+  /** The action was a search, so what it has left going is not taken for a delayed write. */
+  sendsNothingLater(): void {
+    this.#isHarmless = true;
+  }
+
   /** While a dialog is open the timers stay wrapped, for the answer's sake. */
   end(): void {
-    this.tab.traffic.end(this.activity);
+    const { overdue, navigationReason } = this.activity;
+    const isUnwatched = this.#armed.size > 0 && (overdue || navigationReason === 'scriptInitiated');
+    const laterMs = Math.max(this.#laterMs, isUnwatched ? UNWATCHED_MS : 0);
+    this.tab.traffic.end(this.activity, this.#isHarmless ? 0 : laterMs);
     for (const frame of this.#armed) this.tab.armed.add(frame);
     if (!this.tab.dialog) this.tab.disarm();
   }
@@ -88,6 +117,8 @@ export class Settler {
       if (downloads > Math.max(this.downloadsBegun(), this.#downloadsExpected))
         this.activity.expect('download', DOWNLOAD_START_MS);
       this.#downloadsExpected = downloads;
+      this.#laterMs = Math.max(0, ...states.map((state) => state.laterMs));
+      for (const { messaged } of states) if (this.#messaged !== 'peer') this.#messaged = messaged ?? this.#messaged;
       return { wait: Math.max(0, ...states.map((state) => state.wait)), busy: states.some((state) => state.busy) };
     } catch (error) {
       // A page holds its answers back while it is being replaced.
@@ -97,13 +128,13 @@ export class Settler {
     }
   }
 
-  async #tickIn(frame: FrameContext, frames: number): Promise<{ wait: number; downloads: number; busy: boolean }> {
+  async #tickIn(frame: FrameContext, frames: number): Promise<Tick & { busy: boolean }> {
     if (!this.#armed.has(frame)) await within(TICK_PATIENCE_MS, frame.call('parsed'));
     // With no frame to wait for, both questions go out together.
     const ticked = within(TICK_PATIENCE_MS, frame.timers('tick', frames));
     const countSigns = (): Promise<number> => frame.call('busySigns');
     const [tick, signs] = await Promise.all([ticked, frames ? ticked.then(countSigns) : countSigns()]);
     const busy = signs > (this.#busyBefore.get(frame) ?? 0);
-    return { wait: 0, downloads: 0, ...tick, busy };
+    return { wait: 0, laterMs: 0, downloads: 0, ...tick, busy };
   }
 }

@@ -18,6 +18,7 @@ export {
   valueIn,
 } from './fields.ts';
 export { takeRejection, watchForms } from './form-validation.ts';
+export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';
 export { busySigns, parsed, pdfBytes } from './readiness.ts';

@@ -7,9 +7,25 @@ const LONGEST_MOTION_MS = 700;
 const LONGEST_CHAIN = 3;
 const LONGEST_RELAY = 100;
 const OVERDUE_MS = 250;
+/** A longer timer is taken for the page's housekeeping, not for a way to undo what is about to be sent. */
+const LONGEST_DELAY_MS = 30_000;
+/** How long a countdown, or a worker that has been given a message, is taken to go on. */
+const OPEN_ENDED_MS = 10_000;
+/** A worker is given this long to begin a request, which is then awaited. */
+const WORKER_START_MS = 150;
 const INPUT_EVENT =
   /^(pointer|mouse|key|drag|drop|focus|blur|composition|touch)|^(click|dblclick|auxclick|contextmenu|beforeinput|input|change|submit|wheel|scroll|paste|toggle|hashchange|popstate)$/;
 const BODY_READERS = ['json', 'text', 'blob', 'arrayBuffer'];
+
+/** What the action has set off. */
+export interface Tick {
+  /** Milliseconds until the next thing that is waited for is over. */
+  wait: number;
+  /** Milliseconds until the last thing that is not waited for is over. */
+  laterMs: number;
+  downloads: number;
+  messaged?: 'peer' | 'port';
+}
 
 type Callback = (this: unknown, ...args: unknown[]) => unknown;
 type Methods = Record<string, Callback>;
@@ -18,6 +34,10 @@ const page = window as unknown as Methods;
 let undo: Array<() => void> = [];
 /** When each timer that the action caused is due, by kind and handle. */
 let due: Record<string, number> = {};
+/** The same for those that are too long to wait for. */
+let later: Record<string, number> = {};
+/** The action sent a message to a peer, or to a port that may be a shared worker's. */
+let messaged: Tick['messaged'];
 /** How many timers lie between the running callback and the input; 0 outside such a callback. */
 let depth = 0;
 /** Above 0 while code may be running that awaited a caused timer or response. */
@@ -62,8 +82,16 @@ function replace(owner: object | undefined, name: string, wrap: (original: Callb
 
 function followTimers(set: string, clear: string, prefix: string, dueIn: (ms: number) => number | undefined): void {
   replace(page, set, (original) => (callback, ...rest) => {
-    const wait = undo.length && typeof callback === 'function' && isCaused() ? dueIn(Number(rest[0]) || 0) : undefined;
-    if (wait === undefined) return original(callback, ...rest);
+    if (!undo.length || typeof callback !== 'function' || !isCaused()) return original(callback, ...rest);
+    const ms = Number(rest[0]) || 0;
+    const wait = dueIn(ms);
+    if (wait === undefined) {
+      const handle = original(callback, ...rest);
+      const isOnce = set === 'setTimeout' && ms > LONGEST_TIMER_MS;
+      if (ms >= 50 && ms <= LONGEST_DELAY_MS)
+        later[prefix + handle] = performance.now() + (isOnce ? ms : Math.max(ms, OPEN_ENDED_MS));
+      return handle;
+    }
     const level = depth + 1;
     const handle = original(
       function (this: unknown, ...args: unknown[]) {
@@ -86,6 +114,7 @@ function followTimers(set: string, clear: string, prefix: string, dueIn: (ms: nu
   });
   replace(page, clear, (original) => (handle) => {
     delete due[prefix + handle];
+    delete later[prefix + handle];
     return original(handle);
   });
 }
@@ -111,10 +140,40 @@ function followMessages(): void {
       function (...args) {
         post.apply(this, args);
         if (!undo.length || !isCaused()) return;
+        messaged ??= 'port';
         relayed = isRelaying() ? relayed + 1 : 0;
         if (relayed < LONGEST_RELAY) escort(post);
       },
   );
+}
+
+/** Calls `note` when the action makes the page call this method. */
+function followCalls(owner: object | undefined, name: string, note: () => void): void {
+  replace(
+    owner,
+    name,
+    (original) =>
+      function (...args) {
+        if (undo.length && isCaused()) note();
+        return original.apply(this, args);
+      },
+  );
+}
+
+function followWorkers(): void {
+  const noteWorker = (): void => {
+    due.worker = performance.now() + WORKER_START_MS;
+    later.worker = performance.now() + OPEN_ENDED_MS;
+    nativeTimeout.call(window, () => delete due.worker, WORKER_START_MS);
+  };
+  followCalls(window.Worker?.prototype, 'postMessage', noteWorker);
+  followCalls(window.ServiceWorker?.prototype, 'postMessage', noteWorker);
+  followCalls(window.BroadcastChannel?.prototype, 'postMessage', () => {
+    messaged ??= 'port';
+  });
+  followCalls(window.RTCDataChannel?.prototype, 'send', () => {
+    messaged = 'peer';
+  });
 }
 
 /**
@@ -161,6 +220,7 @@ export function arm(): void {
   followPromise(page, 'fetch');
   for (const reader of BODY_READERS) followPromise(window.Response?.prototype, reader);
   followMessages();
+  followWorkers();
   countDownloads();
 }
 
@@ -168,11 +228,13 @@ export function disarm(): void {
   for (const restore of undo) restore();
   undo = [];
   due = {};
+  later = {};
+  messaged = undefined;
   resuming = relayed = downloads = armedAt = 0;
 }
 
-/** Lets the page draw `frames` times. `wait` is the milliseconds until the next thing that the action set off is over. */
-export async function tick(frames: number): Promise<{ wait: number; downloads: number }> {
+/** Lets the page draw `frames` times. */
+export async function tick(frames: number): Promise<Tick> {
   for (let frame = 0; frame < frames; frame++) {
     await new Promise((resolve) => {
       nativeFrame.call(window, resolve);
@@ -192,7 +254,9 @@ export async function tick(frames: number): Promise<{ wait: number; downloads: n
       expect(Math.max(1, end - Number(animation.currentTime)));
     }
   }
-  return { wait, downloads };
+  let laterMs = 0;
+  for (const handle in later) laterMs = Math.max(laterMs, (later[handle] ?? 0) - now);
+  return { wait, laterMs, downloads, messaged };
 }
 
 /** A change of colour or shadow, such as every hovered button makes, shows nothing new. */

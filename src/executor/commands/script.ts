@@ -11,6 +11,7 @@ import type { Host } from '../../sandbox/sandbox.ts';
 import type { ExecuteOptions } from '../options.ts';
 import { QUERIES } from '../script/queries.ts';
 import { ScriptSource } from '../script/source.ts';
+import { MOST_REQUESTS } from '../sent.ts';
 
 /** What the executor lends to a script. */
 export interface ScriptContext {
@@ -130,6 +131,7 @@ function resultOf(code: string, script: ScriptReport, ending: ScriptEnding): Act
   const results = script.actions.map(({ result }) => result);
   const submitted = (['yes', 'unknown'] as const).find((mark) => results.some((each) => each.submitted === mark));
   const downloads = results.flatMap((each) => each.downloads ?? []);
+  const requests = results.flatMap((each) => each.requests ?? []).slice(-MOST_REQUESTS);
   const pending = results.at(-1)?.pending;
   const message = [
     'error' in ending ? describeFailure(code, script, ending.error) : describeSuccess(script, ending.data),
@@ -145,6 +147,7 @@ function resultOf(code: string, script: ScriptReport, ending: ScriptEnding): Act
     pageChanged: results.some((each) => each.pageChanged),
     ...(results.some((each) => each.navigated) && { navigated: true }),
     ...(submitted && { submitted }),
+    ...(requests.length > 0 && { requests }),
     ...(downloads.length > 0 && { downloads }),
     ...(pending && { pending }),
     script,

@@ -1,0 +1,60 @@
+// What a document's fields hold, so that a request that carries it can be told from one that only reads.
+import { focused, lineage } from './flat-tree.ts';
+import { findElement, passwords } from './registry.ts';
+
+/** None of this is redacted: it is for comparing, never for showing. */
+export interface FormValues {
+  /** The name and value of each field that a person can see and that holds something. */
+  fields: Array<[name: string, value: string]>;
+  /** Where the element's form is sent, if it has one with the method GET. */
+  getAction?: string;
+  /** The element is a field or the first button of a form that is marked as a search. */
+  isSearch: boolean;
+}
+
+type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+
+const FIELDS = 'input,select,textarea';
+const SUBMITTER = 'button:not([type=button i],[type=reset i]),input[type=submit i],input[type=image i]';
+const NO_VALUE = /^(hidden|password|file|button|submit|image|reset)$/;
+const MOST_FIELDS = 500;
+
+/** Around the element with this key, or else the one that has the focus. */
+export function formValues(key?: number): FormValues {
+  const element = (key === undefined ? focused() : findElement(key)) ?? document.documentElement;
+  const control = [...lineage(element)].find((at) => at.matches(`${FIELDS},button`));
+  const form = (control as Field | undefined)?.form;
+  const members = form ? [...Reflect.get(HTMLFormElement.prototype, 'elements', form)] : [];
+  const fields = [...new Set([...members, ...document.querySelectorAll(FIELDS)])].filter(holdsValue);
+  const values: FormValues = {
+    fields: fields.slice(0, MOST_FIELDS).map(({ name, value }) => [name, value.trim()]),
+    isSearch: false,
+  };
+  if (!form || !control) return values;
+
+  // A field named "method" or "action" hides the form's own property.
+  const own = (name: 'method' | 'action'): string =>
+    control.getAttribute(`form${name}`) ?? Reflect.get(HTMLFormElement.prototype, name, form);
+  const isOtherButton = control.matches(SUBMITTER) && control !== members.find((each) => each.matches(SUBMITTER));
+  return {
+    ...values,
+    ...(own('method').toLowerCase() === 'get' && { getAction: own('action') }),
+    isSearch: !isOtherButton && isSearchForm(form, members),
+  };
+}
+
+function isField(element: Element): element is Field {
+  return element.matches(FIELDS);
+}
+
+function holdsValue(element: Element): element is Field {
+  if (!isField(element) || NO_VALUE.test(element.type) || passwords.has(element)) return false;
+  return element.value.trim() !== '' && !element.matches(':is([type=checkbox i],[type=radio i]):not(:checked)');
+}
+
+/** Some sites put a whole page in one form, so a search box makes a search only of a form with nothing else to fill. */
+function isSearchForm(form: HTMLFormElement, members: Element[]): boolean {
+  if (Element.prototype.closest.call(form, 'search,[role=search]')) return true;
+  const fields = members.filter(isField).filter(({ type }) => !/^(hidden|button|submit|image|reset)$/.test(type));
+  return fields.length > 0 && fields.every((field) => field.matches('[type=search i],[role=searchbox]'));
+}

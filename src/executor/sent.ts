@@ -1,0 +1,89 @@
+// What an action sent, and whether doing it again could repeat a write.
+import { isSameSite, type Send, SendingPages, valuesInQuery } from '../browser/sends.ts';
+import type { ActionFacts, SentRequest } from '../core/action.ts';
+import { ignore, within } from '../core/deadline.ts';
+import { clip } from '../core/text.ts';
+import type { Operation } from './operation.ts';
+
+export const MOST_REQUESTS = 10;
+const LONGEST_URL = 300;
+const MOST_REFUSALS_TOLD = 3;
+const PATIENCE_MS = 1_000;
+
+/** The evidence for a result, with sentences about the requests that a server refused. */
+export async function sentBy(
+  operation: Operation,
+): Promise<Pick<ActionFacts, 'submitted' | 'requests'> & { notes: string[] }> {
+  const { session, tab, settler, urlBefore } = operation;
+  if (!settler) return { notes: [] };
+  const { activity } = settler;
+  const active = await session.tab().catch(ignore);
+  const isOfSite = ({ url }: Send): boolean => [urlBefore, active?.page.url() ?? ''].some((at) => isSameSite(url, at));
+  // Nothing was entered, so what the new page tells another site is not the run's doing.
+  const onlyOpened = operation.context.traits.effect === 'navigate' || activity.navigationReason === 'anchorClick';
+  const sends = [...activity.sends.values()].filter(
+    (send) => isOfSite(send) || (send.kind === 'background' ? !onlyOpened : send.kind !== 'query' || send.loads),
+  );
+
+  const byAddress = sends.filter(({ kind }) => kind === 'form' || kind === 'query');
+  const isSearch = activity.form?.isSearch || (byAddress.length > 0 && (await answersWithQuery(operation, byAddress)));
+  const mayWrite = sends.filter((send) => {
+    if (activity.form?.isSearch) return send.kind === 'background' && isOfSite(send);
+    return !isSearch || !byAddress.includes(send);
+  });
+  if (isSearch) settler.sendsNothingLater();
+  for (const { url, loads } of mayWrite.filter((send) => byAddress.includes(send)))
+    if (loads === 'tab') SendingPages.of(tab.page.context()).add(url, urlBefore);
+
+  const isCertain = mayWrite.some(({ kind }) => kind === 'write');
+  const isPossible = mayWrite.length > 0 || (!isSearch && (await settler.sentUnseen()));
+  const listed = sends.filter(
+    (send) =>
+      send.kind !== 'message' && (send.kind !== 'background' || isOfSite(send)) && (send.kind !== 'query' || !isSearch),
+  );
+  // The status of the tab's own page has been told already.
+  const refused = listed.filter((send) => isRefused(send) && (send.loads !== 'tab' || send.status !== activity.status));
+  const toRequest = ({ method, url, status }: Send): SentRequest => ({
+    method,
+    url: clip(session.redactor.clean(url), LONGEST_URL),
+    ...(status && { status }),
+  });
+  return {
+    ...(isPossible && { submitted: isCertain ? 'yes' : 'unknown' }),
+    ...(listed.length > 0 && { requests: mostTelling(listed).map(toRequest) }),
+    notes: refused
+      .slice(0, MOST_REFUSALS_TOLD)
+      .map(toRequest)
+      .map(
+        ({ method, url, status }) =>
+          `The server answered ${status} to ${method} ${clip(url.replace(/\?.*/s, ''), 120)}.`,
+      ),
+  };
+}
+
+function isRefused({ status = 0 }: Send): boolean {
+  return status >= 400;
+}
+
+/** In their order. Where there are too many, those that were refused are kept first. */
+function mostTelling(sends: Send[]): Send[] {
+  const kept = sends.toSorted((a, b) => Number(isRefused(b)) - Number(isRefused(a))).slice(0, MOST_REQUESTS);
+  return sends.filter((send) => kept.includes(send));
+}
+
+/** A search or a filter that is not marked as one still shows itself: the answer comes with the question in its fields. */
+async function answersWithQuery({ session, settler }: Operation, sends: Send[]): Promise<boolean> {
+  const reading = session
+    .tab()
+    .then((tab) => tab.mainFrame())
+    .then((frame) => frame.call('formValues'));
+  const shown = (await within(PATIENCE_MS, reading.catch(ignore)))?.fields ?? [];
+  const entered = settler?.activity.form?.fields.map(([, value]) => value) ?? [];
+  return sends.every(({ kind, url, loads }) => {
+    const query = new URL(url).searchParams;
+    const hasField =
+      kind !== 'form' || shown.some(([name, value]) => query.getAll(name).some((sent) => sent.trim() === value));
+    const hasValues = valuesInQuery(url, entered).every((sent) => shown.some(([, value]) => value === sent));
+    return loads !== 'frame' && hasField && hasValues;
+  });
+}
