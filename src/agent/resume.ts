@@ -10,6 +10,7 @@ import { unpin } from '../checkpoint/pinned.ts';
 import { newProgress, type Progress } from '../checkpoint/progress.ts';
 import { reopen, restore } from '../checkpoint/restore.ts';
 import { guard } from '../checkpoint/submissions.ts';
+import { HELD_BACK } from '../checkpoint/without-sending.ts';
 import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
 import { ConfigError, type ErrorKind, messageOf } from '../core/errors.ts';
 import { isWithheld } from '../core/placeholders.ts';
@@ -157,17 +158,20 @@ export async function resume(
   const state = from?.browser ?? progress.browser;
   const lastUrl = steps.at(-1)?.observation.url;
   const load = async (): Promise<void> => {
-    if (state) await restore(executor, state, signal);
-    else if (lastUrl) await reopen(executor, lastUrl, signal);
+    const heldBack = state
+      ? await restore(executor, state, signal)
+      : lastUrl && (await reopen(executor, lastUrl, signal));
+    if (heldBack && !progress.notes.includes(HELD_BACK)) progress.notes.push(HELD_BACK);
   };
+  if (from) progress.notes = [];
   if (!isAsLeft) await load();
 
   // A page that was loaded again may not show that its form was sent.
   const isDoubtful = !isAsLeft || run.error?.kind === 'interrupted';
-  guard(progress.sent.filter(({ outcome }) => isDoubtful || outcome === 'unknown'));
+  guard(progress.sent.filter(({ outcome, completed }) => isDoubtful || (outcome === 'unknown' && !completed)));
   if (from) {
     steps.splice(0, steps.length, ...from.history);
-    Object.assign(progress, { browser: from.browser, notes: [] });
+    progress.browser = from.browser;
   }
   if (!isAsLeft && steps.length) {
     const note = `After step ${steps.length} the page was loaded again. What was sent before still stands; do not send it again.`;

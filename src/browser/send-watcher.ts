@@ -2,7 +2,7 @@
 import type { CDPSession, Page, Request, Response, WebSocket } from 'playwright-core';
 import type { Habits } from './habits.ts';
 import type { PendingActivity } from './pending-activity.ts';
-import { isSameSite, isWrite, type LateSend, type Send, SendingPages, valuesInQuery } from './sends.ts';
+import { isSameSite, isWrite, type LateSend, pageOf, type Send, SendingPages, valuesInQuery } from './sends.ts';
 
 /** A request, as the tab's own protocol session reports it. */
 export interface PageRequest {
@@ -220,13 +220,4 @@ function noteOpening(activity: PendingActivity, request: Request): void {
   const values = fields.map(([, value]) => value);
   if (isForm || valuesInQuery(url, values).length)
     activity.noteSend(request, { kind: isForm ? 'form' : 'query', method: 'GET', url, loads: 'tab' });
-}
-
-/** A service worker's request has no page, and neither has the first request of a new tab. */
-function pageOf(request: Request): Page | undefined {
-  try {
-    return request.frame().page();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,5 @@
 // The ways in which a page can send something to a server, and what can be told of each.
-import type { BrowserContext } from 'playwright-core';
+import type { BrowserContext, Page, Request } from 'playwright-core';
 
 /** Something that a page sent. */
 export interface Send {
@@ -67,6 +67,15 @@ export function valuesInQuery(url: string, values: string[]): string[] {
 
 export function withoutFragment(url: string): string {
   return url.replace(/#.*/s, '');
+}
+
+/** A service worker's request has no page, and neither has the first request of a new tab. */
+export function pageOf(request: Request): Page | undefined {
+  try {
+    return request.frame().page();
+  } catch {
+    return undefined;
+  }
 }
 
 const byContext = new WeakMap<BrowserContext, SendingPages>();

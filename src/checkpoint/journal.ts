@@ -1,7 +1,9 @@
 // Writes a run down as it goes, so that what is stored is always what would be true if the process died now.
 import pLimit from 'p-limit';
+import type { CommandEffect } from '../actions/commands.ts';
+import type { LateSend } from '../browser/sends.ts';
 import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
-import { abortable, type Deadline, ignore, within } from '../core/deadline.ts';
+import { abortable, abortError, type Deadline, ignore, within } from '../core/deadline.ts';
 import { type Failure, messageOf } from '../core/errors.ts';
 import { isOver, RUN_VERSION, type Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
@@ -12,7 +14,17 @@ import { runKey } from '../store/runs.ts';
 import { defer } from './deferred-approval.ts';
 import { type Progress, progressKey } from './progress.ts';
 import { StateTracker } from './state-tracker.ts';
-import { guard, refuseRepeat, type SubmissionAttempt, sentBy, submittedIn } from './submissions.ts';
+import {
+  canBeHeldBack,
+  findRepeated,
+  guard,
+  refuseRepeat,
+  type Submission,
+  type SubmissionAttempt,
+  submissionOf,
+  submittedIn,
+} from './submissions.ts';
+import { HELD_BACK, withoutSending } from './without-sending.ts';
 
 /** How a run ended. */
 export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending' | 'verification'>;
@@ -27,6 +39,8 @@ export interface JournalledRun
   deadline: Deadline;
 }
 
+/** A page may post as it loads, so opening one is among them. */
+const SENDING_EFFECTS: CommandEffect[] = ['fill', 'press', 'code', 'navigate'];
 const DOWNLOAD_PATIENCE_MS = 120_000;
 
 const INTERRUPTION: Failure = {
@@ -51,6 +65,8 @@ export class Journal {
   readonly #inTurn = pLimit(1);
   readonly #started = new Date();
   readonly #transfersBefore: number;
+  /** Actions that have sent nothing so far, but have left something going that still may. */
+  readonly #lateSends = new Map<Submission, LateSend>();
   #depth = 0;
 
   /** Passes each of an executor's actions, those within a script too, through the journal of its run. */
@@ -73,6 +89,7 @@ export class Journal {
     private readonly lease?: Lease,
   ) {
     this.#tracker = StateTracker.of(executor);
+    lease?.lost.addEventListener('abort', () => run.deadline.abort(abortError(lease.lost)));
     this.#transfersBefore = executor.session.downloads.transfers.length;
   }
 
@@ -93,6 +110,7 @@ export class Journal {
     if (outcome.pending) await this.#suspend(outcome.pending);
     const downloads = Promise.all(this.#transfers().map(({ done }) => done));
     await abortable(within(DOWNLOAD_PATIENCE_MS, downloads), this.run.deadline.signal).catch(ignore);
+    this.#dropSilent();
     if (!this.isOpen) return this.#record(outcome);
 
     const run = this.abandon(outcome);
@@ -119,43 +137,82 @@ export class Journal {
   }
 
   async #follow(...[action, next, options]: Parameters<Middleware>): Promise<ActionResult> {
-    const { session } = this.executor;
+    const { session, actions } = this.executor;
     const { sent } = this.progress;
+    const { effect } = actions.traitsOf(action);
     // A script's own actions each come through here.
     const isScript = action.command === 'script';
-    const { effect } = this.executor.actions.traitsOf(action);
-    const sends = (effect === 'fill' || effect === 'press' || effect === 'code') && !isScript;
-    const attempt = await this.#attempt(action, options, sends);
-    const expected = sentBy(session, attempt, 'unknown');
-    const refusal = options.approved ? undefined : refuseRepeat(sent, expected, attempt);
-    if (refusal) return refusal;
+    const maySend = SENDING_EFFECTS.includes(effect) && !isScript;
+    this.#dropSilent();
+    const attempt = await this.#attempt(action, options, maySend);
+    const repeated = maySend && !options.approved ? findRepeated(session, sent, attempt) : undefined;
+    if (repeated && !canBeHeldBack(repeated)) return refuseRepeat(repeated, attempt);
 
-    const forget = (): unknown => sends && sent.splice(sent.indexOf(expected), 1);
-    if (sends) {
-      sent.push(expected);
-      await this.#save(options, OUTCOME_UNKNOWN).catch((error) => {
-        forget();
-        throw error;
-      });
-    }
-    this.#depth++;
-    const sentBefore = sent.length;
-    // The tracker's own turn comes after this one, too late for what is saved here.
-    const result = await this.#tracker.follow(action, next, options).finally(() => {
+    const underWay = submissionOf(session, attempt);
+    const sentBefore = new Set(sent);
+    const sends = this.#tracker.tab?.traffic.sends;
+    const lateBefore = sends?.lateSend;
+    let result: ActionResult;
+    try {
+      this.#depth++;
+      if (maySend) {
+        sent.push(underWay);
+        await this.#save(options, OUTCOME_UNKNOWN);
+      }
+      // The tracker's own turn comes after this one, too late for what is saved here.
+      const act = (): Promise<ActionResult> => this.#tracker.follow(action, next, options);
+      result = await (repeated ? this.#repeatWithoutSending(repeated, attempt, act, options) : act());
+    } finally {
       this.#depth--;
-      forget();
-    });
-    const element = result.element ?? attempt.element;
-    if (result.submitted && !isScript) sent.push(sentBy(session, { ...attempt, element }, result.submitted));
-    // A script that stopped part way may be rewritten from its top.
-    if (isScript && !result.ok) guard(sent.slice(sentBefore));
+      this.#forget(underWay);
+    }
 
-    const isWorthSaving = this.#depth ? result.submitted : action.command !== 'finish';
+    const late = maySend && sends?.lateSend !== lateBefore ? sends?.lateSend : undefined;
+    if (!isScript && (result.submitted || late)) {
+      const submission = submissionOf(session, attempt, result);
+      sent.push(submission);
+      if (late && !result.submitted) this.#lateSends.set(submission, late);
+    }
+    // A script that stopped part way may be rewritten from its top.
+    if (isScript && !result.ok) guard(sent.filter((each) => !sentBefore.has(each)));
+
+    const isWorthSaving = this.#depth ? result.submitted || late : action.command !== 'finish';
     if (!this.lease || !isWorthSaving || options.signal?.aborted) return result;
     if (effect !== 'speak') await this.#look();
     // The action's own result stands; a failure here has already ended the run.
     await this.#save(options, this.#depth ? OUTCOME_UNKNOWN : result).catch(ignore);
     return result;
+  }
+
+  async #repeatWithoutSending(
+    earlier: Submission,
+    attempt: SubmissionAttempt,
+    act: () => Promise<ActionResult>,
+    { opening }: ExecuteOptions,
+  ): Promise<ActionResult> {
+    const { value: result, heldBack } = await withoutSending(this.executor.session, act);
+    if (!heldBack) return result;
+    const { navigated, element } = result;
+    const refusal = refuseRepeat(earlier, attempt);
+    if (!opening)
+      return { ...refusal, pageChanged: true, ...(navigated && { navigated }), ...(element && { element }) };
+    // The run's first page is no step of the planner's, and must not end the run.
+    this.progress.notes.push(HELD_BACK);
+    return result;
+  }
+
+  /** Forgets the actions whose timers have run out with nothing sent. */
+  #dropSilent(): void {
+    for (const [submission, { seen, until }] of this.#lateSends) {
+      if (!seen && until > performance.now()) continue;
+      this.#lateSends.delete(submission);
+      if (!seen) this.#forget(submission);
+    }
+  }
+
+  #forget(submission: Submission): void {
+    const { sent } = this.progress;
+    if (sent.includes(submission)) sent.splice(sent.indexOf(submission), 1);
   }
 
   /** Notes what resuming a paused run will need: the browser, and the form that an approval is for. */
@@ -175,11 +232,20 @@ export class Journal {
     this.progress.browser = (await this.#tracker.capture().catch(ignore)) ?? this.progress.browser;
   }
 
-  async #attempt(action: Action, { variables }: ExecuteOptions, sends: boolean): Promise<SubmissionAttempt> {
+  async #attempt(action: Action, { variables }: ExecuteOptions, maySend: boolean): Promise<SubmissionAttempt> {
     const { tab } = this.#tracker;
-    const isNeeded = sends && (this.lease || this.progress.sent.some(({ guard }) => guard));
+    const isAimed = maySend && this.executor.actions.traitsOf(action).effect !== 'navigate';
+    const isNeeded = isAimed && (this.lease || this.progress.sent.some(({ guard }) => guard));
     const preview = isNeeded ? await this.executor.preview(action, { variables }).catch(ignore) : undefined;
-    return { url: tab?.page.url() ?? '', action, element: preview?.element, entries: this.#tracker.entriesOf(tab) };
+    return {
+      url: tab?.page.url() ?? '',
+      action,
+      variables,
+      element: preview?.element,
+      dialog: tab?.dialog?.message(),
+      // An address is the same address whatever was typed on the page that is left for it.
+      entries: isAimed ? this.#tracker.entriesOf(tab) : [],
+    };
   }
 
   /** Saves the run as if the action in progress had this result. */

@@ -12,7 +12,7 @@ import { type DeferredApproval, deferredSchema } from './deferred-approval.ts';
 import { type Submission, submissionSchema } from './submissions.ts';
 
 export interface Progress {
-  version: 1;
+  version: 2;
   sent: Submission[];
   /** What the planner is told about the times between calls. */
   notes: string[];
@@ -42,9 +42,14 @@ const limit = z
 
 const format: Format<Progress> = {
   name: 'progress record',
-  version: 1,
+  version: 2,
+  migrate: (progress) => ({
+    ...progress,
+    version: 2,
+    sent: progress.sent.map((submission) => ({ ...submission, isVersion1: true })),
+  }),
   schema: z.looseObject({
-    version: z.literal(1),
+    version: z.literal([1, 2]),
     sent: z.array(submissionSchema),
     notes: z.array(z.string()),
     checkpoints: z.array(z.string()),
@@ -63,7 +68,7 @@ export function progressKey(runId: string): string {
 }
 
 export function newProgress(): Progress {
-  return { version: 1, sent: [], notes: [], checkpoints: [] };
+  return { version: 2, sent: [], notes: [], checkpoints: [] };
 }
 
 export function loadProgress(store: Store, runId: string): Promise<Progress | undefined> {

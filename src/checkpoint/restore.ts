@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Dialog } from 'playwright-core';
 import type { Items } from '../browser/in-page/state.ts';
+import { SendingPages } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import { checkSignal, ignore } from '../core/deadline.ts';
@@ -11,9 +12,13 @@ import { type BrowserState, isCovered, originOf, type TabState } from './browser
 import { callState } from './page-state.ts';
 import { unpin } from './pinned.ts';
 import { StateTracker } from './state-tracker.ts';
+import { withoutSending } from './without-sending.ts';
 
-/** Every page is asked for with GET, so no form is sent again. Throws if the active tab's page cannot be opened. */
-export function restore(executor: Executor, state: BrowserState, signal?: AbortSignal): Promise<void> {
+/**
+ * Sends nothing: pages are asked for with GET, and any write of theirs is held back. Resolves with whether one was, and
+ * throws if the active tab's page cannot be opened.
+ */
+export async function restore(executor: Executor, state: BrowserState, signal?: AbortSignal): Promise<boolean> {
   const { session } = executor;
   const work = async (): Promise<void> => {
     const tabs = await arrange(session, state.tabs);
@@ -29,10 +34,18 @@ export function restore(executor: Executor, state: BrowserState, signal?: AbortS
     for (const [tab, wanted] of toLoad) await load(executor, tab, wanted, signal);
     for (const [tab, { active }] of tabs) if (active) await session.activate(tab);
   };
-  return session.drive(work).catch((cause) => {
+  try {
+    for (const tab of session.tabs) await tab.answerDialog(false).catch(ignore);
+    return (await session.drive(() => withoutSending(session, work))).heldBack;
+  } catch (cause) {
     if (cause instanceof TabwrightError) throw cause;
     throw new TabwrightError('browser', `The browser could not be put back as it was: ${causeOf(cause)}`, { cause });
-  });
+  }
+}
+
+/** Like `restore`, for a run of which only its last address is known. */
+export async function reopen(executor: Executor, url: string, signal: AbortSignal): Promise<boolean> {
+  return (await withoutSending(executor.session, () => openAgain(executor, url, signal))).heldBack;
 }
 
 /** Gives each stored tab an open one, its own if that is still there, and closes the rest. */
@@ -98,7 +111,7 @@ async function load(executor: Executor, tab: Tab, state: TabState, signal: Abort
   if (!originOf(state.url)) return;
   await session.activate(tab);
   try {
-    await reopen(executor, state.url, signal);
+    await openAgain(executor, state.url, signal);
   } catch (error) {
     checkSignal(signal);
     if (state.active) throw error;
@@ -116,10 +129,11 @@ async function load(executor: Executor, tab: Tab, state: TabState, signal: Abort
     .catch(ignore);
 }
 
-/** Opens a page that a run has been on before. */
-export async function reopen(executor: Executor, address: string, signal: AbortSignal | undefined): Promise<void> {
+async function openAgain(executor: Executor, address: string, signal: AbortSignal | undefined): Promise<void> {
+  const { page } = await executor.session.tab();
   // Braces are escaped, so that an address that a page chose cannot name a secret.
-  const url = address.replaceAll('{{', '%7B%7B');
+  const url = SendingPages.of(page.context()).safeUrl(address).replaceAll('{{', '%7B%7B');
+  if (!originOf(url)) return;
   const { error } = await executor.execute({ command: 'navigate', url }, { signal, opening: true });
   checkSignal(signal);
   if (error) throw new TabwrightError(error.kind, `The page could not be opened again. ${error.message}`);

@@ -1,6 +1,7 @@
 import { hasEffect } from '../actions/commands.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import type { Items } from '../browser/in-page/state.ts';
+import { type LateSend, SendingPages } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Action, ActionResult } from '../core/action.ts';
@@ -38,6 +39,8 @@ export class StateTracker {
   readonly #session: Session;
   readonly #filled = new WeakMap<Tab, Filled>();
   readonly #lastSeen = new WeakMap<Tab, Pick<TabState, 'url' | 'scrolled'>>();
+  /** Entries that sent something, or still may. A restore leaves their fields as the site gives them. */
+  readonly #sending = new WeakMap<FieldEntry, LateSend | 'sent'>();
   readonly #localStorage = new Map<string, Items>();
   /** Origins that have been open since their storage was last read. */
   readonly #unread = new Set<string>();
@@ -111,26 +114,38 @@ export class StateTracker {
     const seen = { url, scrolled: page?.scrolled ?? (last?.url === url ? last.scrolled : []) };
     this.#lastSeen.set(tab, seen);
     const sessionStorage = sessionStorageOf(tab).of([...this.#unread, ...this.#localStorage.keys()]);
-    return { targetId: tab.traffic.mainFrameId, active, ...seen, sessionStorage, entries: this.entriesOf(tab) };
+    const state = { targetId: tab.traffic.mainFrameId, active, sessionStorage };
+    const safeUrl = SendingPages.of(tab.page.context()).safeUrl(url);
+    if (safeUrl !== url) return { ...state, url: safeUrl, scrolled: [], entries: [] };
+    return { ...state, ...seen, entries: this.entriesOf(tab).filter((entry) => !this.#sends(entry)) };
+  }
+
+  #sends(entry: FieldEntry): boolean {
+    const sending = this.#sending.get(entry);
+    return sending === 'sent' || (sending !== undefined && (sending.seen || sending.until > performance.now()));
   }
 
   /** Following one action twice is harmless. */
   readonly follow = async (...[action, next, { variables }]: Parameters<Middleware>): Promise<ActionResult> => {
     const { tab } = this;
     this.#noteOrigins();
+    const lateBefore = tab?.traffic.sends.lateSend;
     const result = await next();
     this.#noteOrigins();
     const entry = entryOf(result.edited ?? action, result);
     if (!tab || !result.element) return result;
     if (!entry && result.submitted) this.#filled.delete(tab);
-    // A field that sends itself is not filled in again.
-    if (!entry || result.submitted || result.navigated) return result;
+    if (!entry || result.navigated) return result;
     const frame = await tab.mainFrame().catch(ignore);
     if (!frame) return result;
     const filled = this.#filledIn(tab) ?? { frame, url: tab.page.url(), entries: new Map() };
     const field = result.element.id || signatureOf(result.element);
     filled.entries.delete(field);
-    filled.entries.set(field, { ...pin(this.#session, entry), ...(variables && { variables }) });
+    const pinned = { ...pin(this.#session, entry), ...(variables && { variables }) };
+    filled.entries.set(field, pinned);
+    const { lateSend } = tab.traffic.sends;
+    if (result.submitted) this.#sending.set(pinned, 'sent');
+    else if (lateSend && lateSend !== lateBefore) this.#sending.set(pinned, lateSend);
     this.#filled.set(tab, filled);
     return result;
   };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Step } from '../core/step.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import type { Progress } from './progress.ts';
-import { guard } from './submissions.ts';
+import { guard, type Submission } from './submissions.ts';
 
 /** When an agent takes checkpoints by itself. */
 export interface CheckpointOptions {
@@ -27,7 +27,7 @@ const ROLLED_BACK = 'The browser was put back as it was before this step; what a
 
 /** The automatic checkpoints of one call. */
 export class StepCheckpoints {
-  #sentBefore = 0;
+  #sentBefore = new Set<Submission>();
 
   constructor(
     private readonly checkpoints: Checkpoints,
@@ -40,7 +40,7 @@ export class StepCheckpoints {
     if (!everyStep && !rollbackOnFailure) return;
     const ids = this.progress.checkpoints;
     ids.push((await this.checkpoints.create()).id);
-    this.#sentBefore = this.progress.sent.length;
+    this.#sentBefore = new Set(this.progress.sent);
     for (const old of ids.splice(0, ids.length - keep)) await this.checkpoints.delete(old);
   }
 
@@ -51,7 +51,7 @@ export class StepCheckpoints {
     if (!this.options.rollbackOnFailure || !latest || !failure) return;
     if (decision.actions[results.length - 1]?.command === 'finish') return;
     if (!results.some(({ pageChanged, submitted }) => pageChanged || submitted)) return;
-    guard(this.progress.sent.slice(this.#sentBefore));
+    guard(this.progress.sent.filter((each) => !this.#sentBefore.has(each)));
     await this.checkpoints.rollback(latest, { signal });
     step.rolledBack = true;
     results.splice(-1, 1, { ...failure, message: `${failure.message} ${ROLLED_BACK}` });

@@ -1,5 +1,5 @@
 // What an action sent, and whether doing it again could repeat a write.
-import { isSameSite, type Send, SendingPages, valuesInQuery } from '../browser/sends.ts';
+import { isSameSite, type Send, SendingPages, valuesInQuery, withoutFragment } from '../browser/sends.ts';
 import type { ActionFacts, SentRequest } from '../core/action.ts';
 import { ignore, within } from '../core/deadline.ts';
 import { clip } from '../core/text.ts';
@@ -32,8 +32,10 @@ export async function sentBy(
     return !isSearch || !byAddress.includes(send);
   });
   if (isSearch) settler.sendsNothingLater();
-  for (const { url, loads } of mayWrite.filter((send) => byAddress.includes(send)))
-    if (loads === 'tab') SendingPages.of(tab.page.context()).add(url, urlBefore);
+  // Many servers take a query as well from a GET as from the POST that it was meant for.
+  for (const { kind, url, loads } of mayWrite)
+    if (loads === 'tab' && (kind !== 'write' || (url.includes('?') && url !== withoutFragment(urlBefore))))
+      SendingPages.of(tab.page.context()).add(url, urlBefore);
 
   const isCertain = mayWrite.some(({ kind }) => kind === 'write');
   const isPossible = mayWrite.length > 0 || (!isSearch && (await settler.sentUnseen()));

@@ -10,6 +10,8 @@ import type { Store } from '../core/store.ts';
 import { type Format, readRecord } from './records.ts';
 
 export interface Lease {
+  /** Fires when a renewal or a check finds that another process has taken the run. */
+  readonly lost: AbortSignal;
   /** Throws if another process has taken the run. */
   check(): Promise<void>;
   release(): Promise<void>;
@@ -49,13 +51,16 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
   }
 
   const inTurn = pLimit(1);
-  const timer = setInterval(() => {
-    inTurn(async () => (await isOurs()) && write()).catch(ignore);
-  }, RENEW_MS).unref();
+  const losing = new AbortController();
+  const check = async (): Promise<void> => {
+    if (!losing.signal.aborted && !(await isOurs()))
+      losing.abort(new TabwrightError('store', 'Another process has taken over this run.'));
+    losing.signal.throwIfAborted();
+  };
+  const timer = setInterval(() => inTurn(() => check().then(write)).catch(ignore), RENEW_MS).unref();
   return {
-    async check() {
-      if (!(await isOurs())) throw new TabwrightError('store', 'Another process has taken over this run.');
-    },
+    lost: losing.signal,
+    check,
     async release() {
       clearInterval(timer);
       // One that cannot be deleted runs out by itself.

@@ -36,6 +36,25 @@ test('a version 1 run that was paused is resumed', async () => {
   expect(orders).toEqual(['name=Bo&pin=904417']);
 });
 
+test('what a version 1 run had sent is not sent again', async () => {
+  const [{ page, secrets, orders }, store] = [await shop(), await stored()];
+  const done = await loadRun(store, 'done');
+  await store.set('run/done', { ...done, status: 'stopped', error: { kind: 'interrupted', message: '' } });
+  const model = scriptedModel([
+    { command: 'navigate', url: 'http://shop.example/checkout' },
+    [
+      { command: 'type', target: 'Name', text: '{{name}}' },
+      { command: 'type', target: 'PIN', text: '{{pin}}' },
+      { command: 'click', target: 'Pay' },
+    ],
+    { command: 'finish', status: 'failed' },
+  ]);
+  await using agent = createAgent({ store, page, secrets, model });
+  expect((await agent.resume('done')).steps.at(-2)?.results.at(-1)?.message).toContain('was sent earlier');
+  // The page that it had ended on is asked for again, with GET.
+  expect(orders.filter(Boolean)).toEqual([]);
+});
+
 test('a version 1 recording is replayed', async () => {
   const { page, secrets, orders } = await shop();
   const recording = await new Recordings(await stored()).get('order');

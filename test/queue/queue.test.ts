@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { Redis } from 'ioredis';
 import { Recordings } from 'tabwright';
 import { listTasks, mergeDatasets } from 'tabwright/eval';
 import { type JobEvent, openQueue, startWorker, type WorkerOptions } from 'tabwright/queue';
@@ -61,6 +62,21 @@ it('hands back the job of a worker that is closed, and another goes on without p
     resumes: 1,
     output: { day: new Date('2030-01-31') },
   });
+  expect(states()).toEqual(['started', 'retrying', 'started', 'done']);
+  expect(orders).toHaveLength(1);
+});
+
+it('stops a job whose lock it has lost, and the job goes on without paying again', async () => {
+  const [{ url, orders }, { address, queue, work, states }] = await Promise.all([shop(), setUp()]);
+  const client = new Redis(address);
+  onTestFinished(() => client.disconnect());
+  const loseLock = async () => {
+    await client.del(await client.keys('*:lock'));
+    return new Promise<never>(() => {});
+  };
+  await work({ model: scriptedModel([[NAME, PAY], loseLock, PAY, FINISH]), stalledMs: 2_000 });
+  const job = await queue.addGoal('Order', { url });
+  expect(await job.result()).toMatchObject({ status: 'succeeded', resumes: 1 });
   expect(states()).toEqual(['started', 'retrying', 'started', 'done']);
   expect(orders).toHaveLength(1);
 });

@@ -68,6 +68,7 @@ const workerOptions = z.looseObject({
 /** A job that kills every worker that takes it must fail in the end. */
 const MOST_STALLS = 5;
 const HAND_BACK_MS = 10_000;
+const LOCK_LOST = 'This worker was silent for longer than stalledMs, and lost the job to another.';
 
 /** Starts taking jobs from a queue. Needs the optional packages `bullmq` and `ioredis`. */
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
@@ -82,17 +83,24 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const logging = logger && logEvents(agent.events, logger);
   const stopping = new AbortController();
 
-  const take = async (job: Job, token?: string): Promise<unknown> => {
+  const take = async (job: Job, token?: string, lockLost?: AbortSignal): Promise<unknown> => {
     const tell = (state: JobEvent['state'], message?: string): void =>
       announce({ id: job.data?.id ?? job.id, kind: job.name as JobEvent['kind'], state, message }, options);
     const isLastTry = job.attemptsMade + 1 >= (job.opts.attempts ?? 1);
+    const signal = AbortSignal.any([stopping.signal, ...(lockLost ? [lockLost] : [])]);
     tell('started');
     try {
-      const { result, setback } = await runJob(dataOf(job), means, stopping.signal);
+      const { result, setback } = await runJob(dataOf(job), means, signal);
+      lockLost?.throwIfAborted();
       if (setback && (!isLastTry || stopping.signal.aborted)) throw new TabwrightError(setback.kind, setback.message);
       tell('done');
       return result;
     } catch (error) {
+      if (lockLost?.aborted) {
+        tell('retrying', LOCK_LOST);
+        // The job is another worker's by now, so its state is left alone.
+        throw new bull.WaitingError();
+      }
       const isHopeless = isKind(error, 'config') && !stopping.signal.aborted;
       tell(isHopeless || (isLastTry && !stopping.signal.aborted) ? 'failed' : 'retrying', messageOf(error));
       if (!stopping.signal.aborted) throw isHopeless ? new bull.UnrecoverableError(messageOf(error)) : error;
@@ -108,6 +116,9 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     stalledInterval: stalledMs / 2,
     maxStalledCount: MOST_STALLS,
   }).on('error', (error) => logger?.warn({ reason: messageOf(error) }, 'queue error'));
+  worker.on('lockRenewalFailed', (jobIds) => {
+    for (const id of jobIds) worker.cancelJob(id, LOCK_LOST);
+  });
   await worker.waitUntilReady();
 
   const shutDown = async (): Promise<void> => {
