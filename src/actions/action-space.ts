@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import type { Action } from '../core/action.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
-import type { JsonSchema } from '../core/model.ts';
+import type { JsonSchema, Tool } from '../core/model.ts';
 import { describeIssues } from '../core/options.ts';
 import { closest, quote } from '../core/text.ts';
 import { COMMANDS, type CommandName, type CommandTraits, CUSTOM_TRAITS, traitsOf } from './commands.ts';
 import { type ActionDefinition, type CommandSpec, defineAction, isCustom } from './define.ts';
-import { replySchema, type SchemaOptions, signature } from './json-schema.ts';
+import { commandTool, replySchema, type SchemaOptions, signature } from './json-schema.ts';
 import { isRecord, repairFields, splitCommand } from './repair.ts';
 
 const BUILT_IN = new Map<string, CommandSpec>(
@@ -91,6 +91,11 @@ export class ActionSpace {
   /** The JSON Schema of a model's reply: `{ actions: [...], note? }`. */
   jsonSchema(options: SchemaOptions = {}): JsonSchema {
     return replySchema([...this.#specs.values()], options);
+  }
+
+  /** @internal */
+  tools(options: SchemaOptions): Tool[] {
+    return [...this.#specs.values()].map((spec) => commandTool(spec, options));
   }
 
   /** One line per command, for a prompt. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { JsonSchema } from '../core/model.ts';
+import type { JsonSchema, Tool } from '../core/model.ts';
 import { targetSchema, traitsOf } from './commands.ts';
 import { type CommandSpec, isCustom } from './define.ts';
 
@@ -10,6 +10,10 @@ export interface SchemaOptions {
   points?: boolean;
   /** @internal The shape of the reply's `basis`. Without it, the field is not offered. */
   basis?: z.ZodType;
+  /** @internal Let `finish` give the last script's value as its output. */
+  outputFromScript?: boolean;
+  /** @internal Let the reply's note take the place of all earlier ones. */
+  replaceNotes?: boolean;
 }
 
 const POINT = {
@@ -40,24 +44,47 @@ export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
 }
 
 /** The fields of a command as a model is offered them. */
-function offeredFields({ name, schema }: CommandSpec, { output }: SchemaOptions): z.ZodRawShape {
+function offeredFields({ name, schema }: CommandSpec, { output, outputFromScript }: SchemaOptions): z.ZodRawShape {
   if (name !== 'finish') return schema.shape;
-  return { status: schema.shape.status, message: z.string(), ...(output && { output: output.optional() }) };
+  const fromScript = z.boolean().optional().describe('true makes the value of the last script the output');
+  return {
+    status: schema.shape.status,
+    message: z.string(),
+    ...(output && { output: output.optional() }),
+    ...(output && outputFromScript && { outputFromScript: fromScript }),
+  };
+}
+
+/** The same, with a plain string for a target that cannot be a point. */
+function replyFields(spec: CommandSpec, options: SchemaOptions): z.ZodRawShape {
+  const fields = { ...offeredFields(spec, options) };
+  if (fields.target && !isCustom(spec) && !traitsOf({ command: spec.name }).takesPoint)
+    fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
+  return fields;
 }
 
 /** The schema of a reply: `{ actions: [...], note? }`. */
 export function replySchema(commands: CommandSpec[], options: SchemaOptions): JsonSchema {
-  const actions = commands.map((spec) => {
-    const fields = { ...offeredFields(spec, options) };
-    if (fields.target && !isCustom(spec) && !traitsOf({ command: spec.name }).takesPoint)
-      fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
-    return z.object({ command: z.literal(spec.name), ...fields });
+  const { basis, replaceNotes, points } = options;
+  const actions = commands.map((spec) => z.object({ command: z.literal(spec.name), ...replyFields(spec, options) }));
+  const reply = z.object({
+    actions: z.array(z.union(actions)).min(1),
+    note: z.string().optional(),
+    ...(replaceNotes && { replaceNotes: z.boolean().optional() }),
+    ...(basis && { basis }),
   });
-  const { basis } = options;
-  return toJsonSchema(
-    z.object({ actions: z.array(z.union(actions)).min(1), note: z.string().optional(), ...(basis && { basis }) }),
-    options.points,
-  );
+  return toJsonSchema(reply, points);
+}
+
+/** A command as a tool. */
+export function commandTool(spec: CommandSpec, options: SchemaOptions): Tool {
+  return toolOf(spec.name, spec.description, z.object(replyFields(spec, options)), options.points);
+}
+
+/** Nothing enforces a tool's schema, so it goes without the words that close it. */
+export function toolOf(name: string, description: string, input: z.ZodObject, points?: boolean): Tool {
+  const { additionalProperties: _, ...schema } = toJsonSchema(input, points);
+  return { name, description, schema };
 }
 
 /** Every step's prompt has them, and converting a schema is most of the cost of building one. */

@@ -73,6 +73,8 @@ export interface ActionFacts {
   /** A person is needed before the run can go on. */
   pending?: Pending;
   data?: unknown;
+  /** A picture for the model, in base64. */
+  image?: { mediaType: string; data: string };
   /** What a `script` did and used, however it ended. */
   script?: ScriptReport;
   details?: ActionDetails;

@@ -1,4 +1,5 @@
 import type { Action, ActionResult } from './action.ts';
+import type { ModelReply } from './model.ts';
 import type { Observation, Screenshot } from './observation.ts';
 import type { Spending } from './usage.ts';
 
@@ -19,11 +20,40 @@ export interface Basis {
   answer?: boolean;
 }
 
+/** One reply of the model in a conversation. */
+export interface TurnReply extends Pick<ModelReply, 'text' | 'calls' | 'native'> {
+  /** Why it was not acted on, as the model was told. */
+  rejection?: string;
+}
+
+/** A step's share of a conversation: what it takes, beside the steps, to send the same messages again. */
+export interface Turn {
+  /** The date and the notices that the model was given. */
+  today: string;
+  notices?: string[];
+  /** The model was shown a screenshot. */
+  screenshot?: true;
+  /** The model was warned that the conversation ends with this turn. */
+  closes?: true;
+  /** A new conversation starts here, with a summary in place of the earlier steps. */
+  opens?: true;
+  /** The part of the page and of the last results that was shown, when the whole did not fit the model's context. */
+  share?: number;
+  /** The last of them is the decision. */
+  replies: TurnReply[];
+  /** A digest of the conversation to the end of this turn. Reasoning is sent back only while that still matches. */
+  digest?: string;
+}
+
 /** What to do next. The actions run in order, until one fails or the page is replaced. */
 export interface Decision {
   actions: Action[];
   /** A reminder that later steps get to see. */
   note?: string;
+  /** The note takes the place of all earlier ones, which had filled their room. */
+  replacesNotes?: true;
+  /** Kept by `Inference` for a model that takes tools. A planner that wraps it passes this on untouched. */
+  turn?: Turn;
   /** A replay repeats the decision while these inputs stay the same. Without it, the strict rule applies. */
   basis?: Basis;
   /** In a replay, the index of the recorded step that the first action repeats. */

@@ -59,6 +59,12 @@ export class Meter {
     return this.#quickestMs.get(model) ?? 0;
   }
 
+  /** @internal Counts toward the limits what may have been billed, although no usage was reported for it. */
+  reserve(tokens: number, usd: number): void {
+    this.#spent.tokens += tokens;
+    this.#spent.usd += usd;
+  }
+
   /** @internal */
   record(call: ModelCall): void {
     const { model, purpose, durationMs = 0 } = call;

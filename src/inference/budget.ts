@@ -11,34 +11,39 @@ const IMAGE_TOKENS = 1_400;
 const TOKENS_PER_MESSAGE = 8;
 /** A reply that has to be shorter than this is not worth asking for. */
 const FEWEST_OUTPUT_TOKENS = 64;
-/** The cap when the limits leave more room: APIs refuse one that is above the model's own. */
-const MOST_OUTPUT_TOKENS = 8_192;
+/** Reasoning comes back encrypted, in about this many characters for each of its tokens. */
+const NATIVE_CHARACTERS_PER_TOKEN = 5;
 
-export function estimateInput({ system, messages, schema }: ModelRequest): number {
+export function estimateInput({ system, messages, schema, tools }: ModelRequest): number {
   const images = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'image');
-  const text = [system, textOf(messages), JSON.stringify(schema) ?? ''].join('\n');
-  return estimateTokens(text) + images.length * IMAGE_TOKENS + (messages.length + 1) * TOKENS_PER_MESSAGE;
+  const text = [system, textOf(messages), JSON.stringify(schema ?? tools) ?? ''].join('\n');
+  const native = messages.flatMap(({ native }) => native?.parts ?? []).map((part) => JSON.stringify(part).length);
+  const reasoning = Math.ceil(native.reduce((sum, length) => sum + length, 0) / NATIVE_CHARACTERS_PER_TOKEN);
+  return estimateTokens(text) + reasoning + images.length * IMAGE_TOKENS + (messages.length + 1) * TOKENS_PER_MESSAGE;
 }
 
 /** A call that is about to be made. */
 export interface PlannedCall {
   model: string;
   inputTokens: number;
+  /** The shortest reply that is worth asking for. */
+  fewestOutputTokens?: number;
   /** Of each model that may answer it. */
   tariffs: Tariff[];
 }
 
 /** The most tokens that the reply may have, if a limit bounds them. Throws an error of kind `limit` if there is no room. */
-export function outputBudget(meter: Meter, { model, inputTokens, tariffs }: PlannedCall): number | undefined {
+export function outputBudget(meter: Meter, call: PlannedCall): number | undefined {
+  const { model, inputTokens, tariffs, fewestOutputTokens = FEWEST_OUTPUT_TOKENS } = call;
   const { left, limits } = meter;
   const byTokens = left.tokens - inputTokens;
-  if (byTokens < FEWEST_OUTPUT_TOKENS)
+  if (byTokens < fewestOutputTokens)
     throw stop(
       'maxTokens',
-      `${limits.maxTokens} tokens: the next call needs about ${inputTokens + FEWEST_OUTPUT_TOKENS}, and ${Math.max(0, left.tokens)} are left`,
+      `${limits.maxTokens} tokens: the next call needs about ${inputTokens + fewestOutputTokens}, and ${Math.max(0, left.tokens)} are left`,
     );
   const byCost = Math.min(...tariffs.map((tariff) => affordableOutput(tariff, inputTokens, left.usd)));
-  if (byCost < FEWEST_OUTPUT_TOKENS)
+  if (byCost < fewestOutputTokens)
     throw stop(
       'maxCostUsd',
       `$${limits.maxCostUsd}: the next call could cost more than the $${Number(Math.max(0, left.usd).toPrecision(3))} that is left`,
@@ -48,8 +53,8 @@ export function outputBudget(meter: Meter, { model, inputTokens, tariffs }: Plan
       'timeoutMs',
       `time: ${Math.max(0, Math.round(left.ms))} ms are left, and no call to ${model} has been as quick`,
     );
-  const bounded = Number.isFinite(left.tokens) || Number.isFinite(left.usd);
-  return bounded ? Math.floor(Math.min(byTokens, byCost, MOST_OUTPUT_TOKENS)) : undefined;
+  const most = Math.floor(Math.min(byTokens, byCost));
+  return Number.isFinite(most) ? most : undefined;
 }
 
 function affordableOutput(tariff: Tariff, inputTokens: number, usd: number): number {

@@ -7,9 +7,9 @@ import { clip, plural, quote } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { compactPage } from './compact-page.ts';
 import { fence } from './fence.ts';
-import { inImagePixels, latestWithin } from './history.ts';
+import { latestWithin } from './history.ts';
 import { said } from './messages.ts';
-import { isPoint } from './points.ts';
+import { inModelUnits, isPoint } from './points.ts';
 import { type Prompt, paragraphs } from './prompt.ts';
 
 const MOST_STEPS = 6;
@@ -84,7 +84,7 @@ function stepText(step: Step, number: number, longest: number): string {
   const { observation, decision, results } = step;
   const done = results.map((result, index) => {
     const action = decision.actions[index];
-    const text = clip(inImagePixels(resultText(action, result), action, observation?.screenshot?.scale), longest);
+    const text = clip(inModelUnits(resultText(action, result), action, observation?.screenshot), longest);
     return `${number}. ${result.ok ? text : `FAILED ${clip(JSON.stringify(action) ?? '', LONGEST_OLD_RESULT)}: ${text}`}`;
   });
   const skipped = decision.actions.slice(results.length).map(({ command }) => command);

@@ -8,17 +8,25 @@ import { describeIssues } from '../core/options.ts';
 import type { DecideContext } from '../core/planner.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Meter } from '../core/usage.ts';
+import { ProviderError, speaksOfOverflow } from '../providers/provider-error.ts';
 import { estimateInput, outputBudget } from './budget.ts';
-import { textOf } from './messages.ts';
+import { said, textOf } from './messages.ts';
 import { type Tariff, tariffOf } from './prices.ts';
 
 /** The run that a model call belongs to. */
 export type CallContext = Pick<DecideContext, 'signal' | 'meter' | 'runId' | 'purpose'>;
 
+/** The cap on a reply where the limits leave more room, since APIs refuse one that is above the model's own. */
+const DEFAULT_REPLY_TOKENS = 8_192;
+/** Every model that thinks takes a cap this high. */
+const MOST_REPLY_TOKENS = 64_000;
+
 const count = z.number().nonnegative();
 
 const modelReply = z.object({
   text: z.string(),
+  calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown() })).optional(),
+  native: z.object({ source: z.string(), parts: z.array(z.unknown()) }).optional(),
   stop: z.string().optional(),
   model: z.string().optional(),
   // Counts that make no sense would disarm the limits, so they are estimated instead.
@@ -34,11 +42,13 @@ const modelReply = z.object({
     .catch(undefined),
 });
 
-/** The models of one `Inference`, with their prices and what has been learned of their tokenizers. */
+/** The models of one `Inference`, with their prices and what has been learned of their appetite. */
 export class MeteredModels {
   readonly #tariffs = new Map<Model, Promise<Tariff | undefined>>();
   /** How many input tokens a model last counted for each one that was estimated, if that was more. */
   readonly #undercount = new Map<Model, number>();
+  /** The caps of models that have used up a lower one by thinking. */
+  readonly #raisedCaps = new Map<Model, number>();
 
   constructor(
     private readonly models: Model[],
@@ -49,40 +59,68 @@ export class MeteredModels {
   async generate(model: Model, request: ModelRequest, context: CallContext): Promise<ModelReply> {
     const { signal, meter, runId, purpose = 'steps' } = context;
     const estimate = estimateInput(request);
-    const maxOutputTokens = meter && (await this.#allowance(model, estimate, meter));
+    const maxOutputTokens = await this.#cap(model, estimate, meter);
     checkSignal(signal);
 
-    const started = performance.now();
+    let started = performance.now();
     const elapsed = (): number => Math.round(performance.now() - started);
-    const capped = { ...request, ...(maxOutputTokens && { maxOutputTokens }), signal };
+    const book = async (reply: ModelReply, usage: ModelUsage): Promise<void> => {
+      const answerer = answererOf(model, reply.model);
+      const costUsd = (await this.#tariff(answerer))?.(usage);
+      const cost = costUsd !== undefined && { costUsd };
+      const made = { model: answerer.id, purpose, ...usage, durationMs: elapsed(), ...cost };
+      meter?.record(made);
+      const exchange = { provider: answerer.provider, ...describeExchange(request, reply) };
+      emit(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
+      started = performance.now();
+    };
+    const onDiscarded: ModelRequest['onDiscarded'] = async ({ model: id, usage }) => {
+      if (usage) await book({ text: '', model: id }, usage);
+      else
+        await this.#reserve(
+          answererOf(model, id),
+          { inputTokens: estimate, outputTokens: maxOutputTokens ?? 0 },
+          meter,
+        );
+      // The next attempt has the same cap, so there must be room for all of it.
+      await this.#cap(model, estimate, meter, maxOutputTokens);
+    };
+
+    const capped = { ...request, ...(maxOutputTokens && { maxOutputTokens }), signal, onDiscarded };
     const reply = await call(model, capped).catch((error) => {
       const failed = { model: model.id, provider: model.provider, purpose, error: failureOf(error) };
       emit(this.options.events, { type: 'model:error', ...(runId && { runId }), ...failed, durationMs: elapsed() });
       throw error;
     });
-    const durationMs = elapsed();
-
-    const usage: ModelUsage = reply.usage ?? { inputTokens: estimate, outputTokens: estimateTokens(reply.text) };
+    const written = estimateTokens(describeExchange(request, reply).reply);
+    const usage = reply.usage ?? { inputTokens: estimate, outputTokens: written };
     this.#undercount.set(model, Math.max(1, usage.inputTokens / estimate));
-    const answerer = withFallbacks(model).find(({ id }) => id === reply.model) ?? model;
-    const costUsd = (await this.#tariff(answerer))?.(usage);
-    const made = { model: answerer.id, purpose, ...usage, durationMs, ...(costUsd !== undefined && { costUsd }) };
-    meter?.record(made);
-    const exchange = { provider: answerer.provider, prompt: textOf(request.messages), reply: reply.text };
-    emit(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
+    const wasThinking = reply.stop === 'length' && written < usage.outputTokens / 2;
+    if (wasThinking && usage.outputTokens >= DEFAULT_REPLY_TOKENS && usage.outputTokens < MOST_REPLY_TOKENS)
+      this.#raisedCaps.set(model, Math.min(4 * usage.outputTokens, MOST_REPLY_TOKENS));
+    await book(reply, usage);
     return reply;
   }
 
-  async #allowance(model: Model, estimate: number, meter: Meter): Promise<number | undefined> {
-    const capped = Number.isFinite(meter.limits.maxCostUsd);
+  /** The cap on a reply, if it needs one. Throws when the limits leave no room for `fewestOutputTokens`. */
+  async #cap(model: Model, estimate: number, meter?: Meter, fewestOutputTokens?: number): Promise<number | undefined> {
+    const raised = this.#raisedCaps.get(model);
+    if (!meter) return raised;
+    const isPriced = Number.isFinite(meter.limits.maxCostUsd);
     // All of them, so that a missing price comes to light before anything is spent.
-    if (capped) await this.#requireTariffs(this.models);
-    const inputTokens = Math.ceil(estimate * (this.#undercount.get(model) ?? 1));
-    return outputBudget(meter, {
+    if (isPriced) await this.#requireTariffs(this.models);
+    const affordable = outputBudget(meter, {
       model: model.id,
-      inputTokens,
-      tariffs: capped ? await this.#requireTariffs([model]) : [],
+      inputTokens: Math.ceil(estimate * (this.#undercount.get(model) ?? 1)),
+      fewestOutputTokens,
+      tariffs: isPriced ? await this.#requireTariffs([model]) : [],
     });
+    if (affordable === undefined) return raised;
+    return Math.min(affordable, Math.max(raised ?? 0, model.replyTokens ?? DEFAULT_REPLY_TOKENS));
+  }
+
+  async #reserve(model: Model, usage: ModelUsage, meter: Meter | undefined): Promise<void> {
+    meter?.reserve(usage.inputTokens + usage.outputTokens, (await this.#tariff(model))?.(usage) ?? 0);
   }
 
   #requireTariffs(models: Model[]): Promise<Tariff[]> {
@@ -107,15 +145,36 @@ function withFallbacks(model: Model): Model[] {
   return [model, ...(model.fallbacks ?? []).flatMap(withFallbacks)];
 }
 
+function answererOf(model: Model, id: string | undefined): Model {
+  return withFallbacks(model).find((each) => each.id === id) ?? model;
+}
+
+/** Of a conversation only the last message is new, and reporting all of it each time would grow with its square. */
+function describeExchange(
+  { messages, tools }: ModelRequest,
+  { text, calls }: ModelReply,
+): { prompt: string; reply: string } {
+  return {
+    prompt: textOf(tools ? messages.slice(-1) : messages),
+    reply: textOf([{ ...said('assistant', text), calls }]),
+  };
+}
+
+/** The error of a caller's own model has only its words to go by. They can do no more than earn it a smaller request. */
+function asModelError(model: Model, cause: unknown): TabwrightError {
+  if (cause instanceof TabwrightError) return cause;
+  const message = messageOf(cause);
+  const remedy = speaksOfOverflow(message) ? 'shorten' : /\bimages?\b/i.test(message) ? 'simplify' : undefined;
+  return Object.assign(new ProviderError(`${model.id} failed: ${message}`, remedy), { cause });
+}
+
 async function call(model: Model, request: ModelRequest): Promise<ModelReply> {
   let reply: unknown;
   try {
     reply = await abortable(Promise.resolve(model.generate(request)), request.signal);
   } catch (cause) {
     checkSignal(request.signal);
-    throw cause instanceof TabwrightError
-      ? cause
-      : new TabwrightError('model', `${model.id} failed: ${messageOf(cause)}`, { cause });
+    throw asModelError(model, cause);
   }
   const { data, error } = modelReply.safeParse(reply);
   if (error)

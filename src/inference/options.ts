@@ -17,6 +17,8 @@ export interface InferenceOptions {
   maxActions?: number;
   /** Lets the reply schema offer only the ids on the page as targets, as `local` does by itself. */
   idsOnly?: boolean;
+  /** The size, in tokens, past which a conversation is compacted. Default 80,000. */
+  compactAt?: number;
   /** When the model is shown a screenshot. Default `auto`. */
   vision?: Vision;
   /** How sure the `vision` model must be of a point before it is clicked, from 0 to 1. Default 0.7. */
@@ -34,6 +36,7 @@ export const inferenceOptions = z.strictObject({
   prompt: aFunction.optional(),
   maxActions: z.int().positive().optional(),
   idsOnly: z.boolean().optional(),
+  compactAt: z.int().positive().optional(),
   vision: z.enum(['auto', 'always', 'never']).optional(),
   minConfidence: z.number().min(0).max(1).optional(),
   prices: z

@@ -1,33 +1,63 @@
 // Reads a reply as models really write one. Each function throws an error of kind `invalid` that says what to change.
 import type { z } from 'zod';
-import type { ActionSpace } from '../actions/action-space.ts';
+import { isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
 import { isRecord, splitCommand } from '../actions/repair.ts';
+import type { Action } from '../core/action.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
-import type { Decision } from '../core/step.ts';
+import type { Decision, Step } from '../core/step.ts';
 import { parseBasis } from './basis.ts';
 import { type Found, jsonIn } from './json-in-text.ts';
+import { aimInViewport } from './points.ts';
+import type { StepQuestion } from './step-question.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"<id>"}]}.';
 
-export function parseDecision(reply: string, actions: ActionSpace, output?: z.ZodType): Decision {
-  const json = theDecision(jsonIn(reply));
+/** The decision in a reply's text. */
+export function parseDecision(reply: string, question: StepQuestion): Decision {
+  return decisionOf(theDecision(jsonIn(reply)), question);
+}
+
+/** The decision that `{ actions, note, … }` stands for, with its points in the viewport. */
+export function decisionOf(json: unknown, question: StepQuestion): Decision {
   const proposed = actionsIn(json);
   if (!proposed.length)
     throw new TabwrightError('invalid', `The reply has no action; use finish if there is nothing left to do. ${FORM}`);
 
-  const parsed = proposed.map((input, index) => {
+  const actions: Action[] = [];
+  for (const [index, input] of proposed.slice(0, question.maxActions).entries()) {
+    // Its output is to be the value of a script that has yet to run, so it has to be given again.
+    if (wantsScriptValue(input) && actions.some((action) => isCommand(action, 'script'))) break;
     try {
-      const action = actions.parse(input);
-      if (output && action.command === 'finish' && action.status === 'succeeded') parseOutput(output, action.output);
-      return action;
+      actions.push(actionOf(input, question));
     } catch (error) {
       throw new TabwrightError('invalid', `${proposed.length > 1 ? `Action ${index + 1}: ` : ''}${messageOf(error)}`);
     }
-  });
-  const note = isRecord(json) && typeof json.note === 'string' ? json.note.trim() : '';
-  const basis = isRecord(json) ? parseBasis(json.basis) : undefined;
-  return { actions: parsed, ...(note && { note }), ...(basis && { basis }) };
+  }
+  const fields = isRecord(json) ? json : {};
+  const note = typeof fields.note === 'string' ? fields.note.trim() : '';
+  const replacesNotes = note && fields.replaceNotes === true && question.mayReplaceNotes;
+  const basis = parseBasis(fields.basis);
+  return { actions, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
+}
+
+function actionOf(input: unknown, { actions, output, history = [], shown, points }: StepQuestion): Action {
+  const action = actions.parse(input);
+  if (isCommand(action, 'finish') && action.status === 'succeeded') {
+    if (wantsScriptValue(input)) action.output = lastScriptValue(history);
+    if (output) parseOutput(output, action.output);
+  }
+  return shown ? aimInViewport(action, shown, points) : action;
+}
+
+function wantsScriptValue(input: unknown): boolean {
+  return isRecord(input) && input.outputFromScript === true;
+}
+
+function lastScriptValue(history: Step[]): unknown {
+  const result = history.flatMap(({ results }) => results).findLast(({ script }) => script);
+  if (result?.ok && result.data !== undefined) return result.data;
+  throw new TabwrightError('invalid', 'outputFromScript needs the last script to have returned a value.');
 }
 
 /** The last object in a reply, checked against `schema`. */

@@ -6,6 +6,7 @@ import { fill } from '../core/placeholders.ts';
 import type { DecideContext } from '../core/planner.ts';
 import type { Step } from '../core/step.ts';
 import { estimateTokens } from '../core/tokens.ts';
+import { callsFor } from '../providers/provider-error.ts';
 import { isPoint } from './points.ts';
 import { hasFailure } from './routing.ts';
 
@@ -28,12 +29,13 @@ const MOST_TOKENS_BESIDE_CANVAS = 1_000;
 export async function screenshotFor(vision: Vision, context: DecideContext): Promise<Screenshot | undefined> {
   if (vision === 'never') return undefined;
   if (context.observation.screenshot) return context.observation.screenshot;
-  const requested = requestedIn(context.history?.at(-1));
+  const requested = requestedScreenshot(context.history?.at(-1));
   if (vision === 'auto' && !requested && !needsEyes(context)) return undefined;
   return (await context.screenshot?.()) ?? requested;
 }
 
-function requestedIn(step: Step | undefined): Screenshot | undefined {
+/** The screenshot that a step's own `screenshot` command took. */
+export function requestedScreenshot(step: Step | undefined): Screenshot | undefined {
   const taken = step?.results.findLast(({ ok }, index) => ok && step.decision.actions[index]?.command === 'screenshot');
   return taken?.data as Screenshot | undefined;
 }
@@ -70,7 +72,29 @@ export function missedIn({ history = [], variables }: DecideContext): { action: 
   return { action, wanted: fill(words, variables) };
 }
 
+/** An outage can strike a call with an image and spare the next without, but hardly this many times running. */
+const FAILURES_BEFORE_BLIND = 3;
+
+/** Whether the model of one run takes images, as far as its calls have shown. */
+export class ImageSupport {
+  #hasTakenOne = false;
+  #failures = 0;
+
+  get isRuledOut(): boolean {
+    return !this.#hasTakenOne && this.#failures >= FAILURES_BEFORE_BLIND;
+  }
+
+  passed(): void {
+    this.#hasTakenOne = true;
+  }
+
+  /** A call failed with an image and then passed without. Only where the API rejected the request does that settle it. */
+  failed(error: unknown): void {
+    this.#failures += callsFor(error, 'simplify') ? FAILURES_BEFORE_BLIND : 1;
+  }
+}
+
 export const LOCATING = `You find things in a screenshot of a web page. Reply with JSON only: {"x":120,"y":45,"confidence":0.9}.
-x and y are the centre of the thing, in pixels from the top left of the screenshot. confidence, from 0 to 1, is how sure you are that this is the thing; give 0 if it is not there.`;
+x and y are the centre of the thing, counted from the top left of the screenshot. confidence, from 0 to 1, is how sure you are that this is the thing; give 0 if it is not there.`;
 
 export const sightingReply = z.object({ x: z.number(), y: z.number(), confidence: z.number().min(0).max(1) });

@@ -1,0 +1,86 @@
+// The tools of a conversation: one for each command, and those that say something beside the actions.
+import { z } from 'zod';
+import type { ActionSpace } from '../../actions/action-space.ts';
+import { toolOf } from '../../actions/json-schema.ts';
+import { isRecord } from '../../actions/repair.ts';
+import { TabwrightError } from '../../core/errors.ts';
+import type { Tool, ToolCall } from '../../core/model.ts';
+import type { Decision, TurnReply } from '../../core/step.ts';
+import { basisSchema, mergeBases, parseBasis } from '../basis.ts';
+import { jsonIn } from '../json-in-text.ts';
+import { isPoint } from '../points.ts';
+import { offerIn } from '../prompt.ts';
+import { decisionOf, parseDecision } from '../reply.ts';
+import type { StepQuestion } from '../step-question.ts';
+
+const noteInput = z.object({ text: z.string(), replaceNotes: z.boolean().optional() });
+
+/** The name of a tool that is no command. A caller's command may have taken the plain one. */
+export function remarkName(name: string, actions: ActionSpace): string {
+  return actions.names.includes(name) ? remarkName(`${name}_`, actions) : name;
+}
+
+/** Whether a call is a note or a basis, which is taken down and not run. */
+export function isRemark({ name }: ToolCall, actions: ActionSpace): boolean {
+  return name === remarkName('note', actions) || name === remarkName('basis', actions);
+}
+
+/** They are the same for every step, so points are offered whether or not this one has a screenshot. */
+export function toolsFor(question: StepQuestion): Tool[] {
+  const { actions, takesImages, recording } = question;
+  return [
+    ...actions.tools({ ...offerIn(question), points: takesImages }),
+    toolOf(remarkName('note', actions), 'keep a new fact to the end of the task; call it beside a command', noteInput),
+    ...(recording ? [toolOf(remarkName('basis', actions), 'call it first in every reply', basisSchema)] : []),
+  ];
+}
+
+/**
+ * What the last of a step's replies decides, with the remarks of them all. Nothing if it holds only remarks, as from a
+ * model that makes one call at a time. Throws an error of kind `invalid` that says what to change.
+ */
+export function decisionIn(replies: TurnReply[], question: StepQuestion): Decision | undefined {
+  const { text = '', calls = [] } = replies.at(-1) ?? {};
+  for (const { name, input } of calls) {
+    if (!isRecord(input)) throw invalid(`The arguments of ${name} are not a JSON object.`);
+    if (name === remarkName('note', question.actions) && typeof input.text !== 'string')
+      throw invalid(`${name} needs its text, as a string.`);
+  }
+  const commands = calls.filter((call) => !isRemark(call, question.actions));
+  if (calls.length && !commands.length) return undefined;
+  if (!calls.length && !jsonIn(text).length)
+    throw invalid('Text alone does nothing. Call a tool, or finish if there is nothing left to do.');
+
+  const decision = commands.length
+    ? decisionOf({ actions: commands.map((call) => actionIn(call, question)) }, question)
+    : parseDecision(text, question);
+  if (!question.shown && decision.actions.some(({ target, to }) => isPoint(target) || isPoint(to)))
+    throw invalid('A point can be given only in a screenshot of this turn. Use an id, or take a screenshot first.');
+  return withRemarks(
+    decision,
+    replies.flatMap((reply) => reply.calls ?? []),
+    question,
+  );
+}
+
+function actionIn({ name, input }: ToolCall, { actions }: StepQuestion): object {
+  if (!actions.names.includes(name)) throw invalid(`There is no tool "${name}".`);
+  return { ...Object(input), command: name };
+}
+
+function withRemarks(decision: Decision, calls: ToolCall[], { actions, mayReplaceNotes }: StepQuestion): Decision {
+  const inputsOf = (remark: string): Array<Record<string, unknown>> =>
+    calls.flatMap(({ name, input }) => (name === remarkName(remark, actions) && isRecord(input) ? [input] : []));
+  const notes = inputsOf('note');
+  const texts = [...notes.map(({ text }) => text), decision.note].filter((text) => typeof text === 'string');
+  const note = [...new Set(texts.map((text) => text.trim()))].join('\n').trim();
+  const replacesNotes = note && mayReplaceNotes && notes.some(({ replaceNotes }) => replaceNotes === true);
+  // One statement that cannot be read leaves the whole unknown.
+  const bases = [...inputsOf('basis').map(parseBasis), ...(decision.basis ? [decision.basis] : [])];
+  const basis = bases.length > 0 && bases.every((each) => each !== undefined) && mergeBases(bases);
+  return { ...decision, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
+}
+
+function invalid(message: string): TabwrightError {
+  return new TabwrightError('invalid', message);
+}
