@@ -13,13 +13,16 @@ import type { StepQuestion } from './step-question.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"<id>"}]}.';
 
+/** As much of a step's question as its reply is held to. */
+type ReplyTerms = Pick<StepQuestion, 'actions'> & Partial<StepQuestion>;
+
 /** The decision in a reply's text. */
-export function parseDecision(reply: string, question: StepQuestion): Decision {
+export function parseDecision(reply: string, question: ReplyTerms): Decision {
   return decisionOf(theDecision(jsonIn(reply)), question);
 }
 
 /** The decision that `{ actions, note, … }` stands for, with its points in the viewport. */
-export function decisionOf(json: unknown, question: StepQuestion): Decision {
+export function decisionOf(json: unknown, question: ReplyTerms): Decision {
   const proposed = actionsIn(json);
   if (!proposed.length)
     throw new TabwrightError('invalid', `The reply has no action; use finish if there is nothing left to do. ${FORM}`);
@@ -41,7 +44,7 @@ export function decisionOf(json: unknown, question: StepQuestion): Decision {
   return { actions, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
 }
 
-function actionOf(input: unknown, { actions, output, history = [], shown, points }: StepQuestion): Action {
+function actionOf(input: unknown, { actions, output, history = [], shown, points }: ReplyTerms): Action {
   const action = actions.parse(input);
   if (isCommand(action, 'finish') && action.status === 'succeeded') {
     if (wantsScriptValue(input)) action.output = lastScriptValue(history);

@@ -1,8 +1,12 @@
 import { type AgentEvent, Inference, type InferenceOptions, type Model, type ModelReply } from 'tabwright';
+import { anthropic } from 'tabwright/providers';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
 import { Meter } from '../../src/core/usage.ts';
 import { estimateInput } from '../../src/inference/budget.ts';
+import { anthropicApi } from '../providers/apis/anthropic.ts';
+import { serveApi } from '../providers/apis/api.ts';
+import { at } from '../providers/fixtures.ts';
 import { agentOn, click, finish, observation } from './fixtures.ts';
 
 const price = { inputPerMillion: 2, outputPerMillion: 10, cachedInputPerMillion: 0.2, cacheWritePerMillion: 2.5 };
@@ -55,6 +59,18 @@ describe('what a run cost', () => {
     expect((await usageOf({ ...listed, price })).costUsd).toBeCloseTo(COST, 9);
     const prices = { 'claude-haiku-4-5': { inputPerMillion: 0, outputPerMillion: 0 } };
     expect((await usageOf({ ...listed, price }, { prices })).costUsd).toBe(0);
+  });
+
+  test.for([
+    ['anthropic', 'claude-sonnet-5-6', 2],
+    ['anthropic', 'global.anthropic.claude-sonnet-5-6', 2],
+    ['anthropic', 'anthropic.claude-sonnet-5-5', 2.2],
+    ['googleVertex', 'claude-sonnet-5-6@default', 2],
+    ['openai', 'gpt-6.2-sol', 2],
+    ['google', 'models/gemini-4-neon', 3],
+  ] as const)('is known for %s as %s', async ([provider, id, perMillion]) => {
+    const generate = async () => replying(finish, { usage: { inputTokens: 1_000, outputTokens: 0 } });
+    expect((await usageOf({ id, provider, generate })).costUsd).toBeCloseTo(perMillion / 1_000, 9);
   });
 
   test('is unknown once any call has no price', async () => {
@@ -122,6 +138,26 @@ describe('a limit', () => {
       await expect(spend()).rejects.toMatchObject({ kind: 'limit' });
       expect(meter.usage.inputTokens + meter.usage.outputTokens).toBeLessThanOrEqual(maxTokens);
     }
+  });
+
+  test("leaves a model's own cap alone, and raises one that thinking has used up", async () => {
+    const thought = { content: [], stop_reason: 'max_tokens', usage: { input_tokens: 9, output_tokens: 16_384 } };
+    const done = { text: JSON.stringify(finish) };
+    const server = await serveApi(anthropicApi, done, { status: 200, body: thought }, done);
+    for (const maxOutputTokens of [40_000, undefined])
+      await usageOf(
+        anthropic('claude-sonnet-5-6', { ...at(server), maxOutputTokens }),
+        {},
+        new Meter({ maxCostUsd: 5 }),
+      );
+    expect(server.seen.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([40_000, 16_384, 64_000]);
+  });
+
+  test('counts an attempt that timed out, since it may be billed', async () => {
+    const server = await serveApi(anthropicApi, 'hang', 'hang', 'hang', 'hang');
+    const model = anthropic('claude-sonnet-5-6', { ...at(server), timeoutMs: 30 });
+    const spending = usageOf(model, {}, new Meter({ maxCostUsd: 0.4 }));
+    await expect(spending).rejects.toMatchObject({ kind: 'limit' });
   });
 
   test('that is too small for one call lets none be made', async () => {

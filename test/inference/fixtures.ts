@@ -1,5 +1,16 @@
-import { type Action, type AgentOptions, createAgent, type ModelRequest, type Observation, type Step } from 'tabwright';
+import {
+  type Action,
+  type AgentOptions,
+  createAgent,
+  type DecideContext,
+  type Inference,
+  type ModelRequest,
+  type Observation,
+  type Step,
+} from 'tabwright';
 import { onTestFinished } from 'vitest';
+import type { PageLine } from '../../src/core/observation.ts';
+import { renderPage } from '../../src/perception/render.ts';
 import { newPage } from '../support/browser.ts';
 import { type Route, serve } from '../support/server.ts';
 
@@ -35,4 +46,35 @@ export async function agentOn(
   const agent = createAgent({ ...options, page });
   onTestFinished(() => agent.close());
   return { agent, page, site, url: `${site.url}/` };
+}
+
+/** A page of these lines, as `Perception` would give it. */
+export function pageOf(url: string, lines: Array<string | PageLine>): Observation {
+  const page = { url, title: '', lines: lines.map((line) => (typeof line === 'string' ? { cells: [[line]] } : line)) };
+  return { ...page, text: renderPage(page), elements: [] };
+}
+
+/** A page of about a thousand tokens, with one fact of its own. */
+export function longPage(number: number): Observation {
+  const filler = Array.from({ length: 80 }, (_, line) => `Line ${line} says nothing of any interest to anybody.`);
+  return pageOf(`https://shop.test/${number}`, [`The code of page ${number} is K${number}X.`, ...filler]);
+}
+
+/** The loop without a browser: every action works. The steps pass through JSON, as those of a resumed run have. */
+export async function takeSteps(
+  inference: Inference,
+  pages: Observation[],
+  { history = [], ...context }: Partial<DecideContext> = {},
+): Promise<Step[]> {
+  const steps = [...history];
+  for (const observation of pages) {
+    const decision = await inference.decide({ goal: 'Buy it', ...context, observation, history: [...steps] });
+    const results = decision.actions.map(({ command }) => ({
+      ok: true,
+      message: `Did ${command}.`,
+      pageChanged: true,
+    }));
+    steps.push(JSON.parse(JSON.stringify({ observation, decision, results })));
+  }
+  return steps;
 }

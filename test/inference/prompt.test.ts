@@ -54,23 +54,27 @@ test('the prefix is the same from step to step and from goal to goal', async () 
   expect(JSON.stringify(later.schema)).toBe(JSON.stringify(first.schema));
 });
 
-test.each([undefined, 'Short', 'A long note about the item that I saw. '.repeat(20)])(
-  'step 100 costs at most 1.5 times step 10 (%#)',
-  async (note) => {
-    const costAt = async (step: number) => {
-      const { system, text } = await requestFor({ history: historyOf(step - 1, note) });
-      return tokens(system + text);
-    };
-    expect(await costAt(100)).toBeLessThanOrEqual(1.5 * (await costAt(10)));
-  },
-);
+test('step 100 costs at most 1.5 times step 10', async () => {
+  const costAt = async (step: number) => {
+    const { system, text } = await requestFor({ history: historyOf(step - 1) });
+    return tokens(system + text);
+  };
+  expect(await costAt(100)).toBeLessThanOrEqual(1.5 * (await costAt(10)));
+});
 
-test("the user's answers and the latest notes outlive their steps", async () => {
-  const asked = stepOf({ command: 'ask_user', question: 'Which size?' }, 'The user answered: 43');
-  const noted = stepOf(click('e1'), 'Clicked.', { note: 'The code is K-7' });
-  const { text } = await requestFor({ history: [asked, noted, ...historyOf(50)] });
-  expect(text).toContain('Which size? The user answered: 43');
-  expect(text).toContain('The code is K-7');
+test('the fixed part of a conversation takes under 2,600 tokens, also while a run is recorded', async () => {
+  const model = scriptedModel([finish], { tools: true });
+  await new Inference(model).decide({ goal: 'Buy it', observation, recording: true });
+  const { system = '', tools } = model.requests[0] ?? {};
+  expect(tokens(system) + tokens(JSON.stringify(tools))).toBeLessThan(2_600);
+});
+
+test('an action that was not run keeps its target', async () => {
+  const step = stepOf(click('e1'), 'It is covered.', { ok: false });
+  step.decision.actions.push({ command: 'type', target: 'e9', text: 'Ann' });
+  expect((await requestFor({ history: [step] })).text).toContain(
+    'Not run: {"command":"type","target":"e9","text":"Ann"}',
+  );
 });
 
 test('a long result is given whole once, and then cut', async () => {

@@ -8,7 +8,7 @@ import { parseDecision } from '../../src/inference/reply.ts';
 import { click, finish, observation } from './fixtures.ts';
 
 const space = new ActionSpace();
-const read = (reply: string) => parseDecision(reply, space).actions;
+const read = (reply: string) => parseDecision(reply, { actions: space }).actions;
 const typing = { command: 'type', target: 'e1', text: 'hi' };
 const json = JSON.stringify({ actions: [typing] });
 

@@ -1,9 +1,15 @@
 import type { Page } from 'playwright-core';
-import type { ModelRequest } from 'tabwright';
+import { Inference, type ModelRequest } from 'tabwright';
+import { anthropic, gemini } from 'tabwright/providers';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
+import { Meter } from '../../src/core/usage.ts';
+import { anthropicApi } from '../providers/apis/anthropic.ts';
+import { serveApi } from '../providers/apis/api.ts';
+import { geminiApi } from '../providers/apis/gemini.ts';
+import { at } from '../providers/fixtures.ts';
 import { newPage } from '../support/browser.ts';
-import { agentOn, click, finish, imagesIn } from './fixtures.ts';
+import { agentOn, click, finish, imagesIn, observation, stepOf, takeSteps } from './fixtures.ts';
 
 const BUTTONS = '<button onclick="out.textContent++">Add</button><p id="out">0</p>';
 /** A red square of 12 pixels, which says whether it was hit. */
@@ -78,6 +84,36 @@ describe('a screenshot', () => {
     const { agent, url } = await agentOn(CANVAS, { model });
     expect((await agent.run('Play', { url })).status).toBe('succeeded');
     expect(shown(model.requests)).toEqual([1, 0, 0]);
+  });
+});
+
+describe('without a browser', () => {
+  const screenshot = { mediaType: 'image/jpeg', data: 'AAAA', width: 800, height: 400, scale: 0.5 } as const;
+  const seen = { ...observation, screenshot };
+
+  test('an outage costs one step its screenshot, not the run', async () => {
+    const outage = Array(4).fill({ status: 529, body: anthropicApi.error(529, 'Overloaded') });
+    const back = { calls: [{ name: 'back', input: {} }] };
+    const server = await serveApi(anthropicApi, ...outage, back, back);
+    await takeSteps(new Inference(anthropic('a', at(server))), [seen, seen], { meter: new Meter() });
+    expect(server.seen.map(({ turns }) => turns.at(-1)?.images.length)).toEqual([1, 1, 1, 1, 0, 1]);
+  });
+
+  test('Gemini is asked for a point in thousandths, and is understood', async () => {
+    const server = await serveApi(geminiApi, { calls: [{ name: 'click', input: { target: { x: 500, y: 900 } } }] });
+    const [step] = await takeSteps(new Inference(gemini('gemini-3.8-flash', at(server))), [seen]);
+    expect(server.seen[0]?.turns[0]?.text).toContain('in thousandths');
+    expect(step?.decision.actions).toEqual([click({ x: 800, y: 720 })]);
+  });
+
+  test.for([true, false])("an action's picture is shown, or said to be withheld (tools: %s)", async (tools) => {
+    const step = stepOf({ command: 'read' }, 'It is a picture.');
+    Object.assign(step.results[0] ?? {}, { image: { mediaType: 'image/png', data: 'AAAA' } });
+    const model = scriptedModel(() => finish, { tools });
+    for (const vision of ['auto', 'never'] as const)
+      await takeSteps(new Inference(model, { vision }), [observation], { history: [step] });
+    expect(shown(model.requests)).toEqual([1, 0]);
+    expect(model.requests[1]?.text).toContain('No picture can be shown');
   });
 });
 
