@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Download as BrowserDownload, CDPSession } from 'playwright-core';
 import type { Download } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
-import { causeOf, TabwrightError } from '../core/errors.ts';
+import { causeOf, codeOf, TabwrightError } from '../core/errors.ts';
 import type { DownloadInfo } from '../core/observation.ts';
 import type { Redactor } from './redactor.ts';
 
@@ -95,7 +95,7 @@ export class Downloads {
         await writeFile(file, '', { flag: 'wx' });
         return file;
       } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+        if (codeOf(error) !== 'EEXIST') throw error;
       }
     }
   }

@@ -1,7 +1,7 @@
 // The files that a user names. Each failure says which file, and why.
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { ConfigError, messageOf } from '../core/errors.ts';
+import { ConfigError, codeOf, messageOf } from '../core/errors.ts';
 import { decodeText } from '../files/decode-text.ts';
 
 const REASONS: Record<string, string> = {
@@ -68,7 +68,7 @@ function attempt<T>(verb: string, file: string, work: () => T): T {
   try {
     return work();
   } catch (cause) {
-    const reason = REASONS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
+    const reason = REASONS[codeOf(cause) ?? ''] ?? messageOf(cause);
     throw new ConfigError(`Cannot ${verb} ${fileLabel(file)}: ${reason}.`, { cause });
   }
 }

@@ -61,6 +61,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Node's name for a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
 /** Playwright prefixes its messages with the call and appends a log; only the cause is of use to a reader. */
 export function causeOf(error: unknown): string {
   return (messageOf(error).split('\n')[0] ?? '').replace(/^\w+\.\w+: /, '');

@@ -1,6 +1,6 @@
 import { createReadStream, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { ConfigError, messageOf } from '../../core/errors.ts';
+import { ConfigError, codeOf, messageOf } from '../../core/errors.ts';
 import { LEVELS } from '../task.ts';
 import { type Manifest, manifestSchema, originSchema, SPLITS } from './manifest.ts';
 import { DatasetWriter } from './writer.ts';
@@ -44,9 +44,7 @@ function readManifest(folder: string): Manifest {
   try {
     return manifestSchema.parse(JSON.parse(readFileSync(path.join(folder, 'manifest.json'), 'utf8')));
   } catch (cause) {
-    const problem = (cause as NodeJS.ErrnoException).code
-      ? messageOf(cause)
-      : 'its manifest.json is not of this version';
+    const problem = codeOf(cause) ? messageOf(cause) : 'its manifest.json is not of this version';
     throw new ConfigError(`${folder} holds no finished dataset: ${problem}`, { cause });
   }
 }

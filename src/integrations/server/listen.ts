@@ -4,7 +4,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { z } from 'zod';
 import { within } from '../../core/deadline.ts';
-import { ConfigError, messageOf } from '../../core/errors.ts';
+import { ConfigError, codeOf, messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
 import { type ServiceOptions, settingsFrom } from './options.ts';
 import { serviceFor } from './service.ts';
@@ -48,7 +48,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     await once(server.listen(port, host), 'listening');
   } catch (cause) {
     await service.close();
-    const isTaken = (cause as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const isTaken = codeOf(cause) === 'EADDRINUSE';
     const problem = isTaken ? 'the port is in use. Choose another, or 0 for any' : messageOf(cause);
     throw new ConfigError(`Cannot listen on ${name}:${port}: ${problem}.`, { cause });
   }

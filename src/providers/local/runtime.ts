@@ -1,5 +1,5 @@
 // The part of node-llama-cpp that is used. It is an optional package, so its own types may be missing.
-import { ConfigError, causeOf } from '../../core/errors.ts';
+import { ConfigError, causeOf, codeOf } from '../../core/errors.ts';
 
 export interface Runtime {
   getLlama(options: { build: 'never'; logLevel: 'error'; progressLogs: false }): Promise<Llama>;
@@ -52,7 +52,7 @@ export async function importRuntime(): Promise<Runtime> {
   try {
     return await import(PACKAGE);
   } catch (cause) {
-    const missing = (cause as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND';
+    const missing = codeOf(cause) === 'ERR_MODULE_NOT_FOUND';
     const problem = missing ? 'is not installed' : `did not load (${causeOf(cause)})`;
     throw new ConfigError(`local needs ${PACKAGE}, which ${problem}. Run "npm install ${PACKAGE}".`, { cause });
   }
