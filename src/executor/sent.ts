@@ -26,10 +26,14 @@ export async function sentBy(
   );
 
   const byAddress = sends.filter(({ kind }) => kind === 'form' || kind === 'query');
-  const isSearch = activity.form?.isSearch || (byAddress.length > 0 && (await answersWithQuery(operation, byAddress)));
+  // Code may do anything, wherever the focus is.
+  const isMarkedSearch = activity.form?.isSearch === true && operation.context.traits.effect !== 'code';
+  const isSearch = isMarkedSearch || (byAddress.length > 0 && (await answersWithQuery(operation, byAddress)));
   const mayWrite = sends.filter((send) => {
-    if (activity.form?.isSearch) return send.kind === 'background' && isOfSite(send);
-    return !isSearch || !byAddress.includes(send);
+    if (!isSearch) return true;
+    if (byAddress.includes(send)) return false;
+    if (!isMarkedSearch) return true;
+    return send.kind === 'background' ? isOfSite(send) : !send.loads && activity.form?.leavesField;
   });
   if (isSearch) settler.sendsNothingLater();
   // Many servers take a query as well from a GET as from the POST that it was meant for.
@@ -74,18 +78,22 @@ function mostTelling(sends: Send[]): Send[] {
 }
 
 /** A search or a filter that is not marked as one still shows itself: the answer comes with the question in its fields. */
-async function answersWithQuery({ session, settler }: Operation, sends: Send[]): Promise<boolean> {
+async function answersWithQuery(operation: Operation, sends: Send[]): Promise<boolean> {
+  const { session, settler, navigated, newTabs, transfers } = operation;
+  // A form that was answered with nothing is still there, with all that it held.
+  const isAnswered = navigated || newTabs.length > 0 || transfers.length > 0;
+  if (sends.some(({ loads }) => loads === 'frame' || (loads && !isAnswered))) return false;
   const reading = session
     .tab()
     .then((tab) => tab.mainFrame())
     .then((frame) => frame.call('formValues'));
   const shown = (await within(PATIENCE_MS, reading.catch(ignore)))?.fields ?? [];
   const entered = settler?.activity.form?.fields.map(([, value]) => value) ?? [];
-  return sends.every(({ kind, url, loads }) => {
+  return sends.every(({ kind, url }) => {
     const query = new URL(url).searchParams;
     const hasField =
       kind !== 'form' || shown.some(([name, value]) => query.getAll(name).some((sent) => sent.trim() === value));
     const hasValues = valuesInQuery(url, entered).every((sent) => shown.some(([, value]) => value === sent));
-    return loads !== 'frame' && hasField && hasValues;
+    return hasField && hasValues;
   });
 }

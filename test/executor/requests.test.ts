@@ -59,13 +59,21 @@ it('tells a search from a form that sends with GET', async () => {
     '/echoed': [form('action="/results"'), undefined],
     '/in-place': [`${FIELD}<button onclick="fetch('/done?n=' + n.value)">Go</button>`, undefined],
     '/plain': [form('action="/done"'), 'unknown'],
+    '/unanswered': [form('action="/nothing"'), 'unknown'],
     '/new-tab': [form('action="/done" target="_blank"'), 'unknown'],
     '/scripted': [`${FIELD}<button onclick="location = '/done?n=' + n.value">Go</button>`, 'unknown'],
+    '/left-field': [
+      `<label>Name <input onchange="fetch('/done', { method: 'POST' })"></label>
+        ${form('role="search" onsubmit="return false"', '<input name="q">')}`,
+      'yes',
+    ],
+    '/result': [`<search><form><input name="q"></form>${form('action="/done" method="post"')}</search>`, 'yes'],
     '/whole-page': [form('action="/done" method="post"', `${FIELD}<input type="search">`), 'yes'],
   };
   const { site, perform } = await open({
     ...Object.fromEntries(Object.entries(pages).map(([path, [html]]) => [path, html ?? ''])),
     '/results': form('action="/results"', '<input name="n" value="Ada King">'),
+    '/nothing': answer(204),
     '*': 'Done',
   });
   for (const [path, [, submitted]] of Object.entries(pages)) {

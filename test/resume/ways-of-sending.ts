@@ -14,6 +14,7 @@ const post = (name: string) => `fetch('/sign-up', { method: 'POST', body: 'n=' +
 export const WAYS = {
   'a POST form': form('method="post"'),
   'a GET form': form(''),
+  'an address made by a script': button("location = '/sign-up?n=' + n.value"),
   'a POST form that opens a tab': form('method="post" target="_blank"'),
   'a GET form that opens a tab': form('target="_blank"'),
   fetch: button(`${post('n.value')}.then(() => { ${THANKS} })`),
@@ -22,6 +23,12 @@ export const WAYS = {
     ${button('worker.postMessage(n.value)')}`,
   'a shared worker': `<script>const { port } = new SharedWorker('/worker.js'); port.onmessage = () => { ${THANKS} }</script>
     ${button('port.postMessage(n.value)')}`,
+  'a service worker': `<script>
+      const { serviceWorker } = navigator;
+      serviceWorker.register('/worker.js');
+      serviceWorker.ready.then(({ active }) => { window.worker = active; document.querySelector('button').disabled = false });
+      serviceWorker.onmessage = () => { ${THANKS} };
+    </script>${FIELD}<button disabled onclick="worker.postMessage(n.value)">Save</button>`,
   'a WebSocket': `<script>
       const socket = new WebSocket('ws://' + location.host);
       socket.onopen = () => { document.querySelector('button').disabled = false };
@@ -42,7 +49,7 @@ async function signUpSite(html: string) {
     '/processing': `Sending<script>${post('sessionStorage.n')}.then(() => { ${THANKS} })</script>`,
     '/worker.js': (_, response) =>
       void response.writeHead(200, { 'content-type': 'text/javascript' }).end(`
-        const listen = (port) => (port.onmessage = ({ data }) => ${post('data')}.then(() => port.postMessage('sent')));
+        const listen = (port) => (port.onmessage = ({ data, source }) => ${post('data')}.then(() => (source ?? port).postMessage('sent')));
         listen(self);
         onconnect = ({ ports }) => listen(ports[0]);`),
     '/sign-up': ({ url = '', body }) => {

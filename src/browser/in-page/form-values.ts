@@ -10,12 +10,15 @@ export interface FormValues {
   getAction?: string;
   /** The element is a field or the first button of a form that is marked as a search. */
   isSearch: boolean;
+  /** The focus is in a field of another form, which may save itself as it is left. */
+  leavesField?: boolean;
 }
 
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 const FIELDS = 'input,select,textarea';
 const SUBMITTER = 'button:not([type=button i],[type=reset i]),input[type=submit i],input[type=image i]';
+const BUTTON = 'button,input:is([type=submit i],[type=image i],[type=button i],[type=reset i])';
 const NO_VALUE = /^(hidden|password|file|button|submit|image|reset)$/;
 const MOST_FIELDS = 500;
 
@@ -35,11 +38,14 @@ export function formValues(key?: number): FormValues {
   // A field named "method" or "action" hides the form's own property.
   const own = (name: 'method' | 'action'): string =>
     control.getAttribute(`form${name}`) ?? Reflect.get(HTMLFormElement.prototype, name, form);
-  const isOtherButton = control.matches(SUBMITTER) && control !== members.find((each) => each.matches(SUBMITTER));
+  const mainButton = members.find((each) => each.matches(SUBMITTER)) ?? members.find((each) => each.matches(BUTTON));
+  const isOtherButton = control.matches(BUTTON) && control !== mainButton;
+  const active = focused();
   return {
     ...values,
     ...(own('method').toLowerCase() === 'get' && { getAction: own('action') }),
     isSearch: !isOtherButton && isSearchForm(form, members),
+    leavesField: active !== null && (isField(active) || active.isContentEditable) && !members.includes(active),
   };
 }
 
@@ -54,7 +60,10 @@ function holdsValue(element: Element): element is Field {
 
 /** Some sites put a whole page in one form, so a search box makes a search only of a form with nothing else to fill. */
 function isSearchForm(form: HTMLFormElement, members: Element[]): boolean {
-  if (Element.prototype.closest.call(form, 'search,[role=search]')) return true;
-  const fields = members.filter(isField).filter(({ type }) => !/^(hidden|button|submit|image|reset)$/.test(type));
-  return fields.length > 0 && fields.every((field) => field.matches('[type=search i],[role=searchbox]'));
+  const fields = members.filter((each) => isField(each) && each.type !== 'hidden' && !each.matches(BUTTON));
+  if (!fields.length) return false;
+  if (fields.every((field) => field.matches('[type=search i],[role=searchbox]'))) return true;
+  const landmark = Element.prototype.closest.call(form, 'search,[role=search]');
+  // The results may be in the landmark too, with forms of their own.
+  return landmark !== null && (landmark === form || landmark.querySelector('form') === form);
 }
