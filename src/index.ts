@@ -40,7 +40,7 @@ export type {
 } from './core/model.ts';
 export type { Observation, ObserveOptions, Observer, PageElement, PageLine, Screenshot } from './core/observation.ts';
 export type { DecideContext, Planner } from './core/planner.ts';
-export type { Limits, Run, Verification } from './core/run.ts';
+export type { Gathered, Limits, Run, Verification } from './core/run.ts';
 export type { Decision, Step, Turn, TurnReply } from './core/step.ts';
 export type { Store } from './core/store.ts';
 export type { Spending, Usage } from './core/usage.ts';

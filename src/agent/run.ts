@@ -24,6 +24,7 @@ import { Meter, spentSince } from '../core/usage.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
 import { withLines } from '../perception/render.ts';
 import { isNetworkAddress } from '../safety/origins.ts';
+import { gatheredIn, warnNearLimit } from './near-limit.ts';
 import type { AgentParts, Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
 import {
@@ -155,8 +156,13 @@ class ActiveRun {
     }
 
     const verification = this.#verifications.at(-1);
+    const gathered = outcome.error && gatheredIn(this.#steps);
     const hasBegun = this.#journal.isOpen;
-    const run = await this.#journal.close({ ...outcome, ...(verification && { verification }) });
+    const run = await this.#journal.close({
+      ...outcome,
+      ...(verification && { verification }),
+      ...(gathered && { gathered }),
+    });
     const warn = (error: unknown): void => process.emitWarning(`What the run taught was not kept: ${messageOf(error)}`);
     if (hasBegun) await planner.conclude?.(run).catch(warn);
     await executor.session.saveState().catch((error) => process.emitWarning(messageOf(error)));
@@ -193,8 +199,9 @@ class ActiveRun {
   async #loop(): Promise<RunOutcome> {
     const { maxSteps = DEFAULT_MAX_STEPS } = this.#limits;
     await abortable(this.#checkpoints.take(), this.#signal);
+    const first = this.#steps.length;
     for (let taken = 0; taken < maxSteps; taken++) {
-      const outcome = await this.#step();
+      const outcome = await this.#step(warnNearLimit(this.#steps.slice(first), maxSteps, this.#meter));
       if (outcome) return outcome;
     }
     throw new TabwrightError(
@@ -203,14 +210,14 @@ class ActiveRun {
     );
   }
 
-  async #step(): Promise<RunOutcome | undefined> {
+  async #step(warnings: string[]): Promise<RunOutcome | undefined> {
     const { events, hooks } = this.parts;
     const { runId, pausing } = this.request;
     checkSignal(pausing);
     const index = this.#steps.length;
     const started = Date.now();
     const spentBefore = { ...this.#meter.usage };
-    const notices = this.#notices();
+    const notices = [...this.#notices(), ...warnings];
 
     const { observation, screenshot } = await this.#observe();
     emit(events, { type: 'observation', runId, observation });
@@ -220,7 +227,8 @@ class ActiveRun {
     const edited = await this.#hook('beforeStep', () =>
       hooks?.beforeStep?.({ index, observation, decision: proposed }),
     );
-    const decision = edited ?? proposed;
+    // Whatever is done instead, the model must later be shown the reply that it gave.
+    const decision = edited ? { ...edited, ...(proposed.turn && { turn: proposed.turn }) } : proposed;
     emit(events, { type: 'decision', runId, decision });
 
     const usage = spentSince(spentBefore, this.#meter.usage);

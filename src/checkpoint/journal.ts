@@ -27,7 +27,7 @@ import {
 import { HELD_BACK, withoutSending } from './without-sending.ts';
 
 /** How a run ended. */
-export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending' | 'verification'>;
+export type RunOutcome = Pick<Run, 'status' | 'message' | 'error' | 'output' | 'pending' | 'verification' | 'gathered'>;
 
 /** The run that is being written down. Its `steps` and `usage` grow as it goes. */
 export interface JournalledRun
@@ -274,6 +274,7 @@ export class Journal {
       pending: _pending,
       output: _output,
       verification: _verification,
+      gathered: _gathered,
       ...kept
     }: Partial<Run> = past ?? {};
     const record = this.executor.session.redactor.hide({

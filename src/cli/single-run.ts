@@ -44,6 +44,7 @@ export function printOutcome(run: Run, settings: Settings, isStored = settings.s
   if (json) printJson(run);
   else if (status === 'succeeded') output === undefined ? print(message) : printJson(output);
   if (status !== 'succeeded') printStderr([STATUS_COLORS[status], `${status}: `], withFlagNames(message));
+  for (const note of run.gathered?.notes ?? []) printStderr(['dim', 'noted: '], note);
   if (report) write(report, runReport(run));
   if (quiet || settings.logLevel) return exitCodeOf(run);
 

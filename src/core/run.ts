@@ -18,6 +18,14 @@ export interface Verification {
   reason?: string;
 }
 
+/** What a run had found out by the time that it ended without success. It is not checked against any schema. */
+export interface Gathered {
+  /** The planner's notes, in order. */
+  notes: string[];
+  /** The values that scripts and your own actions returned, in order. */
+  data: unknown[];
+}
+
 /** What every run has, however it ended. */
 export interface RunRecord {
   version: typeof RUN_VERSION;
@@ -45,6 +53,8 @@ export interface RunRecord {
   durationMs: number;
   /** How its success was established, or why it was not believed. Absent if none was claimed. */
   verification?: Verification;
+  /** On a run that stopped or failed, if it had any. */
+  gathered?: Gathered;
   /** What a paused run is waiting for. */
   pending?: Pending;
 }

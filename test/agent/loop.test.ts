@@ -61,7 +61,7 @@ test('a run does its task, and its record is plain JSON with a typed output', as
   expect(first.system).toContain('Be brief.');
   expect(first.text).toContain(String(new Date().getFullYear()));
   expect(first.text).toContain('{{who}} = "Ann"');
-  expect(second.text).toMatch(/Clicked e2 \(button "Save"\)[\s\S]*sent once[\s\S]*Saved name=Ann/);
+  expect(second.text).toMatch(/sent once[\s\S]*Clicked e2 \(button "Save"\)[\s\S]*Saved name=Ann/);
   expect(third.text).toMatch(/count: .*expected number/);
 });
 
@@ -71,7 +71,7 @@ describe('a batch is cut short', () => {
     const run = await agent.run('Save', { url });
     expect(run.steps[0].results).toHaveLength(1);
     expect(saved()).toEqual([]);
-    expect(model.requests[1].text).toContain('Not run: click');
+    expect(model.requests[1].text).toContain('Not run: {"command":"click"');
   });
 
   test('when the page changes under it', async () => {

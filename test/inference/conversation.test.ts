@@ -96,8 +96,7 @@ describe('a run', () => {
     const { agent, url } = await agentOn(SHOP, {
       model,
       hooks: {
-        beforeStep: ({ index, decision }) =>
-          index === 1 ? { ...decision, actions: [{ command: 'hover', target: 'Next' }] } : undefined,
+        beforeStep: ({ index }) => (index === 1 ? { actions: [{ command: 'hover', target: 'Next' }] } : undefined),
       },
     });
     await agent.run('Look', { url });

@@ -1,7 +1,9 @@
 import { type DecideContext, Inference } from 'tabwright';
 import { type ScriptedReply, scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
-import { click, finish, observation, stepOf } from './fixtures.ts';
+import { warnNearLimit } from '../../src/agent/near-limit.ts';
+import { Meter } from '../../src/core/usage.ts';
+import { agentOn, click, finish, observation, stepOf } from './fixtures.ts';
 
 const noting = (note: string) => stepOf(click('e1'), 'Clicked.', { note });
 const LONG = `${'The invoice is still open. '.repeat(200)}THE END`;
@@ -45,4 +47,27 @@ describe.for([true, false])('with tools: %s', (tools) => {
     expect(after.text.match(/Note: .*|Your notes take/g)).toEqual(['Note: All are open']);
     expect((await decide([noting('First')], replacing)).decision.replacesNotes).toBeUndefined();
   });
+});
+
+test('a run warns the model of its last steps, and returns what it had gathered until it is resumed', async () => {
+  const adding = (note: string) => ({ actions: [click('Add')], note });
+  const script = { command: 'script', code: 'return [1, 2]' };
+  const model = scriptedModel([adding('One'), script, adding('Two'), adding('Three'), finish], { tools: true });
+  const { agent, url } = await agentOn('<button onclick="out.textContent++">Add</button><p id="out">0</p>', { model });
+  const run = await agent.run('Count', { url, limits: { maxSteps: 4 } });
+  expect(model.requests.map(({ text }) => text.includes('leave about 1 step'))).toEqual([false, false, false, true]);
+  expect(run).toMatchObject({ status: 'stopped', gathered: { notes: ['One', 'Two', 'Three'], data: [[1, 2]] } });
+  expect(await agent.resume(run.id)).not.toHaveProperty('gathered');
+});
+
+test('the warning comes for tokens, dollars and time too', () => {
+  const usage = { inputTokens: 900, outputTokens: 100, calls: 1, costUsd: 0.01 };
+  const taken = idle.slice(0, 10).map((step) => ({ ...step, usage, durationMs: 1_000 }));
+  const meters = [
+    new Meter({ maxTokens: 2_500 }),
+    new Meter({ maxCostUsd: 0.025 }),
+    new Meter({}, undefined, { remainingMs: 2_500 }),
+  ];
+  for (const meter of meters) expect(warnNearLimit(taken, 30, meter)).toEqual([expect.stringContaining('2 steps')]);
+  expect(warnNearLimit(taken, 30, new Meter({ maxTokens: 9_000 }))).toEqual([]);
 });
