@@ -36,7 +36,7 @@ export type {
   TextPart,
   Tool,
   ToolCall,
-  ToolResult,
+  ToolCallResult,
 } from './core/model.ts';
 export type { Observation, ObserveOptions, Observer, PageElement, PageLine, Screenshot } from './core/observation.ts';
 export type { DecideContext, Planner } from './core/planner.ts';

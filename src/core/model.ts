@@ -29,7 +29,7 @@ export interface ToolCall {
 }
 
 /** The answer to the call with this `id`. */
-export interface ToolResult {
+export interface ToolCallResult {
   id: string;
   name: string;
   text: string;
@@ -50,7 +50,7 @@ export interface Message {
   /** The assistant's calls, which come after its `content`. */
   calls?: ToolCall[];
   /** One for each call of the message before, in the same order. They come before `content`. */
-  results?: ToolResult[];
+  results?: ToolCallResult[];
   native?: NativeReply;
 }
 

@@ -2,7 +2,7 @@
 // extends the one before, in this process or in another that resumes the run.
 import { createHash, type Hash } from 'node:crypto';
 import type { ActionResult } from '../../core/action.ts';
-import type { Message, Tool, ToolCall, ToolResult } from '../../core/model.ts';
+import type { Message, Tool, ToolCall, ToolCallResult } from '../../core/model.ts';
 import type { Observation, Screenshot } from '../../core/observation.ts';
 import type { Step, Turn, TurnReply } from '../../core/step.ts';
 import { clip } from '../../core/text.ts';
@@ -118,7 +118,7 @@ export class Transcript {
   }
 
   /** The page goes in the last result: there it is plainly not the user speaking, and the model's train of thought is kept. */
-  #report(step: Step, index: number, observation: Observation): { text?: string; results?: ToolResult[] } {
+  #report(step: Step, index: number, observation: Observation): { text?: string; results?: ToolCallResult[] } {
     const { actions, points } = this.question;
     const { decision } = step;
     const page = fence('page', describePage(observation, decision.turn?.share ? undefined : step.observation));
@@ -139,7 +139,7 @@ export class Transcript {
     };
   }
 
-  #resultAt({ decision, results, observation }: Step, position: number, call: ToolCall): ToolResult {
+  #resultAt({ decision, results, observation }: Step, position: number, call: ToolCall): ToolCallResult {
     const result = results[position];
     if (!result) return resultOf(call, `Not run${whyStopped(results.at(-1))}.`, true);
     const message = inModelUnits(
@@ -164,7 +164,7 @@ export class Transcript {
   }
 }
 
-function resultOf({ id, name }: ToolCall, text: string, failed = false): ToolResult {
+function resultOf({ id, name }: ToolCall, text: string, failed = false): ToolCallResult {
   return { id, name, text, ...(failed && { failed }) };
 }
 
