@@ -1,4 +1,4 @@
-import type { Cover, ScrollRoom } from './page-tree.ts';
+import type { ControlPurpose, Cover, ScrollRoom } from './page-tree.ts';
 
 /** Something on the page that an action can be aimed at. */
 export interface PageElement {
@@ -13,6 +13,7 @@ export interface PageElement {
   states?: string[];
   href?: string;
   options?: string[];
+  purpose?: ControlPurpose;
   /** The text of the closest row, its parts joined by ` | `. */
   row?: string;
   /** The name of the closest named group, or else the heading above. */
@@ -113,6 +114,8 @@ export interface PageLine {
   opens?: ShownGroup;
   /** It stands for lines that were left out. */
   gap?: true;
+  /** @internal CSS pixels from the top of what scrolls it, if `offsets` were asked for. */
+  offset?: number;
 }
 
 /** For each side of the viewport on which something was left out, some of the headings there. */
@@ -142,6 +145,8 @@ export interface Observation {
   /** The modal or overlay that covers the page. */
   overlay?: Cover;
   downloads?: DownloadInfo[];
+  /** The page shows that it is waiting for something, as by a spinner. */
+  busy?: true;
   /** Why the page could not be read. */
   problem?: string;
   tabs?: TabInfo[];
@@ -162,6 +167,8 @@ export interface ObserveOptions {
   /** Also take a screenshot, with element ids drawn on it unless it is `plain`. */
   screenshot?: boolean | 'plain';
   signal?: AbortSignal;
+  /** @internal Also give each line's `offset`. */
+  offsets?: boolean;
   /** Set by the loop, which then reports the observation itself. */
   runId?: string;
 }

@@ -16,6 +16,9 @@ export interface ScrollRoom {
   right: number;
 }
 
+/** What a control's markup says that it is for, which holds in any language. A `popup` opens a menu or a dialog. */
+export type ControlPurpose = 'next' | 'previous' | 'popup' | 'search' | 'username' | 'credential' | 'captcha';
+
 export interface TreeElement {
   kind: TreeKind;
   /** Names the DOM element within its document. */
@@ -37,6 +40,9 @@ export interface TreeElement {
   /** CSS, where the name is not the accessible name. */
   selector?: string;
   options?: string[];
+  purpose?: ControlPurpose;
+  /** CSS pixels from the top of what scrolls it, if asked for. Absent for what stays put while that scrolls. */
+  offset?: number;
   level?: number;
   /** A row that is known only by looking like its neighbour. */
   guessed?: true;
@@ -68,6 +74,8 @@ export interface WalkOptions {
   around?: number;
   /** Also look for closed shadow roots, covered controls and an outline. */
   thorough?: boolean;
+  /** Also give each element's `offset`. */
+  offsets?: boolean;
 }
 
 export interface DocumentTree {
@@ -84,6 +92,8 @@ export interface DocumentTree {
   outline: Heading[];
   /** The modal or overlay that covers the page. */
   overlay?: Cover;
+  /** The document shows that it is waiting for something. */
+  busy: boolean;
   /** How many elements might hide a closed shadow root. */
   suspects: number;
 }

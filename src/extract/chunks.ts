@@ -6,24 +6,30 @@ import type { TextLine } from './page-text.ts';
 export interface Chunk {
   /** With the heading and the table header that it comes under. */
   lines: TextLine[];
-  /** Where the piece after it starts; the number of lines, if it is the last. */
+  /** Those of its first lines that an earlier piece had too. */
+  repeated: TextLine[];
+  /** The index of the line after its last; the number of lines, if it is the last piece. */
+  end: number;
+  /** Where the piece after it starts. */
   next: number;
 }
 
 const LONGEST_ROW_LINES = 40;
-const OVERLAP_LINES = 10;
 const GAP: TextLine = { cells: [], gap: true, text: '…', key: '…' };
 
-/** At least one line from `start` on. It ends between rows; where the page marks none, the next piece overlaps it. */
-export function chunkAt(lines: TextLine[], start: number, maxTokens: number): Chunk {
-  let end = start + 1;
-  for (let room = maxTokens - estimateTokens(lines[start]?.text ?? ''); end < lines.length; end++) {
+/** The piece after `previous`. It ends between rows; where the page marks none, the next piece overlaps it. */
+export function chunkAfter(previous: Chunk | undefined, lines: TextLine[], maxTokens: number): Chunk {
+  const { next: start = 0, end: read = 0 } = previous ?? {};
+  let end = start;
+  for (let room = maxTokens; end < lines.length; end++) {
     room -= estimateTokens(lines[end]?.text ?? '') + 1;
-    if (room < 0) break;
+    if (room < 0 && end > read) break;
   }
-  const between = end < lines.length ? rowStart(lines, Math.max(start + 1, end - LONGEST_ROW_LINES), end) : end;
-  const overlap = Math.min(OVERLAP_LINES, Math.floor((end - start) / 4));
-  return { lines: [...contextOf(lines, start), ...lines.slice(start, between ?? end)], next: between ?? end - overlap };
+  const between = end < lines.length ? rowStart(lines, Math.max(read + 1, end - LONGEST_ROW_LINES), end) : end;
+  const overlap = Math.min(LONGEST_ROW_LINES, Math.floor((end - start) / 4));
+  const repeated = [...contextOf(lines, start), ...lines.slice(start, read)];
+  end = between ?? end;
+  return { lines: [...repeated, ...lines.slice(read, end)], repeated, end, next: between ?? end - overlap };
 }
 
 /** The last of the outermost rows that start from `first` to `last`. */

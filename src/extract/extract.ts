@@ -1,9 +1,10 @@
 // `agent.extract`: typed data from a page, under the caller's limits, and honest about what it may have missed.
 import type { z } from 'zod';
 import type { Action, ActionResult } from '../core/action.ts';
-import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
+import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
 import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer } from '../core/observation.ts';
+import { linesIn, wordsIn } from '../core/page-text.ts';
 import type { Limits } from '../core/run.ts';
 import { Meter, type Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
@@ -26,6 +27,9 @@ interface Options {
   signal?: AbortSignal;
 }
 
+const LONGEST_LOAD_MS = 15_000;
+const POLL_MS = 200;
+
 /** Whatever stops it, what was gathered is returned as partial if it fits the schema. With nothing that does, it throws. */
 export async function extract(
   parts: ExtractParts,
@@ -45,8 +49,8 @@ export async function extract(
     const extraction = new Extraction(means, instruction, schema);
     const ending = await parts.executor.session
       .drive(async () => {
-        if (url) await means.perform({ command: 'navigate', url });
-        return extraction.run(maxPages);
+        const arrival = url ? await means.perform({ command: 'navigate', url }) : undefined;
+        return extraction.run(maxPages, arrival);
       })
       .catch((error: unknown) => {
         if (!(error instanceof TabwrightError) || error.kind === 'config' || !extraction.findings.data) throw error;
@@ -79,10 +83,27 @@ function meansOf(
   meter: Meter,
 ): ExtractionContext {
   const { signal } = deadline;
+  /** The text of the page while a request that an action caused had no answer. */
+  let unanswered: { text?: string } | undefined;
   const look = async (): Promise<Observation> => {
-    const observation = await abortable(perception.observe({ maxTokens: Number.POSITIVE_INFINITY, signal }), signal);
-    if (observation.dialog) throw new TabwrightError('dialog', describeDialog(observation.dialog));
-    return withLines(observation);
+    const observing = perception.observe({ maxTokens: Number.POSITIVE_INFINITY, offsets: true, signal });
+    const page = withLines(await abortable(observing, signal));
+    if (page.dialog) throw new TabwrightError('dialog', describeDialog(page.dialog));
+    if (!unanswered) return page;
+    const text = linesIn(page).flatMap(wordsIn).join('\n');
+    unanswered.text ??= text;
+    if (text === unanswered.text) return { ...page, busy: true };
+    unanswered = undefined;
+    return page;
+  };
+  const awaitLoaded = async (first: Observation): Promise<Observation> => {
+    const until = performance.now() + (limits.actionTimeoutMs ?? LONGEST_LOAD_MS);
+    let page = first;
+    while (page.busy && performance.now() < until) {
+      await pause(POLL_MS, signal);
+      page = await look();
+    }
+    return page;
   };
   const perform = async (action: Action): Promise<ActionResult> => {
     // A page can talk a model into naming any control as the way to the next page.
@@ -98,8 +119,9 @@ function meansOf(
     const result = await executor.execute(action, { signal, timeoutMs: limits.actionTimeoutMs, offTheClock });
     checkSignal(signal);
     if (!result.ok) throw new TabwrightError(result.error?.kind ?? 'unknown', result.message);
+    if (result.details?.overdue) unanswered = {};
     return result;
   };
   const scripts = executor.actions.names.includes('script');
-  return { look, perform, inference, scripts, context: { signal, meter, purpose: 'extraction' } };
+  return { look, awaitLoaded, perform, inference, scripts, context: { signal, meter, purpose: 'extraction' } };
 }

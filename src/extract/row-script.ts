@@ -84,12 +84,16 @@ export class RowScript {
     return undefined;
   }
 
+  isRow(line: TextLine | undefined): boolean {
+    return line !== undefined && kindOf(line) === this.layout.kind;
+  }
+
   /** What the piece holds; nothing if the script fails on it, or passes over lines that look like rows. */
   async read(page: PageText, lines: TextLine[]): Promise<Yield | undefined> {
     const found = await this.#run(page, lines);
     if (found instanceof TabwrightError) return undefined;
     const { length } = rowsIn(this.reader, found);
-    const alike = lines.filter((line) => kindOf(line) === this.layout.kind).length;
+    const alike = lines.filter((line) => this.isRow(line)).length;
     return length > 0 && length === alike - this.layout.headers ? found : undefined;
   }
 

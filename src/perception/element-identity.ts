@@ -89,6 +89,7 @@ export function toPageElement(node: PageNode, id: string): PageElement {
   if (node.states) element.states = node.states;
   if (node.href) element.href = node.href;
   if (node.options) element.options = node.options;
+  if (node.purpose) element.purpose = node.purpose;
   if (node.selector) element.selector = node.selector;
   const row = rowOf(node);
   if (row) element.row = row;

@@ -190,6 +190,8 @@ class LineLayout {
     const content: PageLine = { cells: draft.cells, ...ending };
     if (this.#rowDepth ?? depth) content.depth = this.#rowDepth ?? depth;
     if (this.#rowDepth !== undefined) content.row = true;
+    const { offset } = draft.nodes[0] ?? owner;
+    if (offset !== undefined) content.offset = offset;
     this.lines.push({ content, nodes: draft.nodes, away: draft.nodes[0]?.away ?? owner.away, owner });
     this.#rowDepth = undefined;
   }

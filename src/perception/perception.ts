@@ -93,13 +93,13 @@ export class Perception implements Observer {
 
   async #read(
     tab: Tab,
-    { maxTokens = this.#options.maxTokens ?? DEFAULT_MAX_TOKENS, screenshot }: ObserveOptions,
+    { maxTokens = this.#options.maxTokens ?? DEFAULT_MAX_TOKENS, screenshot, offsets }: ObserveOptions,
   ): Promise<Observation> {
     const session = this.#session;
     const whole = maxTokens === Number.POSITIVE_INFINITY;
     const characters = whole ? undefined : maxTokens * CHARACTERS_PER_TOKEN;
     const layOut = async (snapshot: Snapshot) => {
-      const { url, title, scroll, overlay, frames } = snapshot;
+      const { url, title, scroll, overlay, frames, busy } = snapshot;
       const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
       const downloads = recentDownloads(session);
       const header: PageData = {
@@ -110,6 +110,7 @@ export class Perception implements Observer {
         ...(downloads.length > 0 && { downloads }),
         ...(canScroll(scroll) && { scroll }),
         ...(overlay && { overlay }),
+        ...(busy && { busy }),
       };
       const room = maxTokens - estimateTokens(renderHeader(header).join('\n')) - CHANGE_TOKENS;
       return { snapshot, header, ...fit(snapshot, linesOf(snapshot, { whole }), room) };
@@ -117,7 +118,7 @@ export class Perception implements Observer {
     const { snapshot, header, shown, omitted } = await digestSnapshot(
       tab,
       session.redactor,
-      { characters, thorough: true },
+      { characters, thorough: true, offsets },
       layOut,
     );
     const nodes = shown.flatMap((line) => line.nodes);

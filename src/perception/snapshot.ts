@@ -131,7 +131,7 @@ class Capture {
     }
   }
 
-  async #fill(holder: PageNode, parent: Pick<DocumentTree, 'skipped'>, again = true): Promise<void> {
+  async #fill(holder: PageNode, parent: Pick<DocumentTree, 'skipped' | 'busy'>, again = true): Promise<void> {
     const fillWith = (notice: string): void => {
       holder.children = [{ ...noticeNode(notice), frame: holder.frame, parent: holder }];
     };
@@ -148,6 +148,7 @@ class Capture {
       if (editor?.name === UNNAMED_EDITOR && holder.name) editor.name = holder.name;
       this.#filled.push({ name: holder.name, url: clip(inner.url, LONGEST_FRAME_URL) });
       holder.scroll = inner.scroll;
+      parent.busy ||= inner.busy;
       parent.skipped.above ||= inner.skipped.above;
       parent.skipped.below ||= inner.skipped.below;
       if (holder.states?.includes('covered')) {

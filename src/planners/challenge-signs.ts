@@ -1,13 +1,16 @@
 // Tells from an observation whether a page is asking for proof of a person.
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
+import { fold, hasPhrase } from '../core/text.ts';
 
 export interface Challenge {
   /**
    * `check` tests the browser and may pass by itself; `wall` is all that there is to do on the page; `widget` is one
-   * part of a busy page, which the task may not need.
+   * part of a busy page, which the task may not need, or is only spoken of.
    */
   kind: 'check' | 'wall' | 'widget';
+  /** Only the page's prose says so, as an article about CAPTCHAs may too. That alone never stops a run. */
+  isHearsay?: boolean;
   /** What a person would operate to answer it. */
   controls: PageElement[];
 }
@@ -51,14 +54,20 @@ export function findChallenge(observation: Observation): Challenge | undefined {
   if (!isBare || text.length > LONGEST_WALL_TEXT) return undefined;
   // Not controls, whose values may be words that were typed into a search box.
   const prose = [observation.title, ...piecesOf(observation).flatMap(({ id, text }) => (id ? [] : text))].join('\n');
-  if (BROWSER_CHECK.test(prose)) return { kind: 'check', controls: [] };
   const hasWidget = parts.length > 0 || known.length > 0 || frames.some(({ name }) => FRAME_NAME.test(name));
-  if (!hasWidget && (DEMAND.test(prose) || PAGE_ADDRESS.test(url))) return { kind: 'wall', controls: [] };
-  return undefined;
+  const isKnownPage = PAGE_ADDRESS.test(url);
+  if (BROWSER_CHECK.test(prose)) return { kind: 'check', controls: [], isHearsay: !hasWidget && !isKnownPage };
+  if (hasWidget) return undefined;
+  if (isKnownPage) return { kind: 'wall', controls: [] };
+  if (!DEMAND.test(prose)) return undefined;
+  const isMeant = ({ role, name }: PageElement): boolean =>
+    role !== 'textbox' && (role !== 'button' || !name || hasPhrase(fold(prose), fold(name)));
+  return { kind: 'widget', controls: elements.filter(isAnswerable).filter(isMeant), isHearsay: true };
 }
 
 /** A challenge that the site draws itself. */
-function isOwnControl({ role, name }: PageElement): boolean {
+function isOwnControl({ role, name, purpose }: PageElement): boolean {
+  if (purpose === 'captcha') return true;
   if (role === 'textbox') return ANSWER_FIELD.test(name);
   return /^(checkbox|button|slider)$/.test(role) && (CLAIM.test(name) || DEMAND.test(name));
 }
@@ -66,12 +75,12 @@ function isOwnControl({ role, name }: PageElement): boolean {
 /** The badge of an invisible widget has nothing but links. */
 function isAnswerable({ role, name, states }: PageElement): boolean {
   return (
-    /^(checkbox|button|slider|textbox|canvas)$/.test(role) &&
+    /^(checkbox|button|slider|textbox|spinbutton|canvas)$/.test(role) &&
     !SMALL_PRINT.test(name) &&
     (role === 'checkbox' || !states?.includes('disabled'))
   );
 }
 
 function isAnswered({ role, value, states }: PageElement): boolean {
-  return role === 'checkbox' ? !!states?.includes('checked') : role === 'textbox' && !!value;
+  return role === 'checkbox' ? !!states?.includes('checked') : /^(textbox|spinbutton)$/.test(role) && !!value;
 }

@@ -13,7 +13,7 @@ export interface ChallengeOptions {
 }
 
 const NOTICE =
-  'This page has a CAPTCHA. Never answer it yourself. If the task cannot be done without it, use ask_user or finish as failed.';
+  'This page seems to have a CAPTCHA. Never answer it yourself. If the task cannot be done without it, use ask_user or finish as failed.';
 const CHECK_WAITS = 3;
 const CHECK_WAIT_MS = 3_000;
 
@@ -39,7 +39,7 @@ export class ChallengeHandover implements Planner {
     const asked = ownSteps(facing, 'ask_user') > 0;
     if (challenge.kind === 'check' && !asked && ownSteps(facing, 'wait') < CHECK_WAITS)
       return own({ command: 'wait', ms: CHECK_WAIT_MS });
-    if (challenge.kind !== 'widget' && !asked) return this.#handOver(context, false);
+    if (challenge.kind !== 'widget' && !challenge.isHearsay && !asked) return this.#handOver(context, false);
 
     // The task may not need this widget, or the person may have said what to do instead.
     const decision = await this.#inner.decide({ ...context, notices: [...notices, NOTICE] });

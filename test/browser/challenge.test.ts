@@ -24,7 +24,13 @@ describe('recognising a challenge', () => {
     ['a widget by the name of its frame', FORM + WIDGET, 'wall'],
     ['a puzzle by the address of its frame', `${LINKS}<iframe src="/recaptcha/api2/bframe"></iframe>`, 'wall'],
     ['a picture to copy out', `${FORM}<input aria-label="Type the characters you see">`, 'wall'],
-    ['a demand in words', '<p>Press and hold to confirm you are a human.</p>', 'wall'],
+    ['a demand in words, which is left to the model', '<p>Press and hold to confirm you are a human.</p>', 'widget'],
+    [
+      'a picture to copy out, in any language',
+      `${FORM}<p><canvas id="captcha-bild"></canvas><input aria-label="Sicherheitscode">`,
+      'wall',
+    ],
+    ['no field for the key of one', '<input aria-label="Schlüssel" name="captcha_key">'],
     ['a check of the browser', '<title>Just a moment</title>Checking your browser before you go on.', 'check'],
     ['a widget on a busy page', LINKS + WIDGET, 'widget'],
     ['no solved widget', `Verify you are human ${FORM}<iframe title="reCAPTCHA" src="/solved"></iframe>`],
@@ -93,6 +99,14 @@ describe('a run that meets a challenge', () => {
     expect([await page.inputValue('input'), await box.isChecked()]).toEqual(['ann', false]);
   });
 
+  it('is not stopped by a short page that only speaks of one', async () => {
+    const model = scriptedModel([{ command: 'click', target: 'Helpful' }, DONE]);
+    const { agent } = await agentAt('<p>Some sites ask you to prove you are human.<p><button>Helpful</button>', {
+      model,
+    });
+    expect((await agent.run('Rate the article')).status).toBe('succeeded');
+  });
+
   it('can still be asserted on', async () => {
     const { agent } = await agentAt(FORM + WIDGET, { model: scriptedModel([DONE]) });
     expect((await agent.assert('A CAPTCHA is shown')).status).toBe('succeeded');
@@ -104,8 +118,9 @@ describe('a run that meets a challenge', () => {
       decide: async () => ({ actions: [DONE] }),
       conclude: async (run) => void concluded.push(run),
     };
+    const frames = [{ name: 'Security challenge', url: 'http://127.0.0.1/check' }];
     const planner = new ChallengeHandover(inner);
-    const observation = { url: 'http://127.0.0.1/', title: '', text: 'Checking your browser', elements: [] };
+    const observation = { url: 'http://127.0.0.1/', title: '', text: 'Checking your browser', elements: [], frames };
     const history = [];
     while (history.length < 4)
       history.push({

@@ -70,7 +70,7 @@ test('paginate and readTable gather a list, and say when it is partial', async (
   const list: Route = ({ url }) => {
     const page = Number(url?.split('=')[1] ?? 1);
     return `<table><tr><td>Layout</table><table><thead><tr><th>Item<th>Price<tbody><tr><td>a${page}<td>1<tr><td>b${page}<td>2</table>
-      ${page < 3 ? `<a href="/?page=${page + 1}">Next ›</a>` : ''}`;
+      ${page < 3 ? `<a href="/?page=${page + 1}">Weiter</a>` : ''}`;
   };
   const { result, offered } = await runScript(
     { '/': list },
@@ -78,10 +78,38 @@ test('paginate and readTable gather a list, and say when it is partial', async (
     return [await paginate({ read, maxPages: 2 }), await paginate({ read })]`,
   );
   expect(result?.data, result?.message).toEqual([
-    { items: ['a1', 'b1', 'a2', 'b2'], complete: false },
+    { items: ['a1', 'b1', 'a2', 'b2'], complete: false, reason: 'Weiter leads to more.' },
     { items: ['a2', 'b2', 'a3', 'b3'], complete: true },
   ]);
   expect(offered).toEqual(['readTable', 'paginate']);
+});
+
+test('paginate doubts a button that it does not know, and follows it when told to', async () => {
+  const more = `list.insertAdjacentHTML('beforeend', '<li>Posten ' + (list.children.length + 1)); if (list.children[2]) this.remove()`;
+  const { result } = await runScript(
+    { '/': `<ul id=list><li>Posten 1</ul><button onclick="${more}">Mehr</button>` },
+    `const read = async () => (await text()).match(/Posten \\d/g);
+    return [await paginate({ read }), await paginate({ read, next: 'Mehr' })]`,
+  );
+  expect(result?.data, result?.message).toEqual([
+    { items: ['Posten 1'], complete: false, reason: expect.stringContaining('"Mehr"') },
+    { items: ['Posten 1', 'Posten 2', 'Posten 3'], complete: true },
+  ]);
+});
+
+test('logIn and search go by markup where the labels are in another language', async () => {
+  const fields =
+    '<input aria-label=Kennung name=u autocomplete=username><input aria-label=Mandant name=m><input aria-label=Kennwort type=password name=p>';
+  const { result, posted, offered } = await runScript(
+    {
+      '/': form('/in', fields),
+      '/in': '<input aria-label=Ort><form role=search action=/found><input aria-label=Suche name=s></form>',
+      '/found': ({ url }) => `<p>${url}`,
+    },
+    `await logIn({ username: 'ann', password: 'x' }); return search({ query: 'ash' })`,
+  );
+  expect([posted, result?.data], result?.message).toEqual([['u=ann&m=&p=x'], '/found?s=ash']);
+  expect(offered).toContain('logIn');
 });
 
 test('a template can be passed to another as a value', async () => {

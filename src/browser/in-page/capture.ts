@@ -2,8 +2,9 @@ import type { DocumentTree, TreeNode, WalkOptions } from '../../core/page-tree.t
 import { countSuspects } from './closed-shadow-hosts.ts';
 import { lineage } from './flat-tree.ts';
 import { markCovered } from './occlusion.ts';
+import { busySigns } from './readiness.ts';
 import { elementOf } from './registry.ts';
-import { windowScrollRoom } from './scrolling.ts';
+import { addOffsets, windowScrollRoom } from './scrolling.ts';
 import { outline, pinnedElements, ViewportRange } from './viewport-range.ts';
 import { Walk } from './walk.ts';
 
@@ -30,7 +31,7 @@ export function fingerprint(characters: number): number {
   return hash;
 }
 
-function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
+function treeOf({ characters, around, thorough, offsets }: WalkOptions): DocumentTree {
   const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
   let range: ViewportRange | undefined;
   let walk = new Walk();
@@ -51,6 +52,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
       reaches.set(characters, Math.max(100, wanted));
     }
   }
+  if (offsets) addOffsets(children);
   const skipped = range?.skipped ?? { above: false, below: false };
   return {
     url: location.href,
@@ -62,6 +64,7 @@ function treeOf({ characters, around, thorough }: WalkOptions): DocumentTree {
     cut: walk.isFull,
     outline: thorough && (skipped.above || skipped.below) ? outline() : [],
     overlay: thorough ? markCovered(walk.controls, walk.layers) : undefined,
+    busy: thorough === true && busySigns() > 0,
     suspects: thorough ? countSuspects() : 0,
   };
 }

@@ -13,6 +13,7 @@ import {
   spokenText,
   tooltipOf,
 } from './names.ts';
+import { purposeOf } from './purpose.ts';
 import { passwords, standIns } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
 import { selectorOf } from './selector.ts';
@@ -46,6 +47,7 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
   if (!states.length && (node.role === 'link' || node.role === 'clickable')) states.push(...styledStates(element));
   if (states.includes('invalid')) node.problem = problemOf(element);
   if (states.length) node.states = [...new Set(states)];
+  node.purpose = purposeOf(element);
 }
 
 function symbolName(element: Element, symbol: string, role: string | undefined): string {

@@ -1,7 +1,7 @@
 import type { Point } from '../../core/action.ts';
-import type { ScrollRoom } from '../../core/page-tree.ts';
-import { elementAt, lineage } from './flat-tree.ts';
-import { elementOf, keyOf } from './registry.ts';
+import type { ScrollRoom, TreeNode } from '../../core/page-tree.ts';
+import { elementAt, lineage, parentOf } from './flat-tree.ts';
+import { elementOf, findElement, keyOf } from './registry.ts';
 import { intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
 
 const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
@@ -20,6 +20,30 @@ function roomOf(element: Element, across: boolean, along: boolean): ScrollRoom {
     left: across ? beyond(left) : 0,
     right: across ? beyond(width - left) : 0,
   };
+}
+
+/** Gives each node its distance from the top of the content that it scrolls with, which scrolling does not change. */
+export function addOffsets(nodes: TreeNode[], origins = new Map<Element, number | undefined>()): void {
+  /** Where, in the viewport, the content that holds an element's children starts. */
+  const originIn = (element: Element | null): number | undefined => {
+    if (!element || element === document.documentElement) return -scrollY;
+    if (!origins.has(element))
+      origins.set(
+        element,
+        scrollRoomOf(element) ? element.getBoundingClientRect().top - element.scrollTop : originOf(element),
+      );
+    return origins.get(element);
+  };
+  const originOf = (element: Element): number | undefined =>
+    /fixed|sticky/.test(styleOf(element).position) ? undefined : originIn(parentOf(element));
+
+  for (const node of nodes) {
+    if (typeof node === 'string') continue;
+    const element = findElement(node.key);
+    const origin = element && originOf(element);
+    if (element && origin !== undefined) node.offset = Math.round(element.getBoundingClientRect().top - origin);
+    addOffsets(node.children, origins);
+  }
 }
 
 /** How far a pane can scroll, or nothing when the element is no pane. */

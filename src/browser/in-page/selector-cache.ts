@@ -11,7 +11,7 @@ const altered = new Set<Element>();
 const observer = new MutationObserver(note);
 let changes = 0;
 
-/** As `querySelectorAll`, but in no particular order. For large documents only, since it starts to watch them. */
+/** As `querySelectorAll`, but in no particular order. It starts to watch the document. */
 export function selectWatching(selector: string): Element[] {
   if (!SIMPLE.test(selector)) return [...document.querySelectorAll(selector)];
   catchUp();

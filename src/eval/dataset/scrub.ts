@@ -1,4 +1,6 @@
 // A run hides the secrets that it was told of. This finds those that it was not.
+import { isCommand } from '../../actions/commands.ts';
+import { performedIn } from '../../core/performed.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import type { Run } from '../../core/run.ts';
 
@@ -25,18 +27,18 @@ export function scrub(run: Run, secrets: Array<[name: string, value: string]>): 
   });
 }
 
-/** What a run typed into password fields in so many words. */
+/** What a run, or a script in it, typed in so many words into fields for passwords and other credentials. */
 export function passwordsIn({ steps, variables = {} }: Run): Array<[name: string, value: string]> {
-  const typed = steps.flatMap(({ decision, results }) =>
-    decision.actions.flatMap(({ command, text }, index) => {
-      const { name = '', states = [] } = results[index]?.element ?? {};
-      const hidden =
-        states.includes('password') ||
-        /pass(word|code|phrase)|\bpin\b/i.test(name) ||
-        results[index]?.details?.password;
-      return command === 'type' && hidden && typeof text === 'string' && text ? [text] : [];
-    }),
-  );
+  // What was typed in a step that was rolled back is in the run all the same.
+  const all = steps.map((step) => ({ ...step, rolledBack: false }));
+  const typed = performedIn(all, { unfold: () => true }).flatMap(({ action, result: { element, details } }) => {
+    const isCredential =
+      details?.password ||
+      element?.states?.includes('password') ||
+      element?.purpose === 'credential' ||
+      /pass(word|code|phrase)|\bpin\b/i.test(element?.name ?? '');
+    return isCredential && isCommand(action, 'type') && action.text ? [action.text] : [];
+  });
   return typed.flatMap((text): Array<[string, string]> => {
     const variable = /^\{\{\s*(.+?)\s*\}\}$/.exec(text)?.[1];
     if (!variable) return [['password', text]];

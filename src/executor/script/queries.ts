@@ -8,12 +8,24 @@ import { describeIssues } from '../../core/options.ts';
 import { fold, hasPhrase, squash } from '../../core/text.ts';
 import { toPageElement } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
+import { linesOf, withIds } from '../../perception/lines.ts';
+import { findListEnd, findUnshown } from '../../perception/pager.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import { TargetResolver } from '../locate.ts';
 
 type Query = (session: Session, input: unknown) => Promise<unknown>;
 
 const filterSchema = z.strictObject({ role: z.string(), name: z.string(), near: z.string() }).partial().default({});
+
+const listSchema = z
+  .strictObject({
+    rows: z.array(z.unknown()).default([]),
+    name: z.string().optional(),
+    followed: z.boolean().optional(),
+    vouched: z.boolean().optional(),
+    tried: z.array(z.string()).optional(),
+  })
+  .prefault({});
 
 function query<Schema extends z.ZodType>(
   schema: Schema,
@@ -45,6 +57,20 @@ export const QUERIES: Record<string, Query> = {
       .filter(isTable)
       .map(readTable),
   ),
+
+  pager: query(listSchema, async (list, locator, session) => {
+    const snapshot = await locator.snapshot();
+    const lines = linesOf(snapshot, { whole: true });
+    const elements = lines.flatMap(({ nodes }) => nodes).map((node) => ElementIds.of(session).show(node));
+    const page = { url: snapshot.url, title: snapshot.title, text: '', elements, lines: withIds(lines, elements) };
+    const { next, doubt } = findListEnd(page, list);
+    return {
+      next: next && { id: next.id, name: next.name },
+      doubt,
+      unshown: findUnshown(page, list.rows),
+      busy: snapshot.busy,
+    };
+  }),
 
   location: query(z.unknown(), async (_, __, session) => {
     const tab = await session.tab();

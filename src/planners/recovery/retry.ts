@@ -11,7 +11,6 @@ const CLEAR_MS = 1_500;
 
 /** No connection was made, so no server saw the request. */
 const NEVER_SENT = /^net::ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NETWORK_CHANGED|INTERNET_DISCONNECTED)\b/;
-const BUSY = /\b(loading|saving|processing|working)(…|\.\.\.)|^\W*loading\W*$|please wait|one moment/im;
 
 /** A failed action that is safe to do again, with the rest of its decision. */
 export class Retry {
@@ -47,7 +46,7 @@ export class Retry {
   /** A wait and then the same actions, if the page looks busy or waiting is known to help here. */
   afterWaiting(now: Observation, helps: boolean): Action[] | undefined {
     const [{ command, target }] = this.actions;
-    if (command !== 'navigate' && (now.url !== this.before.url || !(helps || BUSY.test(now.text)))) return undefined;
+    if (command !== 'navigate' && (now.url !== this.before.url || !(helps || now.busy))) return undefined;
     const wait = target && !this.result.element ? { target, ms: APPEAR_MS } : { ms: CLEAR_MS };
     return [{ command: 'wait', ...wait }, ...this.actions];
   }

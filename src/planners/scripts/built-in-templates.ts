@@ -1,12 +1,12 @@
 import type { Observation, PageElement } from '../../core/observation.ts';
 import { linesIn } from '../../core/page-text.ts';
+import { findListEnd } from '../../perception/pager.ts';
 import type { ScriptTemplate } from './template.ts';
 
 const FIELD = /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|spinbutton|slider)$/;
 const TYPED = /^(textbox|searchbox|combobox)$/;
 const SEARCH = /search|find|filter|query/i;
 const LOG_IN = /\b(log|sign) ?(in|on)\b/i;
-const NEXT = /^(next( page)?|older( \w+)?)?\s*[›»→>]?$/i;
 
 const has =
   (test: (element: PageElement) => boolean) =>
@@ -18,13 +18,17 @@ const logIn: ScriptTemplate = {
   description: 'logIn({ username, password }) fills in and sends the sign-in form, and throws if it is refused',
   fits: ({ elements }) =>
     elements.some(({ role }) => role === 'textbox') &&
-    elements.some(({ role, name, states }) => states?.includes('password') || (role === 'button' && LOG_IN.test(name))),
+    elements.some(
+      ({ role, name, states, purpose }) =>
+        states?.includes('password') || purpose === 'username' || (role === 'button' && LOG_IN.test(name)),
+    ),
   code: `async ({ username, password }) => {
   const form = async () => {
-    const fields = await elements({ role: 'textbox' });
+    const fields = (await elements({ role: 'textbox' })).filter(({ purpose }) => purpose !== 'search');
     const secret = fields.find((field) => field.states?.includes('password'));
     const before = secret ? fields.slice(0, fields.indexOf(secret)) : fields;
-    return { secret, user: before.findLast((field) => /user|mail|login|account/i.test(field.name)) ?? before.at(-1) };
+    const declared = before.findLast(({ purpose }) => purpose === 'username');
+    return { secret, user: declared ?? before.findLast((field) => /user|mail|login|account/i.test(field.name)) ?? before.at(-1) };
   };
   const { user, secret } = await form();
   if (!user) throw new Error('The page has no field for a user name.');
@@ -40,10 +44,14 @@ const logIn: ScriptTemplate = {
 const search: ScriptTemplate = {
   name: 'search',
   description: "search({ query }) uses the page's search box, and returns the text of the results page",
-  fits: has(({ role, name }) => role === 'searchbox' || (TYPED.test(role) && SEARCH.test(name))),
+  fits: has(
+    ({ role, name, purpose }) =>
+      role === 'searchbox' || purpose === 'search' || (TYPED.test(role) && SEARCH.test(name)),
+  ),
   code: `async ({ query }) => {
   const fields = (await elements()).filter(({ role }) => ${TYPED}.test(role));
-  const box = fields.find(({ role }) => role === 'searchbox') ?? fields.find(({ name }) => ${SEARCH}.test(name));
+  const box = fields.find(({ role, purpose }) => role === 'searchbox' || purpose === 'search') ??
+    fields.find(({ name }) => ${SEARCH}.test(name));
   if (!box) throw new Error('The page has no search box.');
   await type({ target: box.id, text: query, submit: true });
   return text();
@@ -84,21 +92,39 @@ const readTable: ScriptTemplate = {
 const paginate: ScriptTemplate = {
   name: 'paginate',
   description:
-    'paginate({ read, next?, maxPages? }) awaits read() on each page of a list, moving on by the control named next, ' +
-    'and returns { items, complete } with all that read returned',
+    'paginate({ read, next?, maxPages? }) awaits read() on each page of a list, moving on by the control named next ' +
+    '(false if there is none), and returns { items, complete, reason } with all that read returned',
   // The control is at the foot of a list, which a long page's observation leaves out.
-  fits: (observation) => observation.truncated || has(({ name }) => name !== '' && NEXT.test(name))(observation),
+  fits: (page) =>
+    page.truncated || linesIn(page).some(({ row }) => row) || findListEnd(page, { rows: [] }).next !== undefined,
   code: `async ({ read, next, maxPages = 50 }) => {
   const items = [];
-  for (let page = 1; ; page++) {
-    items.push(...[(await read()) ?? []].flat());
-    const control = (await elements({ name: next })).findLast(({ role, name }) =>
-      /^(link|button|clickable)$/.test(role) && name && (next || ${NEXT}.test(name)));
-    if (!control || control.states?.includes('disabled')) return { items, complete: true };
-    if (page >= maxPages) return { items, complete: false };
-    const before = await text();
-    await click({ target: control.id });
-    if ((await text()) === before) return { items, complete: true };
+  const tried = [];
+  let name = next ? ((await elements({ name: next })).findLast(({ role }) => !${FIELD}.test(role))?.name ?? next) : undefined;
+  let reason, previous = [], clicked, followed = false;
+  const end = (last = reason) => ({ items, complete: !last, ...(last && { reason: last }) });
+  for (let pages = 1; ; ) {
+    for (let waits = 0; !reason && (await pager()).busy; waits++) {
+      if (waits === 20) reason = 'The page was still loading.';
+      else await wait({ ms: 500 });
+    }
+    const rows = [(await read()) ?? []].flat();
+    // "Load more" leaves the rows that were there, and a control that is not the pager changes none.
+    const kept = clicked && JSON.stringify(rows.slice(0, previous.length)) === JSON.stringify(previous);
+    const isIdle = kept && rows.length === previous.length && !clicked.navigated;
+    if (isIdle) {
+      tried.push(clicked.id);
+    } else {
+      if (clicked && !rows.length) return end(clicked.name + ' led to a page with no rows.');
+      items.push(...rows.slice(kept && rows.length > previous.length ? previous.length : 0));
+      if (clicked) [pages, followed, name] = [pages + 1, true, /^\\d+$/.test(clicked.name) ? undefined : clicked.name];
+    }
+    previous = rows;
+    const found = await pager({ rows: rows.slice(0, 1).concat(rows.slice(-1)), name, followed, tried, vouched: next === false });
+    reason ??= found.unshown;
+    if (!found.next) return end(reason ?? found.doubt ?? (isIdle ? clicked.name + ' was clicked, but no other rows came.' : undefined));
+    if (pages >= maxPages || tried.length > 3) return end(found.next.name + ' leads to more.');
+    clicked = { ...found.next, navigated: (await click({ target: found.next.id })).navigated };
   }
 }`,
 };
