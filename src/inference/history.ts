@@ -49,10 +49,10 @@ export function latestWithin(tokens: number, texts: string[]): string[] {
 /** `longest` is for each result. By default the long ones share the room of a last step. */
 export function describeStep(step: Step, number: number, points?: PointUnits, longest = shareOfRoom(step)): string {
   const { observation, decision, results } = step;
-  const done = results.map(({ ok, message }, index) => {
+  const done = results.map(({ ok, message, edited }, index) => {
     const action = decision.actions[index];
     const said = clip(inModelUnits(message, action, observation?.screenshot, points), longest);
-    return ok ? `${number}. ${said}` : `${number}. FAILED ${spell(action)}: ${said}`;
+    return ok ? `${number}. ${said}` : `${number}. FAILED ${spell(edited ?? action)}: ${said}`;
   });
   const skipped = decision.actions.slice(results.length).map((action) => `${number}. Not run: ${spell(action)}`);
   return [...done, ...skipped].join('\n');
