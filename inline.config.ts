@@ -3,9 +3,10 @@ import { build, type Plugin } from 'esbuild';
 
 /**
  * `import source from './entry.ts?page'` gives that module, bundled, as an expression whose value is its exports;
- * `?worker` gives a CommonJS program. A string survives whatever a consuming application's bundler does to functions.
+ * `?module` gives an ES module for a browser, and `?worker` a CommonJS program. A string survives whatever a consuming
+ * application's bundler does to functions.
  */
-export const INLINE = /\?(page|worker)$/;
+export const INLINE = /\?(page|module|worker)$/;
 
 export async function inline(id: string): Promise<string> {
   const forPage = id.endsWith('?page');
@@ -17,7 +18,9 @@ export async function inline(id: string): Promise<string> {
     write: false,
     ...(forPage
       ? { format: 'iife', globalName: 'exported', target: 'chrome120' }
-      : { platform: 'node', format: 'cjs' }),
+      : id.endsWith('?module')
+        ? { format: 'esm', target: 'es2023' }
+        : { platform: 'node', format: 'cjs' }),
   });
   const code = outputFiles[0]?.text ?? '';
   return `export default ${JSON.stringify(forPage ? `(()=>{${code}return exported})()` : code)}`;

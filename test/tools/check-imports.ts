@@ -20,7 +20,7 @@ const folderOf = (file: string): string =>
   ROWS.flat().findLast((folder) => file.startsWith(path.join(folder, path.sep))) ?? '';
 const rowOf = (file: string): number => ROWS.findIndex((row) => row.includes(folderOf(file)));
 
-const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
+const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) => /\.tsx?$/.test(file));
 const imports = new Map(
   files.map((file) => {
     const specifiers = readFileSync(path.join('src', file), 'utf8').matchAll(/(?:from |import\()'(\.[^'?]+)/g);
