@@ -3,6 +3,7 @@ export { type ActionContext, type ActionDefinition, defineAction } from './actio
 export { Agent, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
 export type { AgentParts, Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
+export { type PruneOptions, type PruneResult, pruneStore } from './agent/prune.ts';
 export type { Answer } from './agent/resume.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
 export type { Verify } from './agent/verification.ts';

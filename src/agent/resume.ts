@@ -138,7 +138,8 @@ function checkSameWork(run: Run, request: RunRequest, redactor: Redactor): void 
 /** A stored output went through JSON, so it is read again from what the planner gave. */
 export function withOutput(run: Run, schema: z.ZodType | undefined): Run {
   if (run.status !== 'succeeded' || !schema) return run;
-  const output = tolerantly(() => parseOutput(schema, run.steps.at(-1)?.results.at(-1)?.data) ?? null);
+  const given = run.pruned ? run.output : run.steps.at(-1)?.results.at(-1)?.data;
+  const output = tolerantly(() => parseOutput(schema, given) ?? null);
   if (output !== undefined) return { ...run, output };
   throw new ConfigError(
     `The stored output of run ${quote(run.id)} does not fit this schema. Use another id, or deleteRun().`,

@@ -1,4 +1,4 @@
-import { deleteCheckpoint } from '../checkpoint/checkpoints.ts';
+import { deleteCheckpoints } from '../checkpoint/checkpoints.ts';
 import { loadProgress, newProgress, type Progress, progressKey } from '../checkpoint/progress.ts';
 import { StateTracker } from '../checkpoint/state-tracker.ts';
 import { ignore } from '../core/deadline.ts';
@@ -7,6 +7,7 @@ import type { Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
 import { quote } from '../core/text.ts';
 import type { Executor } from '../executor/executor.ts';
+import { deleteRecord, RecordWriter } from '../store/amendments.ts';
 import { claim, type Lease } from '../store/lease.ts';
 import { memoryStore } from '../store/memory-store.ts';
 import { loadRun, runKey } from '../store/runs.ts';
@@ -95,8 +96,8 @@ export class RunStore {
     for (const [oldId, old] of ended.slice(0, -MOST_REMEMBERED)) {
       this.#recent.delete(oldId);
       if (this.isDurable) continue;
-      await Promise.all([runKey(oldId), progressKey(oldId)].map((key) => this.store.delete(key)));
-      await Promise.all(old.checkpoints.map((checkpoint) => deleteCheckpoint(this.store, checkpoint)));
+      await Promise.all([runKey(oldId), progressKey(oldId)].map((key) => deleteRecord(this.store, key)));
+      await deleteCheckpoints(this.store, old.checkpoints);
     }
   }
 
@@ -124,7 +125,7 @@ export class RunStore {
       ]);
       // Other tabs mean that the run has been resumed elsewhere.
       if (!progress?.browser || !browser.tabs.some(({ targetId }) => progress.tabs?.includes(targetId))) return;
-      await this.store.set(progressKey(runId), { ...progress, browser });
+      await new RecordWriter(this.store, progressKey(runId)).rest({ ...progress, browser });
     };
     // The run can still be resumed as it was when it paused.
     await keep().catch(ignore);

@@ -7,7 +7,7 @@ import type { BrowserOptions } from './browser-options.ts';
 import { connect, type Launch, launch } from './launch.ts';
 import { drawProfile, type Profile, userAgentOf } from './profile.ts';
 import { nextProxy } from './proxy.ts';
-import { readState, type StorageState, saveState, sessionCookies, wholeState } from './storage-state.ts';
+import { LoginFile, type StorageState, sessionCookies, wholeState } from './storage-state.ts';
 
 export type { BrowserOptions, BrowserSource } from './browser-options.ts';
 
@@ -15,8 +15,8 @@ export interface Opened {
   page: Page;
   /** Whether every page of the context is ours. */
   ownsContext: boolean;
-  /** Writes the logins to disk, if they are to be kept. */
-  save(): Promise<void>;
+  /** Writes the logins to disk, if they are to be kept. `usedAt` is when the page was last worked with. */
+  save(usedAt: number): Promise<void>;
   /** Closes what was opened to get the page, and nothing else. */
   close(): Promise<void>;
 }
@@ -44,10 +44,11 @@ export async function open(options: BrowserOptions): Promise<Opened> {
   const close = async (): Promise<void> => {
     for (const thing of owned.toReversed()) await thing.close().catch(ignore);
   };
+  const logins = file ? await LoginFile.open(file) : undefined;
   const plan: OpenPlan = {
     launch: { ...launchOptions, proxy, full: Boolean(profile || userDataDir) },
     context: { ...(proxy && { proxy }), ...context },
-    state: file ? await readState(file) : undefined,
+    state: logins?.initial,
     // A site that has seen a login expects it back on the same computer.
     ...(profile && { profileFor: (userAgent) => drawProfile({ seed: file, ...(profile as object) }, userAgent) }),
     own(thing) {
@@ -61,9 +62,8 @@ export async function open(options: BrowserOptions): Promise<Opened> {
     const { page, ownsContext } = userDataDir
       ? { page: await persistentPage(userDataDir, plan), ownsContext: true }
       : await pageIn(running, isPlain, plan);
-    const save = async (): Promise<void> => {
-      if (file) await saveState(file, page.context(), userDataDir ? sessionCookies : wholeState);
-    };
+    const save = async (usedAt: number): Promise<void> =>
+      logins?.save(page.context(), userDataDir ? sessionCookies : wholeState, usedAt);
     return { page, ownsContext, save, close };
   } catch (cause) {
     await close();

@@ -24,6 +24,9 @@ export class Redactor {
   readonly #passwords = new Map<string, Variables[string]>();
   #hideText: TextFilter = (text) => text;
 
+  /** Goes up with each value that is newly hidden, which text from before may still hold. */
+  revision = 0;
+
   get secretNames(): string[] {
     return [...this.#names];
   }
@@ -64,6 +67,7 @@ export class Redactor {
   addText(text: string, standIn: string, isInPlay = () => true): void {
     if (!text.trim()) return;
     const known = this.#hidden.get(text);
+    if (!known) this.revision++;
     const [name = ''] = placeholdersIn(standIn);
     this.#hidden.set(text, {
       standIn: known?.standIn ?? standIn,

@@ -25,6 +25,8 @@ export class Session {
   #tabs: Tab[] = [];
   #lastTabId = 0;
   #drivers = 0;
+  #drivenAt: number | undefined;
+  #navigatedAt = 0;
   /** Tabs that opened as a result of an action. */
   readonly #popups = new WeakSet<Page>();
   #closing: Promise<void> | undefined;
@@ -134,12 +136,13 @@ export class Session {
       return await work();
     } finally {
       this.#drivers--;
+      this.#drivenAt = Date.now();
     }
   }
 
   /** Writes the logins to `storageState` or `userDataDir` now. The end of a run and closing do so by themselves. */
   async saveState(): Promise<void> {
-    await this.#opened?.save();
+    await this.#opened?.save(Date.now());
   }
 
   /** Closes the browser, context or tabs that this session opened. A borrowed page stays open. */
@@ -161,6 +164,9 @@ export class Session {
       throw error;
     }
     this.#adopt(this.#opened.page);
+    this.#opened.page.on('framenavigated', () => {
+      this.#navigatedAt = Date.now();
+    });
     if (this.#opened.ownsContext) this.#opened.page.context().on('page', this.#adopt);
   }
 
@@ -199,6 +205,8 @@ export class Session {
     await Promise.all(tabs.map((tab) => tab.release()));
     await Promise.all(tabs.filter(({ page }) => this.#popups.has(page)).map(({ page }) => page.close().catch(ignore)));
     this.#tabs = [];
-    await this.saveState().finally(() => this.#opened?.close());
+    // An agent's idle page may navigate by itself, as when its login runs out. With no agent, a person is at work.
+    const usedAt = this.#drivers ? Date.now() : (this.#drivenAt ?? this.#navigatedAt);
+    await this.#opened?.save(usedAt).finally(() => this.#opened?.close());
   }
 }

@@ -9,11 +9,12 @@ import { quote } from '../core/text.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
 import { memoryStore } from '../store/memory-store.ts';
-import { type Format, readRecord } from '../store/records.ts';
+import { type Format, idsUnder, readRecord } from '../store/records.ts';
 import { migrateStep, stepSchema, usageSchema } from '../store/runs.ts';
 import { aStore, type StoreSource, toStore } from '../store/to-store.ts';
 import { type BrowserState, browserStateSchema } from './browser-state.ts';
 import { restore } from './restore.ts';
+import { deleteHistories, loadHistory, runIdIn, saveHistory } from './shared-history.ts';
 import { StateTracker } from './state-tracker.ts';
 
 /** The browser at one moment, with how far its run had got. It holds cookies, so guard it like a password. */
@@ -37,7 +38,10 @@ export type CheckpointDetails = Partial<Pick<Checkpoint, 'label' | 'runId' | 'hi
 
 const PREFIX = 'checkpoint/';
 
-const format: Format<Checkpoint> = {
+/** With `lastStep`, its history is kept apart, and shared with the run's other checkpoints. */
+type StoredCheckpoint = Checkpoint & { lastStep?: string };
+
+const format: Format<StoredCheckpoint> = {
   name: 'checkpoint',
   version: 2,
   schema: z.looseObject({
@@ -47,9 +51,10 @@ const format: Format<Checkpoint> = {
     createdAt: z.string(),
     url: z.string(),
     history: z.array(stepSchema),
+    lastStep: z.string().optional(),
     usage: usageSchema,
     browser: browserStateSchema,
-  }) as z.ZodType<Checkpoint>,
+  }) as z.ZodType<StoredCheckpoint>,
   migrate: (checkpoint) => ({ ...checkpoint, version: 2, history: checkpoint.history.map(migrateStep) }),
 };
 
@@ -99,7 +104,8 @@ export class Checkpoints {
       ...this.#executor.session.redactor.hide(JSON.parse(JSON.stringify({ ...rest, history, usage }))),
       browser,
     };
-    await this.#store.set(PREFIX + checkpoint.id, checkpoint);
+    const lastStep = runId && (await saveHistory(this.#store, runId, checkpoint.history));
+    await this.#store.set(PREFIX + checkpoint.id, lastStep ? { ...checkpoint, history: [], lastStep } : checkpoint);
     emit(this.#events, { type: 'checkpoint', ...(runId && { runId }), id: checkpoint.id, step: history.length });
     return checkpoint;
   }
@@ -107,13 +113,13 @@ export class Checkpoints {
   /** The checkpoints of one run, or all in the store, oldest first. */
   async list(runId?: string): Promise<Checkpoint[]> {
     const ids = await checkpointIds(this.#store, runId);
-    const found = await Promise.all(ids.map((id) => readRecord(this.#store, PREFIX + id, format)));
+    const found = await Promise.all(ids.map((id) => this.#read(id)));
     return found.flatMap((each) => each ?? []).sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }
 
   /** Throws if there is no such checkpoint, or its record is damaged or newer. */
   async get(id: string): Promise<Checkpoint> {
-    const checkpoint = await readRecord(this.#store, PREFIX + id, format);
+    const checkpoint = await this.#read(id);
     if (checkpoint) return checkpoint;
     throw new ConfigError(`There is no checkpoint ${quote(String(id))}. Pass an id from create() or list().`);
   }
@@ -126,18 +132,43 @@ export class Checkpoints {
   }
 
   delete(id: string): Promise<void> {
-    return deleteCheckpoint(this.#store, id);
+    return deleteCheckpoints(this.#store, [id]);
+  }
+
+  /** @internal For one whose run has a newer checkpoint, so that the store need not be searched. */
+  deleteSuperseded(id: string): Promise<void> {
+    return this.#store.delete(PREFIX + id);
+  }
+
+  async #read(id: string): Promise<Checkpoint | undefined> {
+    const stored = await readRecord(this.#store, PREFIX + id, format);
+    if (!stored?.lastStep) return stored;
+    const { lastStep, ...checkpoint } = stored;
+    return { ...checkpoint, history: await loadHistory(this.#store, lastStep) };
   }
 }
 
 /** An id starts with its run's, so that a run's checkpoints are found without reading any. */
 export async function checkpointIds(store: Store, runId?: string): Promise<string[]> {
-  const ids = (await store.keys(runId === undefined ? PREFIX : `${PREFIX}${runId}@`)).map((key) =>
-    key.slice(PREFIX.length),
-  );
-  return ids.filter((id) => runId === undefined || id.slice(0, id.lastIndexOf('@')) === runId);
+  const ids = await idsUnder(store, PREFIX);
+  return ids.filter((id) => runId === undefined || runIdIn(id) === runId);
 }
 
-export function deleteCheckpoint(store: Store, id: string): Promise<void> {
-  return store.delete(PREFIX + id);
+/** When a checkpoint was taken, if it is still there. */
+export async function checkpointTime(store: Store, id: string): Promise<string | undefined> {
+  return (await readRecord(store, PREFIX + id, format))?.createdAt;
+}
+
+/** Deletes checkpoints, and the history of each run that is left with none. */
+export async function deleteCheckpoints(store: Store, ids: string[]): Promise<void> {
+  if (!ids.length) return;
+  for (const id of ids) await store.delete(PREFIX + id);
+  const unused = new Set(ids.map(runIdIn));
+  for (const id of await checkpointIds(store)) unused.delete(runIdIn(id));
+  await deleteHistories(store, (runId) => unused.has(runId));
+}
+
+export async function deleteCheckpointsOf(store: Store, runId: string): Promise<void> {
+  for (const id of await checkpointIds(store, runId)) await store.delete(PREFIX + id);
+  await deleteHistories(store, (each) => each === runId);
 }

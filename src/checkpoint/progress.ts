@@ -1,13 +1,15 @@
 // What resuming needs beside the run. It holds cookies, so it is a record of its own.
+
 import { z } from 'zod';
 import type { EarlierRun } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
+import { deleteRecord } from '../store/amendments.ts';
 import { type Format, readRecord } from '../store/records.ts';
 import { runKey } from '../store/runs.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
 import { type BrowserState, browserStateSchema } from './browser-state.ts';
-import { checkpointIds, deleteCheckpoint } from './checkpoints.ts';
+import { deleteCheckpointsOf } from './checkpoints.ts';
 import { type DeferredApproval, deferredSchema } from './deferred-approval.ts';
 import { type Submission, submissionSchema } from './submissions.ts';
 
@@ -78,7 +80,7 @@ export function loadProgress(store: Store, runId: string): Promise<Progress | un
 /** Removes a run from a store, with its checkpoints and the cookies that were kept to resume it. Its id is then new again. */
 export async function deleteRun(source: StoreSource, id: string): Promise<void> {
   const store = toStore(source);
-  await store.delete(runKey(id));
-  await store.delete(progressKey(id));
-  for (const checkpoint of await checkpointIds(store, id)) await deleteCheckpoint(store, checkpoint);
+  await deleteRecord(store, runKey(id));
+  await deleteRecord(store, progressKey(id));
+  await deleteCheckpointsOf(store, id);
 }

@@ -41,7 +41,7 @@ export class StepCheckpoints {
     const ids = this.progress.checkpoints;
     ids.push((await this.checkpoints.create()).id);
     this.#sentBefore = new Set(this.progress.sent);
-    for (const old of ids.splice(0, ids.length - keep)) await this.checkpoints.delete(old);
+    for (const old of ids.splice(0, ids.length - keep)) await this.checkpoints.deleteSuperseded(old);
   }
 
   /** Undoes a step whose last action failed, if that was asked for and there is anything to undo. */

@@ -98,6 +98,18 @@ export const COMMANDS: Record<string, CommandEntry> = {
     groups: ['Store'],
     load: () => import('./commands/stats.ts'),
   },
+  prune: {
+    about: 'delete old runs from the store, with their cookies and checkpoints',
+    flags: {
+      '--older-than-days <n>': 'those that started longer ago; 0 takes all',
+      '--paused': 'also runs that wait for a person',
+      '--forget': 'keep no outcome of a run that sent something, so that its id or row would be sent again',
+      '--dry-run': 'only say what would go',
+      ...JSON_OUT,
+    },
+    groups: ['Store'],
+    load: () => import('./commands/prune.ts'),
+  },
   doctor: {
     about: 'check that everything a run needs is there',
     flags: { '--ask': 'also send the model one short request', ...JSON_OUT },

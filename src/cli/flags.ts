@@ -66,6 +66,7 @@ export const FLAG_GROUPS = {
     '--cors-origins <list>': 'origins whose pages may call the API',
     '--max-runs <n>': 'how many runs there may be at once',
     '--max-body-bytes <n>': 'the largest request',
+    '--max-memory-mb <n>': 'with --store none, how much history to keep (default: 100)',
   },
   Queue: {
     '--redis <url>': 'such as redis://127.0.0.1:6379',

@@ -97,6 +97,7 @@ export const settingsSchema = z
     corsOrigins: list,
     maxRuns: count,
     maxBodyBytes: count,
+    maxMemoryMb: amount,
     redis: text,
     queue: text,
     concurrency: count,
@@ -124,6 +125,9 @@ export const settingsSchema = z
     full: onOff,
     screenshot: text,
     days: amount,
+    olderThanDays: number('a number of days', (value) => Number.isFinite(value) && value >= 0),
+    paused: onOff,
+    forget: onOff,
     ask: onOff,
 
     planner: oneOf('oracle', 'random', 'idle'),

@@ -55,6 +55,8 @@ export interface RunRecord {
   verification?: Verification;
   /** On a run that stopped or failed, if it had any. */
   gathered?: Gathered;
+  /** Set when `prune` has dropped its steps, and kept its outcome so that nothing is sent again. */
+  pruned?: true;
   /** What a paused run is waiting for. */
   pending?: Pending;
 }

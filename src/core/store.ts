@@ -6,3 +6,6 @@ export interface Store {
   /** The keys that start with `prefix`, in no order. */
   keys(prefix: string): Promise<string[]>;
 }
+
+/** Starts the keys that hold the changes to another record. */
+export const AMENDMENT_PREFIX = 'amendment/';

@@ -77,6 +77,7 @@ class Transcript {
   write(expected: string[]): TestFile {
     const { run } = this;
     const file = this.#file;
+    if (run.pruned) file.report('the steps of the run, which were pruned');
     if (run.resumes) file.add(comment('The run was paused. What a person did in the browser meanwhile is not here.'));
     const queue = [...this.#performed];
     for (let performed = queue.shift(); performed; performed = queue.shift()) {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { z } from 'zod';
 import { ignore, pause } from '../core/deadline.ts';
 import { ConfigError, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Store } from '../core/store.ts';
@@ -11,10 +12,19 @@ const LONGEST_NAME = 180;
 /** A temporary file this old belongs to a process that died while writing it. */
 const ABANDONED_MS = 3_600_000;
 const RENAME_ATTEMPTS = 10;
+/** Not `*`, since the folder may hold the user's own files too. */
+const GIT_RULES = `# Tabwright: of this store's files only recordings can be committed. The others may hold cookies.
+/*.*.json
+/*.partial
+!/recording.*.json
+`;
+
+/** What a file holds whose name is hashed. */
+const wrapperSchema = z.object({ key: z.string(), value: z.unknown() });
 
 /**
  * A store in a folder, one JSON file to a record, that only its owner can read. A record is replaced whole or not at
- * all, so several processes can share the folder, and a crash leaves the previous record.
+ * all, so several processes can share the folder, and a crash leaves the previous record. Git sees only its recordings.
  */
 export function fileStore(dir: string | URL): Store {
   if (!(dir instanceof URL) && (typeof dir !== 'string' || !dir.trim()))
@@ -22,14 +32,20 @@ export function fileStore(dir: string | URL): Store {
   const root = path.resolve(dir instanceof URL ? fileURLToPath(dir) : dir);
   const fileOf = (key: string): string => path.join(root, nameOf(key));
   let swept: Promise<void> | undefined;
+  let hidden: Promise<void> | undefined;
 
   return toStore({
     async get(key: string) {
       const stored = await read(fileOf(key));
-      return isHashed(nameOf(key)) ? (stored as { value: unknown } | undefined)?.value : stored;
+      // An earlier release left its folders open to Git. One that cannot be written to can still be read.
+      if (stored !== undefined) hidden ??= hideFromGit(root).catch(ignore);
+      await hidden;
+      return isHashed(nameOf(key)) ? wrapperSchema.optional().parse(stored)?.value : stored;
     },
     async set(key: string, value: unknown) {
       await mkdir(root, { recursive: true, mode: 0o700 });
+      // Each time, since `git clean` may have removed the rules.
+      await hideFromGit(root);
       swept ??= sweep(root).catch(ignore);
       await swept;
       // Recordings are read and committed by people. The rest is large, and written at every step.
@@ -73,7 +89,7 @@ function isHashed(name: string): boolean {
 }
 
 async function keyInside(file: string): Promise<string | undefined> {
-  return ((await read(file).catch(ignore)) as { key?: string } | undefined)?.key;
+  return wrapperSchema.safeParse(await read(file).catch(ignore)).data?.key;
 }
 
 async function read(file: string): Promise<unknown> {
@@ -111,6 +127,14 @@ async function moveOver(from: string, to: string, attempt = 1): Promise<void> {
     await pause(attempt * 20);
     await moveOver(from, to, attempt + 1);
   }
+}
+
+async function hideFromGit(root: string): Promise<void> {
+  const file = path.join(root, '.gitignore');
+  const rules = await readFile(file, 'utf8').catch(unlessMissing);
+  if (rules?.trim() === '*' || rules?.replaceAll('\r', '').includes(GIT_RULES)) return;
+  // Later rules win, so the user's own still hold.
+  await replace(file, GIT_RULES + (rules?.replace(/^\ufeff/, '') ?? '/.gitignore\n'));
 }
 
 async function sweep(root: string): Promise<void> {

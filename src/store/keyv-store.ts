@@ -2,7 +2,7 @@
 
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { Store } from '../core/store.ts';
+import { AMENDMENT_PREFIX, type Store } from '../core/store.ts';
 
 /** The part of a Keyv instance that is used. */
 export interface KeyvLike {
@@ -33,7 +33,8 @@ export function keyvStore(keyv: KeyvLike): Store {
   const indexed = async (): Promise<string[]> => z.array(z.string()).parse((await get(INDEX)) ?? []);
   const inTurn = pLimit(1);
   const index = async (key: string, present: boolean): Promise<void> => {
-    if (keyv.iterator) return;
+    // Amendments are found through their record, and there are many.
+    if (keyv.iterator || key.startsWith(AMENDMENT_PREFIX)) return;
     await inTurn(async () => {
       const keys = await indexed();
       if (keys.includes(key) !== present) await set(INDEX, present ? [...keys, key] : keys.filter((k) => k !== key));

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { type Failure, failureOf, TabwrightError } from '../core/errors.ts';
 import { describeIssues } from '../core/options.ts';
 import type { Store } from '../core/store.ts';
+import { readAmended } from './amendments.ts';
 
 /** A stored format: what it is called, the version that this release writes, and its shape. */
 export interface Format<T> {
@@ -40,7 +41,7 @@ export async function readEach<T>(
 
 /** Reads a versioned record. One that is damaged or newer is reported and left as it is. */
 export async function readRecord<T>(store: Store, key: string, format: Format<T>): Promise<T | undefined> {
-  const value = await store.get(key);
+  const value = await readAmended(store, key);
   return value === undefined ? undefined : checkRecord(value, `"${key}"`, format);
 }
 

@@ -28,14 +28,15 @@ export function toStore(source: StoreSource): Store {
 
 function explained(store: Store): Store {
   return {
-    get: (key) => attempt(`read "${key}"`, async () => (await store.get(key)) ?? undefined),
-    set: (key, value) => attempt(`write "${key}"`, () => store.set(key, value)),
-    delete: (key) => attempt(`delete "${key}"`, () => store.delete(key)),
-    keys: (prefix) => attempt(`list "${prefix}"`, () => store.keys(prefix)),
+    get: (key) => asStoreCall(`read "${key}"`, async () => (await store.get(key)) ?? undefined),
+    set: (key, value) => asStoreCall(`write "${key}"`, () => store.set(key, value)),
+    delete: (key) => asStoreCall(`delete "${key}"`, () => store.delete(key)),
+    keys: (prefix) => asStoreCall(`list "${prefix}"`, () => store.keys(prefix)),
   };
 }
 
-async function attempt<T>(what: string, work: () => Promise<T>): Promise<T> {
+/** Makes any failure of `work` an error of kind `store`. */
+export async function asStoreCall<T>(what: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {

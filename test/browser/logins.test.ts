@@ -42,6 +42,37 @@ describe('storageState', () => {
     expect(await shownIn(await visit(options, site.url))).toBe('user=cy, cy');
   });
 
+  it('is not overwritten by a session that has been idle since, even if its own page has changed', async () => {
+    const { site, options } = await setUp();
+    const untouched = await visit(options, site.url);
+    const earlier = await visit(options, `${site.url}/login?ann`);
+    const latest = await visit(options, `${site.url}/login?bo`);
+    await earlier.page.goto(`${site.url}/login?nobody`);
+    await latest.close();
+    await Promise.all([untouched.close(), earlier.close()]);
+    expect(await shownIn(await visit(options, site.url))).toBe('user=bo, bo');
+  });
+
+  it('keeps what each of several sessions changed, a logout too', async () => {
+    const { site, storageState, options } = await setUp();
+    await (await visit(options, `${site.url}/login?ann`)).close();
+    const sessions = await Promise.all(['a', 'b', 'c'].map(() => visit(options, site.url)));
+    for (const [index, { page }] of sessions.entries()) await page.evaluate(`document.cookie = 'own${index}=1'`);
+    await sessions[0]?.page.context().clearCookies({ name: 'user' });
+    await Promise.all(sessions.map((session) => session.close()));
+    const { cookies } = JSON.parse(await readFile(storageState, 'utf8'));
+    expect(cookies.map(({ name }: { name: string }) => name).sort()).toEqual(['own0', 'own1', 'own2']);
+  });
+
+  it('takes the later login, whichever session saves first', async () => {
+    const { site, options } = await setUp();
+    const earlier = await visit(options, `${site.url}/login?ann`);
+    const latest = await visit(options, `${site.url}/login?bo`);
+    await earlier.close();
+    await latest.close();
+    expect(await shownIn(await visit(options, site.url))).toBe('user=bo, bo');
+  });
+
   it.each([
     ['{"cookies": [hunter2', 'not JSON'],
     ['{"version": 2, "cookies": []}', 'a newer Tabwright'],

@@ -176,3 +176,20 @@ it('drives the browser with no model, under the policy, and starts another when 
   await (await sharedBrowser()).contexts()[0]?.close();
   expect((await post('/api/browser/navigate', { url })).status).toBe(200);
 });
+
+it('drops its oldest history when it has no store, but not the latest run or one that waits', async () => {
+  const { url } = await shop();
+  const model = modelThat(FINISH, FINISH, { command: 'ask_user', question: 'Which?' }, FINISH, FINISH);
+  const { get, post } = await service({ model, maxMemoryMb: 0.001 });
+  const goals = async () => (await get('/api/runs')).runs.map(({ goal }: { goal: string }) => goal);
+  for (const message of ['First', 'Second']) await post('/api/chat', { message, url });
+  await expect.poll(goals).toEqual(['Second']);
+  await post('/api/chat', { message: 'Third', url });
+  await post('/api/tests/generate', { description: 'A test', url });
+  await expect.poll(goals).toEqual(['A test', 'Third']);
+  expect((await post('/api/chat', { message: 'That one' })).body.run).toMatchObject({
+    goal: 'Third',
+    status: 'succeeded',
+  });
+  expect((await get('/api/tests/list')).tests).toHaveLength(1);
+});

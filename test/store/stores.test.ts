@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
+import { cp, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import Keyv from 'keyv';
-import { createAgent, fileStore, memoryStore } from 'tabwright';
+import { createAgent, fileStore, listRuns, memoryStore } from 'tabwright';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { toStore } from '../../src/store/to-store.ts';
 import { bundle, folder, redis } from './places.ts';
@@ -51,7 +51,7 @@ describe('fileStore', () => {
     const parent = await folder();
     const dir = path.join(parent, 'store');
     await fileStore(dir).set('../run/../x', {});
-    const [file = ''] = await readdir(dir);
+    const file = (await readdir(dir)).find((name) => name.endsWith('.json')) ?? '';
     expect(await readdir(parent)).toEqual(['store']);
     expect((await stat(dir)).mode & 0o777).toBe(0o700);
     expect((await stat(path.join(dir, file))).mode & 0o777).toBe(0o600);
@@ -95,7 +95,32 @@ describe('fileStore', () => {
     for (const name of [old, recent, 'Notes.txt']) await writeFile(path.join(dir, name), '');
     for (const name of [old, 'Notes.txt']) await utimes(path.join(dir, name), 0, 0);
     await fileStore(dir).set('a', 1);
-    expect((await readdir(dir)).sort()).toEqual([recent, 'Notes.txt', 'a.json'].sort());
+    expect((await readdir(dir)).sort()).toEqual([recent, '.gitignore', 'Notes.txt', 'a.json'].sort());
+  });
+
+  it("shows Git its recordings, and the user's own files, and nothing else", async () => {
+    const dir = await folder();
+    const added = () =>
+      execSync('git init -q && git add -An', { cwd: dir, encoding: 'utf8' }).match(/(?<=').*(?=')/g) ?? [];
+    const [store, long] = [fileStore(dir), 'x'.repeat(500)];
+    for (const key of ['recording/a', 'recording-tally/a', 'progress/a', `progress/${long}`, 'amendment/0/progress/a'])
+      await store.set(key, {});
+    await writeFile(path.join(dir, `${crypto.randomUUID()}.partial`), '');
+    expect(added()).toEqual(['recording.a.json']);
+
+    await rm(path.join(dir, '.gitignore'));
+    for (const name of ['notes.txt', 'private.txt']) await writeFile(path.join(dir, name), '');
+    await writeFile(path.join(dir, '.gitignore'), 'private.txt');
+    await store.set('progress/b', {});
+    expect(added()).toEqual(['.gitignore', 'notes.txt', 'recording.a.json']);
+  });
+
+  it('hides a folder of version 1 from Git as soon as it reads it', async () => {
+    const dir = await folder();
+    const filter = (name: string) => /v1([\\/][^\\/]+\.json)?[\\/]?$/.test(name);
+    await cp(new URL('../formats/v1', import.meta.url), dir, { recursive: true, filter });
+    expect((await listRuns(fileStore(dir))).runs).toHaveLength(2);
+    expect(execSync('git init -q && git add -An', { cwd: dir, encoding: 'utf8' })).toMatch(/^add 'recording\..*\n$/);
   });
 
   it('says why it cannot write', async () => {

@@ -20,6 +20,7 @@ export const perform: CommandHandler = async ({ settings, signal }) => {
     corsOrigins,
     maxRuns,
     maxBodyBytes,
+    maxMemoryMb: settings.maxMemoryMb,
     evaluate,
   });
   // A token of the user's own is kept out of the logs.

@@ -21,7 +21,9 @@ export class PastRuns {
 
   /** Newest first. */
   async list(): Promise<{ runs: RunListItem[]; unreadable: Unreadable[] }> {
-    const { items, unreadable } = await readEach(await runIds(this.shared.settings.store), (id) => this.#summary(id));
+    const ids = new Set(await runIds(this.shared.settings.store));
+    for (const id of this.#ended.keys()) if (!ids.has(id)) this.#ended.delete(id);
+    const { items, unreadable } = await readEach([...ids], (id) => this.#summary(id));
     return { runs: items.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), unreadable };
   }
 

@@ -57,7 +57,14 @@ export function serviceFor(settings: ServiceSettings): Service {
     approvals: activity.approvals.waiting,
     ...conversation.status,
   });
-  const activity: ActiveRuns = new ActiveRuns(settings, feed, () => feed.publish({ type: 'status', status: status() }));
+  const runsInUse = (): Array<string | undefined> => [
+    ...activity.runs.map(({ id }) => id),
+    conversation.status.question?.runId,
+  ];
+  const activity: ActiveRuns = new ActiveRuns(settings, feed, () => {
+    feed.publish({ type: 'status', status: status() });
+    void settings.memory?.trim(runsInUse);
+  });
   const shared = { settings, events, feed, activity };
   const conversation: Conversation = new Conversation(shared);
   const past = new PastRuns(shared);
