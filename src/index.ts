@@ -16,6 +16,7 @@ export type {
   Action,
   ActionResult,
   Download,
+  LogEntry,
   Pending,
   Point,
   Risk,

@@ -126,6 +126,7 @@ export const COMMANDS = {
     page: z.number().int().min(1).optional(),
   }),
   screenshot: command({ effect: 'read' }, 'look at the page as a picture', {}),
+  logs: command({ effect: 'read' }, 'get new console errors and failed requests', {}),
   ask_user: command({ effect: 'speak', worksInDialog: true }, 'ask the user for what only they know or can do', {
     question: z.string().min(1),
   }),

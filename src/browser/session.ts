@@ -5,6 +5,7 @@ import { checkOptions, hasMethod } from '../core/options.ts';
 import { type BrowserOptions, type BrowserSource, browserOptions, optionsOf } from './browser-options.ts';
 import { Downloads } from './downloads.ts';
 import { checkChromium, type Opened, open } from './open.ts';
+import { PageLog } from './page-log.ts';
 import { Redactor } from './redactor.ts';
 import { Tab } from './tab.ts';
 
@@ -16,6 +17,8 @@ export class Session {
   readonly redactor = new Redactor();
   /** @internal */
   readonly downloads = new Downloads(this.redactor);
+  /** @internal */
+  readonly log = new PageLog(this.redactor);
   readonly #options: BrowserOptions;
   #opening: Promise<void> | undefined;
   #opened: Opened | undefined;
@@ -175,7 +178,7 @@ export class Session {
     byPage.set(page, this);
     if (this.#drivers && this.#tabs.length) this.#popups.add(page);
     // A new tab is not active until something chooses it.
-    const tab = new Tab(`t${++this.#lastTabId}`, page, () => this.#drivers > 0);
+    const tab = new Tab(`t${++this.#lastTabId}`, page, this.log, () => this.#drivers > 0);
     this.#tabs.unshift(tab);
     tab.cdp().then((cdp) => this.downloads.settler(cdp), ignore);
     page.on('popup', this.#onPopup).on('download', this.#onDownload).on('close', this.#onClose);

@@ -3,6 +3,7 @@ import { ignore, within } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { FrameContext } from './frame-context.ts';
 import { Frames } from './frames.ts';
+import type { PageLog } from './page-log.ts';
 import { divertPdfs } from './pdf.ts';
 import { Traffic } from './traffic.ts';
 
@@ -25,6 +26,7 @@ export class Tab {
   constructor(
     readonly id: string,
     readonly page: Page,
+    private readonly log: PageLog,
     isDriven: () => boolean,
   ) {
     this.#isDriven = isDriven;
@@ -35,6 +37,7 @@ export class Tab {
       return root;
     });
     this.#root.catch(ignore);
+    log.follow(page);
     page.on('dialog', this.#onDialog).on('close', this.#onClose).on('crash', this.#onCrash);
   }
 
@@ -99,6 +102,7 @@ export class Tab {
   async release(): Promise<void> {
     this.page.off('dialog', this.#onDialog).off('close', this.#onClose).off('crash', this.#onCrash);
     this.traffic.sends.release();
+    this.log.release(this.page);
     await this.answerDialog(false).catch(ignore);
     this.disarm();
     await within(1_000, this.#disarming);
@@ -107,6 +111,7 @@ export class Tab {
 
   #prepare(cdp: CDPSession): Promise<unknown> {
     this.traffic.listen(cdp);
+    this.log.listen(cdp);
     cdp.on('Page.javascriptDialogClosed', () => {
       this.dialog = undefined;
     });

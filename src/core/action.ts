@@ -61,6 +61,8 @@ export interface ActionFacts {
   submitted?: 'yes' | 'unknown';
   /** The writes and form submissions that the action sent: at most 10, and of more, those that a server refused. */
   requests?: SentRequest[];
+  /** The first five errors that the page logged, and requests of its that failed, while the action lasted. */
+  logs?: LogEntry[];
   /** What `target` resolved to. */
   element?: PageElement;
   /** What a drag's `to` resolved to. */
@@ -88,6 +90,19 @@ export interface SentRequest {
   url: string;
   /** What the server answered, after any redirects. Absent if no answer came while the action lasted. */
   status?: number;
+}
+
+/** Something that went wrong in a page. Its text is the page's own, without secrets and cut short if it is long. */
+export interface LogEntry {
+  /** A call of `console.error`, an uncaught exception, or a request that failed or was refused. */
+  kind: 'console' | 'exception' | 'request';
+  text: string;
+  /** Of a request, without its query. */
+  url?: string;
+  /** What the server answered, if it did. */
+  status?: number;
+  /** How often it happened, if more than once. */
+  times?: number;
 }
 
 /** What the message says, as data. */

@@ -1,10 +1,19 @@
 // Runs one command and tells the truth about it, however it ends.
+import { isPassive } from '../actions/commands.ts';
 import { describeTransfer } from '../browser/downloads.ts';
-import { type ActionDetails, type ActionFacts, type ActionResult, failed, type Target } from '../core/action.ts';
+import {
+  type ActionDetails,
+  type ActionFacts,
+  type ActionResult,
+  failed,
+  type LogEntry,
+  type Target,
+} from '../core/action.ts';
 import { abortable, ignore, within } from '../core/deadline.ts';
 import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
+import { withLogs } from './commands/logs.ts';
 import type { CommandOutcome, Handler, Operation } from './operation.ts';
 import { sentBy } from './sent.ts';
 
@@ -23,14 +32,21 @@ const LONGEST_URL = 200;
 const INCONCLUSIVE: ErrorKind[] = ['timeout', 'aborted', 'limit', 'browser', 'stale', 'unknown'];
 
 export async function performAction(handler: Handler<Args>, args: Args, operation: Operation): Promise<ActionResult> {
+  // What a page logs while it is only read is not the action's doing.
+  const log = isPassive(operation.context.traits) ? undefined : operation.session.log.watch();
+  let result: ActionResult;
+  let logged: LogEntry[] | undefined;
   try {
-    return await resultOf(operation, await abortable(run(handler, args, operation), operation.signal));
+    result = await resultOf(operation, await abortable(run(handler, args, operation), operation.signal));
   } catch (error) {
     if (isKind(error, 'config')) throw error;
-    return await failureResult(operation, error);
+    result = await failureResult(operation, error);
   } finally {
     operation.settler?.end();
+    // A page that logs each key would give away all of a secret but its end, which no redaction could know.
+    logged = log?.end(Boolean(operation.details.secrets ?? operation.details.password));
   }
+  return withLogs(result, logged);
 }
 
 async function run(handler: Handler<Args>, args: Args, operation: Operation): Promise<CommandOutcome> {

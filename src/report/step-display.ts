@@ -24,6 +24,8 @@ export interface ActionDisplay {
   /** What a script did and logged. */
   inner: ActionDisplay[];
   logs: string[];
+  /** What went wrong in the page meanwhile. */
+  pageErrors: string[];
 }
 
 /** The page, what was decided on it, and what that took. */
@@ -79,6 +81,7 @@ export function displayAction(
       : [],
     inner: result?.script?.actions.map((each) => displayAction(each.action, each.result)) ?? [],
     logs: result?.script?.logs ?? [],
+    pageErrors: result?.logs?.map(({ text }) => text) ?? [],
   };
 }
 

@@ -26,11 +26,13 @@ export function actionList(actions: ActionDisplay[]): Html {
   return html`<ol class="actions">${actions.map(actionEntry)}</ol>`;
 }
 
-function actionEntry({ state, label, code, message, errorKind, sent, duration, inner, logs }: ActionDisplay): Html {
+function actionEntry(action: ActionDisplay): Html {
+  const { state, label, code, message, errorKind, sent, duration, inner, logs, pageErrors } = action;
   const [first, ...more] = message.split('\n');
   return html`<li class="${state}"><code>${label}</code>${code !== undefined && html`<pre>${code}</pre>`}
 <p>${errorKind && tag(errorKind, 'failed')} ${first} ${sent && tag(sent)} <small class="quiet">${duration}</small></p>
 ${more.length > 0 && folded('The rest of the result', more.join('\n'))}
+${pageErrors.length > 0 && folded('Errors in the page', pageErrors.join('\n'))}
 ${inner.length > 0 && html`<details><summary>What the script did</summary>${actionList(inner)}</details>`}
 ${logs.length > 0 && folded('What the script logged', logs.join('\n'))}</li>`;
 }

@@ -5,6 +5,7 @@ import type { Handler } from '../operation.ts';
 import { askUser, finish } from './ask-and-finish.ts';
 import { check, select } from './choose.ts';
 import { custom, evaluate } from './custom.ts';
+import { logs } from './logs.ts';
 import { find, read, screenshot, wait } from './look.ts';
 import { click, drag, hover } from './mouse.ts';
 import { back, closeTab, dialog, navigate, switchTab } from './navigate.ts';
@@ -32,6 +33,7 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   find,
   read,
   screenshot,
+  logs,
   ask_user: askUser,
   evaluate,
   finish,
