@@ -33,6 +33,8 @@ export type ErrorKind =
 export interface Failure {
   kind: ErrorKind;
   message: string;
+  /** With kind `model`: it did answer, but with a refusal or with nothing that can be used. Its service is not at fault. */
+  badReply?: true;
 }
 
 /** Every error that Tabwright raises. The message says what happened and what to do. */
@@ -57,6 +59,13 @@ export class ConfigError extends TabwrightError {
   }
 }
 
+/** The model or planner answered, but with nothing that can be used. */
+export class BadReply extends TabwrightError {
+  constructor(message: string) {
+    super('model', message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -72,7 +81,8 @@ export function causeOf(error: unknown): string {
 }
 
 export function failureOf(error: unknown, otherwise: ErrorKind = 'unknown'): Failure {
-  return { kind: error instanceof TabwrightError ? error.kind : otherwise, message: messageOf(error) };
+  const kind = error instanceof TabwrightError ? error.kind : otherwise;
+  return { kind, message: messageOf(error), ...(error instanceof BadReply && { badReply: true }) };
 }
 
 export function isKind(error: unknown, ...kinds: ErrorKind[]): error is TabwrightError {

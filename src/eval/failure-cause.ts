@@ -57,9 +57,7 @@ export function diagnose({ run, endedByPage }: Attempt, reference: Attempt | und
 
 /** The model's service or the browser broke down, which is no verdict on the planner. */
 export function isOutage({ error }: Run): boolean {
-  return (
-    error?.kind === 'browser' || (error?.kind === 'model' && !/no valid reply|refused|must return/.test(error.message))
-  );
+  return error?.kind === 'browser' || (error?.kind === 'model' && !error.badReply);
 }
 
 /** Where even the oracle fails, the fault lies with the parts that it shares with the planner. */

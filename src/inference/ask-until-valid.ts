@@ -1,10 +1,12 @@
 // Asks a model until its reply is valid, a bounded number of times.
-import { isKind, TabwrightError } from '../core/errors.ts';
+import { BadReply, isKind, TabwrightError } from '../core/errors.ts';
 import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
 import { clip } from '../core/text.ts';
 import { callsFor, ProviderError } from '../providers/provider-error.ts';
 import { said } from './messages.ts';
 import type { CallContext, MeteredModels } from './metered-models.ts';
+
+export { BadReply };
 
 /** A request, and how to read its reply. */
 export interface Exchange<T> {
@@ -13,13 +15,6 @@ export interface Exchange<T> {
   read(reply: string): T;
   /** A shorter reply would be a wrong one, so a reply that is cut off throws `CutOff` instead of being asked for again. */
   whole?: boolean;
-}
-
-/** The model answered, but with nothing that can be used. */
-export class BadReply extends TabwrightError {
-  constructor(message: string) {
-    super('model', message);
-  }
 }
 
 /** The reply ran into the cap on its length, or the request into the end of the model's context. */

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import { toJsonSchema } from '../actions/json-schema.ts';
-import { ConfigError, isKind } from '../core/errors.ts';
+import { BadReply, ConfigError, isKind } from '../core/errors.ts';
 import { emit } from '../core/events.ts';
 import type { Model } from '../core/model.ts';
 import type { Screenshot } from '../core/observation.ts';
@@ -11,7 +11,7 @@ import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
 import { callsFor } from '../providers/provider-error.ts';
 import type { ModelSpec } from '../providers/resolve.ts';
-import { ATTEMPTS, askUntilValid, BadReply, type Exchange } from './ask-until-valid.ts';
+import { ATTEMPTS, askUntilValid, type Exchange } from './ask-until-valid.ts';
 import { Conversations } from './conversation/conversation.ts';
 import { notesWarning } from './memory.ts';
 import { pictureParts, said, screenshotParts, withParts } from './messages.ts';

@@ -77,7 +77,7 @@ describe('evaluate', () => {
   it('stops when the model is down, and holds none of those episodes against it', async () => {
     const resume = path.join(folder, 'outage.jsonl');
     const task = defineTask({ name: 'any', level: 1, setup: () => ({ goal: 'Do it.', check: () => false }) });
-    const model = scriptedModel(() => new Error('the service is down'));
+    const model = scriptedModel(() => new Error('the service is down, and refused the connection'));
     await expect(
       evaluate({ model, suite: [task], seeds: 9, parallel: 1, resume, browser: await sharedBrowser() }),
     ).rejects.toThrow(/3 episodes in a row.*service is down/);
