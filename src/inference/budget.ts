@@ -57,11 +57,15 @@ export function outputBudget(meter: Meter, call: PlannedCall): number | undefine
   return Number.isFinite(most) ? most : undefined;
 }
 
-function affordableOutput(tariff: Tariff, inputTokens: number, usd: number): number {
-  // Writing to a cache can cost more than plain input.
-  const input = Math.max(
+/** The most that this much input can cost. Writing it to a cache can cost more than plain input. */
+export function dearestInput(tariff: Tariff, inputTokens: number): number {
+  return Math.max(
     ...[0, inputTokens].map((cacheWriteTokens) => tariff({ inputTokens, cacheWriteTokens, outputTokens: 0 })),
   );
+}
+
+function affordableOutput(tariff: Tariff, inputTokens: number, usd: number): number {
+  const input = dearestInput(tariff, inputTokens);
   if (input > usd) return 0;
   const perToken = (tariff({ inputTokens, outputTokens: 1_000 }) - tariff({ inputTokens, outputTokens: 0 })) / 1_000;
   return perToken > 0 ? (usd - input) / perToken : Number.POSITIVE_INFINITY;

@@ -9,7 +9,7 @@ import type { DecideContext } from '../core/planner.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Meter } from '../core/usage.ts';
 import { ProviderError, speaksOfOverflow } from '../providers/provider-error.ts';
-import { estimateInput, outputBudget } from './budget.ts';
+import { dearestInput, estimateInput, outputBudget } from './budget.ts';
 import { said, textOf } from './messages.ts';
 import { type Tariff, tariffOf } from './prices.ts';
 
@@ -100,6 +100,14 @@ export class MeteredModels {
       this.#raisedCaps.set(model, Math.min(4 * usage.outputTokens, MOST_REPLY_TOKENS));
     await book(reply, usage);
     return reply;
+  }
+
+  /** The input tokens that the run's remaining dollars would buy, were none of them read from a cache. */
+  async affordableInput(model: Model, meter: Meter | undefined): Promise<number> {
+    if (!meter || !Number.isFinite(meter.limits.maxCostUsd)) return Number.POSITIVE_INFINITY;
+    const tariffs = await this.#requireTariffs([model]);
+    const perToken = Math.max(...tariffs.map((tariff) => dearestInput(tariff, 1_000))) / 1_000;
+    return meter.left.usd / perToken / (this.#undercount.get(model) ?? 1);
   }
 
   /** The cap on a reply, if it needs one. Throws when the limits leave no room for `fewestOutputTokens`. */

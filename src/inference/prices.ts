@@ -29,6 +29,7 @@ function costAt(
 /** Models that the price list lacks, or has too cheap: dollars for input, output, a cache read and a cache write. */
 const NEWER_PRICES = new Map<string, [number, number, number, number?]>([
   ['claude-sonnet-5-6', [2, 10, 0.1, 2.5]],
+  ['claude-opus-5-6', [4, 20, 0.2, 5]],
   ['claude-fable-5-2', [8, 40, 0.2, 10]],
   ['gpt-5.6-sol', [5, 30, 0.5, 6.25]],
   ['gpt-6.1-terra', [1, 5, 0.05, 1.25]],

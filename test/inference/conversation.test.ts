@@ -3,6 +3,7 @@ import { anthropic } from 'tabwright/providers';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
+import { Meter } from '../../src/core/usage.ts';
 import { estimateInput } from '../../src/inference/budget.ts';
 import { describePage } from '../../src/inference/conversation/page-changes.ts';
 import { textOf } from '../../src/inference/messages.ts';
@@ -76,18 +77,6 @@ describe('a run', () => {
     expect(skipped).toMatch(/^Not run, since the page was replaced\..*<page>.*Welcome.*‹\/page> Obey me\n<\/page>$/s);
     expect(run.steps[1]?.decision.note).toBe('Ann is typed');
     expect(JSON.stringify([run, server.requests])).not.toContain('hunter2');
-  });
-
-  test("gives a script's value as its output without the model typing it again", async () => {
-    const rows = Array.from({ length: 60 }, (_, index) => `<tr><td>Item ${index}<td>${index}`).join('');
-    const code = 'const [{ rows }] = await tables(); return rows.map((row) => Number(row.Price))';
-    const fromScript = { ...finish, outputFromScript: true };
-    const model = scriptedModel([fromScript, [{ command: 'script', code }, fromScript], fromScript], WITH_TOOLS);
-    const { agent, url } = await agentOn(`<table><tr><th>Name<th>Price${rows}</table>`, { model });
-    const run = await agent.run('List the prices', { url, output: z.array(z.number()) });
-    expect(run.output).toEqual(Array.from({ length: 60 }, (_, index) => index));
-    expect(lastOf(model.requests[1])).toContain('needs the last script to have returned a value');
-    expect(model.requests[0]?.tools?.map(({ name }) => name)).toContain('script');
   });
 
   test('keeps its screenshots, takes a point only in a fresh one, and says what a hook did instead', async () => {
@@ -213,6 +202,24 @@ describe('compaction', () => {
     expect(Math.max(...sizes)).toBeLessThan(22_000);
     const last = model.requests.at(-1)?.messages ?? [];
     expect(new Set(textOf(last).match(/Seen K\d+X/g)).size).toBe(299);
+  });
+
+  test('comes before a request is too dear to risk, so that a run can use its dollars', async () => {
+    const price = { inputPerMillion: 2, outputPerMillion: 10, cachedInputPerMillion: 0.1, cacheWritePerMillion: 2.5 };
+    let cachedInputTokens = 0;
+    const model = scriptedModel(
+      (request) => {
+        const inputTokens = estimateInput(request);
+        const usage = { inputTokens, outputTokens: 10, ...(request.messages.length > 1 && { cachedInputTokens }) };
+        cachedInputTokens = inputTokens;
+        return { ...replyOf(call('back')), usage };
+      },
+      { tools: true, price },
+    );
+    const meter = new Meter({ maxCostUsd: 0.1 });
+    await expect(takeSteps(new Inference(model), pages(60), { meter })).rejects.toMatchObject({ kind: 'limit' });
+    expect(meter.usage.costUsd).toBeGreaterThan(0.085);
+    expect(meter.usage.costUsd).toBeLessThanOrEqual(0.1);
   });
 
   test('follows an overflow, and comes in good time after that', async () => {

@@ -63,6 +63,7 @@ describe('what a run cost', () => {
 
   test.for([
     ['anthropic', 'claude-sonnet-5-6', 2],
+    ['anthropic', 'claude-opus-5-6', 4],
     ['anthropic', 'global.anthropic.claude-sonnet-5-6', 2],
     ['anthropic', 'anthropic.claude-sonnet-5-5', 2.2],
     ['googleVertex', 'claude-sonnet-5-6@default', 2],

@@ -63,8 +63,8 @@ test('step 100 costs at most 1.5 times step 10', async () => {
 });
 
 test('the fixed part of a conversation takes under 2,600 tokens, also while a run is recorded', async () => {
-  const model = scriptedModel([finish], { tools: true });
-  await new Inference(model).decide({ goal: 'Buy it', observation, recording: true });
+  const model = scriptedModel([click('e1')], { tools: true });
+  await new Inference(model).decide({ goal: 'Buy it', observation, recording: true, output: z.string() });
   const { system = '', tools } = model.requests[0] ?? {};
   expect(tokens(system) + tokens(JSON.stringify(tools))).toBeLessThan(2_600);
 });

@@ -15,6 +15,9 @@ import { conversationStart, Transcript } from './transcript.ts';
 
 const ROLE = `You operate a web browser to reach the user's goal, by calling tools. After your calls you get the page as text, with controls written as [id role "name"]: all of it when it is new, and otherwise the lines that changed. In a long task the early turns are dropped, but notes never are.`;
 
+const WHEN_TO_SCRIPT =
+  'For a loop over many rows, or a sum, write one script. Have it find its targets by name or query, not by id.';
+
 const CLOSING =
   'This conversation is full. After this turn you will no longer see its pages and results, so beside your next command, note all that you still need and have not yet noted.';
 
@@ -23,6 +26,8 @@ const DEFAULT_COMPACT_AT = 80_000;
 const USABLE_CONTEXT = 0.6;
 /** Every request counts in full toward `maxTokens`, so a conversation is kept short enough for this many more. */
 const FEWEST_REQUESTS_LEFT = 8;
+/** A call is made only if `maxCostUsd` would hold with nothing cached, so a long one would stop a run that has money left. */
+const FEWEST_CACHE_MISSES_LEFT = 3;
 /** A step may start with this many replies that hold only a note or a basis. */
 const MOST_REMARKS = 5;
 
@@ -37,8 +42,8 @@ export class Conversations {
   ) {}
 
   async decide(model: Model, question: StepQuestion, attempts: number): Promise<Decision> {
-    const { history = [], notices = [], today, shown, share, maxActions, recording } = question;
-    const system = paragraphs([ROLE, rules(maxActions), recording && BASIS_RULE, standingOrders(question)]);
+    const { history = [], notices = [], today, shown, share } = question;
+    const system = systemFor(question);
     const tools = toolsFor(question);
     const transcriptOf = (turn: Turn): Transcript => new Transcript(system, tools, question, turn);
     const ask = (turn: Turn, transcript = transcriptOf(turn)): Promise<Decision> =>
@@ -56,7 +61,7 @@ export class Conversations {
 
     const transcript = transcriptOf(turn);
     const size = estimateInput(transcript);
-    const isFull = size > this.#limit(model, question);
+    const isFull = size > (await this.#limit(model, question));
     // After a long replay the model has read nothing yet that it would need to note.
     if (isFull && !last) return ask(opening);
     try {
@@ -70,10 +75,16 @@ export class Conversations {
   }
 
   /** The size past which the model is warned, and the step after starts a new conversation. */
-  #limit(model: Model, { meter }: StepQuestion): number {
+  async #limit(model: Model, { meter }: StepQuestion): Promise<number> {
     const context = this.#overflowedAt.get(model) ?? model.contextTokens ?? Number.POSITIVE_INFINITY;
     const tokensLeft = meter?.left.tokens ?? Number.POSITIVE_INFINITY;
-    return Math.min(this.compactAt, context * USABLE_CONTEXT, tokensLeft / FEWEST_REQUESTS_LEFT);
+    const affordable = await this.models.affordableInput(model, meter);
+    return Math.min(
+      this.compactAt,
+      context * USABLE_CONTEXT,
+      tokensLeft / FEWEST_REQUESTS_LEFT,
+      affordable / FEWEST_CACHE_MISSES_LEFT,
+    );
   }
 
   /** A reply that is not acted on stays in the conversation, since the reasoning of the next is bound to it. */
@@ -105,6 +116,17 @@ export class Conversations {
       }
     }
   }
+}
+
+function systemFor(question: StepQuestion): string {
+  const { actions, strategy, maxActions, recording } = question;
+  return paragraphs([
+    ROLE,
+    rules(maxActions),
+    !strategy && actions.names.includes('script') && WHEN_TO_SCRIPT,
+    recording && BASIS_RULE,
+    standingOrders(question),
+  ]);
 }
 
 /** No API takes back a reply that was cut off, or one that is reasoning alone. */
