@@ -43,7 +43,15 @@ const BRACE: Variables = { _brace: '{' };
  * from a variable's value is rewritten so that it fills in as itself.
  */
 export function keepAsText<T>(value: T, variables: Variables = {}): T {
-  const names = new Set(Object.values(variables).flatMap((each) => placeholdersIn(String(each))));
+  return escapeNames(value, new Set(Object.values(variables).flatMap((each) => placeholdersIn(String(each)))));
+}
+
+/** For data from a page that goes into an action: whatever `{{name}}` it holds fills in as itself. */
+export function asData<T>(value: T, variables: Variables = {}): T {
+  return escapeNames(value, new Set(Object.keys({ ...BRACE, ...variables })));
+}
+
+function escapeNames<T>(value: T, names: Set<string>): T {
   return mapStrings(value, (text) =>
     text.replace(PLACEHOLDER, (whole, name: string) => (names.has(name) ? `{{_brace}}${whole.slice(1)}` : whole)),
   );

@@ -5,6 +5,7 @@ import { parseOutput } from '../actions/output.ts';
 import { isRecord, splitCommand } from '../actions/repair.ts';
 import type { Action } from '../core/action.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
+import { asData } from '../core/placeholders.ts';
 import type { Decision, Step } from '../core/step.ts';
 import { parseBasis } from './basis.ts';
 import { type Found, jsonIn } from './json-in-text.ts';
@@ -44,11 +45,12 @@ export function decisionOf(json: unknown, question: ReplyTerms): Decision {
   return { actions, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
 }
 
-function actionOf(input: unknown, { actions, output, history = [], shown, points }: ReplyTerms): Action {
+function actionOf(input: unknown, { actions, output, history = [], variables, shown, points }: ReplyTerms): Action {
   const action = actions.parse(input);
   if (isCommand(action, 'finish') && action.status === 'succeeded') {
-    if (wantsScriptValue(input)) action.output = lastScriptValue(history);
-    if (output) parseOutput(output, action.output);
+    const value = wantsScriptValue(input) ? lastScriptValue(history) : action.output;
+    if (output) parseOutput(output, value);
+    if (wantsScriptValue(input)) action.output = asData(value, variables);
   }
   return shown ? aimInViewport(action, shown, points) : action;
 }

@@ -170,5 +170,5 @@ function resultOf({ id, name }: ToolCall, text: string, failed = false): ToolCal
 
 function whyStopped(last: ActionResult | undefined): string {
   if (last && !last.ok) return ', since a call before it failed';
-  return last?.navigated ? ', since the page was replaced' : '';
+  return last?.navigated ? ', since the page was replaced' : '. Call it again if the results bear it out';
 }

@@ -4,7 +4,7 @@ import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { checkOptions, objectWith } from '../../core/options.ts';
 import type { DecideContext, Planner } from '../../core/planner.ts';
 import type { Run } from '../../core/run.ts';
-import type { Decision } from '../../core/step.ts';
+import type { Decision, Step } from '../../core/step.ts';
 import { QUERIES } from '../../executor/script/queries.ts';
 import { aStore, type StoreSource } from '../../store/to-store.ts';
 import { SuccessCounter, TEMPLATES_KEY } from '../success-rates.ts';
@@ -34,6 +34,9 @@ const ADVICE =
   'Do as much of the goal as you can in one script, and return what shows the outcome. Find targets by name or with ' +
   'a query, never by an id copied from the page, and read values from variables, so that the script can be used again.';
 
+const OUT_OF_REWRITES = `A script and its ${MOST_REWRITES} rewrites failed`;
+const GO_BY_STEPS = `${OUT_OF_REWRITES}, so go on step by step.`;
+
 /** Carries out a run's `strategy`, by telling the planner that it wraps when to write a script. */
 export class ScriptPlanner implements Planner {
   readonly #planner: Planner;
@@ -56,19 +59,19 @@ export class ScriptPlanner implements Planner {
   }
 
   async decide(context: DecideContext): Promise<Decision> {
-    const { strategy = 'step', history = [], notices = [] } = context;
+    const { strategy, history = [], notices = [] } = context;
+    if (!strategy) return this.#planner.decide({ ...context, notices: [...notices, ...afterOwnScript(history)] });
     if (strategy === 'step' || context.commands?.includes('script') === false) return this.#planner.decide(context);
     if (!this.#actions.get('script'))
       throw new ConfigError(`The strategy "${strategy}" needs the script command, which the action space leaves out.`);
     if (!isOutOfRewrites(history)) return this.#askForScript(context);
 
-    const failure = `A script and its ${MOST_REWRITES} rewrites failed`;
     if (strategy === 'script-only')
-      throw new TabwrightError('script', `${failure}. The last: ${attemptsIn(history).at(-1)?.result.message}`);
+      throw new TabwrightError('script', `${OUT_OF_REWRITES}. The last: ${attemptsIn(history).at(-1)?.result.message}`);
     return this.#planner.decide({
       ...context,
       commands: context.commands?.filter((name) => name !== 'script'),
-      notices: [...notices, `${failure}, so go on step by step.`, ...describeUnfinished(history, false)],
+      notices: [...notices, GO_BY_STEPS, ...describeUnfinished(history, false)],
     });
   }
 
@@ -106,4 +109,10 @@ export class ScriptPlanner implements Planner {
     );
     return { ...decision, actions: await Promise.all(actions) };
   }
+}
+
+/** With no strategy, a model that takes tools may write a script unasked. A conversation keeps this, so it is said once. */
+function afterOwnScript(history: Step[]): string[] {
+  if (!history.at(-1)?.results.some(({ script }) => script)) return [];
+  return [...(isOutOfRewrites(history) ? [GO_BY_STEPS] : []), ...describeUnfinished(history, false)];
 }
