@@ -83,7 +83,12 @@ const agentOptions = z.strictObject({
 
 /** Makes an agent from the default parts. Its browser starts with the first run. */
 export function createAgent(given: AgentOptions | string): Agent {
-  const options = typeof given === 'string' ? { model: given } : given;
+  const { parts, dispose } = assemble(typeof given === 'string' ? { model: given } : given);
+  return new Agent(parts, dispose);
+}
+
+/** The default parts, wired together, and what closes the browser after them. */
+export function assemble(options: AgentOptions): { parts: AgentParts; dispose?: () => Promise<void> } {
   checkOptions('createAgent', agentOptions, options && { ...options, browser: optionsOf(options.browser) });
   const { model, page, browser, store, replay = 'off' } = options;
   if (page && browser) throw new ConfigError('createAgent takes a page to borrow or a browser to open, not both.');
@@ -115,10 +120,10 @@ export function createAgent(given: AgentOptions | string): Agent {
     onChallenge: actions.get('ask_user') ? options.onChallenge : 'fail',
   });
   const extractor = inference && extract.bind(undefined, { executor, perception, inference });
-  return new Agent(
-    { ...pick(shared, loopShape), perception, planner, executor, extractor, judge: inference },
-    session === page ? undefined : () => session.close(),
-  );
+  return {
+    parts: { ...pick(shared, loopShape), perception, planner, executor, extractor, judge: inference },
+    dispose: session === page ? undefined : () => session.close(),
+  };
 }
 
 /** Puts the strategy and recovery around whatever decides. */

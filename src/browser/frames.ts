@@ -2,6 +2,7 @@ import type { CDPSession, Frame, Page } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
 import { frameIdOf } from './discovery.ts';
 import { FrameContext, type FrameHost } from './frame-context.ts';
+import { unreported, unreportedSession } from './unreported.ts';
 
 /** The documents of one tab, and the protocol sessions that reach them: a frame from another site has its own. */
 export class Frames {
@@ -76,7 +77,10 @@ export class Frames {
   };
 
   async #connect(frame: Frame): Promise<{ cdp: CDPSession; frameId: string }> {
-    const cdp = await this.#page.context().newCDPSession(frame.parentFrame() ? frame : this.#page);
+    const page = this.#page;
+    const cdp = unreportedSession(
+      await unreported(page, () => page.context().newCDPSession(frame.parentFrame() ? frame : page)),
+    );
     // A frame's id is its target's, which the browser knows even while the page is frozen.
     const { targetId: frameId } = (await cdp.send('Target.getTargetInfo')).targetInfo;
     if (this.#closed) await cdp.detach();

@@ -3,6 +3,7 @@
 import type { CDPSession } from 'playwright-core';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
+import { unreportedSession } from '../browser/unreported.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError } from '../core/errors.ts';
 import { SocketGuard } from './socket-guard.ts';
@@ -61,7 +62,8 @@ export class Interceptor {
     if (!browser)
       throw new ConfigError('Origins cannot be limited on this page, because Playwright gives no browser for it.');
     const { browserContextId } = await infoOf(tab);
-    const interceptor = new Interceptor(await browser.newBrowserCDPSession(), browserContextId, session, overseer);
+    const cdp = unreportedSession(await browser.newBrowserCDPSession());
+    const interceptor = new Interceptor(cdp, browserContextId, session, overseer);
     try {
       await interceptor.#start();
       return interceptor;
