@@ -1,21 +1,27 @@
 // What only the debugging protocol can tell about a document: its listeners, closed shadow roots and frames.
 import { ignore } from '../core/deadline.ts';
 import type { FrameContext } from './frame-context.ts';
+import type { ListenerKind } from './in-page/registry.ts';
 
-const POINTER_EVENTS = new Set([
-  'click',
-  'dblclick',
-  'mousedown',
-  'mouseup',
-  'pointerdown',
-  'pointerup',
-  'contextmenu',
+const KINDS = new Map<string, ListenerKind>([
+  ['click', 'click'],
+  ['contextmenu', 'click'],
+  ['dblclick', 'dblclick'],
+  ['mousedown', 'press'],
+  ['mouseup', 'press'],
+  ['pointerdown', 'press'],
+  ['pointerup', 'press'],
+  ['dragover', 'drop'],
+  ['wheel', 'wheel'],
 ]);
+/** A framework listens at its root for every kind of event there is, which says nothing of that element. */
+const MOST_EVENT_TYPES = 40;
 const KEY_EVENTS = new Set(['keydown', 'keypress', 'keyup']);
 /** Each takes a round trip, once. Any beyond these are taken up by later observations. */
 const MOST_NEW_LISTENERS = 1_000;
 
-const adopted = new WeakMap<FrameContext, Set<number>>();
+/** For each document, the kinds that it has been told each node listens for. */
+const adopted = new WeakMap<FrameContext, Map<number, ListenerKind[]>>();
 let lastGroup = 0;
 
 /**
@@ -30,15 +36,28 @@ export function discoverListeners(frame: FrameContext): Promise<boolean> {
       pierce: true,
     });
     const known = adopted.get(frame);
-    const current = new Set(
-      listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.has(type) && backendNodeId) || []),
-    );
-    const fresh = [...current].filter((node) => !known?.has(node));
+    const current = kindsByNode(listeners);
+    const fresh = [...current.keys()].filter((node) => String(known?.get(node)) !== String(current.get(node)));
     for (const node of fresh.splice(MOST_NEW_LISTENERS)) current.delete(node);
-    await adopt(frame, api, contextId, fresh);
+    await withNodes(frame, contextId, fresh, (found) => {
+      const kinds = [...found.keys()].map((node) => current.get(node));
+      return frame.invoke(api, 'adoptListeners', [{ value: kinds }, ...found.values()]);
+    });
     adopted.set(frame, current);
     return fresh.length > 0;
   });
+}
+
+function kindsByNode(listeners: Array<{ type: string; backendNodeId?: number }>): Map<number, ListenerKind[]> {
+  const types = new Map<number, Set<string>>();
+  for (const { type, backendNodeId: node } of listeners)
+    if (node) types.set(node, (types.get(node) ?? new Set()).add(type));
+  const kinds = new Map<number, ListenerKind[]>();
+  for (const [node, heard] of types) {
+    const own = new Set([...heard].flatMap((type) => KINDS.get(type) ?? []));
+    if (own.size && heard.size <= MOST_EVENT_TYPES) kinds.set(node, [...own]);
+  }
+  return kinds;
 }
 
 export function listensForKeys(frame: FrameContext): Promise<boolean> {
@@ -67,12 +86,8 @@ export function discoverClosedRoots(frame: FrameContext): Promise<boolean> {
       const roots = described
         .flatMap(({ node }) => node.shadowRoots ?? [])
         .filter((root) => root.shadowRootType === 'closed');
-      await adopt(
-        frame,
-        api,
-        contextId,
-        roots.map((root) => root.backendNodeId),
-      );
+      const nodes = roots.map((root) => root.backendNodeId);
+      await withNodes(frame, contextId, nodes, (found) => frame.invoke(api, 'adoptRoots', [...found.values()]));
       return roots.length > 0;
     }),
   );
@@ -87,16 +102,22 @@ export function frameIdOf(frame: FrameContext, key: number): Promise<string | un
   );
 }
 
-async function adopt(frame: FrameContext, api: string, executionContextId: number, nodes: number[]): Promise<void> {
+/** Gives `use` a handle in our own world for each of the nodes that is still there. */
+async function withNodes(
+  frame: FrameContext,
+  executionContextId: number,
+  nodes: number[],
+  use: (found: Map<number, { objectId: string }>) => Promise<unknown>,
+): Promise<void> {
   if (!nodes.length) return;
   await withGroup(frame, async (objectGroup) => {
-    const resolved = await Promise.all(
-      nodes.map((backendNodeId) =>
-        frame.cdp.send('DOM.resolveNode', { backendNodeId, executionContextId, objectGroup }).catch(ignore),
-      ),
-    );
-    const args = resolved.flatMap((node) => (node?.object.objectId ? [{ objectId: node.object.objectId }] : []));
-    await frame.invoke(api, 'adopt', args);
+    const found = new Map<number, { objectId: string }>();
+    const resolve = async (backendNodeId: number): Promise<void> => {
+      const { object } = await frame.cdp.send('DOM.resolveNode', { backendNodeId, executionContextId, objectGroup });
+      if (object.objectId) found.set(backendNodeId, { objectId: object.objectId });
+    };
+    await Promise.all(nodes.map((node) => resolve(node).catch(ignore)));
+    await use(found);
   });
 }
 

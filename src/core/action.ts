@@ -119,6 +119,10 @@ export interface ActionDetails {
   overdue?: true;
   /** Why the policy stopped requests. */
   blocked?: string[];
+  /** Text that the page showed during the action, and no longer does. */
+  messages?: string[];
+  /** What the action put on the clipboard. */
+  copied?: string;
   /** A file chooser opened. */
   fileChooser?: true;
   /** `switch_tab` and `close_tab`: the id of the tab that was meant. */

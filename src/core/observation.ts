@@ -1,4 +1,4 @@
-import type { ControlPurpose, Cover, ScrollRoom } from './page-tree.ts';
+import type { ControlPurpose, Cover, Mark, ScrollRoom } from './page-tree.ts';
 
 /** Something on the page that an action can be aimed at. */
 export interface PageElement {
@@ -67,6 +67,10 @@ export interface ShownControl {
   value?: string;
   /** A placeholder, a range, or visible text that the name leaves out. */
   hint?: string;
+  /** What it shows besides its words: a tick, a colour, its shape and position. */
+  look?: string;
+  /** The part of its value that is selected. */
+  selection?: string;
   link?: string;
   states?: string[];
   /** Why a field is invalid. */
@@ -76,6 +80,8 @@ export interface ShownControl {
   moreOptions?: number;
   /** It was not in the previous observation. */
   isNew?: true;
+  /** It lies behind the overlay, so the text gives it no tag. */
+  isUnlisted?: true;
 }
 
 /** A heading, with its text up to its first control. */
@@ -100,10 +106,22 @@ export interface ShownNotice {
 
 export type LinePart = string | ShownHeading | ShownControl | ShownNotice;
 
+/** A mark on the text of one part of a line, from `start` up to `end`. One with no text stands at that place. */
+export interface LineMark extends Mark {
+  cell: number;
+  part: number;
+  start: number;
+  end: number;
+  /** How many such stand side by side, if more than one. */
+  times?: number;
+}
+
 /** One block or row of a page. */
 export interface PageLine {
   /** What it shows, in reading order. Anything but a row has one cell. */
   cells: LinePart[][];
+  /** What is struck out, selected, coloured or drawn among its words. */
+  marks?: LineMark[];
   /** How many groups, rows and controls hold it. Absent for none. */
   depth?: number;
   /** It starts a row, which goes on in the deeper lines after it. */

@@ -1,7 +1,25 @@
 // What the in-page walk reports: the drawn page, reduced to text, controls and the structure between them.
 
 /** A piece of text, or an element that matters. Neighbouring strings run together, as inline text does. */
-export type TreeNode = string | TreeElement;
+export type TreeNode = string | MarkedText | TreeElement;
+
+/** What is drawn on or beside a piece of text, and changes its meaning. */
+export interface Mark {
+  struck?: true;
+  selected?: true;
+  /** Our own words: the text's colour, or what is drawn where there is no text, such as `green circle`. */
+  note?: string;
+}
+
+/** It runs together with its neighbours as a string does. With no text, it is only a note. */
+export interface MarkedText extends Mark {
+  kind: 'text';
+  text: string;
+  /** A style sheet draws it, so it is no part of a control's name. */
+  symbol?: true;
+  /** Inside a control, it only ornaments the name. */
+  minor?: true;
+}
 
 /** What an editor is called when nothing in its own document names it. */
 export const UNNAMED_EDITOR = 'editor';
@@ -36,6 +54,14 @@ export interface TreeElement {
   problem?: string;
   /** A placeholder, a range, or visible text that the name leaves out. */
   hint?: string;
+  /** What a control shows besides its words: a tick, a colour, its shape and position. */
+  look?: string;
+  /** The part of a field's value that is selected. */
+  selection?: string;
+  /** A cell that heads others. */
+  header?: true;
+  /** For a place in a table that a spanning cell reaches into, that cell's key. */
+  continues?: number;
   href?: string;
   /** CSS, where the name is not the accessible name. */
   selector?: string;

@@ -74,3 +74,10 @@ function editDistance(a: string, b: string): number {
   }
   return previous[b.length] ?? 0;
 }
+
+/** A quick 32-bit hash, for telling texts apart. `seed` carries it on from an earlier text. */
+export function hashOf(text: string, seed = 0): number {
+  let hash = seed;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
+  return hash;
+}

@@ -15,6 +15,7 @@ import type { Input } from './input.ts';
 import { type Located, type Suits, TargetResolver } from './locate.ts';
 import type { ExecutorOptions } from './options.ts';
 import { Settler } from './settler.ts';
+import { Witness } from './witness.ts';
 
 /** What a command reports. The executor adds what else happened meanwhile. */
 export type CommandOutcome = Pick<ActionFacts, 'message' | 'data' | 'to' | 'pending'> & {
@@ -64,6 +65,7 @@ export class Operation {
   readonly details: ActionDetails = {};
   readonly input: Input;
   readonly locator: TargetResolver;
+  readonly witness: Witness;
   /** What the action's `target` resolved to. */
   located: Located | undefined;
   settler: Settler | undefined;
@@ -84,6 +86,7 @@ export class Operation {
     this.signal = context.signal;
     this.input = createInput(tab, context.signal, context.options.input);
     this.locator = new TargetResolver(session, tab);
+    this.witness = new Witness(session.redactor);
     this.#tabsBefore = session.tabs;
     this.urlBefore = tab.page.url();
     this.#transfersBefore = session.downloads.transfers.length;
@@ -120,6 +123,7 @@ export class Operation {
       compare ? this.#fingerprint() : undefined,
       receiver.call('formValues', receiver === this.located?.frame ? this.located.key : undefined),
       compare && receiver.call('watchForms'),
+      this.witness.watch(receiver, compare),
       this.settler.arm(receiver),
     ]);
     this.#fingerprintBefore ??= fingerprint;

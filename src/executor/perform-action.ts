@@ -16,6 +16,7 @@ import { describeDialog, dialogOf } from '../perception/header.ts';
 import { withLogs } from './commands/logs.ts';
 import type { CommandOutcome, Handler, Operation } from './operation.ts';
 import { sentBy } from './sent.ts';
+import { describeWitnessed } from './witness.ts';
 
 type Args = { target?: Target };
 
@@ -45,6 +46,7 @@ export async function performAction(handler: Handler<Args>, args: Args, operatio
     operation.settler?.end();
     // A page that logs each key would give away all of a secret but its end, which no redaction could know.
     logged = log?.end(Boolean(operation.details.secrets ?? operation.details.password));
+    void operation.witness.take();
   }
   return withLogs(result, logged);
 }
@@ -68,13 +70,18 @@ async function run(handler: Handler<Args>, args: Args, operation: Operation): Pr
 
 async function resultOf(operation: Operation, { changed, ...outcome }: CommandOutcome): Promise<ActionResult> {
   const { notes, details, ...effects } = await sideEffectsOf(operation);
-  const [pageChanged, invalidField] = await Promise.all([
+  const [differs, invalidField, witnessed] = await Promise.all([
     effects.navigated === true ||
       operation.transfers.length > 0 ||
       changed === true ||
       abortable(operation.differs(), operation.signal),
     !effects.navigated && abortable(operation.invalidField(), operation.signal),
+    abortable(operation.witness.take(), operation.signal),
   ]);
+  const { scrolled, ...passed } = witnessed;
+  const pageChanged = differs || scrolled || passed.messages !== undefined;
+  Object.assign(details, passed);
+  notes.push(...describeWitnessed(witnessed));
   if (invalidField) {
     details.invalidField = invalidField;
     const problem = invalidField.problem ? `: ${quote(invalidField.problem, 160)}` : '';

@@ -32,7 +32,7 @@ export function compactPage(page: Observation): string {
   if (!isRendered(page)) return compactText(page.text);
   const { lines = [], dialog, problem, omitted } = page;
   const obstacle = dialog ? dialogNotice(dialog) : problem;
-  const body = obstacle ? plain(obstacle) : lines.map(lineText).join('\n');
+  const body = obstacle ? plain(obstacle) : lines.filter(isKnownLine).map(lineText).join('\n');
   return [
     ...header(page).map(plain),
     '',
@@ -78,6 +78,11 @@ function dialogNotice({ type, message, defaultValue }: DialogInfo): string {
   return `${type === 'alert' ? 'An' : 'A'} ${type} dialog is open: ${quote(message, 600)}${suggested}. Answer it with the dialog command.`;
 }
 
+/** A line may have nothing but marks, which no trained model has seen. */
+function isKnownLine({ cells, marks, opens }: PageLine): boolean {
+  return !marks || opens !== undefined || cells.some((parts) => parts.length > 0);
+}
+
 function lineText({ cells, depth = 0, row, states, opens, gap }: PageLine): string {
   if (gap) return '…';
   const content = cells.map((parts) => parts.map(partText).join(' ')).join(' | ');
@@ -85,7 +90,7 @@ function lineText({ cells, depth = 0, row, states, opens, gap }: PageLine): stri
     .filter(Boolean)
     .join(' ');
   const tidy = text.includes('"') ? text.replace(SPARE_SPACE, '$1') : text.replace(/ (?= )/g, '');
-  return `${'  '.repeat(depth)}${row ? '- ' : ''}${tidy.trim()}`;
+  return `${'  '.repeat(depth)}${row ? '- ' : ''}${tidy.replace(/ [\u00a0\t]+/g, ' ').trim()}`;
 }
 
 function partText(part: LinePart): string {

@@ -130,6 +130,8 @@ function isPlainSuccess({ ok, navigated, downloads, edited, dryRun, details = {}
     fileChooser,
     overdue,
     blocked,
+    details.messages,
+    details.copied,
   ];
   return ok && !events.some(Boolean) && (!navigated || url !== undefined);
 }

@@ -2,7 +2,7 @@
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { DialogInfo, DownloadInfo, TabInfo } from '../core/observation.ts';
-import { quote } from '../core/text.ts';
+import { clip, quote } from '../core/text.ts';
 
 const RECENT_DOWNLOADS = 3;
 
@@ -34,10 +34,22 @@ export function describeDialog({ type, message, defaultValue }: DialogInfo): str
   );
 }
 
+/** Tabs that have one title are told apart by their addresses. */
 export function describeTabs(tabs: TabInfo[]): string {
-  return tabs
-    .map(({ id, title, url, active }) => `${id} ${quote(title || url, 60)}${active ? ' (active)' : ''}`)
-    .join(', ');
+  const describe = ({ id, title, url, active }: TabInfo): string => {
+    const name = quote(title || url, 60);
+    const namesakes = tabs.filter((other) => quote(other.title || other.url, 60) === name && other.url !== url);
+    return `${id} ${name}${namesakes.length ? ` at ${whereItDiffers(url, namesakes)}` : ''}${active ? ' (active)' : ''}`;
+  };
+  return tabs.map(describe).join(', ');
+}
+
+/** An address from the last slash before it parts from the others. */
+function whereItDiffers(url: string, others: TabInfo[]): string {
+  let shared = 0;
+  while (shared < url.length && others.every((other) => other.url[shared] === url[shared])) shared++;
+  const from = Math.max(url.lastIndexOf('/', shared - 1), shared - 30, 0);
+  return clip(url.slice(from), 80);
 }
 
 export function recentDownloads({ downloads, redactor: { clean } }: Session): DownloadInfo[] {

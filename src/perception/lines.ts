@@ -1,8 +1,8 @@
 // Lays a tree out as lines: one per block or row, nested under its group.
-import type { LinePart, PageElement, PageLine, ShownControl } from '../core/observation.ts';
-import { isControl, isHeading, relabel } from '../core/page-text.ts';
-import { noticeNode } from '../core/page-tree.ts';
-import { renderControl } from './render.ts';
+import type { PageElement, PageLine } from '../core/observation.ts';
+import { relabel } from '../core/page-text.ts';
+import type { Mark } from '../core/page-tree.ts';
+import { LineDraft } from './line-draft.ts';
 import { ancestorsOf, type PageNode, type Snapshot } from './snapshot.ts';
 import { Tags } from './tags.ts';
 
@@ -38,63 +38,13 @@ export function isInDialog({ owner }: Line): boolean {
   return [owner, ...ancestorsOf(owner)].some((node) => node.role?.endsWith('dialog'));
 }
 
-/** A line that is being written. */
-class Draft {
-  readonly cells: LinePart[][] = [];
-  readonly nodes: PageNode[] = [];
-  /** In characters, as it will be rendered. */
-  length = 0;
-  /** How many things have been added that are not white space. */
-  marks = 0;
-  #cell: LinePart[] = [];
-
-  /** Whether all that it has is the handle of a clickable block. */
-  get isBareHandle(): boolean {
-    const control = this.marks === 1 ? this.#cell.find(isControl) : undefined;
-    return control?.role === 'clickable' && Object.keys(control).every((field) => field === 'id' || field === 'role');
-  }
-
-  addText(text: string): void {
-    const last = this.#cell.at(-1);
-    if (typeof last === 'string') this.#cell[this.#cell.length - 1] = last + text;
-    else if (last && isHeading(last)) last.text += text;
-    else this.#cell.push(text);
-    this.length += text.length;
-    if (text.trim()) this.marks++;
-  }
-
-  addHeading(level: number): void {
-    this.#cell.push({ level, text: '' });
-    this.marks++;
-  }
-
-  addNotice({ children }: PageNode): void {
-    this.#cell.push({ notice: children.join('') });
-    this.marks++;
-  }
-
-  addControl(control: ShownControl, node: PageNode): void {
-    this.#cell.push(control);
-    this.nodes.push(node);
-    this.length += renderControl(control).length + 2;
-    this.marks++;
-  }
-
-  endCell(): void {
-    const trimmed = this.#cell.map((part) => {
-      if (typeof part === 'string') return part.trim();
-      return isHeading(part) ? { ...part, text: part.text.trim() } : part;
-    });
-    this.cells.push(trimmed.filter((part) => part !== ''));
-    this.#cell = [];
-  }
-}
-
 class LineLayout {
   readonly lines: Line[] = [];
-  #draft = new Draft();
+  #draft = new LineDraft();
   /** The depth of the row that the next line starts. */
   #rowDepth: number | undefined;
+  /** Those of a row that takes several lines, which its first line shows. */
+  #rowStates: string[] | undefined;
 
   constructor(
     private readonly tags: Tags,
@@ -104,18 +54,22 @@ class LineLayout {
 
   block(node: PageNode, depth: number): void {
     const first = this.lines.length;
-    for (const child of this.whole ? node.children : withoutCrowds(node)) {
-      if (typeof child === 'string') this.#write(child, node, depth);
-      else if (child.notice) this.#draft.addNotice(child);
+    const crowd = this.whole ? undefined : crowdIn(node);
+    for (const [index, child] of node.children.entries()) {
+      if (typeof child === 'string') this.#write(child, node, depth, node.marks?.get(index));
+      else if (crowd?.has(child)) continue;
+      else if (child.notice) this.#draft.addNotice(child.children.join(''));
       else if (child.kind === 'control' && !child.children.length) {
         this.#tag(child);
         if (this.#draft.length > LONGEST_LINE) this.#flush(node, depth);
       } else {
-        // The handle of a clickable block goes on that block's first line.
-        if (!this.#draft.isBareHandle) this.#flush(node, depth);
+        // The handle of a clickable block goes on that block's first line, and so does an icon before it.
+        if (!this.#draft.isBareHandle && (!this.#draft.isOnlyNotes || child.kind !== 'block')) this.#flush(node, depth);
         this.#element(child, depth);
       }
     }
+    if (crowd) this.#draft.addNotice(`(and ${crowd.size} more alike; read lists them)`);
+    this.#noteStates(node);
     this.#flush(node, depth);
     if (node.span) this.#place(node, node.span, first);
   }
@@ -123,10 +77,11 @@ class LineLayout {
   #element(node: PageNode, depth: number): void {
     if (node.kind === 'heading' || (node.kind === 'row' && isFlat(node))) {
       if (node.kind === 'row') this.#rowDepth = depth;
-      this.#flatten(node);
+      this.#flatten(node, true);
       this.#flush(node, depth, node.states && { states: node.states });
     } else if (node.kind === 'row' && !startsWithRow(node)) {
       this.#rowDepth = depth;
+      this.#rowStates = node.states;
       this.block(node, depth + 1);
     } else if (node.kind === 'block' || node.kind === 'cell' || node.kind === 'row') this.block(node, depth);
     else if (node.kind === 'control') {
@@ -141,15 +96,15 @@ class LineLayout {
     }
   }
 
-  #flatten(node: PageNode): void {
+  #flatten(node: PageNode, isWholeLine = false): void {
     const draft = this.#draft;
     if (node.kind === 'control') this.#tag(node);
     if (node.kind === 'heading') draft.addHeading(node.level ?? 2);
-    const start = draft.marks;
-    const hasContent = (): boolean => draft.marks > start && !draft.isBareHandle;
+    const start = draft.things;
+    const hasContent = (): boolean => draft.things > start && !draft.isBareHandle;
     let cells = 0;
     let afterBlock = false;
-    for (const child of node.children) {
+    for (const [index, child] of node.children.entries()) {
       const isBlock = typeof child !== 'string' && child.kind !== 'control';
       const isBlank = typeof child === 'string' && !child.trim();
       const separates =
@@ -157,43 +112,52 @@ class LineLayout {
       if (separates && node.kind === 'heading') draft.addText(' ');
       else if (separates) {
         draft.endCell();
-        draft.marks++;
+        draft.things++;
       }
-      if (typeof child === 'string') draft.addText(child.replaceAll('\n', ' '));
-      else if (child.notice) draft.addNotice(child);
+      if (typeof child === 'string') draft.addText(child.replaceAll('\n', ' '), node.marks?.get(index));
+      else if (child.notice) draft.addNotice(child.children.join(''));
       else this.#flatten(child);
       if (!isBlank) afterBlock = isBlock;
     }
+    if (!isWholeLine) this.#noteStates(node, true);
+  }
+
+  /** A control has its states in its tag, and a row that starts a line at that line's end. */
+  #noteStates({ kind, states }: PageNode, withinLine = false): void {
+    if (states && (kind === 'block' || kind === 'cell' || (kind === 'row' && withinLine)))
+      this.#draft.addText('', { note: states.join(' ') });
   }
 
   #tag(node: PageNode): void {
     this.#draft.addControl(this.tags.control(node), node);
   }
 
-  #write(text: string, owner: PageNode, depth: number): void {
-    if (text.length + this.#draft.length < LONGEST_LINE && !text.includes('\n')) {
-      this.#draft.addText(text);
+  #write(text: string, owner: PageNode, depth: number, mark: Mark | undefined): void {
+    if (!text || (text.length + this.#draft.length < LONGEST_LINE && !text.includes('\n'))) {
+      this.#draft.addText(text, mark);
       return;
     }
     for (const [piece] of text.matchAll(PIECES)) {
       if (piece === '\n' || this.#draft.length + piece.length > LONGEST_LINE) this.#flush(owner, depth);
-      if (piece !== '\n') this.#draft.addText(piece);
+      if (piece !== '\n') this.#draft.addText(piece, mark);
     }
   }
 
   #flush(owner: PageNode, depth: number, ending?: Pick<PageLine, 'states' | 'opens'>): void {
     const draft = this.#draft;
-    if (!draft.length && !draft.marks && !ending) return;
-    this.#draft = new Draft();
-    if (!draft.marks && !ending) return;
-    if (draft.marks) draft.endCell();
-    const content: PageLine = { cells: draft.cells, ...ending };
+    const hasContent = draft.things > 0 || draft.marks.length > 0;
+    if (!draft.length && !hasContent && !ending) return;
+    this.#draft = new LineDraft();
+    if (!hasContent && !ending) return;
+    if (hasContent) draft.endCell();
+    const content: PageLine = { cells: draft.cells, ...(this.#rowStates && { states: this.#rowStates }), ...ending };
+    if (draft.marks.length) content.marks = draft.marks;
     if (this.#rowDepth ?? depth) content.depth = this.#rowDepth ?? depth;
     if (this.#rowDepth !== undefined) content.row = true;
     const { offset } = draft.nodes[0] ?? owner;
     if (offset !== undefined) content.offset = offset;
     this.lines.push({ content, nodes: draft.nodes, away: draft.nodes[0]?.away ?? owner.away, owner });
-    this.#rowDepth = undefined;
+    this.#rowDepth = this.#rowStates = undefined;
   }
 
   /** Bare text in a very tall block has no position of its own, so it is given one from its neighbours or its share. */
@@ -214,25 +178,23 @@ const PIECES = /\n|[^\n]{1,400}(?=\s|$)|[^\n]{1,400}/gu;
 const CROWD = 40;
 const SHOWN_OF_CROWD = 3;
 
-/** Hundreds of shapes that nothing tells apart, as in a heat map, would use up the budget and say nothing. */
-function withoutCrowds({ children, frame }: PageNode): PageNode['children'] {
-  if (children.length < CROWD) return children;
+/** Hundreds of shapes that nothing tells apart, as in a heat map, would use up the budget. These are all but the first few. */
+function crowdIn({ children }: PageNode): Set<PageNode> | undefined {
+  if (children.length < CROWD) return undefined;
   const isShape = (child: string | PageNode): child is PageNode =>
     typeof child === 'object' && child.role === 'clickable' && !child.states && !child.children.length;
   const shapes = children.filter(isShape);
   const crowd = shapes.filter(({ name }) => name === shapes[shapes.length >> 1]?.name);
-  if (crowd.length < CROWD || children.some((child) => typeof child === 'string' && child.trim())) return children;
-  const hidden = new Set<string | PageNode>(crowd.slice(SHOWN_OF_CROWD));
-  return [
-    ...children.filter((child) => !hidden.has(child)),
-    { ...noticeNode(`(and ${hidden.size} more alike; read lists them)`), frame },
-  ];
+  if (crowd.length < CROWD || children.some((child) => typeof child === 'string' && child.trim())) return undefined;
+  return new Set(crowd.slice(SHOWN_OF_CROWD));
 }
 
 /** Such a row only lays others out. */
 function startsWithRow({ children: [first] }: PageNode): boolean {
   return typeof first === 'object' && (first.kind === 'row' || first.kind === 'group' || startsWithRow(first));
 }
+
+const INDENTED_LINE = /\n[\u00a0\t]/;
 
 /** Whether a row reads well on one line. */
 function isFlat(row: PageNode): boolean {
@@ -245,7 +207,7 @@ function isFlat(row: PageNode): boolean {
     let rows = 0;
     return node.children.every((child) => {
       room -= typeof child === 'string' ? child.length : (child.name?.length ?? 0) + 12;
-      if (typeof child === 'string') return room > 0;
+      if (typeof child === 'string') return room > 0 && !INDENTED_LINE.test(child);
       if (/^(textbox|combobox|checkbox|radio)$/.test(child.role ?? '') && ++fields > 2 && !isTabular(row)) return false;
       if (child.kind === 'group' || child.kind === 'frame' || (child.kind === 'row' && ++rows > 1 && !isTabular(row)))
         return false;

@@ -6,9 +6,17 @@ import type { Tab } from '../browser/tab.ts';
 import { abortable } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 import { type Events, emit } from '../core/events.ts';
-import type { Change, Observation, ObserveOptions, Observer, PageElement, PageLine } from '../core/observation.ts';
+import type {
+  Change,
+  LinePart,
+  Observation,
+  ObserveOptions,
+  Observer,
+  PageElement,
+  PageLine,
+} from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, checkOptions } from '../core/options.ts';
-import { relabel } from '../core/page-text.ts';
+import { isControl, relabel } from '../core/page-text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { fit } from './budget.ts';
 import { ElementIds } from './element-ids.ts';
@@ -123,7 +131,8 @@ export class Perception implements Observer {
     );
     const nodes = shown.flatMap((line) => line.nodes);
     const elements = ElementIds.of(session).showAll(nodes, !omitted);
-    const lines = withIds(shown, elements);
+    const listed = withIds(shown, elements);
+    const lines = snapshot.overlay && !whole ? listed.map(unlistCovered) : listed;
     const pixels = screenshot ? await capturePixels(tab) : undefined;
     const plain = screenshot === 'plain';
     // A picture that is taken only for the record must not alter what the model reads.
@@ -182,4 +191,11 @@ export class Perception implements Observer {
     if (body !== before.body) return { kind: 'content', added, gone };
     return { kind: pixels && before.pixels && pixels !== before.pixels ? 'pixels' : 'none', added, gone };
   }
+}
+
+/** What lies behind a dialog cannot be used, and would crowd out what can. */
+function unlistCovered(line: PageLine): PageLine {
+  const unlist = (part: LinePart): LinePart =>
+    isControl(part) && part.states?.includes('covered') ? { ...part, isUnlisted: true } : part;
+  return { ...line, cells: line.cells.map((parts) => parts.map(unlist)) };
 }

@@ -34,6 +34,10 @@ export function search(root: PageNode, query: TargetQuery, suits?: NodeTest, amo
     ({ node, rank }) => rank < Rank.PartOfName || (rank === Rank.PartOfName && suits?.(node) === true),
   );
   if (query.role) found = prefer(found, ({ node }) => (node.role ?? 'text') === query.role);
+  if (/^(listitem|row|cell|gridcell)$/.test(query.role ?? ''))
+    found = prefer(found, ({ node }) =>
+      [node, ...ancestorsOf(node)].some(({ kind, guessed }) => kind === 'row' && !guessed),
+    );
   if (suits) found = prefer(found, ({ node }) => suits(node));
   found = prefer(found, ({ node }) => !node.states?.includes('covered'));
   found = least(found, ({ rank }) => rank);
@@ -69,6 +73,7 @@ function candidate(node: PageNode, given: string, name: string): Candidate | und
     if (own.replace(/\s*[:*]+$/, '') === name || own === name || (node.hint && fold(node.hint) === name))
       return { node, rank: Rank.LooseName };
     if (hasPhrase(own, name)) return { node, rank: Rank.PartOfName };
+    if (node.look && hasPhrase(fold(node.look), name)) return { node, rank: Rank.PartOfText };
     if (node.value && fold(node.value) === name) return { node, rank: Rank.PartOfText };
   } else if (own === name) return { node, rank: Rank.GroupName };
 

@@ -7,6 +7,8 @@ import type { Tab } from '../browser/tab.ts';
 import { isKind } from '../core/errors.ts';
 import {
   type DocumentTree,
+  type Mark,
+  type MarkedText,
   noticeNode,
   type ScrollRoom,
   type TreeElement,
@@ -18,6 +20,8 @@ import { clip, squash } from '../core/text.ts';
 /** A tree element that knows where it is. */
 export interface PageNode extends Omit<TreeElement, 'children'> {
   children: Array<string | PageNode>;
+  /** The marks on its text, by the index of the child. */
+  marks?: Map<number, Mark>;
   frame: FrameContext;
   parent?: PageNode;
   /** The closest heading before it. */
@@ -86,6 +90,7 @@ class Capture {
     const frames: PageNode[] = [];
     let heading: PageNode | undefined;
     const link = (node: PageNode): void => {
+      liftMarks(node);
       if (this.redactor.active) this.#redact(node);
       if (node.kind === 'frame') frames.push(node);
       const outer = heading;
@@ -168,32 +173,45 @@ class Capture {
       if (cleaned !== text && squash(cleaned) !== squash(text)) node.redacted = true;
       return cleaned;
     };
-    for (const field of ['name', 'value', 'hint', 'problem'] as const) node[field] &&= clean(node[field]);
+    const { name, value, children, marks } = node;
+    for (const field of ['name', 'value', 'hint', 'look', 'problem'] as const) node[field] &&= clean(node[field]);
     for (const field of ['href', 'selector'] as const) node[field] &&= this.redactor.clean(node[field]);
     node.options &&= node.options.map(clean);
+    // A part of something that is hidden would not be known for what it is.
+    if (node.name !== name || node.value !== value) node.look = node.selection = undefined;
+    for (const mark of marks?.values() ?? []) mark.note &&= clean(mark.note);
+
     // Text that is split over inline elements is cleaned as the one piece that it reads as.
-    const children: PageNode['children'] = [];
-    let run: string[] = [];
-    for (const child of [...node.children, undefined]) {
-      if (typeof child === 'string') {
-        run.push(child);
-        continue;
-      }
-      const text = run.join('');
+    for (let start = 0, end = 0; start < children.length; start = ++end) {
+      while (typeof children[end] === 'string') end++;
+      const text = children.slice(start, end).join('');
       const cleaned = text.trim() ? clean(text) : text;
-      for (const piece of cleaned === text ? run : [cleaned]) children.push(piece);
-      if (child) children.push(child);
-      run = [];
+      for (let index = start; cleaned !== text && index < end; index++) {
+        children[index] = index === start ? cleaned : '';
+        marks?.delete(index);
+      }
     }
-    node.children = children;
   }
+}
+
+/** Leaves plain strings among the children, so that only what shows marks need know of them. */
+function liftMarks(node: PageNode): void {
+  const children: Array<string | PageNode | MarkedText> = node.children;
+  children.forEach((child, index) => {
+    if (typeof child === 'string' || child.kind !== 'text') return;
+    const { kind, text, symbol, minor, ...mark } = child;
+    children[index] = text;
+    if (!Object.keys(mark).length) return;
+    node.marks ??= new Map();
+    node.marks.set(index, mark);
+  });
 }
 
 // As JSON writes them: control characters and half surrogate pairs. As they are: invisible and direction-changing ones.
 const UNPRINTABLE =
   /\\\\|\\u(?:00[01]|d[89a-f][\da-f])[\da-f]|\\[bf]|[\u007f-\u009f\u00ad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\u{e0000}-\u{e007f}]/gu;
 
-function printable(json: string): string {
+export function printable(json: string): string {
   return json.replace(UNPRINTABLE, (found) => (found === '\\\\' ? found : ''));
 }
 

@@ -21,13 +21,15 @@ export class Tags {
     this.#whole = whole;
   }
 
-  control({ role = '', name, value, hint, href, options, states, problem }: PageNode): ShownControl {
+  control({ role = '', name, value, hint, look, selection, href, options, states, problem }: PageNode): ShownControl {
     const longest = this.#whole ? Number.POSITIVE_INFINITY : LONGEST_VALUE;
     const link = href && this.#destination(href);
     const control: ShownControl = { id: NO_ID_YET, role };
     if (name) control.name = this.#whole ? name : clip(name, LONGEST_NAME);
     if (value) control.value = clip(value, longest);
     if (hint) control.hint = clip(hint, longest);
+    if (look) control.look = clip(look, LONGEST_NAME);
+    if (selection) control.selection = clip(selection, LONGEST_NAME);
     if (link) control.link = link;
     if (states) control.states = states;
     if (problem) control.problem = clip(problem, LONGEST_NAME);

@@ -6,6 +6,7 @@ import { busySigns } from './readiness.ts';
 import { elementOf } from './registry.ts';
 import { addOffsets, windowScrollRoom } from './scrolling.ts';
 import { outline, pinnedElements, ViewportRange } from './viewport-range.ts';
+import type { Visit } from './visit.ts';
 import { Walk } from './walk.ts';
 
 /** Up to this many elements, walking them all is cheaper than choosing among them. */
@@ -20,21 +21,14 @@ export function capture(options: WalkOptions): string {
   return JSON.stringify(treeOf(options));
 }
 
-const PLACEMENT = new Set(['key', 'away', 'span', 'scroll']);
-
-/** A number that changes when what an observation would say does, but not when the same content is merely rebuilt. */
-export function fingerprint(characters: number): number {
-  const { title, children } = treeOf({ characters });
-  const text = title + JSON.stringify(children, (field, value) => (PLACEMENT.has(field) ? undefined : value));
-  let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
-  return hash;
-}
-
-function treeOf({ characters, around, thorough, offsets }: WalkOptions): DocumentTree {
+/** `onVisit` is told of each element that is drawn. */
+export function treeOf(
+  { characters, around, thorough, offsets }: WalkOptions,
+  onVisit?: (visit: Visit) => void,
+): DocumentTree {
   const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
   let range: ViewportRange | undefined;
-  let walk = new Walk();
+  let walk = new Walk(undefined, onVisit);
   let children: TreeNode[] = [];
   if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
     children = root ? walk.from(root) : [];
@@ -43,7 +37,7 @@ function treeOf({ characters, around, thorough, offsets }: WalkOptions): Documen
     for (let attempt = 0; ; attempt++) {
       const reach = reaches.get(characters) ?? innerHeight * 2;
       range = new ViewportRange(reach, pinned);
-      walk = new Walk(range);
+      walk = new Walk(range, onVisit);
       children = walk.from(root);
       const tooLittle = walk.size < characters && !walk.isFull && (range.skipped.above || range.skipped.below);
       const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;

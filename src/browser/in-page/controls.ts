@@ -1,6 +1,7 @@
 // Describes one control: its name, value and states.
 import { type TreeElement, UNNAMED_EDITOR } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
+import { focused } from './flat-tree.ts';
 import {
   ariaName,
   iconName,
@@ -8,6 +9,7 @@ import {
   type Labels,
   labelName,
   nearbyText,
+  overlaidText,
   plainWords,
   referenced,
   spokenText,
@@ -15,8 +17,9 @@ import {
 } from './names.ts';
 import { purposeOf } from './purpose.ts';
 import { passwords, standIns } from './registry.ts';
-import { FIELD_ROLES, isDisabled, isNativeField } from './roles.ts';
+import { FIELD_ROLES, isDisabled, isNativeField, roleOf } from './roles.ts';
 import { selectorOf } from './selector.ts';
+import { columnName } from './tables.ts';
 import { isDrawn, styleOf } from './visibility.ts';
 
 /** Fills in `node` for `element`, whose drawn content reads `text`. */
@@ -30,6 +33,9 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
     if (node.role === 'clickable' ? node.name !== text : !aria && node.name !== text)
       node.selector = selectorOf(element);
     if (text && text !== node.name && !node.name.toLowerCase().includes(text.toLowerCase())) node.hint = text;
+    if (!text && isEmptyCell(element)) states.push('empty');
+    // Two files of one name are open in two tabs, and only the tooltip has the folder.
+    if (node.role === 'tab' && tooltipOf(element) !== node.name) node.hint ??= tooltipOf(element) || undefined;
     // A bare count on an icon says how many, but not of what.
     if (element.firstElementChild && /^\d+$/.test(node.name))
       node.hint = iconWord(element.firstElementChild) || undefined;
@@ -44,7 +50,6 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
     }
   }
   addAriaStates(element, states);
-  if (!states.length && (node.role === 'link' || node.role === 'clickable')) states.push(...styledStates(element));
   if (states.includes('invalid')) node.problem = problemOf(element);
   if (states.length) node.states = [...new Set(states)];
   node.purpose = purposeOf(element);
@@ -53,10 +58,23 @@ export function describeControl(node: TreeElement, element: HTMLElement, text: s
 function symbolName(element: Element, symbol: string, role: string | undefined): string {
   if (symbol) return tooltipOf(element) || symbol;
   const isToggle = role === 'checkbox' || role === 'radio' || role === 'switch';
-  return (
-    (isToggle && (tooltipOf(element) || nearbyText(element, true) || nearbyText(element, false))) || iconName(element)
-  );
+  if (isToggle)
+    return tooltipOf(element) || captionOf(element, true) || nearbyText(element, false) || iconName(element);
+  return (isEmptyCell(element) && columnName(element)) || iconName(element);
 }
+
+function isEmptyCell(element: Element): boolean {
+  return roleOf(element) === 'cell' && !element.querySelector('[class],img,svg');
+}
+
+/** What a person would call a field that nothing labels: by the words in its cell, over its column, or beside it. */
+function captionOf(field: Element, after: boolean): string {
+  const column = columnName(field);
+  if (!column) return nearbyText(field, after);
+  return (field.closest(CELLS) && nearbyText(field, after, CELLS)) || column;
+}
+
+const CELLS = 'td,th,[role=gridcell],[role=cell]';
 
 type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
@@ -73,7 +91,7 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
   }
   const placeholder = squash(field.getAttribute('placeholder') ?? '');
   const accessible = ariaName(field) || labelName(field, labels) || placeholder;
-  node.name = accessible || tooltipOf(field) || nearbyText(field, isToggle) || plainWords(field);
+  node.name = accessible || tooltipOf(field) || captionOf(field, isToggle) || overlaidText(field) || plainWords(field);
   if (!accessible) node.selector = selectorOf(field);
 
   if (FORMATTED_TYPES.test(type)) states.push(type);
@@ -93,6 +111,8 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
     const value = files ? [...files].map((file) => file.name).join(', ') : field.value;
     if (value) node.value = value;
     else if (placeholder && placeholder !== node.name) node.hint = placeholder;
+    if (value && field === focused() && field.selectionStart !== field.selectionEnd)
+      node.selection = value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0);
     if (type === 'range') node.hint = `${field.getAttribute('min') ?? 0} to ${field.getAttribute('max') ?? 100}`;
     if (field.readOnly) states.push('readonly');
   }
@@ -117,10 +137,11 @@ function describeCustomField(node: TreeElement, element: HTMLElement, text: stri
   const placeholder = element.getAttribute('aria-placeholder') ?? element.getAttribute('data-placeholder');
   const aria = ariaName(element);
   // Some list widgets are labelled by their own current value, which names nothing.
-  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || nearbyText(element, false);
+  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || captionOf(element, false);
   const isList = node.role === 'combobox';
   const isDeclared = !/^(none|presentation)?$/.test(element.getAttribute('role') ?? '');
-  node.name = given || aria || (isList && text) || (isDeclared ? plainWords(element) : UNNAMED_EDITOR);
+  const shown = isList ? text : element.isContentEditable && overlaidText(element);
+  node.name = given || aria || shown || (isDeclared ? plainWords(element) : UNNAMED_EDITOR);
   if (node.name !== aria || !isDeclared)
     node.selector = isList && text && node.name === text ? '[role=combobox]' : selectorOf(element);
   const value = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? text;
@@ -147,11 +168,6 @@ function addAriaStates(element: Element, states: string[]): void {
     if (state) states.push(state);
   }
   if (isDisabled(element)) states.push('disabled');
-}
-
-/** Pages that give no ARIA state mostly show the chosen tab or item through one of a few class names. */
-function styledStates(element: Element): string[] {
-  return element.getAttribute('class')?.match(/(?<=^|\s|\bis-)(active|selected|checked)(?=\s|$)/g) ?? [];
 }
 
 function problemOf(element: Element): string {

@@ -49,7 +49,7 @@ export function aim(key: number, { evenDisabled, still }: HitTestOptions = {}): 
     const next = probe(element, surfaces);
     if ('point' in next || !('covered' in result)) result = next;
   }
-  return result;
+  return 'undrawn' in result && [...lineage(element)].some((at) => at.inert) ? { disabled: true } : result;
 }
 
 function probe(element: Element, surfaces: Element[]): HitTest {
@@ -76,6 +76,7 @@ function isOtherControl(hit: Element, target: Element): boolean {
   for (const element of lineage(hit)) {
     if (element === target || holds(element, target)) return false;
     if (CONTROL_ROLES.has(roleOf(element))) return !isFace(element, target);
+    if (element.localName === 'li' && target.localName === 'li') return true;
   }
   return false;
 }
@@ -92,7 +93,24 @@ function boxesOf(element: Element): Box[] {
   const own = [...element.getClientRects()].filter((box) => box.width >= 1 && box.height >= 1);
   // A link may fill nearly all of a label, whose own words are then the only place to click.
   const words = element.localName === 'label' ? [...element.childNodes].filter((node) => node instanceof Text) : [];
+  if (element instanceof SVGGeometryElement) return [...own, ...boxesAlong(element)];
+  // An open branch of a tree is mostly the items in it, so its own words come first.
+  if (element.querySelector(':scope :is(li,[role=treeitem])')) return [...firstWordsOf(element), ...own];
   return own.length ? [...own, ...words.flatMap(contentBoxes)] : contentBoxes(element);
+}
+
+function firstWordsOf(element: Element): Box[] {
+  for (const node of descendants(element)) if (node instanceof Text && node.data.trim()) return contentBoxes(node);
+  return [];
+}
+
+/** A bent line leaves nearly all of its box empty. */
+function boxesAlong(shape: SVGGeometryElement): Box[] {
+  const toViewport = shape.getScreenCTM() ?? undefined;
+  return [0.5, 0.3, 0.7, 0.1, 0.9].map((share) => {
+    const { x, y } = shape.getPointAtLength(share * shape.getTotalLength()).matrixTransform(toViewport);
+    return { left: x - 1, top: y - 1, right: x + 1, bottom: y + 1 };
+  });
 }
 
 function contentBoxes(node: Node): Box[] {

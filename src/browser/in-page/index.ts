@@ -1,6 +1,6 @@
 // Everything that the host can call in a frame's isolated world.
 
-export { capture, fingerprint } from './capture.ts';
+export { capture } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
 export { effectsOf, elementOrBody, focusedKey, readForm } from './effects.ts';
 export {
@@ -17,14 +17,16 @@ export {
   takesDrops,
   valueIn,
 } from './fields.ts';
+export { fingerprint } from './fingerprint.ts';
 export { takeRejection, watchForms } from './form-validation.ts';
 export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';
+export { holdsPassword, takePassingChanges, watchPassingChanges } from './passing-changes.ts';
 export { busySigns, parsed, pdfBytes } from './readiness.ts';
-export { adopt, elementOf } from './registry.ts';
+export { adoptListeners, adoptRoots, elementOf } from './registry.ts';
 export { drawMarks, placeMarks } from './screenshot-labels.ts';
-export { paneFor, reveal, scrollPane } from './scrolling.ts';
+export { paneFor, reveal, scrollPane, sizeInView } from './scrolling.ts';
 export {
   conceal,
   concealFocused,

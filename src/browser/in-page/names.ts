@@ -1,9 +1,9 @@
 // Names as a person would give them: the accessible-name algorithm, then what else is on screen.
 import { squash } from '../../core/text.ts';
-import { childrenOf, descendants, parentOf } from './flat-tree.ts';
+import { childrenOf, descendants, elementsIn, lineage, parentOf } from './flat-tree.ts';
+import { generatedText } from './generated-content.ts';
 import { isNativeField } from './roles.ts';
-import { generatedText } from './stylesheets.ts';
-import { hasVisibleText, isDrawn, styleOf } from './visibility.ts';
+import { hasVisibleText, isDrawn, overlaps, styleOf } from './visibility.ts';
 
 /** `element.labels` searches the document on every call, which is quadratic on a long table. */
 export class Labels {
@@ -97,7 +97,7 @@ export function iconName(control: Element): string {
     squash(spokenText(control)) ||
     first((part) => (part.localName === 'title' ? squash(part.textContent ?? '') : tooltipOf(part))) ||
     first(iconWord) ||
-    first((part) => generatedText(part, '::before') || generatedText(part, '::after')) ||
+    first(generatedText) ||
     plainWords(control)
   );
 }
@@ -133,11 +133,32 @@ function spaced(identifier: string): string {
 
 const LONGEST_CAPTION = 60;
 
-/** The caption that a person reads as the field's label: the text before it, or after it for a tick box. */
-export function nearbyText(field: Element, after: boolean): string {
+const overlays = new WeakMap<Element, string>();
+
+/** A placeholder or a floating label that the page lays over a field. It is remembered, since typing takes it away. */
+export function overlaidText(field: Element): string {
+  const box = field.getBoundingClientRect();
+  const isOver = (other: Element): boolean => {
+    const over = other.getBoundingClientRect();
+    const isApart = !other.contains(field) && !other.matches(OTHER_CONTROLS) && !other.querySelector(OTHER_CONTROLS);
+    return isApart && over.height <= box.height + 24 && overlaps(over, box) && isDrawn(other);
+  };
+  const wrappers = [...lineage(field)].slice(1, 4);
+  const neighbours = wrappers.flatMap((wrapper) => (wrapper.childElementCount < 6 ? [...elementsIn(wrapper)] : []));
+  const overlay = neighbours.find((other) => isOver(other) && spokenText(other).trim());
+  const text = overlay ? squash(spokenText(overlay)) : '';
+  if (/\p{L}{2}/u.test(text) && text.length <= LONGEST_CAPTION && !overlays.has(field)) overlays.set(field, text);
+  return overlays.get(field) ?? '';
+}
+
+/**
+ * The caption that a person reads as the field's label: the text before it, or after it for a tick box. It is looked
+ * for no further out than the elements that match `bounds`.
+ */
+export function nearbyText(field: Element, after: boolean, bounds = 'body,tr,li,form'): string {
   const step = (node: Node): Node | null => (after ? node.nextSibling : node.previousSibling);
   let at: Element | null = field;
-  for (let depth = 0; at && depth < 3 && !at.matches('body,tr,li,form'); depth++, at = parentOf(at)) {
+  for (let depth = 0; at && depth < 3 && !at.matches(bounds); depth++, at = parentOf(at)) {
     for (let node = step(at); node; node = step(node)) {
       if (node instanceof Element) {
         if (!isDrawn(node)) continue;

@@ -3,7 +3,7 @@ import type { Cover, TreeElement } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { elementAt, holds, lineage } from './flat-tree.ts';
 import { ariaName, Labels, spokenText } from './names.ts';
-import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
+import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
 import { type Box, intersect, isDrawn, overlaps, styleOf, viewportBox } from './visibility.ts';
 
 export interface Placed {
@@ -21,21 +21,21 @@ export function reaches(hit: Element, target: Element): boolean {
       hit.getRootNode() !== target.getRootNode() ||
       (styleOf(target).pointerEvents === 'none' && hit === target.parentElement)
     );
-  if (!isNativeField(target) && !(target as HTMLElement).isContentEditable) return false;
+  if (!isNativeField(target) && !FIELD_ROLES.has(roleOf(target))) return false;
   if (CONTROL_ROLES.has(roleOf(hit))) return false;
   return new Labels().of(target).some((label) => holds(label, hit)) || isOwnCaption(hit, target);
 }
 
 /** A floating label, placeholder or piece of artwork: it shares the field's wrapper and is hardly larger than the field. */
 function isOwnCaption(hit: Element, field: Element): boolean {
-  const wrapper =
-    field.parentElement?.parentElement === document.body
-      ? field.parentElement
-      : (field.parentElement?.parentElement ?? field.parentElement);
-  if (!wrapper?.contains(hit) || hit.closest('dialog,[role=dialog]') !== field.closest('dialog,[role=dialog]'))
-    return false;
+  const wrappers = [...lineage(field)].slice(1, 5).filter((at, depth) => at !== document.body || depth === 0);
+  const wrapper = wrappers.find((at) => holds(at, hit));
+  if (!wrapper || hit.closest('dialog,[role=dialog]') !== field.closest('dialog,[role=dialog]')) return false;
   const [over, under] = [hit.getBoundingClientRect(), field.getBoundingClientRect()];
-  return styleOf(hit).position !== 'fixed' && over.width <= under.width + 24 && over.height <= under.height + 24;
+  if (styleOf(hit).position === 'fixed' || over.height > under.height + 24) return false;
+  // The field of a list widget may be only as wide as what has been typed in it.
+  const isOwnWrapper = wrapper.getBoundingClientRect().height <= 2 * under.height + 24;
+  return isOwnWrapper || (wrappers.indexOf(wrapper) < 2 && over.width <= under.width + 24);
 }
 
 /** Names the thing that `hit` is a part of, as a person would point it out. */
@@ -63,8 +63,7 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
     scrolls && box.bottom - box.top < innerHeight * 0.4 && styleOf(element).position !== 'absolute';
   // Scrolling brings a control out from under a bar, so a bar covers nothing for good.
   const sheets = layers.filter((layer) => !isBar(layer));
-  let covered = false;
-  for (const { element, box, node } of controls) {
+  const isHidden = ({ element, box }: Placed): boolean => {
     const seen = intersect(box, viewport);
     const [x, y] = [(seen.left + seen.right) / 2, (seen.top + seen.bottom) / 2];
     const isOver = (layer: Placed): boolean =>
@@ -75,23 +74,36 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
       !holds(layer.element, element) &&
       !holds(element, layer.element);
     const behindBlanket = blanket !== undefined && !holds(blanket, element);
-    let hidden =
-      behindBlanket &&
-      !layers.some(
-        (layer) =>
-          overlaps(layer.box, viewport) && holds(layer.element, element) && styleOf(layer.element).position === 'fixed',
-      );
-    if (overlaps(box, viewport) && (behindBlanket || (sheets.some(isOver) && !element.matches('[type=file]')))) {
-      const hit = elementAt(x, y);
-      hidden =
-        hit !== null &&
-        !reaches(hit, element) &&
-        (behindBlanket || sheets.some((layer) => isOver(layer) && holds(layer.element, hit)));
+    if (!behindBlanket && (!sheets.some(isOver) || element.matches('[type=file]'))) return false;
+    const hit = elementAt(x, y);
+    if (!hit || reaches(hit, element)) return false;
+    return behindBlanket || sheets.some((layer) => isOver(layer) && holds(layer.element, hit));
+  };
+  const inView = controls.filter(({ box }) => overlaps(box, viewport));
+  const covered = new Set(inView.filter(isHidden));
+
+  // What lies over the blanket goes on out of view, as a tall dialog does. A control in no layer shows that it is only a background.
+  const free = inView.filter((control) => !covered.has(control));
+  const holdsFree = ({ element }: Placed): boolean => free.some((control) => holds(element, control.element));
+  const isRaised = (layer: Placed): boolean =>
+    holdsFree(layer) || (styleOf(layer.element).position === 'fixed' && overlaps(layer.box, viewport));
+  const raised = blanket ? layers.filter(isRaised) : [];
+  const isInRaised = ({ element }: Placed): boolean => raised.some((layer) => holds(layer.element, element));
+  if (blanket && (covered.size > 0 || free.every(isInRaised))) {
+    for (const control of controls) {
+      if (!overlaps(control.box, viewport) && !holds(blanket, control.element) && !isInRaised(control))
+        covered.add(control);
     }
-    if (hidden && node) node.states = [...(node.states ?? []), 'covered'];
-    covered ||= hidden;
   }
-  return blanket && covered ? describeCover(blanket) : undefined;
+  // A control that has been scrolled out of its dialog's pane is not behind that dialog.
+  for (const control of covered) {
+    const dialog = blanket && control.element.closest('dialog,[role$=dialog]');
+    if (dialog && free.some(({ element }) => element.closest('dialog,[role$=dialog]') === dialog))
+      covered.delete(control);
+    else if (control.node) control.node.states = [...(control.node.states ?? []), 'covered'];
+  }
+  const isBehind = ({ element }: Placed): boolean => blanket !== undefined && !holds(blanket, element);
+  return blanket && [...covered].some(isBehind) ? describeCover(blanket) : undefined;
 }
 
 function blanketOf(layers: Placed[], viewport: Box): Element | undefined {

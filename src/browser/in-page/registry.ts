@@ -33,15 +33,31 @@ export function elementOf(key: number): HTMLElement {
   return element;
 }
 
-/** Elements with a pointer listener of their own, as found through the debugging protocol. */
-export const listening = new WeakSet<Node>();
+/** What a listener waits for. A `press` is the pointer going down or up, and a `drop` anything dragged over. */
+export type ListenerKind = 'click' | 'dblclick' | 'press' | 'drop' | 'wheel';
+
+/** Elements with listeners of their own, as found through the debugging protocol. */
+const listeners = new WeakMap<Node, ListenerKind[]>();
+
+export function listensFor(node: Node, kind: ListenerKind): boolean {
+  return listeners.get(node)?.includes(kind) === true;
+}
+
+export function listensToPointer(node: Node): boolean {
+  return listeners.get(node)?.some((kind) => kind !== 'drop' && kind !== 'wheel') === true;
+}
 
 export const closedRoots = new WeakMap<Element, ShadowRoot>();
 
-/** Takes note of closed shadow roots and of elements with listeners, which may themselves reveal a closed root. */
-export function adopt(...nodes: Node[]): void {
+/** Takes note of what each node listens for. One may also reveal a closed root. */
+export function adoptListeners(kinds: ListenerKind[][], ...nodes: Node[]): void {
+  for (const [index, node] of nodes.entries()) listeners.set(node, kinds[index] ?? []);
+  adoptRoots(...nodes);
+}
+
+/** Takes note of the closed shadow roots that these nodes are or lie in. */
+export function adoptRoots(...nodes: Node[]): void {
   for (const node of nodes) {
-    if (node instanceof Element) listening.add(node);
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
       if (root.mode === 'closed') closedRoots.set(root.host, root);
     }

@@ -2,18 +2,38 @@ import type { Point } from '../../core/action.ts';
 import type { ScrollRoom, TreeNode } from '../../core/page-tree.ts';
 import { elementAt, lineage, parentOf } from './flat-tree.ts';
 import { elementOf, findElement, keyOf } from './registry.ts';
+import { isElement } from './structure.ts';
 import { intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
 
 const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
 /** Rounding leaves a pixel or two of overflow on many boxes. */
 const SLACK = 4;
+/** The wheel's own step, in pixels. */
+const SMALLEST_TURN = 100;
+
+/** Whether a pane that has not been scrolled shows its right end, and its bottom. */
+function startOf(pane: Element): { right: boolean; bottom: boolean } {
+  const isWindow = pane === document.scrollingElement;
+  const { display, direction, writingMode, flexDirection, flexWrap } = styleOf((isWindow && document.body) || pane);
+  const isFlex = display.endsWith('flex') && !isWindow;
+  const [reversed, wrapsBack] = [isFlex && flexDirection.endsWith('reverse'), isFlex && flexWrap === 'wrap-reverse'];
+  const isColumn = flexDirection.startsWith('column');
+  const inlineEnd = (direction === 'rtl') !== (isColumn ? wrapsBack : reversed);
+  const blockEnd = writingMode.endsWith('-rl') !== (isColumn ? reversed : wrapsBack);
+  return writingMode === 'horizontal-tb'
+    ? { right: inlineEnd, bottom: blockEnd }
+    : { right: blockEnd, bottom: inlineEnd };
+}
 
 function roomOf(element: Element, across: boolean, along: boolean): ScrollRoom {
   const beyond = (pixels: number): number => (pixels > SLACK ? Math.round(pixels) : 0);
   const [width, height] = [element.scrollWidth - element.clientWidth, element.scrollHeight - element.clientHeight];
+  if (!(across && width > SLACK) && !(along && height > SLACK)) return NO_ROOM;
   // Reversed panes count their scroll offset downward from zero.
-  const left = element.scrollLeft < 0 ? width + element.scrollLeft : element.scrollLeft;
-  const up = element.scrollTop < 0 ? height + element.scrollTop : element.scrollTop;
+  const { scrollLeft, scrollTop } = element;
+  const start = startOf(element);
+  const left = scrollLeft < 0 || (!scrollLeft && start.right) ? width + scrollLeft : scrollLeft;
+  const up = scrollTop < 0 || (!scrollTop && start.bottom) ? height + scrollTop : scrollTop;
   return {
     up: along ? beyond(up) : 0,
     down: along ? beyond(height - up) : 0,
@@ -37,8 +57,7 @@ export function addOffsets(nodes: TreeNode[], origins = new Map<Element, number 
   const originOf = (element: Element): number | undefined =>
     /fixed|sticky/.test(styleOf(element).position) ? undefined : originIn(parentOf(element));
 
-  for (const node of nodes) {
-    if (typeof node === 'string') continue;
+  for (const node of nodes.filter(isElement)) {
     const element = findElement(node.key);
     const origin = element && originOf(element);
     if (element && origin !== undefined) node.offset = Math.round(element.getBoundingClientRect().top - origin);
@@ -103,4 +122,15 @@ export function scrollPane(key: number, screens: Point): { moved: number; room: 
 
 export function reveal(key: number): void {
   elementOf(key).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+}
+
+/** How much of an element the viewport and the boxes that clip it can show at once. */
+export function sizeInView(key: number): { width: number; height: number } {
+  const element = elementOf(key);
+  const clipping = [...lineage(element)].filter((at) => at === element || styleOf(at).overflow !== 'visible');
+  const { left, top, right, bottom } = clipping.reduce(
+    (box, at) => intersect(box, at.getBoundingClientRect()),
+    viewportBox(),
+  );
+  return { width: Math.max(right - left, SMALLEST_TURN), height: Math.max(bottom - top, SMALLEST_TURN) };
 }

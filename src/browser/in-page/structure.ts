@@ -1,6 +1,5 @@
 // Decides which elements shape the page's text, and reads pieces of a finished tree.
-import type { TreeElement, TreeKind, TreeNode } from '../../core/page-tree.ts';
-import { findElement } from './registry.ts';
+import type { MarkedText, TreeElement, TreeKind, TreeNode } from '../../core/page-tree.ts';
 import { FIELD_ROLES, GROUP_ROLES, LANDMARK_ROLES } from './roles.ts';
 
 /** A control with more text than this keeps it as content. */
@@ -28,60 +27,63 @@ function hasName(element: Element): boolean {
 }
 
 function flows(node: TreeNode): boolean {
-  return typeof node === 'string' || node.kind === 'control';
+  return !isElement(node) || node.kind === 'control';
 }
 
 function hasSeveralParts(children: TreeNode[]): boolean {
-  const elements = children.filter((child) => typeof child === 'object');
+  const elements = children.filter(isElement);
   if (elements.length !== 1) return elements.length > 1;
   const [only] = elements;
   return (
-    children.some((child) => typeof child === 'string' && child.trim()) ||
+    children.some((child) => !isElement(child) && isContent(child)) ||
     (only?.kind === 'block' && hasSeveralParts(only.children))
   );
 }
 
-function isShort(children: TreeNode[]): boolean {
-  let room = LONGEST_ROW;
+export function isShort(children: TreeNode[], longest = LONGEST_ROW): boolean {
+  let room = longest;
   const fits = (node: TreeNode): boolean => {
-    room -= typeof node === 'string' ? node.length : (node.name?.length ?? 0) + 1;
-    return room > 0 && (typeof node === 'string' || node.children.every(fits));
+    room -= isElement(node) ? (node.name?.length ?? 0) + 1 : wordsOf(node).length;
+    return room > 0 && (!isElement(node) || node.children.every(fits));
   };
   return children.every(fits);
 }
 
 /** Cards and rows that are made of plain boxes show themselves by repeating. */
-function hasTwin(element: Element): boolean {
+export function hasTwin(element: Element): boolean {
   const isTwin = (other: Element | null): boolean =>
     other?.localName === element.localName && other.classList[0] === element.classList[0];
   return isTwin(element.nextElementSibling) || isTwin(element.previousElementSibling);
 }
 
-export function isContent(node: TreeNode): boolean {
-  return typeof node !== 'string' || (node !== ' ' && node.trim() !== '');
+export function isElement(node: TreeNode | undefined): node is TreeElement {
+  return typeof node === 'object' && node.kind !== 'text';
 }
 
-export function hasRows(nodes: TreeNode[]): boolean {
-  return nodes.some((node) => typeof node === 'object' && (node.kind === 'row' || hasRows(node.children)));
+export function wordsOf(node: string | MarkedText): string {
+  return typeof node === 'string' ? node : node.text;
+}
+
+/** White space and our own notes are not, so neither gives the page any structure. */
+export function isContent(node: TreeNode): boolean {
+  return isElement(node) || (node !== ' ' && wordsOf(node).trim() !== '');
+}
+
+export function hasKind(nodes: TreeNode[], kind: TreeKind): boolean {
+  return nodes.some((node) => isElement(node) && (node.kind === kind || hasKind(node.children, kind)));
 }
 
 /** A search box in a list that has opened is not the list's own field. */
 export function hasOwnField(nodes: TreeNode[]): boolean {
   return nodes.some(
     (node) =>
-      typeof node === 'object' &&
-      (FIELD_ROLES.has(node.role ?? '') || (node.kind !== 'group' && hasOwnField(node.children))),
+      isElement(node) && (FIELD_ROLES.has(node.role ?? '') || (node.kind !== 'group' && hasOwnField(node.children))),
   );
-}
-
-export function isRepeated(key: number): boolean {
-  const element = findElement(key);
-  return element !== undefined && hasTwin(element);
 }
 
 export function controlsIn(nodes: TreeNode[], found: TreeElement[] = []): TreeElement[] {
   for (const node of nodes) {
-    if (typeof node === 'string') continue;
+    if (!isElement(node)) continue;
     if (node.kind === 'control') found.push(node);
     else controlsIn(node.children, found);
   }
@@ -94,6 +96,7 @@ export function textOf(nodes: TreeNode[], between: string, most = Number.POSITIV
   const blocks = [''];
   const add = (node: TreeNode): void => {
     if (typeof node === 'string') blocks[blocks.length - 1] += node;
+    else if (node.kind === 'text') add(node.symbol ? ' ' : node.text);
     else if (node.kind === 'control') add(` ${node.name ?? ''} `);
     else {
       blocks.push('');

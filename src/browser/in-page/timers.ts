@@ -47,6 +47,7 @@ let travelling = 0;
 let relayed = 0;
 let armedAt = 0;
 let downloads = 0;
+let written: Promise<unknown> | undefined;
 let nativeFrame = page.requestAnimationFrame as Callback;
 let nativeTimeout = page.setTimeout as Callback;
 
@@ -205,6 +206,30 @@ function countDownloads(): void {
   undo.push(() => navigation?.removeEventListener?.('navigate', noteDownload));
 }
 
+/** The clipboard is never read, since it may hold the user's own things. What the page writes to it is noted instead. */
+function followClipboard(): void {
+  const follow = (name: string, textIn: (content: unknown) => unknown): void =>
+    replace(
+      window.Clipboard?.prototype,
+      name,
+      (write) =>
+        function (...args) {
+          const writing = write.apply(this, args) as Promise<void> | undefined;
+          // The page gets a promise of its own, so that a refusal which it ignores is still reported as unhandled.
+          written = writing?.then?.(() => textIn(args[0])).catch(() => undefined);
+          return writing?.then?.((result) => result) ?? writing;
+        },
+    );
+  follow('writeText', (text) => `${text}`);
+  follow('write', async (items) => (await (items as ClipboardItem[])[0]?.getType('text/plain'))?.text());
+}
+
+/** The text that the page has put on the clipboard since `arm`. */
+export async function takeWrittenText(): Promise<string | undefined> {
+  const text = await written;
+  return typeof text === 'string' ? text : undefined;
+}
+
 export function arm(): void {
   disarm();
   armedAt = performance.now();
@@ -222,6 +247,7 @@ export function arm(): void {
   followMessages();
   followWorkers();
   countDownloads();
+  followClipboard();
 }
 
 export function disarm(): void {
@@ -229,7 +255,7 @@ export function disarm(): void {
   undo = [];
   due = {};
   later = {};
-  messaged = undefined;
+  messaged = written = undefined;
   resuming = relayed = downloads = armedAt = 0;
 }
 

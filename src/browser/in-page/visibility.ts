@@ -65,10 +65,13 @@ export function isClippedAway(style: CSSStyleDeclaration): boolean {
 const SMALLEST_FONT_PX = 4;
 
 /** Whether text directly inside `element` leaves a mark that a person could read. */
-export function hasVisibleText(element: Element, style = styleOf(element)): boolean {
+export function hasVisibleText(
+  element: Element,
+  style = styleOf(element),
+  colour = style.webkitTextFillColor,
+): boolean {
   if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < SMALLEST_FONT_PX) return false;
   if (element instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
-  const colour = style.webkitTextFillColor;
   if (!isTransparent(colour) && colour !== backdropOf(element)) return true;
   if (style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return true;
   return mayShowThrough(element, isTransparent(colour));
@@ -91,7 +94,7 @@ export function rememberingBackdrops<T>(work: () => T): T {
 }
 
 /** The background colour behind an element. */
-function backdropOf(element: Element | null): string {
+export function backdropOf(element: Element | null): string {
   if (!element) return 'rgb(255, 255, 255)';
   let colour = backdrops?.get(element);
   if (colour === undefined) {
@@ -113,14 +116,22 @@ function mayShowThrough(element: Element, transparent: boolean): boolean {
   return false;
 }
 
-/** An element that is fading in counts as drawn. */
-export function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
+/** How opaque an element is. One that is fading in counts as it will end. */
+export function opacityOf(element: Element, style: CSSStyleDeclaration): number {
   const { opacity } = style;
-  if (opacity === '1' || Number(opacity) >= 0.05) return false;
-  return !element.getAnimations().some((animation) => {
-    const last = (animation.effect as KeyframeEffect | null)?.getKeyframes().at(-1);
-    return animation.playState === 'running' && Number(last?.opacity ?? 1) > 0;
-  });
+  if (opacity === '1') return 1;
+  const running = element.getAnimations().filter(({ playState }) => playState === 'running');
+  return Math.max(Number(opacity), ...running.map((animation) => Number(lastFrameOf(animation)?.opacity ?? 1)));
+}
+
+function lastFrameOf({ effect }: Animation): ComputedKeyframe | undefined {
+  return effect instanceof KeyframeEffect ? effect.getKeyframes().at(-1) : undefined;
+}
+
+/** Reads an element's style as it will be once its transitions have ended. */
+export function restingStyleOf(element: Element): (property: keyof CSSStyleDeclaration & string) => string {
+  const ends = element.getAnimations().flatMap((each) => (each instanceof CSSTransition && lastFrameOf(each)) || []);
+  return (property) => String(ends.find((end) => property in end)?.[property] ?? styleOf(element)[property]);
 }
 
 /** Two rare ways to hide everything inside an element. */

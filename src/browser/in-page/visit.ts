@@ -1,14 +1,36 @@
 // One element during a walk. A style read costs about a microsecond and a box five, so each is made only if it is asked for.
-
 import type { TreeNode } from '../../core/page-tree.ts';
 import { shadowOf } from './flat-tree.ts';
+import { CONTROL_ROLES } from './roles.ts';
 import { type Box, hasVisibleText, intersect, isClippedAway, overlaps, styleOf } from './visibility.ts';
+
+const TALLEST_LINE = 40;
+
+/** Which of an element's nodes came from one of its children. */
+export interface ChildSpan {
+  visit: Visit;
+  start: number;
+  end: number;
+}
 
 export class Visit {
   readonly children: TreeNode[] = [];
+  /** For the children that are boxes or hold a control. */
+  readonly spans: ChildSpan[] = [];
+  position = 'static';
+  /** It, or something that holds it, is half transparent. */
+  dimmed: boolean;
+  /** The declared control that it lies in. */
+  control: Visit | undefined;
+  /** The SVG drawing that it is or lies in; an icon is not one. */
+  drawing: Visit | undefined;
+  /** For a drawing, how many shapes it has. */
+  shapeCount = 0;
+  /** Its text is read otherwise than its source runs, so other tools would not find it by that. */
+  reworded = false;
   role = '';
   cursor = 'auto';
-  /** Whether a style sheet may add words of its own to it. */
+  /** Whether a style sheet has added words of its own to it. */
   worded = false;
   /** Nothing of this element is drawn outside this box. */
   clip: Box;
@@ -16,8 +38,12 @@ export class Visit {
   innerClip: Box;
   /** The same for absolutely positioned content, which escapes unpositioned ancestors. */
   outerClip: Box;
-  /** Whether it is known to keep its line breaks. */
-  preformatted: boolean;
+  readonly #inCode: boolean;
+  #keeps: 'nothing' | 'lines' | 'spaces' | undefined;
+  #struck: boolean | undefined;
+  #inert: boolean | undefined;
+  #inDisabled: boolean | undefined;
+  #ink: string | undefined;
   #box: Box | undefined;
   #holds: boolean | undefined;
 
@@ -31,7 +57,68 @@ export class Visit {
   ) {
     this.clip = this.innerClip = clip;
     this.outerClip = parent?.outerClip ?? clip;
-    this.preformatted = tag === 'pre' || parent?.preformatted === true;
+    this.#inCode = tag === 'pre' || tag === 'code' || (parent ? parent.#inCode : false);
+    this.dimmed = parent?.dimmed ?? false;
+    this.control = parent && CONTROL_ROLES.has(parent.role) ? parent : parent?.control;
+    this.drawing = parent?.drawing;
+  }
+
+  /** Which of the source's white space is drawn. */
+  get keeps(): 'nothing' | 'lines' | 'spaces' {
+    if (!this.#keeps) {
+      const collapse = this.style.getPropertyValue('white-space-collapse');
+      this.#keeps = collapse === 'collapse' ? 'nothing' : collapse === 'preserve-breaks' ? 'lines' : 'spaces';
+    }
+    return this.#keeps;
+  }
+
+  /** A line through an element runs through all of its content that is not a box apart. */
+  get struck(): boolean {
+    this.#struck ??=
+      this.style.textDecorationLine.includes('line-through') ||
+      (this.parent?.struck === true && !this.display.startsWith('inline-') && !/absolute|fixed/.test(this.position));
+    return this.#struck;
+  }
+
+  get inert(): boolean {
+    // A modal dialog escapes the inertness around it.
+    this.#inert ??= this.element.hasAttribute('inert') || (this.parent?.inert === true && this.tag !== 'dialog');
+    return this.#inert;
+  }
+
+  get inDisabled(): boolean {
+    this.#inDisabled ??= this.element.getAttribute('aria-disabled') === 'true' || this.parent?.inDisabled === true;
+    return this.#inDisabled;
+  }
+
+  /** The colour of its text. */
+  get ink(): string {
+    this.#ink ??= this.style.webkitTextFillColor;
+    return this.#ink;
+  }
+
+  /** Its own background colour. */
+  get background(): string {
+    return this.style.backgroundColor;
+  }
+
+  /** In controls, headings, code and drawings, colour is the page's style rather than a signal. */
+  get isPlainText(): boolean {
+    return !this.control && !this.#inCode && !this.drawing && this.role !== 'heading' && !CONTROL_ROLES.has(this.role);
+  }
+
+  /** Whether it is one of an editor's lines, which counts even when it is blank. */
+  get isEditorLine(): boolean {
+    if (this.control?.role !== 'textbox' && this.cursor !== 'text') return false;
+    const { element, children } = this;
+    const isRepeated = [element.previousElementSibling, element.nextElementSibling].some(
+      (other) => other?.localName === this.tag && other.textContent,
+    );
+    return children.includes('\n') || (isRepeated && this.shown && this.box.bottom - this.box.top < TALLEST_LINE);
+  }
+
+  markReworded(): void {
+    for (let at: Visit | undefined = this; at && !at.reworded; at = at.parent) at.reworded = true;
   }
 
   /** Whether its content simply runs on in its parent's lines. */
@@ -56,7 +143,7 @@ export class Visit {
   /** Whether text directly inside it can be read. */
   showsText(text: Text): boolean {
     const { element, style } = this;
-    if (!hasVisibleText(element, style)) return false;
+    if (!hasVisibleText(element, style, this.ink)) return false;
     if (this.flows) {
       // Within a line, only an offset or a clip can hide one piece and not the next.
       let block: Visit = this;

@@ -1,20 +1,25 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { FrameContext } from '../../browser/frame-context.ts';
 import { TabwrightError } from '../../core/errors.ts';
-import { quote } from '../../core/text.ts';
+import { fold, hasPhrase, quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
 import { describeRoom } from '../../perception/render.ts';
 import { search } from '../../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
-import type { CommandOutcome, Handler, Operation } from '../operation.ts';
+import type { Located } from '../locate.ts';
+import { COMPARED_CHARACTERS, type CommandOutcome, type Handler, type Operation } from '../operation.ts';
 import { aimAt } from '../pointer.ts';
 
 const WAYS = { down: { x: 0, y: 1 }, up: { x: 0, y: -1 }, left: { x: -1, y: 0 }, right: { x: 1, y: 0 } };
 /** A little of each screen stays in view, so that nothing is passed over under a sticky bar. */
 const SCREEN = 0.9;
+/** A page may scroll further than the wheel turns. */
+const WHEEL_SCREEN = 0.6;
 /** Scroll listeners run in the next frame, and often draw in the one after. */
 const FRAMES = 2;
 const LONGEST_SEARCH_MS = 20_000;
+
+type Direction = keyof typeof WAYS;
 
 interface Pane {
   frame: FrameContext;
@@ -27,7 +32,9 @@ export const scroll: Handler<ArgsOf<'scroll'>> = {
   async run({ direction, amount, text }, operation) {
     const { located } = operation;
     await operation.begin();
-    if (text) return scrollToText(operation, text, direction ?? 'down');
+    if (text) return scrollToText(operation, text, direction);
+    const isEditor = located?.element.states?.includes('partial');
+    if (isEditor) return scrollBy(operation, undefined, direction ?? 'down', amount ?? WHEEL_SCREEN);
     const pane = await paneOf(operation, WAYS[direction ?? 'down'].y !== 0);
     if (located && !direction && !amount && pane?.key !== located.key && located.element.role !== 'frame') {
       await located.frame.call('reveal', located.key);
@@ -59,17 +66,14 @@ async function paneOf({ located, tab, locator }: Operation, vertical: boolean): 
 async function scrollBy(
   operation: Operation,
   pane: Pane | undefined,
-  direction: keyof typeof WAYS,
+  direction: Direction,
   screens: number,
 ): Promise<CommandOutcome> {
   const { x, y } = WAYS[direction];
   if (!pane) {
-    // A map or a hand-made scroller has no overflow, and answers only to the wheel.
-    const { width, height } = operation.tab.page.viewportSize() ?? { width: 800, height: 600 };
-    const point = operation.located ? await aimAt(operation, operation.located) : { x: width / 2, y: height / 2 };
     await operation.begin({ compare: true });
-    await operation.input.wheel(point, x * screens * width, y * screens * height);
-    await operation.settle(FRAMES);
+    await turnWheel(operation, operation.located, direction, screens);
+    if (await operation.differs()) return { message: `Turned the wheel ${direction}.`, changed: true };
     return { message: `Nothing here has more to scroll ${direction}; the wheel was turned.` };
   }
   const { moved } = await pane.frame.call('scrollPane', pane.key, { x: x * screens, y: y * screens });
@@ -84,11 +88,78 @@ async function scrollBy(
   };
 }
 
-/** The text may not exist until its pane has been scrolled to it, so the pane is paged through: onward, then from its start. */
-async function scrollToText(operation: Operation, text: string, direction: keyof typeof WAYS): Promise<CommandOutcome> {
+/** A map, an editor or a hand-made scroller has no overflow, and answers only to the wheel. */
+async function turnWheel(
+  operation: Operation,
+  over: Located | undefined,
+  direction: Direction,
+  screens: number,
+): Promise<void> {
+  const viewport = operation.tab.page.viewportSize() ?? { width: 800, height: 600 };
+  const point = over ? await aimAt(operation, over) : { x: viewport.width / 2, y: viewport.height / 2 };
+  const { width, height } = over ? await over.frame.call('sizeInView', over.key) : viewport;
+  const { x, y } = WAYS[direction];
+  await operation.input.wheel(point, x * screens * width, y * screens * height);
+  await operation.settle(FRAMES);
+}
+
+/** Moves a screen that way, and returns whether anything moved. */
+type Pager = (direction: Direction) => Promise<boolean>;
+
+function panePager(operation: Operation, pane: Pane): Pager {
+  return async (direction) => {
+    const { x, y } = WAYS[direction];
+    // A feed may ask the same address for more at every move, which is no poll.
+    operation.settler?.activity.repeats.clear();
+    const { moved } = await pane.frame.call('scrollPane', pane.key, { x: x * SCREEN, y: y * SCREEN });
+    if (moved) await operation.settle(FRAMES);
+    return moved > 0;
+  };
+}
+
+function wheelPager(operation: Operation, over: Located): Pager {
+  const picture = (): Promise<number> => over.frame.call('fingerprint', COMPARED_CHARACTERS);
+  return async (direction) => {
+    const before = await picture();
+    await turnWheel(operation, over, direction, WHEEL_SCREEN);
+    return (await picture()) !== before;
+  };
+}
+
+/** Where text that is not drawn may yet be: in the pane, along whichever way it scrolls, and in an editor that draws only a part. */
+async function placesToSearch(
+  operation: Operation,
+  direction: Direction | undefined,
+): Promise<Array<[Pager, Direction]>> {
+  const { located, locator } = operation;
+  const editors = nodesOf((await locator.snapshot()).root).filter(
+    ({ states, frame, key }) =>
+      states?.includes('partial') && (!located || (frame === located.frame && key === located.key)),
+  );
+  const places: Array<[Pager, Direction]> = [];
+  for (const node of editors)
+    places.push([wheelPager(operation, await locator.locateMatch({ node })), direction ?? 'down']);
+  if (located && places.length) return places;
+
+  for (const way of direction ? [direction] : (['down', 'right'] as const)) {
+    const pane = await paneOf(operation, WAYS[way].y !== 0);
+    if (!pane) continue;
+    // A strip that scrolls sideways is searched before the page around it.
+    if (pane.key === located?.key) places.unshift([panePager(operation, pane), way]);
+    else places.push([panePager(operation, pane), way]);
+  }
+  if (located && !places.length) places.push([wheelPager(operation, located), direction ?? 'down']);
+  return places;
+}
+
+/** The text may not exist until its pane has been scrolled to it, so the pane is paged through: onward, then back. */
+async function scrollToText(
+  operation: Operation,
+  text: string,
+  direction: Direction | undefined,
+): Promise<CommandOutcome> {
   const { locator, located } = operation;
-  const way = WAYS[direction];
-  const pane = await paneOf(operation, way.y !== 0);
+  const pane = await paneOf(operation, WAYS[direction ?? 'down'].y !== 0);
   const isInside = (node: PageNode): boolean =>
     [node, ...ancestorsOf(node)].some(
       ({ frame, key }) => frame === located?.frame && (key === located.key || key === pane?.key),
@@ -97,39 +168,34 @@ async function scrollToText(operation: Operation, text: string, direction: keyof
     const { root } = await locator.snapshot();
     const scoped = located && nodesOf(root).some((node) => isInside(node) && node.scroll);
     const [match] = search(root, { name: text }, undefined, scoped ? isInside : undefined);
-    if (!match) return false;
+    if (!match)
+      return nodesOf(root).some(
+        ({ states, value = '' }) => states?.includes('partial') && hasPhrase(fold(value), fold(text)),
+      );
     const found = await locator.locateMatch(match);
     await found.frame.call('reveal', found.key);
     await operation.settle(FRAMES);
     return true;
   };
-  const move = async (screens: number): Promise<boolean> => {
-    // A feed may ask the same address for more at every move, which is no poll.
-    operation.settler?.activity.repeats.clear();
-    const { moved } =
-      (await pane?.frame.call('scrollPane', pane.key, { x: way.x * screens, y: way.y * screens })) ?? {};
-    if (moved) await operation.settle(FRAMES);
-    return Boolean(moved);
-  };
 
+  const found = { message: `${quote(text)} is in view.`, changed: true };
+  if (await reveal()) return found;
   const until = performance.now() + LONGEST_SEARCH_MS;
-  let fromStart = !(pane && (await pane.frame.call('scrollPane', pane.key, { x: 0, y: 0 })).room[OPPOSITE[direction]]);
-  while (!(await reveal())) {
-    if (performance.now() > until)
-      throw new TabwrightError(
-        'not_found',
-        `${quote(text)} has not come up yet; scroll for it again to go on from here.`,
-      );
-    if (await move(SCREEN)) continue;
-    if (fromStart)
-      throw new TabwrightError(
-        'not_found',
-        `${quote(text)} is nowhere in ${located ? nameElement(located.element) : 'the page'}, which was scrolled to its end.`,
-      );
-    fromStart = true;
-    await move(-1e6);
+  for (const [move, onward] of await placesToSearch(operation, direction)) {
+    for (const way of [onward, OPPOSITE[onward]]) {
+      while (await move(way)) {
+        if (await reveal()) return found;
+        if (performance.now() > until) {
+          const again = `scroll for it again with direction "${way}" to go on from here`;
+          throw new TabwrightError('not_found', `${quote(text)} has not come up yet; ${again}.`);
+        }
+      }
+    }
   }
-  return { message: `${quote(text)} is in view.`, changed: true };
+  throw new TabwrightError(
+    'not_found',
+    `${quote(text)} is nowhere in ${located ? nameElement(located.element) : 'the page'}, which was scrolled to its end.`,
+  );
 }
 
 const OPPOSITE = { down: 'up', up: 'down', left: 'right', right: 'left' } as const;

@@ -5,13 +5,14 @@ import type { Session } from '../../browser/session.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import type { PageElement } from '../../core/observation.ts';
 import { describeIssues } from '../../core/options.ts';
-import { fold, hasPhrase, squash } from '../../core/text.ts';
+import { fold, hasPhrase } from '../../core/text.ts';
 import { toPageElement } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
 import { linesOf, withIds } from '../../perception/lines.ts';
 import { findListEnd, findUnshown } from '../../perception/pager.ts';
-import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
+import { nodesOf } from '../../perception/snapshot.ts';
 import { TargetResolver } from '../locate.ts';
+import { isTable, plainText, readTable } from './page-data.ts';
 
 type Query = (session: Session, input: unknown) => Promise<unknown>;
 
@@ -90,34 +91,4 @@ async function controls(
     .filter((node) => node.kind === 'control' && (!role || node.role === role) && (!name || mentions(node.name, name)))
     .filter((node) => !near || isNear(toPageElement(node, ''), near))
     .map((node) => ElementIds.of(session).show(node));
-}
-
-/** A line for each block. A field reads as its value, and any other control as its name. */
-function plainText(root: PageNode): string {
-  const flow = (node: string | PageNode): string => {
-    if (typeof node === 'string') return node;
-    if (node.kind === 'control' && !node.children.length) return ` ${node.value ?? node.name ?? ''} `;
-    const inner = node.children.map(flow).join('');
-    return node.kind === 'cell' || node.kind === 'control' ? ` ${squash(inner)} ` : `\n${inner}\n`;
-  };
-  return flow(root).split('\n').map(squash).filter(Boolean).join('\n');
-}
-
-function isTable({ kind, role }: PageNode): boolean {
-  return kind === 'group' && (role === 'table' || role === 'grid');
-}
-
-/** The first row names the columns. `cells` has every row as it stands, for a table that has no headers. */
-function readTable(table: PageNode): object {
-  const partsOf = (holder: PageNode, kind: 'row' | 'cell'): PageNode[] =>
-    nodesOf(holder).filter((node) => node.kind === kind && [...ancestorsOf(node)].find(isTable) === table);
-  const cells = partsOf(table, 'row')
-    .map((row) => partsOf(row, 'cell').map(plainText))
-    .filter((row) => row.length > 0);
-  const [first = [], ...body] = cells;
-  const headers = first.map((text, index) =>
-    text && first.indexOf(text) === index ? text : `${text || 'column'} ${index + 1}`,
-  );
-  const rows = body.map((row) => Object.fromEntries(row.map((text, at) => [headers[at] ?? `column ${at + 1}`, text])));
-  return { name: table.name ?? '', headers, rows, cells };
 }

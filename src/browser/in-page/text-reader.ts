@@ -1,0 +1,151 @@
+// Reads text as it is drawn: with its indentation, the seams between its pieces, and the marks that change its meaning.
+import type { Mark } from '../../core/page-tree.ts';
+import { colourName, parseColour, signalOf } from './colours.ts';
+import { styleOf } from './visibility.ts';
+import type { Visit } from './visit.ts';
+
+/** Longer text in a colour is the page's own style, and no signal. */
+const LONGEST_SIGNAL = 200;
+const UNUSUAL_SPACE = /\s\s|[^\S ]/;
+const ENDS_WORD = /[\p{L}\p{N}%]/u;
+const STARTS_WORD = /^[-+−]?[\p{L}\p{N}\p{Sc}]/u;
+
+/** Is given a walk's text in order. All that it remembers is how the current line ends. */
+export class TextReader {
+  readonly #selection = selectedRange();
+  readonly #pageSignal = signalOf(parseColour(styleOf(document.body ?? document.documentElement).color));
+  /** The text that the next piece would run on from. */
+  #last: Text | undefined;
+  #atLineStart = true;
+
+  /** What follows is apart from what came before, and with `newLine` it starts a line. */
+  separate(newLine: boolean): void {
+    this.#last = undefined;
+    this.#atLineStart ||= newLine;
+  }
+
+  /** For a text node that has only white space. */
+  addSpace(data: string, parent: Visit): void {
+    this.#last = undefined;
+    const matters = data.includes('\u00a0') || ((data !== ' ' || this.#atLineStart) && parent.keeps !== 'nothing');
+    if (matters) parent.children.push(this.#spaced(data, parent));
+    else if (parent.children.length || parent.flows) parent.children.push(' ');
+  }
+
+  /** Returns how many characters it added, which is at most `room`. */
+  addText(node: Text, parent: Visit, room: number): number {
+    const { data } = node;
+    const seam = this.#last && seamBetween(this.#last, node);
+    if (seam) {
+      parent.children.push(seam);
+      parent.markReworded();
+    }
+    this.#last = node;
+    const mark = this.#markOf(node, parent);
+    const [start, end] = this.#selectedPart(node);
+    let added = 0;
+    const add = (piece: string, pieceMark: Mark | undefined): void => {
+      const text = this.#spaced(piece, parent).slice(0, room - added);
+      added += text.length;
+      if (text) parent.children.push(pieceMark ? { kind: 'text', text, ...pieceMark } : text);
+    };
+    if (start === end) add(data, mark);
+    else {
+      add(data.slice(0, start), mark);
+      add(data.slice(start, end), { ...mark, selected: true });
+      add(data.slice(end), mark);
+    }
+    return added;
+  }
+
+  /** Indentation is written in no-break spaces, which tells it from the space that a page's source leaves about. */
+  #spaced(data: string, parent: Visit): string {
+    if (!data) return '';
+    const startsLine = this.#atLineStart;
+    const isPlain = !UNUSUAL_SPACE.test(data) && !(startsLine && data[0] === ' ');
+    const text = isPlain ? data : spacedAs(parent.keeps, data, startsLine);
+    if (!isPlain && text.includes('\n')) this.#atLineStart = !text.slice(text.lastIndexOf('\n')).trim();
+    else if (startsLine) this.#atLineStart = !text.trim();
+    return text;
+  }
+
+  #markOf(node: Text, parent: Visit): Mark | undefined {
+    const note = parent.isPlainText && node.length <= LONGEST_SIGNAL ? this.#paintOf(node, parent) : '';
+    if (parent.struck) return note ? { struck: true, note } : { struck: true };
+    return note ? { note } : undefined;
+  }
+
+  #paintOf(node: Text, parent: Visit): string {
+    const ink = parseColour(parent.ink);
+    // A row of stars says what it does by its colours, and by how much of it is drawn.
+    if (/^\s*\p{So}[\p{So}\s]*$/u.test(node.data) && !/\p{Emoji_Presentation}|[©®™°]/u.test(node.data)) {
+      const colour = parent.ink === parent.parent?.ink ? signalOf(ink) : colourName(ink);
+      return [colour, shareDrawn(parent)].filter(Boolean).join(', ');
+    }
+    const ground = signalOf(parseColour(parent.background));
+    if (ground) return `on ${ground}`;
+    const signal = signalOf(ink);
+    return signal === this.#pageSignal ? '' : signal;
+  }
+
+  #selectedPart(node: Text): [number, number] {
+    const range = this.#selection;
+    if (!range?.intersectsNode(node)) return [0, 0];
+    return [
+      node === range.startContainer ? range.startOffset : 0,
+      node === range.endContainer ? range.endOffset : node.length,
+    ];
+  }
+}
+
+function selectedRange(): Range | undefined {
+  const selection = getSelection();
+  return selection?.rangeCount && !selection.isCollapsed ? selection.getRangeAt(0) : undefined;
+}
+
+function spacedAs(keeps: Visit['keeps'], data: string, startsLine: boolean): string {
+  if (keeps === 'lines') return data.replace(/[^\S\n]+/g, ' ');
+  if (keeps === 'nothing') {
+    const indent = startsLine && data.includes('\u00a0\u00a0') ? /^[ \n\t]*(\u00a0{2,})/.exec(data) : null;
+    return (indent?.[1] ?? '') + data.slice(indent?.[0].length).replace(/\s+/g, ' ');
+  }
+  return data
+    .replaceAll('\u00a0', ' ')
+    .replace(startsLine ? /^[ \t]+/gm : /(?<=\n)[ \t]+/g, (indent) => indent.replaceAll(' ', '\u00a0'));
+}
+
+/** Such as `60% drawn`, for symbols that a narrower box cuts short. */
+export function shareDrawn(visit: Visit): string {
+  const holder = [visit, visit.parent].find((each) => each && each.innerClip !== each.clip)?.element;
+  const share = holder ? holder.clientWidth / holder.scrollWidth : 1;
+  return share < 0.98 ? `${Math.round(share * 100)}% drawn` : '';
+}
+
+/**
+ * What goes between two pieces that the source runs together and the screen does not: `^` before a raised figure, `_`
+ * before a lowered one, or a space. Words seldom meet across an element's edge, so these few can be measured.
+ */
+function seamBetween(before: Text, after: Text): string {
+  const last = before.data.at(-1) ?? '';
+  if (!ENDS_WORD.test(last) || !STARTS_WORD.test(after.data) || before.parentNode === after.parentNode) return '';
+  const [a, b] = [boxOfCharacter(before, before.length - 1), boxOfCharacter(after, 0)];
+  const endsInDigit = /\d/.test(last);
+  const startsWithDigit = /^[-+−]?\d/.test(after.data);
+  if (!a.height || !b.height) return '';
+  if (b.top >= a.bottom - 1) return endsInDigit || startsWithDigit ? ' ' : '';
+  // On one baseline, a smaller font ends higher by its smaller descent.
+  const lift = (a.bottom - b.bottom - 0.22 * (a.height - b.height)) / Math.max(a.height, b.height);
+  const isApart = Math.max(b.left - a.right, a.left - b.right) > 0.15 * a.height;
+  if (isApart) return ' ';
+  if (startsWithDigit && lift > 0.1 && b.height <= a.height) return '^';
+  if (startsWithDigit && endsInDigit && lift < -0.1 && b.height <= a.height) return '_';
+  const isResized = Math.abs(a.height - b.height) > 1;
+  return endsInDigit && isResized && (startsWithDigit || lift < -0.1) ? ' ' : '';
+}
+
+function boxOfCharacter(node: Text, offset: number): DOMRect {
+  const range = document.createRange();
+  range.setStart(node, offset);
+  range.setEnd(node, offset + 1);
+  return range.getBoundingClientRect();
+}

@@ -1,0 +1,245 @@
+// What a person reads off a page where its source says something else.
+import { ActionSpace, compactPrompt, Perception } from 'tabwright';
+import { describe, expect, test } from 'vitest';
+import { textOf } from '../../src/inference/messages.ts';
+import { open } from '../support/browser.ts';
+
+const html = (body: string) => `<meta charset="utf-8">${body}`;
+
+/** The page's lines, without the header and the ids. */
+async function read(body: string): Promise<string[]> {
+  const text = await (await open(html(body))).see();
+  return text
+    .slice(text.indexOf('\n\n') + 2)
+    .replace(/\[e\d+ /g, '[')
+    .split('\n');
+}
+
+describe('text', () => {
+  test('figures that only the source runs together are kept apart, and words that are split are not', async () => {
+    expect(
+      await read(`<p>$24<sup>95</sup>, 10<sup>-3</sup>, 101<sub>2</sub>, 7<small>50</small>
+        <p><b>1</b><span> </span><span>item</span>, Inbox<span style="margin-left:8px">3</span>
+        <p>H<sub>2</sub>O, 1<sup>st</sup>, <b>un</b>like, 1<b>2</b>3`),
+    ).toEqual(['$24^95, 10^-3, 101_2, 7 50', '1 item, Inbox 3', 'H2O, 1st, unlike, 123']);
+  });
+
+  test('what is struck out or in a signal colour is marked, in controls too', async () => {
+    expect(
+      await read(`<p>Coat <del>£48</del> <b style="color:oklch(0.55 0.22 25)">£39</b>, <mark>today</mark>
+        <p><a href="#">Hat <s>£20</s> £15</a><p style="text-decoration:line-through"><a href="#">Scarf</a>
+        <p style="color:#246">Plain`),
+    ).toEqual([
+      'Coat ~~£48~~ £39 (red), today (on yellow)',
+      '[link "Hat £20 £15" (struck: £20)]',
+      '[link "Scarf" struck]',
+      'Plain',
+    ]);
+  });
+
+  test('code keeps its indentation, and an editor its blank lines too', async () => {
+    expect(
+      await read(`<pre><b>if</b> a:\n<i>  </i><i>  </i>b()\n\tc()</pre>
+        <div contenteditable aria-label="Code" style="white-space:pre"><div>a:</div><div><br></div><div>  b</div></div>`),
+    ).toEqual(['if a:', '    b()', '\tc()', '[textbox "Code" = "a:\\n\\n  b"]']);
+  });
+
+  test("what another origin's sheet or a nested rule writes is read, and an arrow is no part of a name", async () => {
+    const { see } = await open({
+      '/': ({ headers }) =>
+        html(`<link rel="stylesheet" href="//${headers.host.replace('127.0.0.1', 'localhost')}/site.css">
+          <p class="full">Monday<p class="price">12</p><button>Menu</button>`),
+      '/site.css': (_, response) =>
+        response
+          .writeHead(200, { 'content-type': 'text/css; charset=utf-8' })
+          .end(
+            `.full::after { content: 'Sold ' 'out' } .price { &::before { content: '€' } } button::after { content: '▾' }`,
+          ),
+    });
+    expect(await see()).toMatch(/Monday Sold out\n€ 12\n\[e1 button "Menu"\]$/);
+  });
+
+  test('lists are read in the order in which they are drawn, and columns one after another', async () => {
+    const list = (style: string, item = '') =>
+      `<div style="${style}">${['1', '2', '3'].map((n) => `<div style="${item}">${n}</div>`).join('')}</div>`;
+    const lines = await read(
+      list('display:flex;flex-direction:column-reverse') +
+        list('scale:1 -1', 'scale:1 -1') +
+        list('display:flow-root', 'float:right') +
+        list('display:flex;direction:rtl') +
+        list('columns:2'),
+    );
+    expect(lines.map((line) => line.replace(/\D/g, ''))).toEqual(['321', '321', '321', '123', '123']);
+  });
+
+  test('a reversed or right-to-left pane is said to scroll the way that it does', async () => {
+    const pane = (style: string) =>
+      `<div style="width:100px;height:100px;overflow:auto;scrollbar-width:none;${style}"><p style="flex:none;margin:0;width:300px;height:300px">x</div>`;
+    const lines = await read(pane('display:flex;flex-direction:column-reverse') + pane('direction:rtl'));
+    expect(lines.filter((line) => line.includes('pane'))).toEqual([
+      '[pane scrolls 200px up, 200px right]:',
+      '[pane scrolls 200px down, 200px left]:',
+    ]);
+  });
+});
+
+test('spanning cells leave the others in their columns, for scripts too', async () => {
+  const { see, perform } = await open(
+    html(`<table><tr><th rowspan="2">Day<th colspan="2">Hall<tr><th>Early<th>Late
+      <tr><td>Mon<td rowspan="2">Yoga<td><s>Judo</s> Polo<tr><td>Tue<td>Golf<tr><td>Wed<td colspan="2">Shut</table>`),
+  );
+  expect(await see()).toContain('- Tue | (as above) | Golf\n  - Wed | Shut | (as left)');
+  const { data } = await perform({ command: 'script', code: 'return (await tables())[0].rows' });
+  expect(data).toEqual([
+    { Day: 'Mon', 'Hall Early': 'Yoga', 'Hall Late': '~~Judo~~ Polo' },
+    { Day: 'Tue', 'Hall Early': 'Yoga', 'Hall Late': 'Golf' },
+    { Day: 'Wed', 'Hall Early': 'Shut', 'Hall Late': 'Shut' },
+  ]);
+});
+
+describe('states', () => {
+  test('are read from classes, attributes and styles, but not from stripes or utility classes', async () => {
+    expect(
+      await read(`<style>.odd { background: #eee } .pale { opacity: .4; pointer-events: none }</style>
+        <p><button class="Tab_active__x1">A</button><p><button data-state="on">B</button><p><button class="pale">C</button>
+        <p inert><button>D</button><p><button class="disabled:opacity-50 text-current not-selected">E</button></p>
+        <ul><li class="page disabled"><a href="#">F</a><li class="page"><a href="#">G</a></ul>
+        <ol><li class="odd">H<li>I<li class="odd">J<li>K</ol>`),
+    ).toEqual([
+      '[button "A" active]',
+      '[button "B" pressed]',
+      '[button "C" disabled]',
+      '[button "D" inert]',
+      '[button "E"]',
+      '- [link "F" disabled]',
+      '- [link "G"]',
+      ...['- H', '- I', '- J', '- K'],
+    ]);
+  });
+
+  test('a choice shows at once, though it is still fading in and lies under the pointer', async () => {
+    const { perform, see } = await open(`
+      <style>button { background: #fff; transition: background 5s } button:hover { background: #ddd } .b.k { background: #999 }</style>
+      <div onclick="for (const b of children) b.classList.toggle('k', b === event.target)">
+        <button class="b k">S</button> <button class="b">M</button> <button class="b">L</button></div>`);
+    await perform({ command: 'click', target: 'L' });
+    expect(await see()).toContain('[e2 button "S"] [e3 button "M"] [e1 button "L" highlighted]');
+  });
+
+  test('selected text is told, but no part of what a filter hides', async () => {
+    const { page, perform } = await open(
+      '<p id="a">The quick fox<p id="b">Card 4242 1111</p><input aria-label="Note" value="call Ann">',
+    );
+    const perception = new Perception(page, { filter: (text) => text.replace('4242 1111', '####') });
+    const selecting = async (id: string, from: number, to: number) => {
+      await page.evaluate(`getSelection().setBaseAndExtent(${id}.firstChild, ${from}, ${id}.firstChild, ${to})`);
+      return (await perception.observe()).text;
+    };
+    expect(await selecting('a', 4, 9)).toContain('The quick fox (selected text: "quick")');
+    expect(await selecting('b', 5, 9)).not.toContain('4242');
+    expect((await perform({ command: 'press', key: 'Control+C' })).message).toContain('clipboard: (hidden text)');
+    await perform({ command: 'press', target: 'Note', key: 'Control+A' });
+    expect((await perception.observe()).text).toContain('= "call Ann" (selected text: "call Ann")');
+  });
+});
+
+describe('controls', () => {
+  test('items under one listener are offered, a branch apart from its leaves', async () => {
+    const { page, perform, see } = await open(`
+      <ul onclick="document.title = event.target.firstChild.data"><li>Docs<ul><li>a.txt<li>b.txt<li>c.txt</ul><li>Pictures</ul>
+      <table onclick=""><tr><th>Item<th>Stock<tr><td>Lamp<td>2<tr><td>Desk<td>5</table>`);
+    expect(await see()).toMatch(
+      /- \[e1 clickable "Docs"\]\n {2}- \[e2 clickable "a.txt"\].*- Item.*- \[e6 clickable\] Lamp/s,
+    );
+    await perform({ command: 'click', target: 'e1' });
+    expect(await page.title()).toBe('Docs');
+  });
+
+  test('a listener on a root makes no control of the page', async () => {
+    expect(await read('<div onclick=""><p>Help</p><iframe srcdoc="<button>Send</button>"></iframe></div>')).toEqual([
+      'Help',
+      'frame:',
+      '  [button "Send"]',
+    ]);
+    expect(
+      await read('<div onclick="" style="height:100vh;cursor:pointer"><h2>Hello</h2><p>Nothing yet</div>'),
+    ).toEqual(['## Hello', 'Nothing yet']);
+  });
+
+  test('an empty cell of a grid is called by its column, and still reads as empty', async () => {
+    const { page, perform } = await open(`<table role="grid" ondblclick="document.title = event.target.id">
+      <tr><th>Job<th>Mon<th>Tue<tr><th>Mowing<td><td><tr><th>Weeding<td><td id="wanted"></table>`);
+    await perform({ command: 'click', target: { name: 'Tue', near: 'Weeding' }, count: 2 });
+    expect(await page.title()).toBe('wanted');
+    const { data } = await perform({ command: 'script', code: 'return (await tables())[0].cells[2]' });
+    expect(data).toEqual(['Weeding', '', '']);
+  });
+
+  test("a tab's close icon is a control of its own, and tabs with one name show their tooltips", async () => {
+    const tab = (folder: string, icon: string) => `<span role="tab" title="${folder}/a.ts">a.ts ${icon}</span>`;
+    expect(await read(tab('src', '<b>×</b>') + tab('lib', '<i class="tabCloseIcon" style="padding:8px"></i>'))).toEqual(
+      ['[tab "a.ts" (src/a.ts)] [clickable "close a.ts"] [tab "a.ts" (lib/a.ts)] [clickable "close a.ts"]'],
+    );
+  });
+
+  test('a field under its own placeholder is named by it, and can be used', async () => {
+    const { page, perform, perception } = await open(`<form><div style="position:relative;width:200px">
+      <span><span><input id="f" class="x-field" role="combobox" style="opacity:0;width:20px" oninput="hint.remove()"></span></span>
+      <span id="hint" style="position:absolute;inset:0">Choose a town</span></div></form>`);
+    expect((await perception.observe()).elements).toEqual([expect.objectContaining({ name: 'Choose a town' })]);
+    expect((await perception.observe()).elements[0].states).toBeUndefined();
+    await perform({ command: 'type', target: 'e1', text: 'Ely' });
+    await perform({ command: 'press', target: 'e1', key: 's' });
+    expect(await page.inputValue('#f')).toBe('Elys');
+  });
+
+  test('a field is named by its column, in plain boxes too, unless its own cell names it', async () => {
+    const boxes = (...parts: string[]) =>
+      `<div style="display:grid;grid-template-columns:repeat(3,200px)">${parts.map((part) => `<div>${part}</div>`).join('')}</div>`;
+    const { perception } = await open(`
+      <table><tr><th>Role<th>Read<th>Extras<tr><td>Guest<td><input type="checkbox"><td><input type="checkbox"> Export</table>
+      <table><tr><td>Town<td><input><tr><td>Street<td><input></table>
+      <div>${boxes('Item', 'Maker', 'Price')}${boxes('Bowl', 'Nordic', '<input class="v-field">')}</div>`);
+    const { elements } = await perception.observe();
+    expect(elements.map(({ name }) => name)).toEqual(['Read', 'Export', 'Town', 'Street', 'Price']);
+  });
+
+  test('shapes have their kind, colour and place, and pictures are pointed out', async () => {
+    expect(
+      await read(`<div><svg width="200" height="100" onclick=""><circle cx="40" cy="50" r="20" fill="red"/>
+          <polygon points="100,70 140,70 120,30" fill="navy"/></svg></div>
+        <p><img src="/sales-chart.png" width="200" height="100">`),
+    ).toEqual([
+      '(drawing) [clickable "red circle" (40x40 at 40,50)] [clickable "dark blue triangle" (40x40 at 120,50)]',
+      '(picture sales chart)',
+    ]);
+  });
+
+  test('what a dialog covers is counted and not listed, but its words and the whole page are still to be had', async () => {
+    const { perception } = await open(`<nav><a href="/a">Home</a></nav><p>Order <a href="/1">17</a> is late</p>
+      <dialog id="d" aria-label="Sure"><button>Yes</button></dialog><script>d.showModal()</script>`);
+    expect((await perception.observe()).text).toMatch(
+      /covered by dialog "Sure". Not listed: 2 controls behind it.\n\nOrder 17 is late\ndialog "Sure":\n {2}\[e3 button "Yes"\]$/,
+    );
+    expect((await perception.observe({ maxTokens: Infinity })).text).toContain('[e1 link "Home" /a covered]');
+  });
+});
+
+test('browser tabs with one title show where their addresses differ', async () => {
+  const { perform, see } = await open({
+    '/': '<title>Invoice</title><a href="/invoices/18" target="_blank">Next</a>',
+    '/invoices/18': '<title>Invoice</title>',
+  });
+  await perform({ command: 'click', target: 'Next' });
+  expect(await see()).toContain('Tabs: t1 "Invoice" at /, t2 "Invoice" at /invoices/18 (active)');
+});
+
+test('no mark, look or new state reaches the compact prompt', async () => {
+  const { perception } = await open(
+    html(`<p><del>£48</del> <b style="color:red">£39</b><p><img width="90" height="90"><pre>  x</pre>
+      <p><button style="background:gold">A</button> <button>B</button> <button inert>C</button>`),
+  );
+  const observation = await perception.observe();
+  const { messages } = compactPrompt({ goal: 'Buy', observation, actions: new ActionSpace(), today: '' });
+  expect(textOf(messages)).toContain('\n\n£48 £39\nx\n[button "A" e1] [button "B" e2] [button "C" e3]\n');
+});

@@ -1,0 +1,58 @@
+// An action's result says what a person would have seen happen.
+import { expect, test } from 'vitest';
+import { open } from '../support/browser.ts';
+
+const NOTHING = 'Nothing visible changed';
+
+test('a change of colour, place, picture, selection or scroll counts, and one that cannot be seen does not', async () => {
+  const seen = {
+    Tint: "box.classList.add('q')",
+    Move: "box.style.marginLeft = '40px'",
+    Bend: "line.setAttribute('d', 'M0 0L90 10')",
+    Draw: "canvas.getContext('2d').fillRect(5, 5, 9, 9)",
+    Mark: 'getSelection().selectAllChildren(box)',
+    Slide: 'strip.scrollLeft += 50',
+    Restyle: "document.head.appendChild(document.createElement('style')).append('p { font-style: italic }')",
+  };
+  const unseen = {
+    Count: "box.dataset.count = 1; box.classList.add('tracked')",
+    Rebuild: 'box.replaceWith(box.cloneNode(true))',
+  };
+  const buttons = Object.entries({ ...seen, ...unseen }).map(
+    ([name, code]) => `<button onclick="${code}">${name}</button>`,
+  );
+  const { perform } = await open(`<style>.q { color: #246 } button:hover { background: gold }</style>
+    <p id="box">Box</p><canvas id="canvas" style="position:fixed;top:0;right:0"></canvas><svg><path id="line" d="M0 0L90 90" stroke="red"/></svg>
+    <div id="strip" style="width:80px;overflow:auto"><p style="width:400px">Strip</div>
+    <div style="height:1500px"></div>${buttons.join('')}`);
+  for (const target of Object.keys(unseen))
+    expect((await perform({ command: 'click', target })).message, target).toContain(NOTHING);
+  for (const target of Object.keys(seen))
+    expect(await perform({ command: 'click', target }), target).toMatchObject({ pageChanged: true });
+});
+
+test('a message that came and went is told, but not progress, hidden text or what was there before', async () => {
+  const { perform } =
+    await open(`<p id="out"></p><p id="old">Welcome back</p><input type="checkbox" aria-label="Sync" onchange="flash(status1, 'Could not sync')">
+    <button onclick="flash(out, 'Card declined <i style=opacity:0>hush</i>')">Pay</button>
+    <button onclick="flash(out, 'Saving…'); old.style.color = 'grey'; setTimeout(() => old.remove(), 700)">Save</button><p id="status1" role="status"></p>
+    <script>function flash(place, html) { place.innerHTML = html; setTimeout(() => place.textContent = '', 700) }</script>`);
+  const paid = await perform({ command: 'click', target: 'Pay' });
+  expect(paid.message).toMatch(/\. The page showed "Card declined" for a moment\.$/);
+  expect((await perform({ command: 'check', target: 'Sync' })).details.messages).toEqual(['Could not sync']);
+  expect((await perform({ command: 'click', target: 'Save' })).details?.messages).toBeUndefined();
+});
+
+test('what was copied is told, however the page copies it, unless it is a password', async () => {
+  const { page, perform } =
+    await open(`<input id="link" value="ref-1"><input id="key" type="password" value="mossy-kettle">
+    <button onclick="link.select(); document.execCommand('copy')">Old</button>
+    <button onclick="navigator.clipboard.writeText('ref-2')">Text</button>
+    <button onclick="navigator.clipboard.write([new ClipboardItem({ 'text/plain': 'ref-3' })])">Item</button>
+    <button onclick="navigator.clipboard.writeText(key.value)">Key</button><button>Idle</button>`);
+  await page.context().grantPermissions(['clipboard-write']);
+  const copied = [];
+  for (const target of ['Old', 'Text', 'Item', 'Key', 'Idle'])
+    copied.push((await perform({ command: 'click', target })).details?.copied);
+  expect(copied).toEqual(['ref-1', 'ref-2', 'ref-3', '(hidden text)', undefined]);
+});
