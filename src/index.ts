@@ -43,7 +43,7 @@ export type {
 export type { Observation, ObserveOptions, Observer, PageElement, PageLine, Screenshot } from './core/observation.ts';
 export type { DecideContext, Planner } from './core/planner.ts';
 export type { Gathered, Limits, Run, Verification } from './core/run.ts';
-export type { Decision, Step, Turn, TurnReply } from './core/step.ts';
+export type { Basis, Decision, Step, Turn, TurnReply } from './core/step.ts';
 export type { Store } from './core/store.ts';
 export type { Spending, Usage } from './core/usage.ts';
 export { Executor, type Middleware, type Preview } from './executor/executor.ts';

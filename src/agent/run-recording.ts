@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { ConfigError } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
-import type { Recording } from '../replay/recording.ts';
+import { idOf, type Recording } from '../replay/recording.ts';
 import { Recordings } from '../replay/recordings.ts';
 import { misfit } from '../replay/replay.ts';
 import { memoryStore } from '../store/memory-store.ts';
@@ -33,11 +33,12 @@ export async function runRecording<Schema extends z.ZodType = z.ZodUnknown>(
   const store = options.store ?? memoryStore();
   const recordings = new Recordings(store);
   const recording = await recordings.get(isStored ? source : await recordings.add(source));
+  const only = idOf(recording);
 
   const variables = { ...recording.fixed, ...given };
   const reason = misfit(recording, variables);
   if (reason) throw new ConfigError(`The recording cannot be run: ${reason}.`);
-  const agent = createAgent({ ...options, store, replay, recordings: { maxAgeDays: Number.POSITIVE_INFINITY } });
+  const agent = createAgent({ ...options, store, replay, recordings: { only, maxAgeDays: Number.POSITIVE_INFINITY } });
   try {
     return await agent.run(recording.goal, { url: recording.url, variables, output, signal });
   } finally {

@@ -8,6 +8,7 @@ import { messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observer } from '../core/observation.ts';
 import { performedIn } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
+import { refusedRequests } from '../core/requests.ts';
 import type { Run, Verification } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import { clip, quote } from '../core/text.ts';
@@ -124,16 +125,9 @@ function standingRefusal(steps: Step[]): string | undefined {
   return byBrowser ?? byServer;
 }
 
-/** A request to another site, beside one to the page's own, is taken for analytics. Of tries at one address, the last counts. */
-function refusedRequest({ requests = [] }: ActionResult, pageUrl: string): string | undefined {
-  const own = requests.filter(({ url }) => siteOf(url) === siteOf(pageUrl));
-  const latest = new Map((own.length ? own : requests).map((request) => [request.url, request]));
-  const refused = [...latest.values()].find(({ status = 0 }) => status >= 400);
+function refusedRequest(result: ActionResult, pageUrl: string): string | undefined {
+  const [refused] = refusedRequests(result, pageUrl);
   return refused && `The server answered ${refused.status} to ${refused.method} ${clip(refused.url, 200)}.`;
-}
-
-function siteOf(url: string): string {
-  return URL.canParse(url) ? new URL(url).hostname.split('.').slice(-2).join('.') : '';
 }
 
 /** Why a run that succeeded did not do the one thing that `act` was asked for: its last real action failed. */

@@ -53,11 +53,7 @@ export class TargetResolver {
 
   async locateMatch({ node, text }: Match): Promise<Located> {
     if (text === undefined) return { frame: node.frame, key: node.key, element: this.#ids.show(node) };
-    const element = toPageElement(
-      { ...node, parent: node, role: 'text', name: text, value: undefined, href: undefined },
-      '',
-    );
-    return { frame: node.frame, key: await node.frame.call('holderOf', node.key, text), element };
+    return { frame: node.frame, key: await node.frame.call('holderOf', node.key, text), element: textIn(node, text) };
   }
 
   /** What the element with this key means now, if it is drawn. */
@@ -178,8 +174,23 @@ export class TargetResolver {
   async #byKey(frame: FrameContext, key: number, fallbackName: string): Promise<Located> {
     const node = await this.nodeOf(frame, key);
     if (node?.kind === 'control') return { frame, key, element: this.#ids.peek(node) ?? this.#ids.show(node) };
-    return { frame, key, element: { id: '', role: 'text', name: node ? clip(textOf(node), 80) : fallbackName } };
+    const holder = node ?? (fallbackName ? undefined : await this.#blockAround(frame, key));
+    const element = holder ? textIn(holder, clip(textOf(holder), 80)) : { id: '', role: 'text', name: fallbackName };
+    return { frame, key, element };
   }
+
+  /** Inline text has no node of its own, so it is known by the closest one around it. */
+  async #blockAround(frame: FrameContext, key: number): Promise<PageNode | undefined> {
+    const nodes = nodesOf((await this.snapshot()).root).filter((node) => node.frame === frame);
+    const lineage = await frame.call('lineageOf', key);
+    const holder = lineage.map((each) => nodes.findLast((node) => node.key === each)).find(Boolean);
+    return holder?.children.some((child) => typeof child === 'string' && child.trim()) ? holder : undefined;
+  }
+}
+
+/** Plain text as an element, with the row and the group that it is in. */
+function textIn(node: PageNode, text: string): PageElement {
+  return toPageElement({ ...node, parent: node, role: 'text', name: text, value: undefined, href: undefined }, '');
 }
 
 /** Boxes that merely look alike are taken for a list only if another of them has such a control too. */

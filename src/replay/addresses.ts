@@ -1,8 +1,6 @@
-// Carries variables into the addresses that a recording opens.
-import type { Variables } from '../core/action.ts';
-import { fill, placeholdersIn } from '../core/placeholders.ts';
+// Carries variables into the URLs that a recording opens, and says whether the browser is where it was.
+import { placeholdersIn } from '../core/placeholders.ts';
 import type { Bindings } from './bindings.ts';
-import { decoded } from './patterns.ts';
 
 /** All that comes before the path, and the rest. */
 export function splitAddress(url: string): [string, string] {
@@ -16,25 +14,47 @@ export function addressTemplate(url: string, bindings: Bindings): string {
   const [site, rest] = splitAddress(url);
   // A site that came from a variable, but was written out, would not follow it.
   const written = Object.entries(bindings.values).filter(([, value]) => site && String(value).includes(site));
-  bindings.fix(written.map(([name]) => name));
+  bindings.doubt(written.map(([name]) => name));
   const templated = rest.replace(/[^/?#&=]+/g, (part, at: number) => {
     // A parameter's name is never data.
-    if (rest[at + part.length] === '=') return bindings.bind(part);
+    if (rest[at + part.length] === '=') return bindings.carry(part);
     const template = bindings.entered(decoded(rest.lastIndexOf('?', at) < 0 ? part : part.replaceAll('+', ' ')));
     if (!placeholdersIn(template).length) return part;
     return template.replace(/\{\{[^{}]*\}\}|[^{]+|\{/g, (piece) =>
       piece.startsWith('{{') ? piece : encodeURIComponent(piece),
     );
   });
-  return bindings.bind(site) + templated;
+  return bindings.carry(site) + templated;
 }
 
-/** Values are encoded, so that one with `&` or `#` in it stays one value. Those in the site are left to the executor. */
-export function fillAddress(template: string, variables: Variables = {}): string {
-  const [site, rest] = splitAddress(template);
-  const [path = '', ...query] = rest.split(/(?=\?)/);
-  const encoded = (mend: (text: string) => string): Variables =>
-    Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, mend(encodeURIComponent(value))]));
-  const inPath = encoded((text) => text.replaceAll('%2F', '/'));
-  return site + fill(path, inPath) + fill(query.join(''), encoded(String));
+/** A URL without its query or an anchor. In a single-page application, the fragment is the route. */
+export function placeOf(url: string): string {
+  return url.replace(/[?#].*/s, '').replace(/\/$/, '') + (/#!?\/[^?]+/.exec(url)?.[0] ?? '');
+}
+
+/** The place of a URL, with `*` for each segment that has a digit and `**` for each that comes from a variable. */
+export function placePattern(url: string, bindings: Bindings): string {
+  const values = Object.values(bindings.values).map(String);
+  const general = (segment: string, index: number): string => {
+    if (index <= 2) return index === 2 && values.some((value) => value.includes(segment)) ? '**' : segment;
+    const text = decoded(segment);
+    if (bindings.tracesIn(text.replaceAll('_', ' ')).length || values.includes(text)) return '**';
+    return /\d/.test(text) ? '*' : segment;
+  };
+  return placeOf(url).split('/').map(general).join('/');
+}
+
+export function isAt(pattern: string, url: string): boolean {
+  const [wanted, found] = [pattern.toLowerCase().split('/'), placeOf(url).toLowerCase().split('/')];
+  const isSegment = (segment: string, index: number): boolean =>
+    wanted[index] === '**' || wanted[index] === segment || (wanted[index] === '*' && /\d/.test(segment));
+  return wanted.length === found.length && found.every(isSegment);
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

@@ -1,69 +1,73 @@
-// A replay never returns last time's answer: it is kept out of the recording, and read again.
+// An answer is given again only while all that it rested on is the same, and an output is always read again.
 import { isDeepStrictEqual } from 'node:util';
+import { isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
-import { literalPattern } from '../core/literal-pattern.ts';
 import { piecesOf } from '../core/page-text.ts';
-import { type Performed, performedIn } from '../core/performed.ts';
+import { performedIn } from '../core/performed.ts';
 import type { DecideContext } from '../core/planner.ts';
 import type { Run } from '../core/run.ts';
-import { clip, fold, hasPhrase } from '../core/text.ts';
+import type { Basis } from '../core/step.ts';
+import { clip } from '../core/text.ts';
 import { fence } from '../inference/fence.ts';
-import { type Bindings, wordsOf } from './bindings.ts';
-import { readingsIn } from './preconditions.ts';
+import type { Bindings } from './bindings.ts';
+import { figuresIn, isTelling, masked, wordsOf } from './patterns.ts';
+import { everythingIn, pickValues, textsOf } from './record-inputs.ts';
 import type { Recording } from './recording.ts';
+import { isWrittenOut, type ScriptReading } from './scripts.ts';
+import { Seen } from './seen.ts';
 
-const ASKS = /\?|^\s*(what|which|who|when|where|how|is|are|does)\b|\b(find|read|tell|report|get|look up|check)\b/i;
+const QUESTION_MARK = /[?？؟](?![\w=])/;
 /** In characters, for all that is shown of the pages before the last. */
 const EARLIER_PAGES = 60_000;
 
-function leavesOf(value: unknown, key = ''): Array<{ key: string; text: string }> {
-  if (typeof value === 'string' || typeof value === 'number') return [{ key, text: fold(String(value)) }];
-  if (Array.isArray(value)) return value.flatMap((item) => leavesOf(item));
-  return Object.entries(value ?? {}).flatMap(([name, item]) => leavesOf(item, name));
-}
+/**
+ * The run's message with what it rested on, if it told of what had been seen. Under the strict rule it did if it has
+ * words from a page or a figure of its own.
+ */
+export function answerOf(
+  { goal, message, steps }: Run,
+  basis: Basis | undefined,
+  seen: Seen,
+  bindings: Bindings,
+  day: string,
+): Recording['answer'] {
+  const { source, recordedStep } = steps.at(-1)?.decision ?? {};
+  if (source === 'replay' && recordedStep === undefined) return undefined;
+  const template = bindings.shown(message);
+  const whole = {
+    message: template,
+    inputs: {
+      ...everythingIn(seen, bindings),
+      variables: pickValues(seen.variables, Object.keys(seen.variables)),
+      picture: seen.hasPicture || undefined,
+    },
+  };
+  if (basis?.answer || QUESTION_MARK.test(goal)) return { ...whole, inputs: { ...whole.inputs, day } };
+  if (basis) return undefined;
 
-/** The text that answered a run, which no check may expect to see again. */
-export function answersOf(run: Run, bindings: Bindings): string[] {
-  const asked = run.output === undefined && ASKS.test(run.goal);
-  const texts = asked ? wordsOf(run.message) : leavesOf(run.output).map(({ text }) => text);
-  return texts.filter((text) => !bindings.inGoal(text));
+  const words = bindings.wording.unexplained(template).filter(isTelling);
+  const has = (text: string, some: string[]): boolean => wordsOf(text).some((word) => some.includes(word));
+  const sources = seen.facts.facts.filter(({ text }) => has(text, words));
+  const elsewhere = words.filter((word) => !sources.some(({ text }) => has(text, [word])));
+  const earlier = [...seen.results, ...seen.earlierPages.flatMap(({ facts }) => facts.map(({ text }) => text))];
+  if (elsewhere.some((word) => /\d/.test(word)) || earlier.some((text) => has(text, elsewhere))) return whole;
+  if (!sources.length) return undefined;
+  const shows = textsOf(seen.facts, sources, bindings).map((text) => masked(text, figuresIn(message)));
+  return { message: template, inputs: { shows, variables: pickValues(seen.variables, bindings.tracesIn(template)) } };
 }
 
 /** Says that the last script gave the run's output, unless its author wrote the answer into the code. */
-export function outputSource(run: Run, performed: Performed[]): Recording['output'] {
-  const script = performed.findLast(({ action }) => action.command === 'script');
-  const { data } = script?.result ?? {};
+export function outputSource(run: Run, data: unknown, script: ScriptReading | undefined): Recording['output'] {
   const output = run.steps.at(-1)?.results.at(-1)?.data;
-  if (data === undefined || output === undefined || isWrittenOut(data, String(script?.action.code))) return undefined;
+  if (!script || data === undefined || output === undefined || isWrittenOut(data, script)) return undefined;
   if (isDeepStrictEqual(output, data)) return { from: 'script' };
   const [field] = Object.keys(output ?? {});
   return field && isDeepStrictEqual(output, { [field]: data }) ? { from: 'script', field } : undefined;
 }
 
-function isWrittenOut(data: unknown, code: string): boolean {
-  const text = fold(code);
-  const leaves = leavesOf(data);
-  // Only what is returned counts: the same words may rightly be in a target.
-  const returned = text.slice(Math.max(0, text.lastIndexOf('return')));
-  const isAssigned = ({ key, text: value }: { key: string; text: string }): boolean => {
-    const literal = `['"\`]?${literalPattern(value)}['"\`]?\\s*(?:[,;}]|$)`;
-    const name = literalPattern(fold(key));
-    return (
-      key !== '' &&
-      (new RegExp(`\\b${name}['"]?\\s*:\\s*${literal}`).test(returned) ||
-        new RegExp(`const ${name}\\s*=\\s*${literal}`).test(text))
-    );
-  };
-  const readsPage = /\b(elements|text|tables|links|location|read|find|evaluate)\s*\(/.test(code);
-  const counts = /\+\+|\+=|\.length\b/.test(code);
-  const isLiteral = (leaf: { text: string }): boolean =>
-    hasPhrase(/^[\d.-]+$/.test(leaf.text) ? returned : text, leaf.text);
-  return !(readsPage || counts) || leaves.some(isAssigned) || (leaves.length > 0 && leaves.every(isLiteral));
-}
-
 /** What the replayed script has just returned, if that is the output and fits its schema. */
 export function scriptOutput({ output: source }: Recording, { history = [], output: schema }: DecideContext): unknown {
-  const data = performedIn(history).findLast(({ action }) => action.command === 'script')?.result.data;
+  const data = performedIn(history).findLast(({ action }) => isCommand(action, 'script'))?.result.data;
   if (!source || data === undefined) return undefined;
   const output = source.field ? { [source.field]: data } : data;
   try {
@@ -77,13 +81,13 @@ export function scriptOutput({ output: source }: Recording, { history = [], outp
 /** Asks a planner for the answer alone. It is shown all that the replay passed on its way, and can only read. */
 export function readingContext(context: DecideContext): DecideContext {
   const { history = [], observation, notices = [] } = context;
-  const seen = new Set(piecesOf(observation).map(({ text }) => text));
+  const known = new Set(piecesOf(observation).map(({ text }) => text));
   const pages = history.flatMap(({ observation: page }) => {
-    const fresh = piecesOf(page).filter(({ text }) => !seen.has(text));
-    for (const { text } of fresh) seen.add(text);
+    const fresh = piecesOf(page).filter(({ text }) => !known.has(text));
+    for (const { text } of fresh) known.add(text);
     return fresh.length ? page.text : [];
   });
-  const earlier = [...pages, ...readingsIn(history)];
+  const earlier = [...pages, ...new Seen(observation, history).results];
   const share = Math.floor(EARLIER_PAGES / earlier.length);
   const shown = fence('history', earlier.map((text) => clip(text, share)).join('\n\n'));
   return {
@@ -94,7 +98,7 @@ export function readingContext(context: DecideContext): DecideContext {
     notices: [
       ...notices,
       ...(earlier.length ? [`What was seen on the way:\n${shown}`] : []),
-      'Every step of the task has been done. Finish now, with the output.',
+      `Every step of the task has been done. Finish now, with the ${context.output ? 'output' : 'answer'}.`,
     ],
   };
 }

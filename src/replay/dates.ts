@@ -1,37 +1,30 @@
-// A goal such as "last month's report" means something else once the calendar has moved on.
+// Tells text that may have been worked out from today's date. It only ever adds caution.
+import { normal, wordsOf } from './patterns.ts';
 
-const WEEKDAY = '(mon|tues|wednes|thurs|fri|satur|sun)day';
-const NEAR = '(this|last|next|previous|prior|current|coming)( calendar)?';
-const SPAN = (units: string): string =>
-  `(${units})s? (ago|from now|back)|(in|within|last|next|past|previous|than) \\S+ (${units})s?|past (${units})`;
+const LOCALES = 'ar cs da de el en es fi fr he hi hu id it ja ko nb nl pl pt ro ru sv th tr uk vi zh'.split(' ');
+/** A year, a date in figures, a day of the month by itself, or a figure with its calendar unit. */
+const IN_FIGURES = /(?<![\d.])(19|20)\d\d(?![\d.])|\d[./-]\d\d?[./-]\d|\d\/\d|\d\.\d\d?\.|^[0-3]?\d$|\d[年月日년월일]/;
 
-type CalendarPeriod = [cue: string, end: (now: Date) => Date];
+let calendarNames: Set<string> | undefined;
 
-function dayAfter(now: Date, days: number): Date {
-  return new Date(now.getFullYear(), now.getMonth(), now.getDate() + days);
+/** The months and the days of the week, in each language. */
+function namesInCalendars(): Set<string> {
+  const dates = Array.from({ length: 12 }, (_, month) => new Date(2001, 0, 1 + month * 32));
+  const styles: Intl.DateTimeFormatOptions[] = [{ month: 'long' }, { month: 'short' }, { weekday: 'long' }];
+  const formats = LOCALES.flatMap((locale) => styles.map((style) => new Intl.DateTimeFormat(locale, style)));
+  return new Set(formats.flatMap(({ format }) => dates.map((date) => normal(format(date)).replace(/\.$/, ''))));
 }
 
-function monthAfter(now: Date, months: number): Date {
-  return new Date(now.getFullYear(), now.getMonth() + months - (now.getMonth() % months), 1);
+export function mayBeDate(text: string): boolean {
+  calendarNames ??= namesInCalendars();
+  const hasDigit = /\p{Nd}/u.test(text);
+  // Among all languages, many a short name is also an ordinary word.
+  const isName = (word: string): boolean =>
+    (hasDigit || word === normal(text) || word.length > 4) && !!calendarNames?.has(word);
+  return IN_FIGURES.test(text.normalize('NFKC')) || [normal(text), ...wordsOf(text)].some(isName);
 }
 
-/** Shortest first. */
-const PERIODS: CalendarPeriod[] = [
-  [`${SPAN('minute|hour')}|${NEAR} hour|current time`, (now) => now],
-  [
-    `today|tonight|tomorrow|yesterday|${WEEKDAY}|weekend|${NEAR} (day|morning|afternoon|evening|night|date)|to.date|` +
-      `${NEAR} (january|february|march|april|may|june|july|august|september|october|november|december)|` +
-      SPAN('day|week|fortnight|month|year'),
-    (now) => dayAfter(now, 1),
-  ],
-  // Weeks begin on Sunday for some and on Monday for others.
-  [`${NEAR} week`, (now) => dayAfter(now, now.getDay() === 0 ? 1 : 7 - now.getDay())],
-  [`${NEAR} month|of the month|${NEAR} (fiscal|financial|tax) (year|quarter)`, (now) => monthAfter(now, 1)],
-  [`${NEAR} quarter`, (now) => monthAfter(now, 3)],
-  [`${NEAR} year|of the year`, (now) => monthAfter(now, 12)],
-];
-
-/** When the dates that `text` refers to stop being the ones that it referred to at `now`, in local time. */
-export function endOfValidity(text: string, now: Date): Date | undefined {
-  return PERIODS.find(([cue]) => new RegExp(`\\b(${cue})\\b`, 'i').test(text))?.[1](now);
+/** The local day, such as `2030-01-04`. */
+export function dayOf(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

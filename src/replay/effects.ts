@@ -1,100 +1,170 @@
-// What an action brought about when it was recorded, and whether it has done so again.
-import type { ActionResult, Variables } from '../core/action.ts';
+// What an action brought about when it was recorded, and the evidence that it has done so again.
+import { hasEffect, isCommand } from '../actions/commands.ts';
+import type { Action, ActionResult, SentRequest, Variables } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
-import { type Piece, piecesOf, piecesOnlyIn } from '../core/page-text.ts';
+import { effectBetween } from '../core/page-text.ts';
 import type { Performed } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
-import { fold, hasPhrase, quote } from '../core/text.ts';
+import { refusedRequests } from '../core/requests.ts';
+import { fold, quote } from '../core/text.ts';
+import { isAt, placeOf, placePattern } from './addresses.ts';
 import type { Bindings } from './bindings.ts';
-import { masked, matcher, placeOf, placePattern } from './patterns.ts';
-import type { Effect, RecordedStep, Recording } from './recording.ts';
+import { CELL_EDGE, type Fact, PageFacts } from './page-facts.ts';
+import { fits, hasLetter, masked, normal, spelled, withoutPlaceholders } from './patterns.ts';
+import { hasQuote } from './record-inputs.ts';
+import type { Effect, ExpectedPage, RecordedStep } from './recording.ts';
 
-/** These check their own work, or have nothing to do on a page that is already as it should be. */
-const SELF_CHECKING = /^(type|select|check|scroll|hover|wait|find|read|navigate)$/;
-const MOST_PIECES = 2;
-const LONGEST_PIECE = 120;
+/** More new lines than this are a new view, whose content may be different tomorrow; fewer are a message. */
+const MOST_MESSAGES = 5;
+const MOST_NAMED = 3;
+const LONGEST_MESSAGE = 300;
 
-type ElementState = Recording['end'];
-
-/** What the action's own result said. */
-export function outcomeOf({ action, result }: Performed, variables: Variables): Effect {
+/** What the action's own result said. Filling a field checks itself, and has nothing to do where it is already right. */
+export function outcomeOf(performed: Performed, variables: Variables): Effect {
+  const { action, result } = performed;
+  const setsOff = hasEffect(action, 'press', 'code') || action.submit === true;
+  const statuses = [...refusalsIn(performed).map(({ status }) => status), result.details?.errorStatus].flatMap(
+    (status) => status ?? [],
+  );
   return {
-    ...(result.pageChanged && !SELF_CHECKING.test(action.command) && { changed: true }),
-    ...(result.submitted === 'yes' &&
-      (!SELF_CHECKING.test(action.command) || action.submit === true) && { submitted: true }),
+    ...(result.pageChanged && hasEffect(action, 'press') && { changed: true }),
+    ...(result.submitted === 'yes' && setsOff && { submitted: true }),
     ...(result.downloads?.length && { downloaded: true }),
-    ...(action.command === 'select' && namesChoice(action.value, result, variables) && { chosen: true }),
+    ...(isCommand(action, 'select') && choseExactly(action, result, variables) && { chosen: true }),
+    ...(statuses.length > 0 && { statuses }),
   };
 }
 
-function namesChoice(value: unknown, { message }: ActionResult, variables: Variables | undefined): boolean {
-  return [value].flat().every((each) => fold(message).includes(fold(quote(fill(String(each), variables)))));
+/** The requests that the server refused, of an action or of those that a script called. */
+export function refusalsIn({ result, before }: Performed): SentRequest[] {
+  const results = [result, ...(result.script?.actions.map((inner) => inner.result) ?? [])];
+  return results.flatMap((each) => refusedRequests(each, before.url));
 }
 
-/** The few things that best show how the page went from `before` to `after`. `answers` are expected to differ next time. */
-export function changeOf(before: Observation, after: Observation, bindings: Bindings, answers: string[]): ElementState {
+function choseExactly({ value }: Action, { details }: ActionResult, variables: Variables | undefined): boolean {
+  const chosen = details?.chosen?.map(fold) ?? [];
+  return [value].flat().every((each) => chosen.includes(fold(fill(String(each), variables))));
+}
+
+/** The alerts, and the text outside the lists, that are new in more than their figures, which a clock changes too. */
+function newMessages(before: Observation, after: Observation): Fact[] {
+  const outline = (text: string): string => masked(normal(text));
+  const known = new Set(PageFacts.of(before).facts.flatMap(({ prose }) => prose.map(outline)));
+  return PageFacts.of(after).facts.filter(
+    ({ isAlert, list, prose }) => (isAlert || list === undefined) && prose.some((text) => !known.has(outline(text))),
+  );
+}
+
+export interface ChangeOptions {
+  /** The step sent something or was the last, so the messages that followed say how it went. */
+  isOutcome: boolean;
+  /** A wait follows, so what is shown now will soon be gone. */
+  isPassing: boolean;
+  /** What the model quoted when it next decided. */
+  quotes: string[];
+  /** Picks out the text that answered the run, which is expected to differ next time. */
+  isAnswer(text: string): boolean;
+}
+
+/** The few things that best show how the page went from `before` to `after`. */
+export function changeOf(before: Observation, after: Observation, bindings: Bindings, options: ChangeOptions): Effect {
   const moved = placeOf(after.url) !== placeOf(before.url);
-  const isSteady = ({ text }: Piece): boolean =>
-    text.length <= LONGEST_PIECE &&
-    /\p{L}/u.test(masked(bindings.template(text))) &&
-    !answers.some((answer) => hasPhrase(fold(text), answer)) &&
-    bindings.tracesIn(masked(bindings.template(text))).length === 0;
-  const holdsVariable = ({ text }: Piece): boolean => bindings.template(text) !== text;
-  const patterns = (pieces: Piece[]): string[] =>
-    [...new Set(pieces.map(({ text }) => masked(bindings.template(text))))].slice(0, MOST_PIECES);
+  const pattern = (text: string): string => masked(bindings.shown(text), bindings.wording.figures);
+  const holdsVariable = (text: string): boolean => bindings.hasVariable(bindings.shown(text));
+  const isSteady = (text: string): boolean =>
+    text.length <= LONGEST_MESSAGE && !options.isAnswer(text) && !bindings.tracesIn(pattern(text)).length;
+  const isWorded = (text: string): boolean => hasLetter(withoutPlaceholders(pattern(text)));
 
-  const appeared = piecesOnlyIn(after, before);
-  const steady = appeared.filter(isSteady);
-  const isText = ({ role }: Piece): boolean => role === 'text';
-  // Much new text is a new view, whose content may be different tomorrow; a little is a message.
-  const isMessage = appeared.filter(isText).length <= MOST_PIECES;
-  const telling = [
-    steady.filter(holdsVariable).slice(0, 1),
-    steady.filter(({ role }) => role === 'heading').slice(0, 1),
-    isMessage ? steady.filter(isText) : [],
-    appeared.length === 1 ? steady : [],
-  ].find((pieces) => pieces.length);
-  const shows = patterns(telling ?? []);
+  const { appeared, vanished } = effectBetween(before, after, moved);
+  const [earlier, page] = [PageFacts.of(before), PageFacts.of(after)];
+  const known = new Set(earlier.facts.map(({ text }) => text));
+  const changed = options.isPassing ? [] : page.facts.filter(({ text }) => !known.has(text));
+  // Where the model has quoted what told it how the step went, the rest of the text need not come back.
+  const isQuoted = changed.some(({ text }) => options.quotes.some((each) => hasQuote(text, each)));
 
-  const vanished = moved || after.truncated || after.dialog ? [] : piecesOnlyIn(before, after);
-  const remains = (pattern: string): boolean => isShown(pattern, after, bindings.values);
-  const hides = patterns(
-    vanished.filter((piece) => isSteady(piece) && (holdsVariable(piece) || bindings.inGoal(piece.text))),
-  ).filter((pattern) => !remains(pattern));
+  // Of a row, the cells that say whose it is and those that are new to it: its status, say.
+  const named = changed
+    .filter(({ text, prose, list }) => holdsVariable(text) && (list !== undefined || prose.length > 0))
+    .map(({ cells }) => {
+      const was = earlier.facts.find((fact) => cells.some((cell) => holdsVariable(cell) && fact.cells.includes(cell)));
+      const tells = (cell: string): boolean => options.isOutcome && !isQuoted && was?.cells.includes(cell) === false;
+      return cells.filter((cell) => isSteady(cell) && (holdsVariable(cell) || tells(cell))).join(CELL_EDGE);
+    });
+
+  const messages = newMessages(before, after);
+  const isMessage = options.isOutcome && messages.length <= MOST_MESSAGES;
+  // A short table that is all new is a receipt. Rows that come into a list that was there are not.
+  const oldLists = new Set(page.facts.filter(({ text }) => known.has(text)).map(({ list }) => list));
+  const receipt = changed.filter(({ list }) => list !== undefined && !oldLists.has(list));
+  const told = [
+    ...changed.filter(({ isHeading }) => isHeading).slice(0, 1),
+    ...(isMessage ? changed.filter(({ list }) => list === undefined) : []),
+    ...(isMessage && receipt.length <= MOST_MESSAGES && receipt.every(({ cells }) => cells.length <= 2) ? receipt : []),
+  ].flatMap(({ prose }) => prose);
+  const lone = appeared.length === 1 && !named.length && !options.isPassing ? appeared.map(({ text }) => text) : [];
+  const said = isQuoted ? [] : [...told, ...lone].filter((text) => isSteady(text) && isWorded(text));
+  const shows = [...new Set([...named.filter(Boolean).slice(0, MOST_NAMED), ...said].map(pattern))];
+
+  const hides = vanished
+    .map(({ text }) => text)
+    .filter((text) => isSteady(text) && (holdsVariable(text) || (isWorded(text) && bindings.wording.says(text))))
+    .map(pattern)
+    .filter((text) => !page.shows(text, bindings.values));
+  const alerts = messages.filter(({ isAlert }) => isAlert).map(({ text }) => pattern(text));
   return {
     ...(moved && { url: placePattern(after.url, bindings) }),
     ...(shows.length > 0 && { shows }),
     ...(hides.length > 0 && { hides: hides.slice(0, 1) }),
+    ...(alerts.length > 0 && { alerts }),
+    ...(isMessage && !messages.some(({ text }) => options.isAnswer(text)) && { messageCount: messages.length }),
   };
-}
-
-export function isShown(pattern: string, page: Observation, variables: Variables | undefined): boolean {
-  const matches = matcher(pattern, variables);
-  return piecesOf(page).some(({ text }) => matches(text));
 }
 
 /** How a result falls short of the recorded one, if it does. */
 export function outcomeFault(
-  { action, effect = {} }: RecordedStep,
-  result: ActionResult,
+  { effect = {} }: RecordedStep,
+  performed: Performed,
   variables: Variables | undefined,
 ): string | undefined {
+  const { action, result } = performed;
+  const error = refusalsIn(performed).find(({ status = 0 }) => !effect.statuses?.includes(status));
+  if (error) return `the server answered ${error.status} to ${error.method} ${placeOf(error.url)}`;
+  const { errorStatus } = result.details ?? {};
+  if (errorStatus && !effect.statuses?.includes(errorStatus)) return `the server answered ${errorStatus}`;
+  if (result.details?.invalidField)
+    return `the browser refused the form, for ${quote(result.details.invalidField.name)}`;
   if (effect.submitted && !result.submitted) return 'it sent nothing to the site';
   if (effect.downloaded && !result.downloads?.length) return 'nothing was downloaded';
-  if (effect.chosen && !namesChoice(action.value, result, variables))
-    return `another option was chosen. ${result.message}`;
+  if (effect.chosen && !choseExactly(action, result, variables))
+    return `it chose ${quote(result.details?.chosen?.join(', ') ?? '')}`;
   return undefined;
 }
 
-/** How the page falls short of the recorded state, if it does. */
-export function stateFault(
-  { url, shows = [], hides = [] }: ElementState,
+/** The alert or the further message that has appeared this time and did not when the step was recorded. */
+export function messageFault(
+  { alerts = [], shows = [], messageCount = Number.POSITIVE_INFINITY }: Effect,
+  before: Observation,
+  after: Observation,
+  variables: Variables | undefined,
+): string | undefined {
+  if (after.dialog) return undefined;
+  const messages = newMessages(before, after);
+  const unexpected = messages.filter(({ text }) => ![...alerts, ...shows].some((each) => fits(each, text, variables)));
+  const alert = unexpected.find(({ isAlert }) => isAlert);
+  const extra = alert ?? (messages.length > messageCount ? unexpected[0] : undefined);
+  return extra && `the page says ${quote(extra.text)}`;
+}
+
+/** How the page falls short of the recorded one, if it does. */
+export function pageFault(
+  { url, shows = [], hides = [] }: ExpectedPage,
   page: Observation,
   variables: Variables | undefined,
 ): string | undefined {
-  if (url && !matcher(url, variables)(placeOf(page.url))) return `the browser is at ${placeOf(page.url)}, not ${url}`;
-  const missing = shows.find((pattern) => !isShown(pattern, page, variables));
-  if (missing) return `the page does not show ${quote(fill(missing, variables))}`;
-  const left = hides.find((pattern) => isShown(pattern, page, variables));
-  return left && `the page still shows ${quote(fill(left, variables))}`;
+  if (url && !isAt(url, page.url)) return `the browser is at ${placeOf(page.url)}, not ${url}`;
+  const isShown = (pattern: string): boolean => PageFacts.of(page).shows(pattern, variables);
+  const missing = shows.find((pattern) => !isShown(pattern));
+  if (missing) return `the page does not show ${quote(spelled(missing, variables))}`;
+  const left = hides.find(isShown);
+  return left && `the page still shows ${quote(spelled(left, variables))}`;
 }

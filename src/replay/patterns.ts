@@ -1,48 +1,96 @@
-// Text that is expected to come back, allowing for the counts, times and references that differ each time.
+// Compares text as a reader would, in any script: "1.300,50" is "1,300.5", and 950 is not in 950.50.
 import type { Variables } from '../core/action.ts';
-import { literalPattern } from '../core/literal-pattern.ts';
 import { fill } from '../core/placeholders.ts';
-import { fold } from '../core/text.ts';
-import type { Bindings } from './bindings.ts';
+import { fold, hasPhrase } from '../core/text.ts';
 
-const WILDCARDS: Record<string, string> = { '*': String.raw`(?=[^\s/]*[\d*])[^\s/]+`, '**': '[^/]+' };
+/** In a pattern, stands for a figure or a reference such as `A17`, but never for 0. */
+export const ANY_FIGURE = '{{#}}';
+/** In a pattern, stands for one word. Only version 1 wrote it. */
+export const ANY_WORD = '{{*}}';
 
-/** Replaces each word that has a digit with `*`. */
-export function masked(template: string): string {
-  return template.replace(/[^\s/]+/g, (word) => (/\d/.test(word) && !word.includes('{{') ? '*' : word));
+export const FIGURE = /\p{Nd}+(?:[.,]\p{Nd}+)*/gu;
+export const PLACEHOLDER = /\{\{[^{}]*\}\}/gu;
+const REFERENCE = String.raw`(?<![a-zA-Z\p{Nd}])(?=[a-zA-Z]*\p{Nd})[a-zA-Z\p{Nd}]+(?:[.,]\p{Nd}+)*`;
+const PLACEHOLDER_OR_REFERENCE = new RegExp(`(${PLACEHOLDER.source}|${REFERENCE})`, 'gu');
+const NOTATIONS = [
+  /^([1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d+))?$/,
+  /^([1-9]\d{0,2}(?:\.\d{3})+)(?:,(\d+))?$/,
+  /^(\d+)[.,](\d+)$/,
+];
+
+const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
+
+/** Text without its case, its spacing, the width of its characters or the notation of its figures. */
+export function normal(text: string): string {
+  return fold(text.normalize('NFKC')).replace(FIGURE, (figure) => {
+    const [, whole, fraction = ''] = NOTATIONS.map((notation) => notation.exec(figure)).find(Boolean) ?? [];
+    const decimals = fraction.replace(/0+$/, '');
+    return whole ? whole.replace(/\D/g, '') + (decimals && `.${decimals}`) : figure;
+  });
 }
 
-/** Makes a test for text that is all of `pattern`. */
+/** Also of text that is written without spaces. */
+export function wordsOf(text: string): string[] {
+  return [...segmenter.segment(normal(text))].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
+}
+
+export function figuresIn(text: string): string[] {
+  return normal(text).match(FIGURE) ?? [];
+}
+
+export function hasLetter(text: string): boolean {
+  return /\p{L}/u.test(text);
+}
+
+/** Whether a word is long enough that two texts are unlikely to share it by chance. */
+export function isTelling(word: string): boolean {
+  return word.length > 3 || /\d|^\p{Lo}{2}/u.test(word);
+}
+
+/** Whether `text` has `phrase` as whole words and whole figures. */
+export function says(text: string, phrase: string): boolean {
+  return hasPhrase(normal(text), normal(phrase));
+}
+
+/** A template without its placeholders. No phrase runs across the place of one. */
+export function withoutPlaceholders(template: string): string {
+  return template.replace(PLACEHOLDER, '\0');
+}
+
+/** Opens the counts, times and references in a template, which differ each time, but for the figures in `kept`. */
+export function masked(template: string, kept: string[] = []): string {
+  return template.replace(PLACEHOLDER_OR_REFERENCE, (token) => {
+    const stays = token.startsWith('{{') || token === '0' || figuresIn(token).some((figure) => kept.includes(figure));
+    return stays ? token : ANY_FIGURE;
+  });
+}
+
+/** Makes a test for `normal` text that is all of `pattern`. */
 export function matcher(pattern: string, variables: Variables | undefined): (text: string) => boolean {
-  const source = pattern
-    .split(/(?<=^|[\s/])(\*\*?)(?=$|[\s/])/)
-    .map((part, index) =>
-      index % 2 ? WILDCARDS[part] : literalPattern(fold(`<${fill(part, variables)}>`).slice(1, -1)),
-    )
-    .join('');
-  const expression = new RegExp(`^${source}$`, 'u');
-  return (text) => expression.test(fold(text));
-}
-
-/** An address without its query or an anchor. In a single-page application, the fragment is the route. */
-export function placeOf(url: string): string {
-  return url.replace(/[?#].*/s, '').replace(/\/$/, '') + (/#!?\/[^?]+/.exec(url)?.[0] ?? '');
-}
-
-export function placePattern(url: string, bindings: Bindings): string {
-  const values = Object.values(bindings.values).map(String);
-  const general = (segment: string, index: number): string => {
-    if (index <= 2) return index === 2 && values.some((value) => value.includes(segment)) ? '**' : segment;
-    const isVariable = bindings.tracesIn(decoded(segment)).length > 0 || values.includes(decoded(segment));
-    return isVariable ? '**' : masked(segment);
+  const wanted = normal(fill(pattern, variables));
+  if (!wanted.includes('{{')) return (text) => text === wanted;
+  const words = wanted.split(/[ /]/);
+  return (text) => {
+    const found = text.split(/[ /]/);
+    return found.length === words.length && words.every((word, index) => isWord(word, found[index] ?? ''));
   };
-  return placeOf(url).split('/').map(general).join('/');
 }
 
-export function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+function isWord(pattern: string, word: string): boolean {
+  if (pattern === word || pattern === ANY_WORD) return true;
+  const wanted = pattern.split(PLACEHOLDER_OR_REFERENCE);
+  const found = word.split(PLACEHOLDER_OR_REFERENCE);
+  return (
+    wanted.length === found.length &&
+    wanted.every((part, index) => (part === ANY_FIGURE ? found[index] !== '0' : part === found[index]))
+  );
+}
+
+export function fits(pattern: string, text: string, variables: Variables | undefined): boolean {
+  return matcher(pattern, variables)(normal(text));
+}
+
+/** A pattern as a person reads it. */
+export function spelled(pattern: string, variables: Variables | undefined): string {
+  return fill(pattern, variables).replaceAll(ANY_FIGURE, '…').replaceAll(ANY_WORD, '…');
 }

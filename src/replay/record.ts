@@ -1,172 +1,333 @@
 // Turns a successful run into a recording, or says why it could not safely be repeated.
-import type { Action, ActionResult, Target } from '../core/action.ts';
-import { TabwrightError } from '../core/errors.ts';
-import type { Observation, PageElement } from '../core/observation.ts';
-import { isElementId, type Performed, performedIn, tabOrder } from '../core/performed.ts';
-import { mapStrings, placeholdersIn } from '../core/placeholders.ts';
+import { hasEffect, isCommand } from '../actions/commands.ts';
+import type { Action, ActionResult } from '../core/action.ts';
+import type { Observation } from '../core/observation.ts';
+import { type Performed, performedIn, tabOrder } from '../core/performed.ts';
+import { isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
-import { today } from '../inference/prompt.ts';
-import { addressTemplate } from './addresses.ts';
-import { answersOf, outputSource } from './answers.ts';
-import { Bindings } from './bindings.ts';
-import { endOfValidity } from './dates.ts';
-import { changeOf, isShown, outcomeOf } from './effects.ts';
-import { placePattern } from './patterns.ts';
-import { premiseOf } from './preconditions.ts';
-import type { Effect, RecordedStep, RecordedTarget, Recording } from './recording.ts';
-import { describeTarget, matchesOf, nameTarget } from './targets.ts';
+import type { Basis } from '../core/step.ts';
+import { placePattern } from './addresses.ts';
+import { answerOf, outputSource } from './answers.ts';
+import { Bindings, Wording } from './bindings.ts';
+import { dayOf } from './dates.ts';
+import { changeOf, outcomeOf, refusalsIn } from './effects.ts';
+import {
+  derivedIn,
+  enteredBy,
+  hasLooseFigure,
+  type Judgement,
+  judgementOf,
+  leavesAlone,
+  leavesOf,
+} from './judgements.ts';
+import { type Fact, isField, PageFacts } from './page-facts.ts';
+import { figuresIn, hasLetter, masked, says, wordsOf } from './patterns.ts';
+import {
+  type DecisionToRecord,
+  factsQuoted,
+  isCheckable,
+  namedIn,
+  rowInputs,
+  statedInputs,
+  strictInputs,
+  textsOf,
+} from './record-inputs.ts';
+import { type DraftStep, draftStep, refuse } from './record-steps.ts';
+import { type DecisionInputs, digestOf, type Effect, type RecordedStep, type Recording } from './recording.ts';
+import { judgementOfScript } from './scripts.ts';
+import { digestOfValues, Seen } from './seen.ts';
 
-export const ONLY_LOOKS = /^(find|read|screenshot|wait)$/;
-/** Fields whose words are the command's own, never a variable's. */
-const KEYWORDS = /^(command|code|button|direction)$/;
 const LARGEST_BYTES = 1_000_000;
-
-function refuse(reason: string): never {
-  throw new TabwrightError('replay', reason);
-}
+const MOST_START_TEXTS = 20;
 
 /** A script that stopped part way, or that names elements by their ids, cannot be run again; what it did can. */
 function isOneOff({ code }: Action, { ok }: ActionResult): boolean {
   return !ok || /(['"`])e\d+\1/.test(String(code));
 }
 
-/** `end` is the page after the last action. Throws an error of kind `replay` if the run cannot be repeated. */
-export function recordingOf(run: Run, end: Observation): Recording {
+/**
+ * `end` is the page after the last action, and `instructions` are the agent's. Rejects with an error of kind `replay`
+ * if the run cannot be repeated.
+ */
+export async function recordingOf(run: Run, end: Observation, instructions?: string): Promise<Recording> {
   const attempted = performedIn(run.steps, { unfold: isOneOff, end });
   checkRepeatable(run, attempted);
-  const performed = attempted.filter(({ action, result }) => result.ok && action.command !== 'screenshot');
-  const start = run.steps[0]?.observation ?? end;
-  const bindings = new Bindings(run.goal, run.variables);
-  bindings.bind(run.url ?? '');
-
-  const steps = new Recorder(run, bindings).record(performed);
-  const isRead = run.output !== undefined || steps.some(({ premise }) => premise?.copied);
-  const shows = steps.findLast(({ effect }) => effect?.shows)?.effect?.shows;
-  const hides = steps.flatMap(({ effect }) => effect?.hides ?? []).slice(-1);
-  const holds = (pattern: string): boolean => isShown(pattern, end, run.variables);
-  const { variables, fixed } = bindings.verdict;
-  const recordedAt = new Date(run.startedAt);
-  const typedToday = JSON.stringify(steps).includes(today(recordedAt).slice(-10)) ? 'today' : '';
-  const recording: Recording = {
-    version: 1,
-    goal: run.goal,
-    url: run.url ?? start.url,
-    variables,
-    fixed,
-    recordedAt: run.startedAt,
-    validUntil: endOfValidity([run.goal, ...Object.values(fixed), typedToday].join('\n'), recordedAt)?.toISOString(),
-    start: placePattern(start.url, bindings),
-    steps: steps.filter(({ action }) => isRead || !/^(find|read)$/.test(action.command)),
-    end: {
-      url: placePattern(end.url, bindings),
-      ...(shows?.some(holds) && { shows: shows.filter(holds) }),
-      ...(hides.length > 0 && !hides.some(holds) && !end.truncated && { hides }),
-    },
-    output: outputSource(run, performed),
+  const performed = attempted.filter(({ action, result }) => result.ok && !isCommand(action, 'screenshot'));
+  const wording = new Wording(run.goal, instructions);
+  const typed = performed.flatMap(({ action }) => enteredBy(action));
+  const newBindings = (): Bindings => {
+    const bindings = new Bindings(wording, run.variables, typed);
+    bindings.carry(run.url ?? '');
+    return bindings;
   };
-  const json = JSON.stringify(recording);
+
+  // A decision's inputs depend on what the whole run does, so its steps are drafted first.
+  const drafting = newBindings();
+  const tabs = tabOrder(run.steps.map(({ observation }) => observation));
+  const drafts: DraftStep[] = [];
+  for (const each of performed) drafts.push(await draftStep(each, drafting, tabs));
+  const recorded = new Recorder(run, end, drafts, newBindings()).record();
+
+  const stated = recorded.steps.flatMap(({ basis }) => basis?.variables ?? []);
+  const isFree = (name: string): boolean =>
+    drafting.carried.includes(name) || stated.includes(name) || isWithheld(name, run.variables?.[name]);
+  const values = Object.entries(run.variables ?? {});
+  const json = JSON.stringify({
+    version: 2,
+    goal: run.goal,
+    url: run.url ?? (run.steps[0]?.observation ?? end).url,
+    instructions: digestOfInstructions(instructions),
+    variables: values.map(([name]) => name).filter(isFree),
+    fixed: Object.fromEntries(values.filter(([name]) => !isFree(name))),
+    recordedAt: run.startedAt,
+    ...recorded,
+  } satisfies Recording);
   if (Buffer.byteLength(json) > LARGEST_BYTES) refuse('it would take more than a megabyte');
   return JSON.parse(json);
 }
 
-function checkRepeatable({ resumes }: Run, attempted: Performed[]): void {
+export function digestOfInstructions(instructions: string | undefined): string | undefined {
+  return instructions ? digestOf(instructions) : undefined;
+}
+
+function checkRepeatable({ resumes, verification }: Run, attempted: Performed[]): void {
   if (resumes) refuse('it was paused, and a person may have used the browser meanwhile');
-  if (attempted.every(({ action, result }) => !result.ok || ONLY_LOOKS.test(action.command)))
+  if (verification?.passed === false) refuse('its success was not verified');
+  if (attempted.every(({ action, result }) => !result.ok || hasEffect(action, 'read')))
     refuse('it did nothing but look');
-  for (const { action, result, script } of attempted) {
-    if (action.command === 'ask_user') refuse("it depended on a person's answer");
+  for (const [index, performed] of attempted.entries()) {
+    const { action, result, script } = performed;
+    if (isCommand(action, 'ask_user')) refuse("it depended on a person's answer");
     if (result.error?.kind === 'policy') refuse(`it went on after ${action.command} was refused`);
     if (!result.ok && result.submitted) refuse(`${action.command} failed, but may have sent something`);
+    // Were the first try accepted next time, the second would send the same again.
+    const isRetried = ({ url }: { url: string }): boolean =>
+      attempted
+        .slice(index + 1)
+        .some((later) => later.result.requests?.some((each) => each.url === url && (each.status ?? 0) < 400));
+    if (refusalsIn(performed).some(isRetried)) refuse('the server refused a request, which was then sent again');
     // Once it is in a recording, page text that reads as a placeholder would be taken for one.
     if (script && placeholdersIn(JSON.stringify(action)).some((name) => !placeholdersIn(script).includes(name)))
       refuse('a script entered text that looks like a placeholder');
   }
 }
 
-/** Records actions in order, since what one entered bears on how the next is read. */
+/** Gives drafted steps their inputs and effects. It goes through them in order, so `bindings` know what was entered by then. */
 class Recorder {
-  readonly #tabs: string[];
-  readonly #answers: string[];
-  readonly #entered = new Set<string>();
+  readonly #day: string;
+  /** The rows of the lists from which the run takes one by its name. The others in such a list do not matter. */
+  readonly #namedLists = new Set<string>();
+  /** What the run's `finish` was decided on. */
+  readonly #last: Seen;
+  readonly #finishBasis: Basis | undefined;
 
   constructor(
     private readonly run: Run,
+    end: Observation,
+    private readonly drafts: DraftStep[],
     private readonly bindings: Bindings,
   ) {
-    this.#tabs = tabOrder(run.steps.map(({ observation }) => observation));
-    this.#answers = answersOf(run, bindings);
+    this.#day = dayOf(new Date(run.startedAt));
+    const isAlone = run.steps.at(-1)?.results.length === 1;
+    this.#last = new Seen(end, isAlone ? run.steps.slice(0, -1) : run.steps, run.variables);
+    this.#finishBasis = isAlone ? this.#basisOf(run.steps.length - 1, this.#last) : undefined;
+    for (const { performed, targets } of drafts) {
+      const { facts } = PageFacts.of(performed.before);
+      for (const { element } of targets.filter(({ choice }) => choice === 'named')) {
+        const own = facts.find(({ ids, cells }) =>
+          element.id ? ids.includes(element.id) : cells.includes(element.name),
+        );
+        for (const { list, text } of facts) if (list !== undefined && list === own?.list) this.#namedLists.add(text);
+      }
+    }
   }
 
-  record(performed: Performed[]): RecordedStep[] {
-    const { goal, steps } = this.run;
-    return performed.map((each) => {
-      const step = this.#step(each);
-      const earlier = steps.slice(0, each.step);
-      const premise = premiseOf(step, each, { goal, earlier, entered: this.#entered, bindings: this.bindings });
-      const effect = this.#effect(each);
-      return { ...step, premise, ...(Object.keys(effect).length > 0 && { effect }) };
-    });
-  }
+  record(): Pick<Recording, 'start' | 'startText' | 'steps' | 'end' | 'basis' | 'answer' | 'output'> {
+    const { run, drafts, bindings } = this;
+    const start = run.steps[0]?.observation ?? this.#last.page;
+    const outline = PageFacts.of(start).everything.filter(({ list }) => list === undefined);
+    const startText = outline.slice(0, MOST_START_TEXTS).map(({ text }) => bindings.shown(text));
+    const lastScript = drafts.findLast(({ step }) => isCommand(step.action, 'script'));
+    const output = outputSource(run, lastScript?.performed.result.data, lastScript?.script);
+    const hasOutput = run.output !== undefined;
+    const answer = (): Recording['answer'] =>
+      hasOutput ? undefined : answerOf(run, this.#finishBasis, this.#last, bindings, this.#day);
+    // Where the model reads the last page again anyway, none of its text is expected back.
+    const isReadAgain = hasOutput ? !output : answer()?.inputs.everything !== undefined;
 
-  #step(performed: Performed): RecordedStep {
-    const { action, result, before, first } = performed;
-    const listed = (id: unknown): PageElement | undefined => before.elements.find((each) => each.id === id);
-    const element = result.element ?? listed(action.target);
-    const tab = /_tab$/.test(action.command) ? this.#tabs.indexOf(String(action.tab)) : -1;
-    const { target, to, ...rest } = action;
-    const fields: Action = { ...rest, ...(!element && target && { target }), ...(!result.to && to ? { to } : {}) };
-    if (tab >= 0) delete fields.tab;
-    else if (/_tab$/.test(action.command))
-      fields.tab = before.tabs?.find(({ id }) => id === action.tab)?.title ?? action.tab;
-    const strays = Object.entries(fields).filter(([name]) => name !== 'text' && name !== 'value');
-    if (strays.some(([, value]) => isElementId(value))) refuse(`${action.command} names an element only by its id`);
+    const indexes = [...new Set(drafts.map(({ performed }) => performed.step))];
+    const steps = indexes.flatMap((index) => this.#decision(index, isReadAgain));
     return {
-      action: this.#template(fields),
-      target: element && this.#target(element, target, performed),
-      to: result.to && this.#target(result.to, to as Target, performed),
-      ...(tab >= 0 && { tab }),
-      ...(!first && { batched: true }),
+      start: placePattern(start.url, bindings),
+      startText,
+      steps,
+      end: this.#end(steps, isReadAgain || hasOutput),
+      basis: hasOutput ? undefined : this.#stored(this.#finishBasis),
+      answer: answer(),
+      output,
     };
   }
 
-  #template(action: Action): Action {
-    const { bindings } = this;
-    if (action.command === 'navigate') return { ...action, url: addressTemplate(String(action.url), bindings) };
-    if (action.command === 'script' || action.command === 'evaluate') bindings.bindCode(String(action.code));
-    // Looking for a variable is not acting on it.
-    const looks = ONLY_LOOKS.test(action.command);
-    const change = (text: string): string => (looks ? bindings.template(text) : bindings.entered(text));
-    const fields = Object.entries(action).map(([name, value]) => {
-      if (name === 'key') bindings.fix(bindings.tracesIn(bindings.bind(String(value))).map((each) => each.name));
-      return [name, name === 'key' || KEYWORDS.test(name) ? value : mapStrings(value, change)];
+  /** The steps of the decision that was the run's step `index`. */
+  #decision(index: number, isReadAgain: boolean): RecordedStep[] {
+    const { run, bindings } = this;
+    const drafts = this.drafts.filter(({ performed }) => performed.step === index);
+    const seen = new Seen(drafts[0]?.performed.before ?? this.#last.page, run.steps.slice(0, index), run.variables);
+    const basis = this.#basisOf(index, seen);
+    // Looking does no harm, and the decision that follows it has the same page among its inputs.
+    const onlyLooks = drafts.every(({ step }) => hasEffect(step.action, 'read'));
+    const head = { basis: this.#stored(basis), inputs: onlyLooks ? undefined : this.#inputs(drafts, seen, basis) };
+    return drafts.map((draft, position) => {
+      const row = this.#row(draft, basis, seen);
+      bindings.carry(JSON.stringify(draft.step));
+      for (const text of enteredBy(draft.step.action)) bindings.entered(text);
+      const effect = this.#effect(draft, isReadAgain);
+      return {
+        ...draft.step,
+        ...(position ? { batched: true } : head),
+        row,
+        ...(Object.keys(effect).length > 0 && { effect }),
+      };
     });
-    return Object.fromEntries(fields);
   }
 
-  #target(element: PageElement, given: Target | undefined, { action, before, first }: Performed): RecordedTarget {
-    const target = describeTarget(element, action, before, this.bindings);
-    const isPlace = typeof given === 'object' && !('name' in given);
-    const needsPlace = !element.id || !element.name || /^(canvas|slider|video|frame)$/.test(element.role);
-    if (isPlace && needsPlace) {
-      // A point says nothing of why it was chosen.
-      if ('selector' in given) this.bindings.bindCode(given.selector);
-      else this.bindings.fix();
-      return { ...target, at: given };
+  #inputs(drafts: DraftStep[], seen: Seen, basis: Basis | undefined): DecisionInputs {
+    const { bindings } = this;
+    const { wording } = bindings;
+    const decision: DecisionToRecord = {
+      seen,
+      bindings,
+      day: this.#day,
+      facts: this.#factsThatMatter(seen.facts),
+      ownRows: drafts.flatMap(({ element }) => element?.row ?? []),
+      doubts: drafts.flatMap(({ doubts }) => doubts),
+    };
+    const targets = drafts.flatMap((draft) => draft.targets);
+    const derived = drafts.flatMap(({ step }) => derivedIn(step.action, wording));
+    const readsAnew = drafts.every(({ script }) => script?.readsPage);
+    const judgement = this.#judgement(drafts, seen);
+    if (basis || (readsAnew && !judgement.everything)) {
+      const copied = derived.filter((text) => text.trim().length > 2);
+      const isByPlace = targets.some(({ target, choice }) => choice === 'picked' && (target.at ?? target.position));
+      const stated = basis ?? { variables: judgement.variables ? Object.keys(seen.variables) : [] };
+      if (readsAnew) decision.facts = seen.facts.messages;
+      const inputs = statedInputs(decision, { ...stated, list: stated.list || isByPlace }, copied);
+      return readsAnew ? { ...inputs, size: undefined } : inputs;
     }
-    if (first && matchesOf(target, before, this.run.variables).length > 1)
-      refuse(`nothing tells ${nameTarget(target, this.run.variables)} from another like it`);
-    return target;
+
+    if (
+      hasLooseFigure(
+        this.drafts.map(({ step }) => step),
+        wording,
+      )
+    )
+      decision.doubts.push(...Object.keys(seen.variables).filter((name) => !hasLetter(String(seen.variables[name]))));
+    const entersData = this.drafts.some(({ step }) =>
+      enteredBy(step.action).some((text) => bindings.hasVariable(text)),
+    );
+    // The only row of a list may have been chosen for being the best one.
+    const mayHaveChosen = targets.some(({ target, choice }) => target.row && !choice && !isField(target));
+    const isListNamed = decision.facts.length < seen.facts.facts.length;
+    const inputs = strictInputs(decision, judgement, isListNamed || (entersData && !mayHaveChosen));
+    return seen.hasPicture && derived.some((text) => !seen.facts.everything.some((fact) => says(fact.text, text)))
+      ? { ...inputs, picture: true }
+      : inputs;
   }
 
-  #effect(performed: Performed): Effect {
+  #judgement(drafts: DraftStep[], seen: Seen): Judgement {
+    const { wording } = this.bindings;
+    const judgements = drafts.map(({ performed, step, targets, script }) => {
+      const picked = targets.flatMap(({ target, choice }) => (choice === 'picked' ? target : []));
+      return script ? judgementOfScript(performed, script, seen, wording) : judgementOf(step, picked, wording);
+    });
+    const used = this.drafts.flatMap(({ targets, performed }) => [
+      ...targets.map(({ element }) => element),
+      ...(performed.result.script?.actions.flatMap(({ result }) => result.element ?? []) ?? []),
+    ]);
+    return {
+      variables: judgements.some(({ variables }) => variables) || leavesAlone(seen.page, used, wording),
+      everything: judgements.some(({ everything }) => everything),
+      date: judgements.some(({ date }) => date),
+    };
+  }
+
+  #row({ element, step }: DraftStep, basis: Basis | undefined, seen: Seen): RecordedStep['row'] {
+    const { bindings } = this;
+    const row = element && step.target?.row ? rowInputs(element, basis, bindings) : undefined;
+    if (!row || basis || !step.target?.row?.some((cell) => bindings.hasVariable(cell))) return row;
+    // A goal with no words but the page's own labels, such as "Remove {{tree}}", has no room for a condition.
+    const labels = [
+      ...seen.facts.messages.filter(({ isHeading }) => isHeading).map(({ text }) => text),
+      ...this.drafts.map(({ element }) => element?.name ?? ''),
+    ];
+    const known = labels.flatMap(wordsOf);
+    const isBare = bindings.wording.words.every(
+      (word) => hasLetter(word) && (word.length === 1 || known.some((label) => label.startsWith(word))),
+    );
+    return isBare ? { ...row, figuresFor: digestOfValues(row.cells, seen.variables) } : row;
+  }
+
+  #effect(draft: DraftStep, isReadAgain: boolean): Effect {
+    const { run, drafts, bindings } = this;
+    const { performed } = draft;
     const { action, after, step } = performed;
-    const outcome = outcomeOf(performed, this.bindings.values);
+    const outcome = outcomeOf(performed, bindings.values);
     // A dialog hides the page, so the change that answering it makes is from the page before.
-    const before = this.run.steps.slice(0, step + 1).findLast(({ observation }) => !observation.dialog)?.observation;
+    const before = run.steps.slice(0, step + 1).findLast(({ observation }) => !observation.dialog)?.observation;
     if (!before || !after || after.dialog) return outcome;
-    const change = changeOf(before, after, this.bindings, this.#answers);
+
+    const later = drafts.slice(drafts.indexOf(draft) + 1).map((each) => each.step.action);
+    const isLast = later.every((each) => hasEffect(each, 'read'));
+    const isPassing = isCommand(later[0], 'wait');
+    const answers = leavesOf(run.output).filter((text) => !bindings.wording.says(text));
+    const change = changeOf(before, after, bindings, {
+      isOutcome: !isPassing && (isLast || performed.result.submitted !== undefined),
+      isPassing,
+      quotes: (isLast ? this.#finishBasis : run.steps[step + 1]?.decision.basis)?.text ?? [],
+      isAnswer: (text) => (isLast && isReadAgain) || answers.some((answer) => says(text, answer)),
+    });
     // Text that merely scrolled into view, or that a script's data decided, proves nothing.
-    const isTelling = !/^(scroll|find|read|script)$/.test(action.command);
-    return { ...outcome, ...(isTelling ? change : change.url && { url: change.url }) };
+    const isTelling =
+      !draft.script && !isCommand(action, 'scroll') && (!hasEffect(action, 'read') || isCommand(action, 'wait'));
+    return { ...outcome, ...(isTelling ? change : { url: change.url, alerts: change.alerts }) };
+  }
+
+  #end(steps: RecordedStep[], isRead: boolean): Recording['end'] {
+    const { bindings } = this;
+    const { page, facts, variables } = this.#last;
+    const holds = (pattern: string): boolean => facts.shows(pattern, variables);
+    const { figures } = bindings.wording;
+    const withFigure = this.#factsThatMatter(facts).filter(({ text }) =>
+      figuresIn(text).some((figure) => figures.includes(figure)),
+    );
+    const quoted = (this.#finishBasis?.text ?? []).flatMap((quote) =>
+      textsOf(facts, factsQuoted(facts, quote), bindings).map((text) =>
+        masked(text, [...figures, ...figuresIn(quote)]),
+      ),
+    );
+    const lastShown = steps.findLast(({ effect }) => effect?.shows)?.effect?.shows ?? [];
+    const shows = [
+      ...new Set([...lastShown, ...(isRead ? [] : [...namedIn(facts, withFigure, bindings), ...quoted])]),
+    ].filter(holds);
+    const hides = steps.flatMap(({ effect }) => effect?.hides ?? []).slice(-1);
+    return {
+      url: placePattern(page.url, bindings),
+      ...(shows.length > 0 && { shows }),
+      ...(hides.length > 0 && !hides.some(holds) && !page.truncated && { hides }),
+    };
+  }
+
+  #factsThatMatter({ facts }: PageFacts): Fact[] {
+    const named = new Set(facts.filter(({ text }) => this.#namedLists.has(text)).map(({ list }) => list));
+    return facts.filter(({ list }) => list === undefined || !named.has(list));
+  }
+
+  #basisOf(index: number, seen: Seen): Basis | undefined {
+    const basis = this.run.steps[index]?.decision.basis;
+    return basis && isCheckable(basis, seen) ? basis : undefined;
+  }
+
+  #stored(basis: Basis | undefined): Basis | undefined {
+    return basis && { ...basis, text: basis.text?.map((quote) => this.bindings.shown(quote, { exact: true })) };
   }
 }

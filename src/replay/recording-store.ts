@@ -41,15 +41,22 @@ export interface StoredRecording {
   tally: RecordingStats;
 }
 
+export interface RecordingSlot {
+  id: string;
+  variant?: number;
+  stored?: StoredRecording;
+}
+
 const tallyFormat: Format<RecordingStats> = { name: 'tally of a recording', version: 1, schema: tallySchema };
 const RECORDING = 'recording/';
 const TALLY = 'recording-tally/';
+const MOST_VARIANTS = 10;
 const DAY_MS = 86_400_000;
 /** The latest time that a `Date` can hold. */
 const NEVER = 8.64e15;
 
 /** Counting reads and then writes, so the agents that share a store take turns. */
-const turns = new WeakMap<Store, LimitFunction>();
+const countQueues = new WeakMap<Store, LimitFunction>();
 
 export class RecordingStore {
   constructor(
@@ -66,6 +73,16 @@ export class RecordingStore {
     if (!recording) return undefined;
     const tally = await readRecord(this.store, TALLY + id, tallyFormat);
     return { id, recording, tally: tally ?? { version: 1, uses: 0, successes: 0, failuresInARow: 0 } };
+  }
+
+  /** The places for the recordings of one goal and starting page, the first one first, and what each holds. */
+  variantsOf(key: Pick<Recording, 'goal' | 'url'>): Promise<RecordingSlot[]> {
+    const slots = Array.from({ length: MOST_VARIANTS }, async (_, index) => {
+      const variant = index ? index + 1 : undefined;
+      const id = idOf({ ...key, variant });
+      return { id, variant, stored: await this.read(id) };
+    });
+    return Promise.all(slots);
   }
 
   /** Those that can be read. */
@@ -89,8 +106,8 @@ export class RecordingStore {
 
   /** Counts one replay, and drops a recording that keeps failing. Returns whether it did. */
   count(id: string, outcome: 'worked' | 'repaired' | 'failed'): Promise<boolean> {
-    const inTurn = turns.get(this.store) ?? pLimit(1);
-    turns.set(this.store, inTurn);
+    const inTurn = countQueues.get(this.store) ?? pLimit(1);
+    countQueues.set(this.store, inTurn);
     return inTurn(async () => {
       const entry = await this.read(id);
       if (!entry) return false;

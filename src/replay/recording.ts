@@ -1,15 +1,17 @@
-// The stored form of a recording. In its text, `{{name}}` is a variable.
+// The stored form of a recording. In its text, `{{name}}` is a variable and `{{#}}` any figure.
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { Point, Variables } from '../core/action.ts';
+import type { Basis } from '../core/step.ts';
 import { squash } from '../core/text.ts';
 import type { Format } from '../store/records.ts';
+import { fromVersion1 } from './version-1.ts';
 
 /** An element by what it means. */
 export interface RecordedTarget {
   role: string;
   name: string;
-  /** The parts of its row, as far as they say which row it is. `*` stands for any words, and `#` for any figure. */
+  /** The cells of its row, as far as they say which row it is. `*` stands for any words, and `#` for any figure. */
   row?: string[];
   /** For an element outside any row, text that comes shortly before it. */
   after?: string[];
@@ -17,34 +19,69 @@ export interface RecordedTarget {
   frames?: string[];
   /** No other element had its role and name. */
   alone?: boolean;
+  /** Where only their order tells elements apart: which it was, from 0, of how many, and whether it was a blank field. */
+  position?: { index: number; of: number; empty?: boolean };
   /** Whether it was ticked, pressed or expanded, for an action that flips it. */
   on?: boolean;
-  /** Where it was, if its meaning does not say enough to find it. */
+  /** Where it was, if it was given by its place. The other fields then say what was there. */
   at?: { selector: string } | Point;
 }
 
-/** What an action brought about. In its text, `*` stands for a word with a digit in it, and `**` for any word. */
-export interface Effect {
-  changed?: boolean;
-  submitted?: boolean;
-  downloaded?: boolean;
-  /** The list had an option of exactly the name that was asked for. */
-  chosen?: boolean;
+/** What a decision rested on. It is repeated only while all of this is the same. */
+export interface DecisionInputs {
+  /** The variables whose values it judged, with those values. */
+  variables?: Variables;
+  /** The local day, if the date counted. */
+  day?: string;
+  /** Its text may have been read from a picture, which cannot be compared. */
+  picture?: boolean;
+  /** The message of the dialog that was open. */
+  dialog?: string;
+  /** What the page stated. */
+  shows?: string[];
+  /** What earlier pages had stated. */
+  showed?: string[];
+  /** The page may have nothing but `shows`: outside its lists, or anywhere. */
+  nothingElse?: 'outside lists' | 'anywhere';
+  /** How much text the page had. More of both is a new message; more of one alone is a longer list, or other markup. */
+  size?: { messages: number; cells: number };
+  /** All of the page in order, and a digest of all that came before it, for a comparison or a calculation. */
+  everything?: { page: string[]; earlier: string };
+  /** A digest of what reads, scripts and the caller's own actions had returned. */
+  results?: string;
+  /** From version 1, which kept too little: the checks that it did keep, and what it cannot vouch for. */
+  version1?: { copied?: string[]; figures?: string; choices?: string; judgement?: 'choice' | 'value' };
+}
+
+/** The rest of a target's row, which is an input as well. */
+export interface RowInputs {
+  /** `*` stands for a cell that the decision did not rest on. */
+  cells: string[];
+  /** A digest of the values that name the row, where its figures count only for that very row. */
+  figuresFor?: string;
+}
+
+/** How the page was after a step. */
+export interface ExpectedPage {
+  /** `*` stands for a segment with a digit, and `**` for any segment. */
   url?: string;
   shows?: string[];
   hides?: string[];
 }
 
-/** What a planner went by when it chose an action, which must still hold for the action to be right. */
-export interface Precondition {
-  /** The page text that a value was copied from. */
-  copied?: string[];
-  /** A digest of the page's figures, from which a value was worked out. */
-  figures?: string;
-  /** A digest of all that there was to choose from. */
-  choices?: string;
-  /** The message of the dialog that is answered. */
-  dialog?: string;
+/** What an action brought about. */
+export interface Effect extends ExpectedPage {
+  changed?: boolean;
+  submitted?: boolean;
+  downloaded?: boolean;
+  /** The list had an option of exactly the name that was asked for. */
+  chosen?: boolean;
+  /** The error statuses that its requests got even so. */
+  statuses?: number[];
+  /** The alerts that appeared. */
+  alerts?: string[];
+  /** How many lines appeared outside the lists, if they were few. */
+  messageCount?: number;
 }
 
 export interface RecordedStep {
@@ -54,39 +91,54 @@ export interface RecordedStep {
   to?: RecordedTarget;
   /** 0 is the tab that the run began in, 1 the first that it opened, and so on. */
   tab?: number;
-  /** It was decided together with the step before. */
+  /** It was decided together with the step before, which has the basis and the inputs. */
   batched?: boolean;
-  premise?: Precondition;
+  /** What the model said that the decision rested on. Without it, `inputs` follow the strict rule. */
+  basis?: Basis;
+  inputs?: DecisionInputs;
+  row?: RowInputs;
   effect?: Effect;
 }
 
 /** A successful run, reduced to what is needed to do it again and to check that it was done. */
 export interface Recording {
-  version: 1;
+  version: 2;
   /** A named recording is kept until it is deleted. */
   name?: string;
   goal: string;
   /** The starting page. */
   url: string;
+  /** From 2, where the same goal was given again at the same URL, on a page that had moved on. */
+  variant?: number;
+  /** A digest of the agent's instructions, if it had any. */
+  instructions?: string;
   /** The variables that may have any value. */
   variables: string[];
-  /** The variables that must have these values, because the steps would not follow a change. */
+  /** The variables that must have these values, because no step accounts for them. */
   fixed: Variables;
   /** ISO 8601. */
   recordedAt: string;
-  /** When the date that the goal is relative to has passed. */
+  /** From version 1: when the date that the goal is relative to has passed. */
   validUntil?: string;
   /** Where the browser was before the first step. */
   start: string;
+  /** Some text of the starting page, to tell variants apart. */
+  startText?: string[];
   steps: RecordedStep[];
   /** What the page was like at the end. */
-  end: Pick<Effect, 'url' | 'shows' | 'hides'>;
+  end: ExpectedPage;
+  /** What the model said that its `finish` rested on. */
+  basis?: Basis;
+  /** The run's message, where that told of what it had seen. It is given again only while `inputs` are the same. */
+  answer?: { message: string; inputs: DecisionInputs };
   /** Set when the output is what the last script returns, or an object with that in one field. */
   output?: { from: 'script'; field?: string };
 }
 
 const texts = z.array(z.string());
+const count = z.int().min(0);
 const moment = z.iso.datetime({ offset: true });
+const values = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
 const target = z.object({
   role: z.string(),
@@ -96,45 +148,95 @@ const target = z.object({
   group: z.string().optional(),
   frames: texts.optional(),
   alone: z.boolean().optional(),
+  position: z.object({ index: count, of: count, empty: z.boolean().optional() }).optional(),
   on: z.boolean().optional(),
   at: z.union([z.object({ selector: z.string() }), z.object({ x: z.number(), y: z.number() })]).optional(),
 });
 
-const state = z.object({ url: z.string(), shows: texts, hides: texts }).partial();
-const effect = state
-  .extend({ changed: z.boolean(), submitted: z.boolean(), downloaded: z.boolean(), chosen: z.boolean() })
+const basis = z
+  .object({ variables: texts, text: texts, list: z.boolean(), date: z.boolean(), answer: z.boolean() })
+  .partial();
+
+const inputs = z
+  .object({
+    variables: values,
+    day: z.iso.date(),
+    picture: z.boolean(),
+    dialog: z.string(),
+    shows: texts,
+    showed: texts,
+    nothingElse: z.enum(['outside lists', 'anywhere']),
+    size: z.object({ messages: count, cells: count }),
+    everything: z.object({ page: texts, earlier: z.string() }),
+    results: z.string(),
+    version1: z
+      .object({ copied: texts, figures: z.string(), choices: z.string(), judgement: z.enum(['choice', 'value']) })
+      .partial(),
+  })
+  .partial();
+
+const expectedPage = z.object({ url: z.string(), shows: texts, hides: texts }).partial();
+const effect = expectedPage
+  .extend({
+    changed: z.boolean(),
+    submitted: z.boolean(),
+    downloaded: z.boolean(),
+    chosen: z.boolean(),
+    statuses: z.array(z.int()),
+    alerts: texts,
+    messageCount: count,
+  })
   .partial();
 
 const step = z.object({
   action: z.looseObject({ command: z.string() }),
   target: target.optional(),
   to: target.optional(),
-  tab: z.int().min(0).optional(),
+  tab: count.optional(),
   batched: z.boolean().optional(),
-  premise: z
-    .object({ copied: texts, figures: z.string(), choices: z.string(), dialog: z.string() })
-    .partial()
-    .optional(),
+  basis: basis.optional(),
+  inputs: inputs.optional(),
+  row: z.object({ cells: texts, figuresFor: z.string().optional() }).optional(),
   effect: effect.optional(),
 });
 
+const recording = z.object({
+  version: z.literal(2),
+  name: z.string().min(1).optional(),
+  goal: z.string().min(1),
+  url: z.string().min(1),
+  variant: z.int().min(2).optional(),
+  instructions: z.string().optional(),
+  variables: texts,
+  fixed: values,
+  recordedAt: moment,
+  validUntil: moment.optional(),
+  start: z.string(),
+  startText: texts.optional(),
+  steps: z.array(step).min(1),
+  end: expectedPage,
+  basis: basis.optional(),
+  answer: z.object({ message: z.string(), inputs }).optional(),
+  output: z.object({ from: z.literal('script'), field: z.string().optional() }).optional(),
+});
+
+/** A version 1 recording has the same outline, and a `premise` in place of a step's inputs. */
+const premise = z.object({ copied: texts, figures: z.string(), choices: z.string(), dialog: z.string() }).partial();
+const version1 = recording.extend({
+  version: z.literal(1),
+  steps: z.array(step.extend({ premise: premise.optional() })).min(1),
+});
+
+export type Version1Recording = z.output<typeof version1>;
+
 export const recordingFormat: Format<Recording> = {
   name: 'recording',
-  version: 1,
-  schema: z.object({
-    version: z.literal(1),
-    name: z.string().min(1).optional(),
-    goal: z.string().min(1),
-    url: z.string().min(1),
-    variables: texts,
-    fixed: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
-    recordedAt: moment,
-    validUntil: moment.optional(),
-    start: z.string(),
-    steps: z.array(step).min(1),
-    end: state,
-    output: z.object({ from: z.literal('script'), field: z.string().optional() }).optional(),
-  }),
+  version: 2,
+  // The schema migrates, so that a recording inside another record, such as a saved test, is migrated too.
+  schema: z
+    .discriminatedUnion('version', [version1, recording])
+    .transform((stored) => (stored.version === 1 ? fromVersion1(stored) : stored))
+    .pipe(recording),
 };
 
 export function digestOf(text: string): string {
@@ -142,7 +244,8 @@ export function digestOf(text: string): string {
 }
 
 /** Recordings are keyed by goal template and starting page. The goal's first words make a file easy to spot. */
-export function idOf({ goal, url }: Pick<Recording, 'goal' | 'url'>): string {
+export function idOf({ goal, url, variant }: Pick<Recording, 'goal' | 'url' | 'variant'>): string {
   const words = goal.toLowerCase().match(/[a-z\d]{1,12}/g) ?? [];
-  return [...words.slice(0, 5), digestOf(`${squash(goal)}\n${URL.canParse(url) ? new URL(url).href : url}`)].join('-');
+  const digest = digestOf(`${squash(goal)}\n${URL.canParse(url) ? new URL(url).href : url}`);
+  return [...words.slice(0, 5), digest, ...(variant ? [variant] : [])].join('-');
 }

@@ -1,43 +1,48 @@
 // Describes an element by its meaning, and finds that meaning again. A near match is not a match.
+import { hasEffect, isCommand } from '../actions/commands.ts';
 import type { Action, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
 import { fold, quote } from '../core/text.ts';
-import { rowKey } from '../perception/element-identity.ts';
+import { findAgain, rowKey } from '../perception/element-identity.ts';
 import type { Bindings } from './bindings.ts';
-import { masked, matcher } from './patterns.ts';
+import { bareLabel, CELL_EDGE, cellsOf, isField, isOn, isTick, PageFacts } from './page-facts.ts';
+import { fits, hasLetter, masked, spelled } from './patterns.ts';
 import type { RecordedTarget } from './recording.ts';
 
-const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
-const TICK = /^(checkbox|radio)$/;
-const FURNITURE = /^(button|tab|menuitem|textbox|searchbox|combobox|spinbutton|slider)$/;
 const LINES_BEFORE = 3;
 
-const partsOf = (row: string | undefined): string[] => row?.split(' | ') ?? [];
-const isWorded = (text: string): boolean => /\p{L}/u.test(text);
-export const isAny = (part: string): boolean => part === '*' || part === '#';
+export const isAny = (cell: string): boolean => cell === '*' || cell === '#';
 
-export function isOn({ states = [] }: PageElement): boolean {
-  return states.some((state) => /^(checked|pressed|expanded)$/.test(state));
+/** Its name says what it does, not what it is about. */
+function isFurniture(element: PageElement): boolean {
+  return isField(element) || /^(button|tab|menuitem)$/.test(element.role);
+}
+
+export interface DescribedTarget {
+  target: RecordedTarget;
+  /** `named`: a variable or the user's words single it out. `picked`: it was one of several, and they do not. */
+  choice?: 'named' | 'picked';
 }
 
 /** The least that tells `element` from its like on `page`, and that would still tell it from one that took its place. */
 export function describeTarget(
   element: PageElement,
-  { command }: Action,
+  action: Action,
   page: Observation,
   bindings: Bindings,
-): RecordedTarget {
+): DescribedTarget {
   const { role, group, frames } = element;
   const others = page.elements.filter((each) => each.id !== element.id && isNamed(each, role, element.name));
   const row = others.length || !isWholeForm(element, page) ? element.row : undefined;
-  const flips =
-    /^(click|press)$/.test(command) && (/checkbox|switch/.test(role) || element.states?.includes('pressed') === true);
+  const isToggle = /checkbox|switch/.test(role) || element.states?.includes('pressed') === true;
+  const flips = isToggle && hasEffect(action, 'press') && !isCommand(action, 'drag');
+  const naming = row ? namingCells(row, others, bindings) : [];
   const target: RecordedTarget = {
     role,
     name: nameTemplate(element, bindings),
-    ...(row && { row: rowTemplate(row, bindings, false) }),
+    ...(row && { row: rowTemplate(row, naming, bindings, false) }),
     ...(group && { group: groupTemplate(group, others.length > 0, bindings) }),
     ...(frames && { frames: frames.map((frame) => groupTemplate(frame, others.length > 0, bindings)) }),
     ...(others.length === 0 && !page.truncated && { alone: true }),
@@ -47,54 +52,131 @@ export function describeTarget(
     matchesOf(target, page, bindings.values).some(
       ({ id, href }) => id !== element.id && !isSameLink(href, element.href),
     );
-  if (row && isUnclear()) target.row = rowTemplate(row, bindings, true);
+  const isRowNamed = naming.length > 0 && !isUnclear();
+  if (row && isUnclear()) target.row = rowTemplate(row, naming, bindings, true);
   if (!row) {
     // A lone card has no row to speak of; what the goal calls it still has to be there.
-    const isNamedByGoal = (text: string): boolean => bindings.inGoal(text) || bindings.template(text) !== text;
+    const isNamedByGoal = (text: string): boolean =>
+      bindings.wording.says(text) || bindings.hasVariable(bindings.shown(text));
     const before = textBefore(element, page);
     const after = isUnclear() ? before : before.filter((text) => isNamedByGoal(text) && text !== group);
-    if (after.length) target.after = after.map((text) => bindings.template(text));
+    if (after.length) target.after = after.map((text) => bindings.shown(text));
   }
-  bindings.bindTarget(target.name, !FURNITURE.test(role));
-  for (const text of target.row ?? []) bindings.bindTarget(text, true);
-  for (const text of [target.group, ...(target.frames ?? [])]) bindings.bindTarget(text ?? '', false);
-  return target;
+  const twins = isUnclear() ? matchesOf(target, page, bindings.values) : [];
+  const index = twins.findIndex(({ id }) => id === element.id);
+  if (index >= 0)
+    target.position = { index, of: twins.length, ...(isField(element) && !twins[index]?.value && { empty: true }) };
+
+  bindings.carryInTarget(target.name, !isFurniture(element));
+  for (const text of target.row ?? []) bindings.carryInTarget(text, true);
+  for (const text of [target.group, ...(target.frames ?? [])]) bindings.carryInTarget(text ?? '', false);
+  return { target, choice: isRowNamed ? 'named' : choiceOf(element, target, others, page, bindings) };
 }
 
-/** Having typed "Add" does not make the Add button a variable. */
-function nameTemplate({ role, name, row }: PageElement, bindings: Bindings): string {
+/** For a target that its row does not name. */
+function choiceOf(
+  element: PageElement,
+  target: RecordedTarget,
+  namesakes: PageElement[],
+  page: Observation,
+  bindings: Bindings,
+): DescribedTarget['choice'] {
+  const { wording } = bindings;
+  if (target.position) return isField(element) ? undefined : 'picked';
+  const rivals = page.elements.filter(({ id, role }) => id !== element.id && role === element.role);
+  const isOnlyOneNamed = (text: string | undefined, others: Array<string | undefined>): boolean =>
+    wording.says(text ?? '') && !others.some((other) => other !== text && wording.says(other ?? ''));
+  if (namesakes.some(({ href }) => !isSameLink(href, element.href))) {
+    const texts = [target.group ?? '', ...(target.frames ?? []), ...(target.after ?? [])];
+    const isByGroup = namesakes.every(({ group }) => group !== element.group);
+    const isGroupNamed =
+      isByGroup &&
+      isOnlyOneNamed(
+        element.group,
+        namesakes.map(({ group }) => group),
+      );
+    if (isGroupNamed || ((isByGroup || !target.row) && texts.some((text) => bindings.hasVariable(text))))
+      return 'named';
+    return target.row || !isField(element) ? 'picked' : undefined;
+  }
+  if (isFurniture(element)) {
+    const hasFigure = ({ name }: { name: string }): boolean => /\d/.test(name) && !wording.says(name);
+    return !isField(element) && !bindings.hasVariable(target.name) && hasFigure(target) && rivals.some(hasFigure)
+      ? 'picked'
+      : undefined;
+  }
+  if (
+    bindings.hasVariable(target.name) ||
+    isOnlyOneNamed(
+      element.name,
+      rivals.map(({ name }) => name),
+    )
+  )
+    return 'named';
+  const isListed = PageFacts.of(page).facts.some(({ ids, list }) => list !== undefined && ids.includes(element.id));
+  return isListed && !isTick(element) ? 'picked' : undefined;
+}
+
+/** Having typed "Add" does not make the Add button a variable, nor does a quantity of 2 make "Page 2" one. */
+function nameTemplate(element: PageElement, bindings: Bindings): string {
+  const { name, row } = element;
   const template = bindings.template(name);
-  const typed = placeholdersIn(template).filter((variable) => bindings.wasEntered(variable));
+  const variables = placeholdersIn(template);
   const isOwnName = /^\{\{[^{}]*\}\}$/.test(template) || !row;
-  return typed.length && isOwnName && FURNITURE.test(role) ? name : template;
+  if (isOwnName && isFurniture(element) && variables.some((variable) => bindings.wasEntered(variable))) return name;
+  return bindings.shown(name, { exact: true });
 }
 
 function groupTemplate(group: string, hasRivals: boolean, bindings: Bindings): string {
-  const template = bindings.template(group);
-  return hasRivals || bindings.echoesGoal(group.replace(/\D/g, ' ')) ? template : masked(template);
+  const template = bindings.shown(group, { exact: true });
+  return hasRivals ? template : masked(template, bindings.wording.figures);
 }
 
 /**
- * A row is known by the parts that hold a variable; failing those, by how it starts. What the goal says of it counts
+ * The indexes of the cells that name a row: those with a variable, or else one that the user's words have and do not
+ * have of another row. A figure that is also typed may be in a row by chance, so it names one only as its first cell.
+ */
+function namingCells(row: string, namesakes: PageElement[], bindings: Bindings): number[] {
+  const cells = cellsOf(row);
+  const templates = cells.map((cell) => bindings.template(cell));
+  const holderOf = (name: string): number => {
+    const own = templates.indexOf(`{{${name}}}`);
+    return own >= 0 ? own : templates.findIndex((template) => template.includes(`{{${name}}}`));
+  };
+  const variables = Object.keys(bindings.values).filter((name) => holderOf(name) >= 0);
+  const certain = variables.filter((name) => !bindings.isTypedFigure(name));
+  if (certain.length) return certain.map(holderOf);
+
+  const inGoal = (text: string): number =>
+    cellsOf(text).findIndex(
+      (cell, index) =>
+        bindings.wording.says(cell) &&
+        (index < cellsOf(rowKey(text)).length ? hasLetter(cell) || cell.length > 2 : /\d.*\d/.test(cell)),
+    );
+  if (inGoal(row) >= 0 && !namesakes.some((other) => other.row !== row && inGoal(other.row ?? '') >= 0))
+    return [inGoal(row)];
+  const leading = variables.filter((name) => holderOf(name) === 0 && String(bindings.values[name]).length > 2);
+  if (!leading.length) bindings.doubt(variables);
+  return leading.map(holderOf);
+}
+
+/**
+ * A row is known by the cells that hold a variable; failing those, by how it starts. What the goal says of it counts
  * too. A row that the goal says nothing of was chosen for its content, so all of that counts.
  */
-function rowTemplate(row: string, bindings: Bindings, whole: boolean): string[] {
-  const parts = partsOf(row);
-  const templates = parts.map((part) => bindings.template(part));
-  const holders = [...new Set(templates.flatMap(placeholdersIn))]
-    .filter((name) => Object.hasOwn(bindings.values, name))
-    .map((name) => {
-      const own = templates.indexOf(`{{${name}}}`);
-      return own >= 0 ? own : templates.findIndex((template) => template.includes(`{{${name}}}`));
-    });
-  const start = holders.length ? 0 : partsOf(rowKey(row)).length;
-  const isInGoal = (part: string): boolean => bindings.inGoal(part) && (isWorded(part) || part.length > 2);
-  const all = whole || !(holders.length || parts.some(isInGoal) || bindings.echoesGoal(rowKey(row)));
-  const kept = parts.map((part, index) => {
-    const counts = all || index < start || holders.includes(index) || isInGoal(part);
-    return counts ? (templates[index] ?? part) : isWorded(part) ? '*' : '#';
+function rowTemplate(row: string, naming: number[], bindings: Bindings, whole: boolean): string[] {
+  const { wording } = bindings;
+  const cells = cellsOf(row);
+  const templates = cells.map((cell, index) => (naming.includes(index) ? bindings.template(cell) : cell));
+  const isByVariable = templates.some((template) => bindings.hasVariable(template));
+  const start = isByVariable ? 0 : cellsOf(rowKey(row)).length;
+  const isInGoal = (cell: string): boolean => wording.says(cell) && (hasLetter(cell) || cell.length > 2);
+  const all = whole || !(isByVariable || cells.some(isInGoal) || wording.echoes(rowKey(row)));
+  const kept = cells.map((cell, index) => {
+    const counts = all || index < start || naming.includes(index) || isInGoal(cell);
+    return counts ? (templates[index] ?? cell) : hasLetter(cell) ? '*' : '#';
   });
-  return kept.slice(0, kept.findLastIndex((part) => !isAny(part)) + 1);
+  return kept.slice(0, kept.findLastIndex((cell) => !isAny(cell)) + 1);
 }
 
 /** The elements of `page` with the role and the name of `target`. */
@@ -109,7 +191,7 @@ export function matchesOf(
   variables: Variables | undefined,
   likes = likesOf(target, page, variables),
 ): PageElement[] {
-  const found = likes.filter((element) => isPlaced(element, target, page, variables, likes.length === 1));
+  const { matches: found } = findAgain((each) => isPlaced(each, target, page, variables, likes.length === 1), likes);
   const [first] = found;
   return first && found.every(({ href }) => isSameLink(href, first.href)) ? [first] : found;
 }
@@ -131,8 +213,7 @@ function isSameLink(href: string | undefined, other: string | undefined): boolea
 }
 
 function isNamed(element: PageElement, role: string, name: string): boolean {
-  const bare = (text: string): string =>
-    FIELD.test(role) || TICK.test(role) ? fold(text).replace(/\s*[:*]+$/, '') : fold(text);
+  const bare = (text: string): string => fold(isField({ role }) || isTick({ role }) ? bareLabel(text) : text);
   return element.role === role && bare(element.name) === bare(name);
 }
 
@@ -144,26 +225,25 @@ function isPlaced(
   alone: boolean,
 ): boolean {
   const { frames = [], group = '' } = element;
-  const fits = (pattern: string | undefined, text: string): boolean => matcher(pattern ?? '', variables)(text);
   if (frames.length !== (target.frames?.length ?? 0)) return false;
-  if (!frames.every((frame, index) => fits(target.frames?.[index], frame))) return false;
-  if (!fits(target.group, group)) return false;
+  if (!frames.every((frame, index) => fits(target.frames?.[index] ?? '', frame, variables))) return false;
+  if (!fits(target.group ?? '', group, variables)) return false;
   // The last card of a list has no like, and so no row; its heading may still say which it is.
   if (target.row) return hasRow(element.row ?? group, target.row, variables);
   if (element.row && !(target.alone && alone && isWrapper(element, page))) return false;
   if (!target.after) return true;
-  const before = [...partsOf(element.row), ...textBefore(element, page)].map(fold);
-  return target.after.every((text) => before.includes(fold(fill(text, variables))));
+  const before = [...cellsOf(element.row), ...textBefore(element, page)];
+  return target.after.every((pattern) => before.some((text) => fits(pattern, text, variables)));
 }
 
-/** Each part must be in its own column: a customer called Birch is not a supplier called Birch. Figures are counted apart. */
+/** Each cell must be in its own column: a customer called Birch is not a supplier called Birch. Figures are counted apart. */
 function hasRow(row: string, wanted: string[], variables: Variables | undefined): boolean {
-  const parts = partsOf(row).map(fold);
-  const columns = { words: parts.filter(isWorded), figures: parts.filter((part) => !isWorded(part)) };
+  const cells = cellsOf(row).map(fold);
+  const columns = { words: cells.filter(hasLetter), figures: cells.filter((cell) => !hasLetter(cell)) };
   return wanted.every((template) => {
     if (isAny(template)) return columns[template === '*' ? 'words' : 'figures'].shift() !== undefined;
-    return partsOf(fold(fill(template, variables))).every(
-      (part) => columns[isWorded(part) ? 'words' : 'figures'].shift() === part,
+    return cellsOf(fold(fill(template, variables))).every(
+      (cell) => columns[hasLetter(cell) ? 'words' : 'figures'].shift() === cell,
     );
   });
 }
@@ -171,19 +251,19 @@ function hasRow(row: string, wanted: string[], variables: Variables | undefined)
 /** Boxes that repeat look like rows, even where each only wraps a form or a section. */
 function isWrapper({ role, row, group }: PageElement, page: Observation): boolean {
   return (
-    partsOf(row).includes(group ?? '') ||
-    page.elements.some((each) => each.row === row && FIELD.test(each.role)) ||
-    (TICK.test(role) && isOnlyTicks(row, page))
+    cellsOf(row).includes(group ?? '') ||
+    page.elements.some((each) => each.row === row && isField(each)) ||
+    (isTick({ role }) && isOnlyTicks(row, page))
   );
 }
 
 /** A box of several fields has no words but those of its tick boxes, which do not say which box it is. */
 function isWholeForm({ row }: PageElement, page: Observation): boolean {
-  return page.elements.filter((each) => each.row === row && FIELD.test(each.role)).length > 1 && isOnlyTicks(row, page);
+  return page.elements.filter((each) => each.row === row && isField(each)).length > 1 && isOnlyTicks(row, page);
 }
 
 function isOnlyTicks(row: string | undefined, { elements }: Observation): boolean {
-  return partsOf(row).every((part) => elements.some(({ role, name }) => TICK.test(role) && name === part));
+  return cellsOf(row).every((cell) => elements.some((each) => isTick(each) && each.name === cell));
 }
 
 /** The text on an element's line and the few before it, back to the last element of the same name. */
@@ -202,6 +282,6 @@ export function nameTarget(
   { role, name, row, after, group }: RecordedTarget,
   variables: Variables | undefined,
 ): string {
-  const place = (row ?? after)?.filter((part) => !isAny(part)).join(' | ') ?? group;
-  return `${role} ${quote(fill(name, variables))}${place ? ` in ${quote(fill(place, variables))}` : ''}`;
+  const place = (row ?? after)?.filter((cell) => !isAny(cell)).join(CELL_EDGE) ?? group;
+  return `${role} ${quote(fill(name, variables))}${place ? ` in ${quote(spelled(place, variables))}` : ''}`;
 }

@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileStore, Recordings, runRecording } from 'tabwright';
 import { expect, onTestFinished, test } from 'vitest';
-import { endOfValidity } from '../../src/replay/dates.ts';
 import { click, FINISH, table, workshop } from './support.ts';
 
 const SAVE = `<button onclick="send('save')">Save</button>`;
@@ -11,7 +10,7 @@ const DAY_MS = 86_400_000;
 
 async function saved(goal = 'Save it') {
   const shop = await workshop(SAVE);
-  await shop.run(goal, [[click('Save'), FINISH]]);
+  await shop.run(goal, [click('Save'), FINISH]);
   const recordings = new Recordings(shop.store);
   const [{ id }] = (await recordings.list()).recordings;
   /** Rewrites the stored recording, as if time had passed. */
@@ -44,7 +43,7 @@ test('its file is laid out for reading, and a replay leaves it as it is', async 
   onTestFinished(() => rm(dir, { recursive: true }));
   const { run } = await workshop(SAVE);
   const agent = { store: fileStore(dir) };
-  await run('Save it', [[click('Save'), FINISH]], { agent });
+  await run('Save it', [click('Save'), FINISH], { agent });
   const [name] = (await readdir(dir)).filter((each) => each.startsWith('recording.save-it-'));
   const text = await readFile(path.join(dir, name), 'utf8');
   expect(text).toContain('\n  "goal": "Save it",\n');
@@ -74,28 +73,8 @@ test('one that has not worked for long expires', async () => {
 
 test('a full store drops the one that worked longest ago', async () => {
   const { run, recordings } = await saved('First');
-  await run('Second', [[click('Save'), FINISH]], { agent: { recordings: { maxCount: 1 } } });
+  await run('Second', [click('Save'), FINISH], { agent: { recordings: { maxCount: 1 } } });
   expect((await recordings.list()).recordings).toMatchObject([{ goal: 'Second' }]);
-});
-
-test('one whose goal is relative to a date is not used once that has passed', async () => {
-  const goal = "Save last month's report";
-  const { run, recordings, id, amend } = await saved(goal);
-  expect(new Date((await recordings.get(id)).validUntil ?? '').getDate()).toBe(1);
-  await amend({ validUntil: new Date(Date.now() - 1).toISOString() });
-  expect(await run(goal)).toMatchObject({ message: expect.stringContaining('a date that has passed'), done: [] });
-});
-
-test.each([
-  ["yesterday's orders", new Date(2030, 4, 16)],
-  ['orders of the last 30 days', new Date(2030, 4, 16)],
-  ['this week', new Date(2030, 4, 19)],
-  ['last month', new Date(2030, 5, 1)],
-  ['the previous quarter', new Date(2030, 6, 1)],
-  ['next year', new Date(2031, 0, 1)],
-  ['the last name of the monthly winner, for May 2030', undefined],
-])('on 15 May 2030, "%s" holds until %s', (goal, end) => {
-  expect(endOfValidity(goal, new Date(2030, 4, 15, 12))).toEqual(end);
 });
 
 test('a damaged one ends the run with its cause, and is left in place', async () => {

@@ -2,7 +2,7 @@ import { createAgent, defineAction, Recordings } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { click, FINISH, table, type, workshop } from './support.ts';
+import { click, FINISH, restingOn, table, type, workshop } from './support.ts';
 
 const FORM = `<h1>Contact</h1><p><label>Name <input></label></p><p><label>Town <input></label></p><button onclick="send('save')">Save</button>`;
 const REMOVE = 'Remove {{tree}}';
@@ -12,7 +12,7 @@ describe('replaying', () => {
   test('does a recorded task again with no model, and says only that it was replayed', async () => {
     const { run } = await workshop(FORM);
     const goal = 'Save Ann, of Leeds';
-    const first = await run(goal, [[type('Name', 'Ann'), type('Town', 'Leeds'), click('Save'), FINISH]]);
+    const first = await run(goal, [[type('Name', 'Ann'), type('Town', 'Leeds'), click('Save')], FINISH]);
     expect(first.outcomes).toEqual(['miss', 'saved']);
     expect(await run(goal)).toMatchObject({
       status: 'succeeded',
@@ -70,7 +70,7 @@ describe('replaying', () => {
 
   test('keeps a long batch within the limit of steps', async () => {
     const { run } = await workshop('<p><button onclick="count.textContent++">More</button><p id="count">0</p>');
-    await run('Count up', [[...Array(32).fill(click('More')), FINISH]]);
+    await run('Count up', [[...Array(32).fill(click('More'))], FINISH]);
     const again = await run('Count up');
     expect(again.status).toBe('succeeded');
     expect(again.steps.at(-1)?.observation.text).toContain('32');
@@ -119,15 +119,15 @@ describe('a page that has changed', () => {
   test('does not untick a box that it once ticked', async () => {
     const box = (state: string) => `<label><input type="checkbox" ${state} onchange="send('set')"> Alerts</label>`;
     const { app, run } = await workshop(box(''));
-    await run('Turn on alerts', [click('Alerts'), FINISH]);
+    await run('Turn on alerts', [restingOn({}, click('Alerts')), FINISH]);
     app.html = box('checked');
-    expect(await run('Turn on alerts')).toMatchObject({ message: expect.stringContaining('already on'), done: [] });
+    expect(await run('Turn on alerts')).toMatchObject({ error: { kind: 'replay' }, done: [] });
   });
 
   test('does not accept a dialog that asks something else', async () => {
     const asking = (question: string) => `<button onclick="confirm('${question}') && send('yes')">Clear</button>`;
     const { app, run } = await workshop(asking('Clear 3 drafts?'));
-    await run('Clear the drafts', [click('Clear'), { command: 'dialog', accept: true }, FINISH]);
+    await run('Clear the drafts', [click('Clear'), restingOn({}, { command: 'dialog', accept: true }), FINISH]);
     app.html = asking('Clear 12 drafts?');
     expect((await run('Clear the drafts')).done).toEqual(['yes']);
     app.html = asking('Clear the whole account?');
@@ -138,6 +138,9 @@ describe('a page that has changed', () => {
     const { app, run } = await workshop(FORM);
     await run('Save it', [click('Save'), FINISH]);
     app.broken = true;
+    expect((await run('Save it')).message).toContain('it was done, but the server answered 500');
+    app.broken = false;
+    app.html = FORM.replace("send('save')", "send('save', 'Declined')");
     expect((await run('Save it')).message).toContain('it was done, but the page does not show "Saved"');
     app.html = FORM.replace("send('save')", '');
     expect((await run('Save it')).message).toContain('it was done, but it sent nothing to the site');
@@ -153,7 +156,7 @@ describe('a page that has changed', () => {
     expect(strict).toMatchObject({ status: 'failed', usage: { calls: 0 }, done: [] });
     expect(strict.message).toContain('step 2 of 2');
 
-    const repaired = await run(goal, [[click('Store'), FINISH]], { variables: { name: 'Bob' } });
+    const repaired = await run(goal, [[click('Store')], FINISH], { variables: { name: 'Bob' } });
     expect(repaired).toMatchObject({ done: ['save Bob '], outcomes: ['hit', 'diverged', 'saved'] });
     expect(repaired.model?.requests[0].text).toContain('Typed "Bob"');
     expect(await run(goal, undefined, { variables: { name: 'Cy' } })).toMatchObject({ done: ['save Cy '] });
@@ -173,7 +176,7 @@ describe('variables', () => {
     const { run } = await workshop(
       table(['Birch', '$12', 'In stock'], ['Birchwood', '$9', 'Low'], ['Ash', '$30', 'Sold out']),
     );
-    await run(REMOVE, [click('Remove', 'Ash'), FINISH], tree('Ash'));
+    await run(REMOVE, [restingOn({}, click('Remove', 'Ash')), FINISH], tree('Ash'));
     expect(await run(REMOVE, undefined, tree('Birch'))).toMatchObject({ status: 'succeeded', done: ['remove Birch'] });
   });
 
@@ -181,7 +184,9 @@ describe('variables', () => {
     const { run, site } = await workshop(FORM);
     const goal = 'Look up {{name}} and save them';
     const open = { command: 'navigate', url: `${site.url}/?q=Ann+Lee&lang=en` };
-    await run(goal, [open, type('Name', 'Dear Ann Lee'), click('Save'), FINISH], { variables: { name: 'Ann Lee' } });
+    await run(goal, [open, restingOn({}, type('Name', 'Dear Ann Lee')), click('Save'), FINISH], {
+      variables: { name: 'Ann Lee' },
+    });
     const name = 'R&D #2 {{name}} $&';
     expect(await run(goal, undefined, { variables: { name } })).toMatchObject({ done: [`save Dear ${name} `] });
     const asked = site.requests.findLast(({ url }) => url.includes('?q='));
@@ -214,11 +219,11 @@ describe('variables', () => {
     ['it is new', { name: 'Ann' }, [type('Name', '{{name}}')], { name: 'Ann', urgent: true }],
   ])('a recording is not used for a changed variable when %s', async (_, before, actions, after) => {
     const { run } = await workshop(`${FORM}<button>Contact</button>`);
-    await run('Enter {{name}}', [[...actions, FINISH]], { variables: before });
+    await run('Enter {{name}}', [[...actions], FINISH], { variables: before });
     expect((await run('Enter {{name}}', undefined, { variables: before })).message).toContain('Replayed');
     const changed = await run('Enter {{name}}', undefined, { variables: after });
-    expect(changed).toMatchObject({ status: 'failed', outcomes: ['miss'], steps: [] });
-    expect(changed.message).toContain('has changed');
+    expect(changed).toMatchObject({ status: 'failed', steps: [] });
+    expect(changed.message).toMatch(/\{\{\w+\}\}(, which was| has changed)/);
   });
 
   test('a small number is not taken for the number of a row', async () => {
@@ -226,29 +231,8 @@ describe('variables', () => {
     const { run } = await workshop(`<ul>${line(1)}${line(2)}</ul><button onclick="send('set')">Save</button>`);
     const goal = 'Set line 1 to {{amount}}';
     const enter = { command: 'type', target: { name: 'Amount', near: 'Line 1' }, text: '{{amount}}' };
-    await run(goal, [[enter, click('Save'), FINISH]], { variables: { amount: 1 } });
+    await run(goal, [[enter, click('Save')], FINISH], { variables: { amount: 1 } });
     expect((await run(goal, undefined, { variables: { amount: 2 } })).done).toEqual(['set 2 ']);
-  });
-});
-
-describe('what the model took from the page', () => {
-  test.each([
-    ['copied', 'Your code is KX-41', 'KX-41', 'Your code is PQ-77'],
-    ['worked out', 'Add 30 and 12', '42', 'Add 30 and 13'],
-  ])('a value that was %s is entered again only while the page says the same', async (_, text, value, other) => {
-    const { app, run } = await workshop(`<p>${text}</p>${FORM}`);
-    await run('Answer the page', [type('Name', value), click('Save'), FINISH]);
-    expect((await run('Answer the page')).done).toEqual([`save ${value} `]);
-    app.html = `<p>${other}</p>${FORM}`;
-    expect(await run('Answer the page')).toMatchObject({ status: 'failed', done: [] });
-  });
-
-  test('a choice among rows is made again only from the same rows', async () => {
-    const { app, run } = await workshop(table(['Ash', '$5'], ['Elm', '$9']));
-    await run('Remove the cheapest', [click('Remove', 'Ash'), FINISH]);
-    expect((await run('Remove the cheapest')).done).toEqual(['remove Ash']);
-    app.html = table(['Ash', '$5'], ['Elm', '$2']);
-    expect(await run('Remove the cheapest')).toMatchObject({ status: 'failed', done: [] });
   });
 });
 
@@ -274,7 +258,9 @@ describe('answers', () => {
     const { app, run } = await workshop('<p>The lift is working</p><a href="/next">Next</a>', {
       '/next': '<h1>End</h1>',
     });
-    await run('How is the lift?', [click('Next'), { ...FINISH, output: { state: 'working' } }], { output });
+    await run('How is the lift?', [restingOn({}, click('Next')), { ...FINISH, output: { state: 'working' } }], {
+      output,
+    });
     app.html = app.html.replace('working', 'stuck');
     const answer = ({ text }) => ({ ...FINISH, output: { state: /The lift is (\w+)/.exec(text)?.[1] } });
     expect((await run('How is the lift?', [answer], { output })).output).toEqual({ state: 'stuck' });
@@ -333,7 +319,7 @@ describe('answers', () => {
 
   test('a verdict is never replayed', async () => {
     const { page, store, url } = await workshop(FORM);
-    const model = scriptedModel([[{ command: 'find', text: 'Save' }, FINISH], { ...FINISH, status: 'failed' }]);
+    const model = scriptedModel([{ command: 'find', text: 'Save' }, FINISH, { ...FINISH, status: 'failed' }]);
     await using agent = createAgent({ page, store, model, replay: 'read-write' });
     await agent.assert('There is a Save button', { url });
     await expect(agent.assert('There is a Save button', { url })).rejects.toThrow('Could not confirm');

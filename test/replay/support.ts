@@ -1,4 +1,12 @@
-import { type AgentEvent, type AgentOptions, createAgent, memoryStore, type RunOptions } from 'tabwright';
+import {
+  type Action,
+  type AgentEvent,
+  type AgentOptions,
+  type Basis,
+  createAgent,
+  memoryStore,
+  type RunOptions,
+} from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { onTestFinished } from 'vitest';
 import { newPage } from '../support/browser.ts';
@@ -8,6 +16,9 @@ export const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.'
 
 export const click = (name: string, near?: string) => ({ command: 'click', target: { name, near } });
 export const type = (target: string, text: string) => ({ command: 'type', target, text });
+
+/** A reply that says what it rested on. */
+export const restingOn = (basis: Basis, ...actions: Action[]) => ({ actions, basis });
 
 /** `send` tells the server what was done, with the page's fields, and then says so on the page. */
 const SEND = `<script>
@@ -44,7 +55,14 @@ export async function workshop(html: string, routes: Record<string, Route> = {})
   async function run(goal: string, replies?: unknown[], options: RunOptions & { agent?: AgentOptions } = {}) {
     const { agent: own, ...rest } = options;
     const model = replies && scriptedModel(replies as never);
-    const agent = createAgent({ page, store, replay: 'read-write', model, ...own });
+    const agent = createAgent({
+      page,
+      store,
+      replay: 'read-write',
+      model,
+      ...own,
+      recordings: { waitMs: 100, ...own?.recordings },
+    });
     onTestFinished(() => agent.close());
     const events: Array<AgentEvent<'replay'>> = [];
     agent.on('replay', (event) => events.push(event));

@@ -57,7 +57,7 @@ async function find(name: string, settings: Settings): Promise<RecordingSource> 
   }
 }
 
-function fromRun(run: Run): RecordingSource {
+async function fromRun(run: Run): Promise<RecordingSource> {
   const refuse = (reason: string): never => {
     throw new ConfigError(`The run ${run.id} cannot be replayed: ${reason}.`);
   };
@@ -65,7 +65,7 @@ function fromRun(run: Run): RecordingSource {
   if (run.status !== 'succeeded' || !last) return refuse(`its status is "${run.status}"`);
   if (last.results.length > 1) refuse('it does not show how the page ended up. Record it with --replay read-write');
   try {
-    return { recording: recordingOf(run, last.observation), variables: run.variables };
+    return { recording: await recordingOf(run, last.observation), variables: run.variables };
   } catch (error) {
     if (isKind(error, 'replay')) refuse(error.message);
     throw error;

@@ -96,13 +96,17 @@ export class SavedTests {
   ): Promise<T> {
     const { description, url, variables, expect } = test;
     const { instructions } = this.shared.settings.agent;
+    // An agent that records asks its model what each decision rested on. Its store is empty, so nothing is replayed.
     const service = await this.#open({
-      replay: 'off',
+      store: memoryStore(),
+      replay: 'read-write',
       instructions: [instructions, TESTING].filter(Boolean).join('\n'),
     });
     try {
       const verify = showsTexts(service.executor.session, expect, variables);
-      return await conclude(await service.agent.run(description, { url, variables, verify, ...slot }), service);
+      const run = await service.agent.run(description, { url, variables, verify, ...slot });
+      await this.shared.settings.store.set(runKey(run.id), run);
+      return await conclude(run, service);
     } finally {
       await service.close();
     }
@@ -111,8 +115,8 @@ export class SavedTests {
   /** With no model, and with only this recording: a test that repaired itself could not fail. */
   async #replay(recording: Recording, { variables, expect }: Described, slot: RunSlot): Promise<Run> {
     const store = memoryStore();
-    await new Recordings(store).add(recording);
-    const recordings = { maxAgeDays: Number.POSITIVE_INFINITY };
+    const only = await new Recordings(store).add(recording);
+    const recordings = { only, maxAgeDays: Number.POSITIVE_INFINITY };
     const service = await this.#open({ store, recordings, replay: 'read', model: undefined, planner: undefined });
     try {
       const verify = showsTexts(service.executor.session, expect, variables);
@@ -138,7 +142,7 @@ async function learnFrom(
 ): Promise<{ run: Run } & Pick<Test, 'recording' | 'needsModel'>> {
   if (run.status !== 'succeeded') return { run };
   try {
-    return { run, recording: recordingOf(run, await service.perception.observe()) };
+    return { run, recording: await recordingOf(run, await service.perception.observe()) };
   } catch (error) {
     if (!isKind(error, 'replay')) throw error;
     return { run, needsModel: error.message };

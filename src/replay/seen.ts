@@ -1,0 +1,80 @@
+// All that a planner has been shown when it decides. Recording and replay read it alike, so that they can be compared.
+import { hasEffect, isCommand } from '../actions/commands.ts';
+import type { Variables } from '../core/action.ts';
+import type { Observation } from '../core/observation.ts';
+import { performedIn } from '../core/performed.ts';
+import { placeholdersIn } from '../core/placeholders.ts';
+import type { Step } from '../core/step.ts';
+import { Bindings, Wording } from './bindings.ts';
+import { PageFacts } from './page-facts.ts';
+import { normal } from './patterns.ts';
+import { digestOf } from './recording.ts';
+
+export class Seen {
+  /** Digests are made without the goal, which is the same for both sides. */
+  readonly #bindings: Bindings;
+
+  constructor(
+    readonly page: Observation,
+    /** The steps before this decision. */
+    readonly history: Step[],
+    readonly variables: Variables = {},
+  ) {
+    const values = Object.entries(variables).filter(([, value]) => String(value).length > 2);
+    this.#bindings = new Bindings(new Wording(''), Object.fromEntries(values));
+  }
+
+  get facts(): PageFacts {
+    return PageFacts.of(this.page);
+  }
+
+  get earlierPages(): PageFacts[] {
+    return this.history.map(({ observation }) => PageFacts.of(observation));
+  }
+
+  /** What reads, scripts and the caller's own actions came back with. */
+  get results(): string[] {
+    return performedIn(this.history).flatMap(({ action, result }) => {
+      const isReading = hasEffect(action, 'read') && result.data !== undefined && !isCommand(action, 'screenshot');
+      if (!result.ok) return [];
+      if (isReading) return result.message;
+      // A message may show only the start of the data.
+      if (!hasEffect(action, 'code')) return [];
+      return result.data === undefined ? result.message : [JSON.stringify(result.data), ...(result.script?.logs ?? [])];
+    });
+  }
+
+  get hasPicture(): boolean {
+    return (
+      this.page.screenshot !== undefined ||
+      this.history.some(({ observation, results }) => observation.screenshot ?? results.some(({ image }) => image))
+    );
+  }
+
+  /** Element ids differ from run to run, so they are left out. */
+  get resultsDigest(): string {
+    return this.#digest(this.results.map((text) => text.replace(/\be\d+\b/g, '')));
+  }
+
+  /** Of what earlier pages stated and this one does not, the dialogs that were open, and the downloads' names. */
+  get earlierDigest(): string {
+    const now = new Set(this.facts.everything.flatMap(({ cells }) => cells));
+    const gone = this.earlierPages.flatMap(({ facts }) =>
+      facts.filter(({ cells }) => !cells.every((cell) => now.has(cell))),
+    );
+    const dialogs = this.history.flatMap(({ observation }) => observation.dialog?.message ?? []);
+    const files = performedIn(this.history).flatMap(({ result }) => result.downloads ?? []);
+    return this.#digest([
+      ...new Set([...gone.map(({ text }) => text), ...dialogs, ...files.map(({ filename }) => filename)]),
+    ]);
+  }
+
+  #digest(texts: string[]): string {
+    return digestOf(texts.map((text) => normal(this.#bindings.template(text))).join('\n'));
+  }
+}
+
+/** Of the values of the variables that `templates` have. */
+export function digestOfValues(templates: string[], variables: Variables): string {
+  return digestOf(JSON.stringify(templates.flatMap(placeholdersIn).map((name) => String(variables[name]))));
+}
