@@ -1,41 +1,73 @@
-// Replays recordings on seeded mutations of their pages, with no model. Usage: mutations.ts [first seed] [how many]
-import { chromium } from 'playwright-core';
+// Replays recordings on seeded changes of markup and of meaning. Usage: mutations.ts [first seed] [cases] [minutes]
+import pLimit from 'p-limit';
+import { chromium, type Page } from 'playwright-core';
 import { findBrowser } from '../../src/browser/find-browser.ts';
 import { APPS } from '../replay/mutations/apps.ts';
+import { runMeaningTrials, settingsOf } from '../replay/mutations/meaning-trial.ts';
+import { TASKS } from '../replay/mutations/meanings.ts';
 import { KEEPS_MEANING, type Kind } from '../replay/mutations/mutate.ts';
 import { runTrials, type Trial } from '../replay/mutations/trial.ts';
 
-const [first = 1, count = 5] = process.argv.slice(2).map(Number);
-const kinds = Object.keys(KEEPS_MEANING) as Kind[];
-const plan = kinds.flatMap((kind) =>
-  Array.from({ length: count }, (_, index): [Kind, number] => [kind, first + index]),
-);
+const [first = 1, cases = 600, minutes = Number.POSITIVE_INFINITY] = process.argv.slice(2).map(Number);
+const PAGES = 3;
 
-const browser = await chromium.launch({ executablePath: findBrowser(undefined, chromium.executablePath()) });
-// Side by side, since a replay that stops first waits for the page to come round.
-const trials = await Promise.all(Object.keys(APPS).map((app) => runTrials(browser, app, plan)))
-  .then((lists) => lists.flat())
+// A job is one recording, and each change to it with each seed.
+const jobs = [
+  ...Object.keys(APPS).flatMap((app) =>
+    [true, false].map((states) => ({
+      kinds: Object.keys(KEEPS_MEANING),
+      run: (page: Page, plan: Array<[string, number]>) => runTrials(page, app, states, plan as Array<[Kind, number]>),
+    })),
+  ),
+  ...Object.keys(TASKS).flatMap((task) =>
+    settingsOf(task).map((setting, index) => ({
+      kinds: Object.keys(TASKS[task].changes),
+      run: (page: Page, plan: Array<[string, number]>) =>
+        runMeaningTrials(page, setting, plan, index === 0 && first === 1),
+    })),
+  ),
+];
+const seeds = Math.ceil(cases / jobs.flatMap(({ kinds }) => kinds).length);
+
+const started = performance.now();
+const browser = await chromium.launch({ executablePath: findBrowser(undefined, chromium.executablePath(), true) });
+const trials: Trial[] = [];
+// Interleaved, so that a run that is cut short by its time limit has some of every task.
+const order = jobs.map((_, index) => index).sort((a, b) => ((a * 37) % 101) - ((b * 37) % 101));
+await pLimit(PAGES)
+  .map(order, async (index) => {
+    if (performance.now() - started > minutes * 60_000) return;
+    const { kinds, run } = jobs[index];
+    const plan = kinds.flatMap((kind) =>
+      Array.from({ length: seeds }, (_, seed): [string, number] => [kind, first + seed]),
+    );
+    const page = await browser.newPage();
+    for (const trial of await run(page, plan).finally(() => page.close())) {
+      const { app, kind, seed, states, keepsMeaning, verdict, detail } = trial;
+      trials.push(trial);
+      if (verdict === 'wrong' || (keepsMeaning && verdict !== 'replayed'))
+        console.error(`${verdict}: ${app}, ${kind}, seed ${seed}, ${states ? 'stated' : 'strict'}\n${detail}\n`);
+    }
+  })
   .finally(() => browser.close());
 
-const keeps = ({ kind }: Trial) => KEEPS_MEANING[kind];
-for (const trial of trials) {
-  const { app, kind, seed, verdict, detail } = trial;
-  if (verdict !== (keeps(trial) ? 'replayed' : 'stopped'))
-    console.error(`${verdict}: ${app}, ${kind}, seed ${seed}\n${detail}\n`);
-}
+const VERDICTS = ['replayed', 'asked', 'stopped', 'wrong'];
+const row = (label: string, test: (trial: Trial) => boolean) => {
+  const some = trials.filter(test);
+  const counts = VERDICTS.map((verdict) => some.filter((each) => each.verdict === verdict).length);
+  console.log(`| ${[label, some.length, ...counts].join(' | ')} |`);
+};
+console.log(
+  '| Cases | Count | Replayed, with no model call | Went to the model | Stopped | Wrong |\n|---|---|---|---|---|---|',
+);
+row('Changes of markup', ({ app }) => app in APPS);
+for (const task of Object.keys(TASKS)) row(task, ({ app }) => app === task);
+row('**Meaning kept, basis stated**', ({ keepsMeaning, states }) => keepsMeaning && states);
+row('**Meaning kept, strict rule**', ({ keepsMeaning, states }) => keepsMeaning && !states);
+row('**Meaning changed**', ({ keepsMeaning }) => !keepsMeaning);
+row('**All**', () => true);
+console.log(`\n${Math.round((performance.now() - started) / trials.length)} ms a case, recordings included.`);
 
-const tally = (some: Trial[], verdict: Trial['verdict']) => some.filter((each) => each.verdict === verdict).length;
-const row = (label: string, some: Trial[]) =>
-  `| ${[label, some.length, tally(some, 'replayed'), tally(some, 'stopped'), tally(some, 'wrong')].join(' | ')} |`;
-console.log('| Mutation | Pages | Replayed, with no model call | Stopped | Wrong action |\n|---|---|---|---|---|');
-for (const kind of kinds)
-  console.log(
-    row(
-      kind,
-      trials.filter((trial) => trial.kind === kind),
-    ),
-  );
-const kept = trials.filter(keeps);
-console.log(row('**Those that keep the meaning**', kept));
-console.log(row('**All**', trials));
-if (tally(trials, 'wrong') || tally(kept, 'replayed') < kept.length * 0.95) process.exitCode = 1;
+const kept = trials.filter(({ keepsMeaning, states }) => keepsMeaning && states);
+const replayed = kept.filter(({ verdict }) => verdict === 'replayed');
+if (trials.some(({ verdict }) => verdict === 'wrong') || replayed.length < kept.length * 0.95) process.exitCode = 1;
