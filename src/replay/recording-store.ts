@@ -6,7 +6,8 @@ import { ignore } from '../core/deadline.ts';
 import { aLimit } from '../core/options.ts';
 import type { Store } from '../core/store.ts';
 import { type Format, readRecord } from '../store/records.ts';
-import { idOf, type Recording, recordingFormat } from './recording.ts';
+import { idOf, type Recording } from './recording.ts';
+import { recordingFormat } from './recording-format.ts';
 
 /** Bounds on the recordings in a store. A named recording is exempt from them. */
 export interface RecordingLimits {

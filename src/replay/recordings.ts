@@ -3,7 +3,8 @@ import { checkOptions } from '../core/options.ts';
 import { closest, quote } from '../core/text.ts';
 import { checkRecord, readEach, type Unreadable } from '../store/records.ts';
 import { type StoreSource, toStore } from '../store/to-store.ts';
-import { idOf, type Recording, recordingFormat } from './recording.ts';
+import { idOf, type Recording } from './recording.ts';
+import { recordingFormat } from './recording-format.ts';
 import { type RecordingLimits, RecordingStore, recordingLimits, type StoredRecording } from './recording-store.ts';
 
 /** A recording without its steps, and how it has fared. Times are ISO 8601. */

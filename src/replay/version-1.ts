@@ -6,7 +6,12 @@ import { dayOf, mayBeDate } from './dates.ts';
 import { derivedIn, identityTexts, isFreeChoice } from './judgements.ts';
 import { isField, isTick } from './page-facts.ts';
 import { ANY_WORD } from './patterns.ts';
-import type { ExpectedPage, RecordedStep, RecordedTarget, Recording, Version1Recording } from './recording.ts';
+import type { ExpectedPage, RecordedStep, RecordedTarget, Recording } from './recording.ts';
+
+/** It has the same outline, and a `premise` in place of a step's inputs. */
+interface Version1Recording extends Omit<Recording, 'version' | 'steps'> {
+  steps: Array<RecordedStep & { premise?: { copied?: string[]; figures?: string; choices?: string; dialog?: string } }>;
+}
 
 export function fromVersion1(stored: Version1Recording): Recording {
   const wording = new Wording(stored.goal);
