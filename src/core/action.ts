@@ -1,4 +1,5 @@
 import type { Failure } from './errors.ts';
+import type { CheckedLocator } from './locator.ts';
 import type { PageElement, PageLine } from './observation.ts';
 
 /** A position in the viewport, in CSS pixels. */
@@ -67,6 +68,8 @@ export interface ActionFacts {
   element?: PageElement;
   /** What a drag's `to` resolved to. */
   to?: PageElement;
+  /** @internal In a run, how Playwright finds `element` and `to`, for an exported test. */
+  locators?: { element?: CheckedLocator; to?: CheckedLocator };
   downloads?: Download[];
   /** The action that was done instead, because `confirm` answered with it. */
   edited?: Action;

@@ -173,6 +173,11 @@ export interface Observation {
   dialog?: DialogInfo;
   /** Absent from the first observation. */
   change?: Change;
+  /**
+   * @internal In a run, the text that has come or gone since the last step, but that an exported test must not expect to:
+   * it changed before the step acted, is a time, or is not drawn as text.
+   */
+  incidental?: string[];
   /** Part of the page was left out to keep to the token budget. */
   truncated?: boolean;
   omitted?: Omitted;

@@ -18,6 +18,7 @@ export {
   valueIn,
 } from './fields.ts';
 export { fingerprint } from './fingerprint.ts';
+export { drawnText, selectorsFor } from './for-playwright.ts';
 export { takeRejection, watchForms } from './form-validation.ts';
 export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
