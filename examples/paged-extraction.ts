@@ -2,7 +2,6 @@
 import { createAgent, type Model } from 'tabwright';
 import { z } from 'zod';
 
-// Rows that are equal in every field count as one, so the number is asked for too.
 const Issue = z.object({ number: z.int(), title: z.string(), url: z.url() });
 
 export async function openIssues(model: Model | string, url: string, maxPages = 20): Promise<z.infer<typeof Issue>[]> {

@@ -16,6 +16,7 @@ export type {
   Action,
   ActionResult,
   Download,
+  FileExcerpt,
   LogEntry,
   Pending,
   Point,

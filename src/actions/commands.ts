@@ -24,6 +24,7 @@ const target = targetSchema;
 export type CommandEffect =
   | 'read' // only looks at the page
   | 'speak' // addresses the user, not the page
+  | 'save' // writes a file among the downloads
   | 'view' // changes what is in view
   | 'tab' // changes which tabs there are, or which is active
   | 'navigate' // loads another page
@@ -104,6 +105,13 @@ export const COMMANDS = {
     target,
     files: z.array(z.string()).min(1),
   }),
+  save_as: command({ effect: 'save' }, 'save rows as a .csv or .xlsx file, or else the page as a .pdf', {
+    file: z.string().min(1),
+    rows: z
+      .array(z.array(z.union([z.string(), z.number()])))
+      .min(1)
+      .optional(),
+  }),
   navigate: command({ effect: 'navigate', literalField: 'url' }, 'open an address', { url: z.string().min(1) }),
   back: command({ effect: 'navigate' }, 'go to the previous page', {}),
   switch_tab: command({ effect: 'tab', worksInDialog: true }, 'work in another tab, by id or title', {
@@ -121,8 +129,9 @@ export const COMMANDS = {
     ms: z.number().min(0).optional(),
   }),
   find: command({ effect: 'read' }, 'search the whole page for text', { text: z.string().min(1) }),
-  read: command({ effect: 'read' }, 'get the full text of the page or of the target, a page at a time', {
+  read: command({ effect: 'read' }, 'get the full text of the page, the target or a file, a page at a time', {
     target: target.optional(),
+    file: z.string().optional(),
     page: z.number().int().min(1).optional(),
   }),
   screenshot: command({ effect: 'read' }, 'look at the page as a picture', {}),
@@ -136,7 +145,7 @@ export const COMMANDS = {
       "that throws when it fails: await click({ target: { name: 'Remove', near: 'Ash' } }). Queries, all awaited: " +
       'elements({ role?, name?, near? }) gives [{ id, role, name, value, states, row }], text(target?), ' +
       'tables() gives [{ name, headers, rows: [{ header: text }] }], links() gives [{ name, href }], ' +
-      'location() gives { url, title }. It also has variables.name and log(), but no DOM, timers or network',
+      'location() gives { url, title }. text and tables also take { file }. It also has variables.name and log(), but no DOM, timers or network',
     { code: z.string().min(1) },
   ),
   evaluate: command({ effect: 'code', optIn: true }, 'evaluate a JavaScript expression in the page', {

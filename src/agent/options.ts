@@ -78,6 +78,8 @@ export interface ResumeOptions<Schema extends z.ZodType = z.ZodType> extends Pic
 export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'signal'> {
   /** How many pages of a list to gather rows from. Default 1. */
   maxPages?: number;
+  /** Read this in place of the page: a download, by name or path, or a file in `policy.uploadDirs`. */
+  file?: string;
 }
 
 /** What `extract` found. */
@@ -140,7 +142,7 @@ export const runOptions = z.strictObject({
 
 export const extractOptions = runOptions
   .pick({ url: true, limits: true, signal: true })
-  .extend({ maxPages: aLimit.optional() });
+  .extend({ maxPages: aLimit.optional(), file: z.string().min(1).optional() });
 
 export const resumeOptions = runOptions
   .pick({ output: true, limits: true, signal: true, verify: true })

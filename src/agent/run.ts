@@ -389,6 +389,8 @@ class ActiveRun {
     } catch (error) {
       return failureOf(error, 'invalid');
     }
+    // The caller's check may look for a file that is still on its way.
+    if (this.#verify) await this.parts.executor.session.downloads.finish(this.#signal);
     const context = { runId: this.request.runId, signal: this.#signal, meter: this.#meter };
     const verification = await verifySuccess(this.parts, this.#verify, this.#journal.preview(claimed), context);
     this.#verifications.push(verification);

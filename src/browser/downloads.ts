@@ -3,10 +3,14 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Download as BrowserDownload, CDPSession } from 'playwright-core';
 import type { Download } from '../core/action.ts';
-import { ignore } from '../core/deadline.ts';
+import { abortable, ignore, pause, within } from '../core/deadline.ts';
 import { causeOf, codeOf, TabwrightError } from '../core/errors.ts';
 import type { DownloadInfo } from '../core/observation.ts';
+import { quote } from '../core/text.ts';
 import type { Redactor } from './redactor.ts';
+
+const TRANSFER_PATIENCE_MS = 120_000;
+const POLL_MS = 50;
 
 /** A download, from the moment it starts. */
 export interface Transfer {
@@ -15,6 +19,8 @@ export interface Transfer {
   done: Promise<void>;
   saved?: Download;
   problem?: string;
+  /** A result has said how it ended. */
+  isTold?: boolean;
 }
 
 /** Saves what the browser receives, under its own name, in a folder that outlives the browser. */
@@ -23,11 +29,60 @@ export class Downloads {
   /** By default, a new folder in the system's temporary one. */
   folder: string | undefined;
   maxBytes = 2 ** 30;
+  /** Hears of each file as it is saved, which may be between two actions. */
+  onSaved: ((download: Download) => void) | undefined;
+  /** Where the latest run's transfers start, and those that it had before it was resumed. */
+  #run: { from: number; earlier: Transfer[] } = { from: 0, earlier: [] };
+  /** For each download that was set off and has not begun, whether it may still come. */
+  #awaited: Array<() => boolean> = [];
   readonly #arriving = new Set<BrowserDownload>();
   readonly #tooLarge = new WeakSet<BrowserDownload>();
   #temporary: Promise<string> | undefined;
 
   constructor(private readonly redactor: Redactor) {}
+
+  /** From now on a name means this run's download. A resumed run had `earlier` ones; its transfers start at `from`. */
+  beginRun(earlier: Download[], from: number): void {
+    const done = Promise.resolve();
+    for (const transfer of this.transfers) transfer.isTold = true;
+    this.#run = {
+      from,
+      earlier: earlier.map((saved) => ({ filename: saved.filename, saved, done, isTold: true })),
+    };
+    this.#awaited = [];
+  }
+
+  /** The latest run's transfers, oldest first. */
+  get ofRun(): Transfer[] {
+    return [...this.#run.earlier, ...this.transfers.slice(this.#run.from)];
+  }
+
+  /** The run will not end while a download that has not begun `mayCome`. */
+  expect(mayCome: () => boolean): void {
+    this.#awaited.push(mayCome);
+  }
+
+  /** Waits for the run's downloads to begin, and to end. */
+  async finish(signal: AbortSignal): Promise<void> {
+    while (this.#awaited.some((mayCome) => mayCome())) await pause(POLL_MS, signal);
+    await abortable(within(TRANSFER_PATIENCE_MS, Promise.all(this.ofRun.map(({ done }) => done))), signal);
+  }
+
+  /** By its path or its name. A name that this run was sent never means an older file, whose name it could not have. */
+  find(name: string): Transfer | undefined {
+    const { ofRun } = this;
+    const isNamed = ({ filename }: Transfer): boolean => filename === name || this.redactor.clean(filename) === name;
+    const exact = [...this.transfers, ...ofRun].find(({ saved }) => saved?.path === name) ?? ofRun.findLast(isNamed);
+    if (exact) return exact;
+    const renamed = ofRun.filter(({ filename }) => withoutCopyNumber(filename) === withoutCopyNumber(name));
+    if (!renamed.length) return this.transfers.findLast(isNamed);
+    if (renamed.length === 1 && name === withoutCopyNumber(name)) return renamed[0];
+    const names = renamed.slice(-10).map(({ filename }) => quote(this.redactor.clean(filename)));
+    throw new TabwrightError(
+      'ambiguous',
+      `This run did not save a file as ${quote(name)}. It has ${names.join(', ')}.`,
+    );
+  }
 
   /** Cancels what a tab downloads as soon as it is known to pass the limit. */
   settler(cdp: CDPSession): void {
@@ -45,6 +100,7 @@ export class Downloads {
   }
 
   receive(download: BrowserDownload): void {
+    this.#awaited = this.#awaited.filter((mayCome) => mayCome()).slice(1);
     this.#arriving.add(download);
     this.#save(download.suggestedFilename(), download.url(), (file) =>
       download
@@ -54,11 +110,11 @@ export class Downloads {
     );
   }
 
-  keep(name: string, url: string, bytes: Promise<Buffer>): void {
-    this.#save(name, url, async (file) => writeFile(file, await bytes));
+  keep(name: string, url: string, bytes: Uint8Array | Promise<Uint8Array>): Transfer {
+    return this.#save(name, url, async (file) => writeFile(file, await bytes));
   }
 
-  #save(name: string, url: string, write: (file: string) => Promise<void>): void {
+  #save(name: string, url: string, write: (file: string) => Promise<void>): Transfer {
     // The path is kept in the run, so the file itself must not be named after a secret.
     const transfer: Transfer = { filename: safeName(this.redactor.hide(name)), done: Promise.resolve() };
     const save = async (): Promise<void> => {
@@ -72,11 +128,13 @@ export class Downloads {
       }
       transfer.filename = path.basename(file);
       transfer.saved = { path: file, filename: transfer.filename, url: url.startsWith('data:') ? 'data:' : url };
+      this.onSaved?.(transfer.saved);
     };
     transfer.done = save().catch((error) => {
       transfer.problem = causeOf(error);
     });
     this.transfers.push(transfer);
+    return transfer;
   }
 
   #refusal(): TabwrightError {
@@ -99,6 +157,11 @@ export class Downloads {
       }
     }
   }
+}
+
+/** A second file of one name is saved as `name (1).ext`. */
+export function withoutCopyNumber(filename: string): string {
+  return filename.replace(/ \(\d+\)(?=\.[^.]*$|$)/, '');
 }
 
 function safeName(name: string): string {

@@ -1,8 +1,11 @@
 // A PDF that the browser would show inline is saved instead: the viewer has nothing that a model can read.
 import type { CDPSession } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
-import type { Downloads } from './downloads.ts';
+import type { Downloads, Transfer } from './downloads.ts';
 import type { FrameContext } from './frame-context.ts';
+
+/** What has been saved from each document, by address. */
+const savedFrom = new WeakMap<FrameContext, Map<string, Transfer>>();
 
 /** Turns PDF responses into downloads, which takes no second request. */
 export async function divertPdfs(cdp: CDPSession, wanted: () => boolean): Promise<void> {
@@ -23,13 +26,46 @@ export async function divertPdfs(cdp: CDPSession, wanted: () => boolean): Promis
   await cdp.send('Fetch.enable', { patterns: [{ resourceType: 'Document', requestStage: 'Response' }] });
 }
 
-/** For a PDF that was showing before it could be diverted, as in a new tab or from a blob. */
-export async function saveShownPdf(frame: FrameContext, downloads: Downloads): Promise<void> {
-  const pdf = await frame.call('pdfBytes');
-  if (!pdf) return;
-  const url = frame.tab.page.url();
-  const given =
-    /filename="?([^";]+)/i.exec(pdf.disposition)?.[1] ?? (new URL(url).pathname.split('/').at(-1) || 'document');
-  const bytes = Buffer.from(pdf.data.slice(pdf.data.indexOf(',') + 1), 'base64');
-  downloads.keep(/\.pdf$/i.test(given) ? given : `${given}.pdf`, url, Promise.resolve(bytes));
+/** Saves the document if it is a PDF that was showing before it could be diverted, as in a new tab or from a blob. */
+export async function saveShownPdf(frame: FrameContext, downloads: Downloads): Promise<Transfer | undefined> {
+  const url = await frame.call('ownPdfUrl');
+  return url ? savePdf(frame, url, downloads) : undefined;
+}
+
+/** The PDFs in the documents' frames and embeds, each saved once. One that cannot be fetched has a `problem`. */
+export async function saveEmbeddedPdfs(frames: FrameContext[], downloads: Downloads): Promise<Transfer[]> {
+  const byUrl = new Map<string, Transfer>();
+  // Inner documents go first, since one from another origin can fetch itself, and its parent cannot.
+  for (const frame of frames.toReversed()) {
+    for (const embedded of (await frame.call('embeddedDocuments').catch(ignore)) ?? []) {
+      const url = withoutFragment(embedded.url);
+      const diverted = downloads.transfers.findLast(({ saved }) => saved && withoutFragment(saved.url) === url);
+      const transfer = byUrl.get(url) ?? (embedded.isPdf ? await savePdf(frame, url, downloads) : diverted);
+      if (transfer) byUrl.set(url, transfer);
+    }
+  }
+  return [...byUrl.values()];
+}
+
+async function savePdf(frame: FrameContext, url: string, downloads: Downloads): Promise<Transfer> {
+  const known = savedFrom.get(frame) ?? new Map<string, Transfer>();
+  savedFrom.set(frame, known);
+  let transfer = known.get(url);
+  if (!transfer) {
+    const fetching = frame.call('pdfBytes', url);
+    const { disposition = '' } = (await fetching.catch(ignore)) ?? {};
+    const inAddress = /^https?:/.test(url) && new URL(url).pathname.split('/').at(-1);
+    const name = /filename="?([^";]+)/i.exec(disposition)?.[1] ?? (inAddress || 'document');
+    const bytes = fetching.then(({ data }) => Buffer.from(data.slice(data.indexOf(',') + 1), 'base64'));
+    // The failure is the transfer's, which takes it up only once it has a file.
+    bytes.catch(ignore);
+    transfer = downloads.keep(/\.pdf$/i.test(name) ? name : `${name}.pdf`, url, bytes);
+    known.set(url, transfer);
+  }
+  await transfer.done;
+  return transfer;
+}
+
+function withoutFragment(url: string): string {
+  return url.replace(/#.*/s, '');
 }

@@ -16,6 +16,8 @@ export class PendingActivity {
   openedFileChooser = false;
   /** Something was still going when its time ran out. */
   overdue = false;
+  /** A download or a new tab was asked for, and had not come when its time ran out. */
+  missed: 'download' | 'popup' | undefined;
   /** The status of the main document, if one was loaded. */
   status: number | undefined;
   /** Why the main document could not be loaded. */
@@ -54,6 +56,13 @@ export class PendingActivity {
   expect(id: string, ms: number, expired?: () => void): void {
     this.#pending.set(id, { until: performance.now() + ms, expired });
     this.#changed?.();
+  }
+
+  /** Like `expect`, for what may still come after the action has ended. */
+  expectArrival(what: 'download' | 'popup', ms: number): void {
+    this.expect(what, ms, () => {
+      this.missed = what;
+    });
   }
 
   has(id: string): boolean {

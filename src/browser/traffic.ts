@@ -31,6 +31,8 @@ export class Traffic {
   readonly #habits = new Habits();
   /** The frame that each document request is for. */
   readonly #documents = new Map<string, string>();
+  /** Each frame's latest document request. An earlier one may never be reported to end. */
+  readonly #latestDocuments = new Map<string, string>();
 
   constructor(page: Page) {
     this.sends = new SendWatcher(page, this.#activities, this.#habits);
@@ -54,6 +56,7 @@ export class Traffic {
     this.#each((activity) => {
       activity.finish('popup');
       activity.finish(what);
+      activity.missed = undefined;
     });
   }
 
@@ -71,7 +74,7 @@ export class Traffic {
     cdp.on('Page.navigatedWithinDocument', (event) => loaded(event));
     cdp.on('Page.lifecycleEvent', (event) => event.name === 'DOMContentLoaded' && loaded(event));
     cdp.on('Page.frameDetached', loaded);
-    cdp.on('Page.windowOpen', () => this.#each((activity) => activity.expect('popup', PATIENCE_MS.popup)));
+    cdp.on('Page.windowOpen', () => this.#each((activity) => activity.expectArrival('popup', PATIENCE_MS.popup)));
     cdp.on('Page.fileChooserOpened', () =>
       this.#each((activity) => Object.assign(activity, { openedFileChooser: true })),
     );
@@ -106,6 +109,7 @@ export class Traffic {
 
     if (type === 'Document') {
       this.#documents.set(requestId, frameId);
+      this.#latestDocuments.set(frameId, requestId);
       const patience = frameId === this.mainFrameId ? Number.POSITIVE_INFINITY : PATIENCE_MS.read;
       this.#each((activity) => activity.expect(`frame ${frameId}`, patience));
       return;
@@ -137,14 +141,15 @@ export class Traffic {
   #ended(requestId: string, error?: string): void {
     const frameId = this.#documents.get(requestId);
     this.#documents.delete(requestId);
+    if (frameId && this.#latestDocuments.get(frameId) === requestId) this.#latestDocuments.delete(frameId);
     this.#each((activity) => {
       activity.finish(`request ${requestId}`);
       if (!frameId || !error) return;
       if (error !== 'net::ERR_ABORTED') {
         if (frameId === this.mainFrameId) activity.loadError = error;
-      } else if (![...this.#documents.values()].includes(frameId)) {
+      } else if (!this.#latestDocuments.has(frameId)) {
         // A document that is given up after a good response has usually become a download.
-        if (activity.status === 200) activity.expect('download', PATIENCE_MS.download);
+        if (activity.status === 200) activity.expectArrival('download', PATIENCE_MS.download);
         activity.finish(`frame ${frameId}`);
       }
     });

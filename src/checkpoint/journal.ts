@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { CommandEffect } from '../actions/commands.ts';
 import type { LateSend } from '../browser/sends.ts';
 import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
-import { abortable, abortError, type Deadline, ignore, within } from '../core/deadline.ts';
+import { abortError, type Deadline, ignore } from '../core/deadline.ts';
 import { type Failure, messageOf } from '../core/errors.ts';
 import { isOver, RUN_VERSION, type Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
@@ -41,7 +41,6 @@ export interface JournalledRun
 
 /** A page may post as it loads, so opening one is among them. */
 const SENDING_EFFECTS: CommandEffect[] = ['fill', 'press', 'code', 'navigate'];
-const DOWNLOAD_PATIENCE_MS = 120_000;
 
 const INTERRUPTION: Failure = {
   kind: 'interrupted',
@@ -100,6 +99,7 @@ export class Journal {
   /** Until this is called nothing is written, so a run that could not be resumed stays as it was stored. */
   async open(): Promise<void> {
     openJournals.get(this.executor)?.set(this.run.runId, this);
+    this.executor.session.downloads.beginRun(this.run.past?.downloads ?? [], this.#transfersBefore);
     if (this.lease) await this.#write(this.#record(INTERRUPTED));
     // In memory the browser is remembered only at a pause, and would be out of date by the next end.
     else this.progress.browser = undefined;
@@ -108,8 +108,7 @@ export class Journal {
   /** Waits for the run's downloads, and writes it as it ended. A run that could not be written has failed. */
   async close(outcome: RunOutcome): Promise<Run> {
     if (outcome.pending) await this.#suspend(outcome.pending);
-    const downloads = Promise.all(this.#transfers().map(({ done }) => done));
-    await abortable(within(DOWNLOAD_PATIENCE_MS, downloads), this.run.deadline.signal).catch(ignore);
+    if (this.isOpen) await this.executor.session.downloads.finish(this.run.deadline.signal).catch(ignore);
     this.#dropSilent();
     if (!this.isOpen) return this.#record(outcome);
 

@@ -40,6 +40,12 @@ export interface Download {
   url: string;
 }
 
+/** The part of a file's text that a result shows. It is empty for a picture. */
+export interface FileExcerpt {
+  filename: string;
+  text: string;
+}
+
 /** What a paused run is waiting for. */
 export type Pending =
   | { kind: 'question'; question: string }
@@ -71,6 +77,8 @@ export interface ActionFacts {
   /** @internal In a run, how Playwright finds `element` and `to`, for an exported test. */
   locators?: { element?: CheckedLocator; to?: CheckedLocator };
   downloads?: Download[];
+  /** What the message shows of files: a download's first lines, or a page that was read. */
+  files?: FileExcerpt[];
   /** The action that was done instead, because `confirm` answered with it. */
   edited?: Action;
   /** The action was only resolved and reported, because of `policy.dryRun`. */
@@ -120,6 +128,8 @@ export interface ActionDetails {
   errorStatus?: number;
   /** A request was still waiting for its answer. */
   overdue?: true;
+  /** The page asked for a download, which had not begun when the action ended. */
+  downloadPending?: true;
   /** Why the policy stopped requests. */
   blocked?: string[];
   /** Text that the page showed during the action, and no longer does. */

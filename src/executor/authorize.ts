@@ -12,9 +12,10 @@ import { clip } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import type { ConfirmAnswer, ConfirmRequest, ProposedAction } from '../safety/confirm.ts';
 import type { NetworkGuard } from '../safety/network-guard.ts';
-import { checkAddress, type Policy, uploadablePath } from '../safety/policy.ts';
+import { checkAddress, type Policy } from '../safety/policy.ts';
 import { gravest } from '../safety/risk.ts';
 import type { Vault } from '../safety/secrets.ts';
+import { pathToUpload } from './files.ts';
 import { approvalTerms, changedTerm, type Inspection, inspect } from './inspect.ts';
 import type { ExecuteOptions } from './options.ts';
 
@@ -105,7 +106,11 @@ export class Authorizer {
       await network.checkOpening(subject.address);
     }
     if (isCommand(proposed.action, 'upload'))
-      await Promise.all(proposed.action.files.map((file) => uploadablePath(file, policy)));
+      await Promise.all(
+        proposed.action.files.map((file) =>
+          pathToUpload(file, { session: this.session, policy, signal: options.signal }),
+        ),
+      );
     if (action.command === 'type' && target)
       vault.checkOrigin(vault.namedIn(action.text), await target.frame.call('documentOrigin'));
     if (this.actions.traitsOf(action).movesText) await this.#protectSecretText(action, inspection);

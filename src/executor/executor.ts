@@ -12,12 +12,14 @@ import { clip } from '../core/text.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import type { BlockedRequest } from '../safety/interceptor.ts';
 import { NetworkGuard } from '../safety/network-guard.ts';
+import type { Policy } from '../safety/policy.ts';
 import { originsNamedIn } from '../safety/private-network.ts';
 import { Vault } from '../safety/secrets.ts';
 import { type Authorization, Authorizer } from './authorize.ts';
 import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
+import { withDownloadReport } from './download-report.ts';
 import type { Inspection } from './inspect.ts';
 import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
@@ -70,6 +72,11 @@ export class Executor {
       vault: this.vault,
       network: this.#network,
     });
+  }
+
+  /** @internal */
+  get policy(): Policy | undefined {
+    return this.#options.policy;
   }
 
   /** @internal */
@@ -159,6 +166,8 @@ export class Executor {
   async #execute(input: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<ActionResult> {
     const started = performance.now();
     this.#latest = options;
+    this.session.downloads.onSaved = (download) =>
+      this.#emit({ type: 'download', download: this.session.redactor.hide(download) }, options);
     let action = input;
     const earlier = this.#network.takeRefusals();
     // Middleware sees only valid actions, and whatever it passes on is checked again.
@@ -191,9 +200,6 @@ export class Executor {
     });
 
     this.#emit({ type: 'action', action: result.edited ?? this.session.redactor.hide(action), result }, options);
-    // A script's downloads were reported by the actions that caused them.
-    for (const download of (!result.script && result.downloads) || [])
-      this.#emit({ type: 'download', download }, options);
     return result;
   }
 
@@ -216,7 +222,8 @@ export class Executor {
     const handler = handlerFor(actions, action);
     if (!handler) {
       // Its code is never filled in, and it keeps its own time. Each action that it calls comes back here.
-      const context = { session, actions, limits: this.#options.scriptLimits, execute: executeInner };
+      const { policy, scriptLimits: limits } = this.#options;
+      const context = { session, actions, policy, limits, execute: executeInner };
       return runScript(String(action.code), context, options);
     }
 
@@ -241,7 +248,7 @@ export class Executor {
       cleared: inspection?.found,
     });
     try {
-      return await performAction(handler, args, operation);
+      return await withDownloadReport(await performAction(handler, args, operation), operation);
     } finally {
       deadline.end();
     }

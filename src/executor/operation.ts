@@ -18,7 +18,7 @@ import { Settler } from './settler.ts';
 import { Witness } from './witness.ts';
 
 /** What a command reports. The executor adds what else happened meanwhile. */
-export type CommandOutcome = Pick<ActionFacts, 'message' | 'data' | 'to' | 'pending'> & {
+export type CommandOutcome = Pick<ActionFacts, 'message' | 'data' | 'to' | 'pending' | 'image' | 'files'> & {
   /** Given by a command that knows; otherwise the page is compared with how it was. */
   changed?: boolean;
 };

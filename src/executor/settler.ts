@@ -92,6 +92,11 @@ export class Settler {
     );
   }
 
+  /** How long until the last timer is due that the action has left running. */
+  get laterMs(): number {
+    return this.#laterMs;
+  }
+
   /** The action was a search, so what it has left going is not taken for a delayed write. */
   sendsNothingLater(): void {
     this.#isHarmless = true;
@@ -115,7 +120,7 @@ export class Settler {
       const states = await Promise.all(live.map((frame) => this.#tickIn(frame, frames)));
       const downloads = states.reduce((sum, state) => sum + state.downloads, 0);
       if (downloads > Math.max(this.downloadsBegun(), this.#downloadsExpected))
-        this.activity.expect('download', DOWNLOAD_START_MS);
+        this.activity.expectArrival('download', DOWNLOAD_START_MS);
       this.#downloadsExpected = downloads;
       this.#laterMs = Math.max(0, ...states.map((state) => state.laterMs));
       for (const { messaged } of states) if (this.#messaged !== 'peer') this.#messaged = messaged ?? this.#messaged;

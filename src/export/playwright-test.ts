@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { hasEffect } from '../actions/commands.ts';
+import { withoutCopyNumber } from '../browser/downloads.ts';
 import type { Observation } from '../core/observation.ts';
 import { aFunction, checkOptions } from '../core/options.ts';
 import { type Performed, performedIn } from '../core/performed.ts';
@@ -126,7 +127,8 @@ class Transcript {
     );
     const asked =
       answers.length > 0 && file.declare('dialogs', file.call('answerDialogs', tab, `[${answers.join(', ')}]`));
-    const [download] = results.flatMap(({ downloads = [] }) => downloads);
+    // A PDF that `read` saved was no download of the browser's.
+    const [download] = performed.action.command === 'read' ? [] : results.flatMap(({ downloads = [] }) => downloads);
     const downloading = download && file.declare('download', `${tab}.waitForEvent('download')`);
     const opened = this.#tabs.listen(results);
 
@@ -143,8 +145,7 @@ class Transcript {
       );
       file.add(`await expect.poll(() => ${asked}).toEqual([${messages.join(', ')}]);`);
     }
-    // A second file of the same name was numbered when it was saved.
-    const filename = download && literal(download.filename.replace(/ \(\d+\)(?=\.[^.]*$|$)/, ''));
+    const filename = download && literal(withoutCopyNumber(download.filename));
     if (downloading) file.add(`expect((await ${downloading}).suggestedFilename()).toBe(${filename});`);
     if (response) file.add(`expect((await ${response}).status()).toBeLessThan(400);`);
     file.add(...checks, ...(checks.length || asked || downloading || response ? [''] : []));

@@ -176,6 +176,9 @@ const WRITERS: Writers = {
   read: onlyLooks,
   screenshot: onlyLooks,
   script: onlyLooks,
+  save_as() {
+    throw new NotExportableError('it saved a file of its own');
+  },
   ask_user() {
     throw new NotExportableError('it asked a person');
   },

@@ -1,4 +1,4 @@
-// `agent.extract`: typed data from a page, under the caller's limits, and honest about what it may have missed.
+// `agent.extract`: typed data from a page or a file, under the caller's limits, and honest about what it may have missed.
 import type { z } from 'zod';
 import type { Action, ActionResult } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
@@ -13,6 +13,7 @@ import { nameElement } from '../perception/element-identity.ts';
 import { describeDialog } from '../perception/header.ts';
 import { withLines } from '../perception/render.ts';
 import { Extraction, type ExtractionContext } from './extraction.ts';
+import { FileSource } from './file-source.ts';
 
 interface ExtractParts {
   executor: Executor;
@@ -22,6 +23,7 @@ interface ExtractParts {
 
 interface Options {
   url?: string;
+  file?: string;
   maxPages?: number;
   limits?: Limits;
   signal?: AbortSignal;
@@ -35,7 +37,7 @@ export async function extract(
   parts: ExtractParts,
   instruction: string,
   schema: z.ZodType,
-  { url, maxPages = 1, limits = {}, signal }: Options,
+  { url, file, maxPages = 1, limits = {}, signal }: Options,
 ): Promise<{ data: unknown; complete: boolean; reason?: string; usage: Usage }> {
   const expired = (): TabwrightError =>
     new TabwrightError(
@@ -45,12 +47,14 @@ export async function extract(
   const deadline = new Deadline(limits.timeoutMs, expired, signal);
   const meter = new Meter(limits);
   try {
-    const means = meansOf(parts, limits, deadline, meter);
+    const files = new FileSource(parts.executor, parts.inference.allowsImages, deadline.signal);
+    const means = { ...meansOf(parts, limits, deadline, meter), shownPdfs: () => files.shownPdfs() };
     const extraction = new Extraction(means, instruction, schema);
     const ending = await parts.executor.session
       .drive(async () => {
         const arrival = url ? await means.perform({ command: 'navigate', url }) : undefined;
-        return extraction.run(maxPages, arrival);
+        const named = file ?? (await files.inPlaceOfPage(arrival));
+        return named ? extraction.readFiles([await files.read(named)]) : extraction.run(maxPages, arrival);
       })
       .catch((error: unknown) => {
         if (!(error instanceof TabwrightError) || error.kind === 'config' || !extraction.findings.data) throw error;
@@ -81,7 +85,7 @@ function meansOf(
   limits: Limits,
   deadline: Deadline,
   meter: Meter,
-): ExtractionContext {
+): Omit<ExtractionContext, 'shownPdfs'> {
   const { signal } = deadline;
   /** The text of the page while a request that an action caused had no answer. */
   let unanswered: { text?: string } | undefined;

@@ -21,6 +21,8 @@ export interface ExtractionContext extends Browsing {
   context: CallContext & { signal: AbortSignal };
   /** Whether a model's script may be run. */
   scripts: boolean;
+  /** The PDFs that the page is or embeds, but for those that were given before. */
+  shownPdfs(): Promise<PageText[]>;
 }
 
 /** What the model has said of a page's list. */
@@ -72,6 +74,7 @@ export class Extraction {
 
       this.findings.turnPage(navigated);
       const said = await this.#readPage(page);
+      await this.readFiles(await this.means.shownPdfs());
       if (!this.reader.lists.length) return this.#shortfall;
       const { grew, unsure } = this.findings.progress;
       const rows = this.findings.onPage;
@@ -100,6 +103,16 @@ export class Extraction {
         return `${nameElement(control)} leads to more, after ${plural(pages, 'page')}. Raise maxPages to follow it.`;
       click = { control, result: await this.means.perform({ command: 'click', target: control.id }) };
     }
+  }
+
+  /** Resolves as `run` does. */
+  async readFiles(files: PageText[]): Promise<string | undefined> {
+    for (const file of files) {
+      const { unshown } = await this.#readPage(file);
+      const doubt = file.doubt ?? (unshown && `It says that there is more: ${quote(unshown)}.`);
+      if (doubt) this.#shortfall ??= `${quote(file.title)} may not have been read whole. ${doubt}`;
+    }
+    return this.#shortfall;
   }
 
   /** All of the page that waiting, opening its sections and scrolling bring up. */

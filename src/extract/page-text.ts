@@ -1,6 +1,7 @@
 // The text of one page, built up from every view of it that scrolling gives.
 import type { Observation, PageElement, PageLine } from '../core/observation.ts';
 import { linesIn, relabel } from '../core/page-text.ts';
+import type { PictureDocument } from '../files/document.ts';
 import { renderLine } from '../perception/render.ts';
 
 /** A line with the text that a model is given for it. */
@@ -20,8 +21,10 @@ const MOST_PASSING_LINES = 2;
 
 export class PageText {
   lines: PageView = [];
-  /** Why the joined views may have a line twice, or lack one. */
+  /** Why it may have a line twice, or lack one. */
   doubt: string | undefined;
+  /** What there is to read, where it stands for a file that is a picture. */
+  picture: PictureDocument['image'] | undefined;
   /** The lines were joined from several views. */
   stitched = false;
   /** By the id that the text gives each. */

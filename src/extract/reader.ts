@@ -8,7 +8,7 @@ import type { JsonSchema } from '../core/model.ts';
 import { fence } from '../inference/fence.ts';
 import type { CallContext, Inference } from '../inference/inference.ts';
 import { jsonIn } from '../inference/json-in-text.ts';
-import { said } from '../inference/messages.ts';
+import { said, withParts } from '../inference/messages.ts';
 import { paragraphs } from '../inference/prompt.ts';
 import type { Yield } from './findings.ts';
 import { Links, withLinkIds } from './links.ts';
@@ -26,7 +26,7 @@ export interface Reading {
   unshown?: string;
 }
 
-const SYSTEM = `You copy data out of a web page, which is shown as text with controls written as [id role "name"]. A long page comes in pieces.
+const SYSTEM = `You copy data out of a web page or a file, which is shown as text with controls written as [id role "name"]. A long page comes in pieces.
 Reply with JSON only, to the schema given.
 - Use only what this piece shows. Give null for what it does not show. Never guess.
 - In a list, give every matching row of this piece, in order. Leave out one that the start or end of the piece cuts short.
@@ -70,7 +70,7 @@ export class Reader {
       `Schema: ${JSON.stringify(this.#schema)}`,
       values !== undefined &&
         `Earlier pieces gave these values. Give null for each unless this piece has a better one.\n${fence('history', JSON.stringify(values))}`,
-      fence('page', [`Title: ${page.title}`, `URL: ${page.url}`, '', textOf(lines)].join('\n')),
+      fence('page', [`Title: ${page.title}`, ...(page.url ? [`URL: ${page.url}`] : []), '', textOf(lines)].join('\n')),
     ]);
     const read = (reply: string): Reading => {
       const { _next: next, _unshown: unshown, ...written } = this.#objectIn(reply);
@@ -81,8 +81,9 @@ export class Reader {
         ...(typeof unshown === 'string' && unshown && { unshown }),
       };
     };
-    const request = { system: SYSTEM, messages: [said('user', text)], schema: this.#schema };
-    return this.inference.exchange('main', { request, read, whole: true }, this.context);
+    const messages = withParts([said('user', text)], page.picture ? [{ type: 'image', ...page.picture }] : []);
+    const request = { system: SYSTEM, messages, schema: this.#schema };
+    return this.inference.exchange(page.picture ? 'vision' : 'main', { request, read, whole: true }, this.context);
   }
 
   /** Gives links their addresses, and checks the rest. Throws an error of kind `invalid`. */

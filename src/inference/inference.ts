@@ -107,6 +107,11 @@ export class Inference implements Planner {
     return this.#route(route, (model, attempts) => askUntilValid(this.#metered, model, exchange, context, attempts));
   }
 
+  /** @internal Whether the caller lets a model be shown pictures. */
+  get allowsImages(): boolean {
+    return this.#options.vision !== 'never';
+  }
+
   /** It holds nothing open; every part can be closed alike. */
   async close(): Promise<void> {}
 

@@ -92,6 +92,10 @@ test.each([
   await expect(read(content)).rejects.toThrow(message);
 });
 
+test('a total is not taken for a header where a column is called Total', async () => {
+  await expect(read('name,total\nAl,5\nTotal,5', { wanted: ['name', 'total'] })).rejects.toThrow('looks like a total');
+});
+
 test('only results lose the guard against formulas', async () => {
   expect(await read("first_name,zip,run_id\n''=x,'+49 30,a")).toEqual([{ first_name: "'=x", zip: '+49 30' }]);
   expect(await read("first_name,zip\n'=x,1")).toEqual([{ first_name: "'=x", zip: '1' }]);

@@ -1,4 +1,4 @@
-// Office files, written part by part.
+// Office files and PDFs, written part by part.
 import { strToU8, zipSync } from 'fflate';
 
 /** Text, a number with its format, or all that follows a cell's reference in its XML. */
@@ -32,4 +32,22 @@ export function workbook(sheets: Record<string, ReadonlyArray<readonly Cell[]>>,
     'xl/sharedStrings.xml': `<sst>${each(strings, (text) => `<si><t>${escaped(text)}</t></si>`)}</sst>`,
     'xl/styles.xml': `<styleSheet><numFmts>${each(formats, (code, id) => `<numFmt numFmtId="${200 + id}" formatCode="${escaped(code)}"/>`)}</numFmts><cellXfs>${each(formats, (_, id) => `<xf numFmtId="${200 + id}"/>`)}</cellXfs></styleSheet>`,
   });
+}
+
+/** A PDF with a page for each list of texts, which are placed in points from the bottom left. */
+export function pdfOf(...pages: Array<Array<[x: number, y: number, text: string]>>): Buffer {
+  const font = '/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>';
+  const objects = [
+    '<</Type/Catalog/Pages 2 0 R>>',
+    `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, index) => `${3 + 2 * index} 0 R`).join(' ')}]>>`,
+    ...pages.flatMap((texts, index) => {
+      const content = texts.map(([x, y, text]) => `BT /F 10 Tf ${x} ${y} Td (${text}) Tj ET`).join('\n');
+      return [
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents ${4 + 2 * index} 0 R${font}>>`,
+        `<</Length ${content.length}>>stream\n${content}\nendstream`,
+      ];
+    }),
+  ];
+  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
+  return Buffer.from(`%PDF-1.4\n${body}trailer<</Root 1 0 R>>\n%%EOF`);
 }

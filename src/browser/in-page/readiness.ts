@@ -104,14 +104,3 @@ export function parsed(): Promise<void> {
     else document.addEventListener('readystatechange', () => resolve(), { once: true });
   });
 }
-
-/** The document's own bytes as a data URL, when it is a PDF. The cache is asked first, so nothing is sent twice. */
-export async function pdfBytes(): Promise<{ data: string; disposition: string } | undefined> {
-  if (document.contentType !== 'application/pdf') return undefined;
-  const response = await fetch(location.href, { cache: 'force-cache', credentials: 'include' });
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const reader = new FileReader();
-  reader.readAsDataURL(await response.blob());
-  await new Promise((resolve) => reader.addEventListener('loadend', resolve));
-  return { data: String(reader.result), disposition: response.headers.get('content-disposition') ?? '' };
-}

@@ -2,10 +2,10 @@
 import { ConfigError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import type { SheetRow } from '../../files/sheet-row.ts';
+import { endsInSum, isCalledTotal } from '../../files/total-row.ts';
 
 /** How far down a header is looked for. */
 export const MOST_TITLE_ROWS = 50;
-const TOTAL = /^((grand|sub)?totals?|sum|summe|gesamt|totale|totaal|合計|合计)$/;
 
 /** A file of rows, whatever its format. */
 export interface Sheet {
@@ -98,6 +98,8 @@ function splitExports(
       else checkTitles(titles, row);
       exports.push({ header: row, body: [] });
     } else if (named && (current || isAboveRows(row, rows))) {
+      // A column may be called Total too.
+      if (row === rows.at(-1) && isCalledTotal(row.cells)) throw totalRefusal(row);
       throw new ConfigError(
         `${describeRow(row)} could be a header or a row. If it is a header, give it the columns of line ${model.line}. If not, rename the column.`,
       );
@@ -134,21 +136,14 @@ function checkLastRow(row: SheetRow | undefined, header: SheetRow): void {
     );
 }
 
-/** A total is known by its word or, in any language, by adding up a column and leaving another empty. */
 function checkTotal(body: SheetRow[]): void {
-  const [above, last] = [body.slice(0, -1), body.at(-1)];
-  if (!last || !above.length) return;
-  const isSum = (cell: string, column: number): boolean =>
-    amountOf(cell) !== 0 &&
-    Math.abs(above.reduce((sum, { cells }) => sum + amountOf(cells[column]), 0) - amountOf(cell)) < 0.005;
-  const hasGap = above[0]?.cells.some((_, column) => !last.cells[column] && above.every(({ cells }) => cells[column]));
-  if (TOTAL.test(keysIn(last)[0] ?? '') || (above.length > 1 && hasGap && last.cells.some(isSum)))
-    throw new ConfigError(`${describeRow(last)} looks like a total. Remove it or, if it is a row, move it up.`);
+  const last = body.at(-1);
+  if (last && body.length > 1 && (isCalledTotal(last.cells) || endsInSum(body.map(({ cells }) => cells))))
+    throw totalRefusal(last);
 }
 
-/** A mark before three digits is taken to group thousands, and any other to start the decimals. */
-function amountOf(cell = ''): number {
-  return Number(cell.replace(/[.,](?=\d{3})|[^\d.,-]/g, '').replace(',', '.'));
+function totalRefusal(row: SheetRow): ConfigError {
+  return new ConfigError(`${describeRow(row)} looks like a total. Remove it or, if it is a row, move it up.`);
 }
 
 function keysIn({ cells }: SheetRow): string[] {

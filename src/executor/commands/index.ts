@@ -5,6 +5,7 @@ import type { Handler } from '../operation.ts';
 import { askUser, finish } from './ask-and-finish.ts';
 import { check, select } from './choose.ts';
 import { custom, evaluate } from './custom.ts';
+import { saveAs } from './files.ts';
 import { logs } from './logs.ts';
 import { find, read, screenshot, wait } from './look.ts';
 import { click, drag, hover } from './mouse.ts';
@@ -24,6 +25,7 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   scroll,
   drag,
   upload,
+  save_as: saveAs,
   navigate,
   back,
   switch_tab: switchTab,

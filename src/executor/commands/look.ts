@@ -1,5 +1,6 @@
 // The commands that only read.
 import type { ArgsOf } from '../../actions/commands.ts';
+import { saveEmbeddedPdfs, saveShownPdf } from '../../browser/pdf.ts';
 import type { Target } from '../../core/action.ts';
 import { pause } from '../../core/deadline.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
@@ -14,6 +15,7 @@ import { Perception } from '../../perception/perception.ts';
 import { renderLine, renderLines } from '../../perception/render.ts';
 import { nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import type { Handler, Operation } from '../operation.ts';
+import { readFilePage } from './files.ts';
 
 const FIND_TOKENS = 1_000;
 const READ_TOKENS = 3_000;
@@ -82,9 +84,16 @@ function sectionOf(heading: PageNode, lines: Line[]): Line[] {
 }
 
 export const read: Handler<ArgsOf<'read'>> = {
-  async run({ page = 1 }, operation) {
-    const { located } = operation;
+  async run({ file, page = 1 }, operation) {
+    const { located, session, tab } = operation;
+    const ownPdf = file ? undefined : await saveShownPdf(await tab.mainFrame(), session.downloads);
+    const name = file || (ownPdf?.saved?.path ?? ownPdf?.filename);
+    if (name) return readFilePage(name, page, READ_TOKENS, operation);
+
     const snapshot = await operation.locator.snapshot();
+    // They are shown with this result, as any file is that has just arrived.
+    if (page === 1 && (!located || located.element.role === 'frame'))
+      for (const pdf of await saveEmbeddedPdfs(tab.frames.live, session.downloads)) pdf.isTold = false;
     const keys = located ? await located.frame.call('lineageOf', located.key) : [];
     const nodes = new Map(
       nodesOf(snapshot.root).flatMap((node) => (node.frame === located?.frame ? [[node.key, node] as const] : [])),

@@ -6,9 +6,11 @@ import type { Action, ActionResult, ScriptReport } from '../../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../../core/deadline.ts';
 import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
+import type { Policy } from '../../safety/policy.ts';
 import { exceeded, type ScriptLimits, withDefaults } from '../../sandbox/limits.ts';
 import type { Host } from '../../sandbox/sandbox.ts';
 import type { ExecuteOptions } from '../options.ts';
+import { fileQuery } from '../script/file-queries.ts';
 import { QUERIES } from '../script/queries.ts';
 import { ScriptSource } from '../script/source.ts';
 import { MOST_REQUESTS } from '../sent.ts';
@@ -17,6 +19,7 @@ import { MOST_REQUESTS } from '../sent.ts';
 export interface ScriptContext {
   session: Session;
   actions: ActionSpace;
+  policy: Policy | undefined;
   limits: ScriptLimits | undefined;
   execute(action: Action, options: ExecuteOptions): Promise<ActionResult>;
 }
@@ -110,10 +113,15 @@ class ScriptRun {
   }
 
   async #query(name: string, input: unknown): ReturnType<Host> {
-    const { session } = this.context;
+    const { session, policy } = this.context;
     const { signal } = this.#deadline;
+    const given = this.#source.restore(input);
+    const query = fileQuery(name, given);
+    if (query && !this.#commands.includes('read'))
+      return new TabwrightError('policy', 'Files cannot be read without the read command.');
     try {
-      return { value: await abortable(Promise.resolve(QUERIES[name]?.(session, this.#source.restore(input))), signal) };
+      if (query) return { value: await query({ session, policy, signal }, this.options.variables) };
+      return { value: await abortable(Promise.resolve(QUERIES[name]?.(session, given)), signal) };
     } catch (error) {
       checkSignal(signal);
       return new TabwrightError(failureOf(error).kind, session.redactor.clean(causeOf(error)));

@@ -5,7 +5,7 @@ import { checkSignal, within } from '../../core/deadline.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
-import { uploadablePath } from '../../safety/policy.ts';
+import { checkSecretsIn, fileAccessOf, pathToUpload } from '../files.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { aimAt, clickOn } from '../pointer.ts';
 
@@ -16,9 +16,11 @@ export const upload: Handler<ArgsOf<'upload'>> = {
   suits: ({ states }) => states?.includes('file') === true,
 
   async run({ files }, operation) {
-    const { target, tab, context } = operation;
+    const { target, tab } = operation;
     const name = nameElement(target.element);
-    const paths = await Promise.all(files.map((file) => uploadablePath(file, context.options.policy ?? {})));
+    const paths = await Promise.all(files.map((file) => pathToUpload(file, fileAccessOf(operation))));
+    const origin = await target.frame.call('documentOrigin');
+    for (const file of paths) await checkSecretsIn(file, origin, operation);
     const names = paths.map((file) => quote(path.basename(file))).join(', ');
     const { activity } = await operation.begin({ compare: true });
 

@@ -1,6 +1,7 @@
 // A snapshot's text and tables, as plain data for a script.
 import { squash } from '../../core/text.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
+import { keyedRows } from './table.ts';
 
 /** A line for each block. A field reads as its value, any other control as its name, and struck text as `~~£48~~`. */
 export function plainText(root: PageNode): string {
@@ -42,13 +43,7 @@ export function readTable(table: PageNode): object {
   const names = (cells[0] ?? []).map((_, at) =>
     squash([...new Set(cells.slice(0, depth).map((row) => row[at]))].join(' ')),
   );
-  const headers = names.map((text, index) =>
-    text && names.indexOf(text) === index ? text : `${text || 'column'} ${index + 1}`,
-  );
-  const rows = cells
-    .slice(depth)
-    .map((row) => Object.fromEntries(row.map((text, at) => [headers[at] ?? `column ${at + 1}`, text])));
-  return { name: table.name ?? '', headers, rows, cells };
+  return { name: table.name ?? '', ...keyedRows(names, cells.slice(depth)), cells };
 }
 
 /** A cell with no words may have its answer in an icon or a colour. */

@@ -37,9 +37,10 @@ export function aiSdkTools(options: ToolOptions = {}): AiSdkTools {
 
 /** Version 5 passes the result itself, and later ones wrap it. */
 function toModelOutput(call: ToolResult | { output: ToolResult }): { type: string; value: unknown } {
-  const [{ ok, text, screenshot }, type] = 'output' in call ? [call.output, 'image-data'] : [call, 'media'];
-  if (!screenshot) return { type: ok ? 'text' : 'error-text', value: text };
-  const { data, mediaType } = screenshot;
+  const [{ ok, text, screenshot, image = screenshot }, type] =
+    'output' in call ? [call.output, 'image-data'] : [call, 'media'];
+  if (!image) return { type: ok ? 'text' : 'error-text', value: text };
+  const { data, mediaType } = image;
   return {
     type: 'content',
     value: [

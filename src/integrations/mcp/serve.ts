@@ -23,10 +23,8 @@ export async function serveMcp(options: ToolOptions = {}): Promise<McpService> {
     for (const { name, description, inputSchema, readOnly } of toolbox.tools) {
       const config = { description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) };
       server.registerTool(name, config, async (fields, { mcpReq }) => {
-        const { ok, text, screenshot } = await toolbox.call(name, fields, mcpReq.signal);
-        const images = screenshot
-          ? [{ type: 'image' as const, data: screenshot.data, mimeType: screenshot.mediaType }]
-          : [];
+        const { ok, text, screenshot, image = screenshot } = await toolbox.call(name, fields, mcpReq.signal);
+        const images = image ? [{ type: 'image' as const, data: image.data, mimeType: image.mediaType }] : [];
         return { content: [{ type: 'text', text }, ...images], isError: !ok };
       });
     }

@@ -4,7 +4,7 @@ import { ActionSpace } from '../../actions/action-space.ts';
 import type { AgentOptions } from '../../agent/create-agent.ts';
 import { browserOptions, optionsOf } from '../../browser/browser-options.ts';
 import { Session } from '../../browser/session.ts';
-import type { Action } from '../../core/action.ts';
+import type { Action, ActionResult } from '../../core/action.ts';
 import { checkSignal, ignore } from '../../core/deadline.ts';
 import { ConfigError, isKind, messageOf } from '../../core/errors.ts';
 import type { Screenshot } from '../../core/observation.ts';
@@ -29,6 +29,8 @@ export interface ToolResult {
   text: string;
   /** From the `screenshot` tool. */
   screenshot?: Screenshot;
+  /** From `read`, of a file that is a picture. */
+  image?: ActionResult['image'];
 }
 
 interface ToolboxParts {
@@ -93,7 +95,12 @@ export class Toolbox {
     const said = result && (result.error ? `Failed (${result.error.kind}): ${result.message}` : result.message);
     // A result quotes the page too, so it goes inside the fence.
     const text = fence('page', [said, page.text].filter(Boolean).join('\n\n'));
-    return { ok: (result ?? page).ok, text, ...(screenshot && { screenshot }) };
+    return {
+      ok: (result ?? page).ok,
+      text,
+      ...(screenshot && { screenshot }),
+      ...(result?.image && { image: result.image }),
+    };
   }
 
   /** Says why there is no page. A server outlives a window that somebody closes, so a browser of its own is replaced. */
