@@ -85,8 +85,11 @@ async function pageIn(
   if (theirs) return { page: plan.own(await theirs.newPage()), ownsContext: false };
 
   const profile = plan.profileFor?.(await userAgentOf(browser));
+  // A headless shell refuses what any other browser allows, so a page's Copy button would fail.
+  const mayBeShell = !running && !plan.launch.full && plan.launch.headless !== false;
+  const permissions = mayBeShell ? ['clipboard-write'] : undefined;
   const context = plan.own(
-    await browser.newContext({ ...profile?.context, storageState: plan.state, ...plan.context }),
+    await browser.newContext({ permissions, ...profile?.context, storageState: plan.state, ...plan.context }),
   );
   if (profile) await context.addInitScript(profile.script);
   return { page: await context.newPage(), ownsContext: true };

@@ -44,11 +44,15 @@ export async function performAction(handler: Handler<Args>, args: Args, operatio
     result = await failureResult(operation, error);
   } finally {
     operation.settler?.end();
-    // A page that logs each key would give away all of a secret but its end, which no redaction could know.
-    logged = log?.end(Boolean(operation.details.secrets ?? operation.details.password));
+    logged = log?.end(typesSecret(operation));
     void operation.witness.take();
   }
   return withLogs(result, logged);
+}
+
+/** A page that echoes or logs each key would give away all of a secret but its end, which no redaction could know. */
+function typesSecret({ details }: Operation): boolean {
+  return Boolean(details.secrets ?? details.password);
 }
 
 async function run(handler: Handler<Args>, args: Args, operation: Operation): Promise<CommandOutcome> {
@@ -76,7 +80,7 @@ async function resultOf(operation: Operation, { changed, ...outcome }: CommandOu
       changed === true ||
       abortable(operation.differs(), operation.signal),
     !effects.navigated && abortable(operation.invalidField(), operation.signal),
-    abortable(operation.witness.take(), operation.signal),
+    abortable(operation.witness.take({ discreet: typesSecret(operation) }), operation.signal),
   ]);
   const { scrolled, ...passed } = witnessed;
   const pageChanged = differs || scrolled || passed.messages !== undefined;

@@ -33,15 +33,17 @@ export class Witness {
     await Promise.all(calls);
   }
 
-  /** Ends the watch. A document that has gone has nothing to tell. */
-  async take(): Promise<Witnessed> {
+  /** Ends the watch. A document that has gone has nothing to tell. With `discreet`, no text is told. */
+  async take({ discreet = false } = {}): Promise<Witnessed> {
     const frames = [...this.#frames];
     this.#frames.clear();
     const told = await Promise.all(frames.map(([frame, compared]) => this.#takeFrom(frame, compared).catch(ignore)));
+    const scrolled = told.some((each) => each?.scrolled);
+    if (discreet) return { scrolled };
     const messages = told.flatMap((each) => each?.messages ?? []);
     const copied = told.find((each) => each?.copied)?.copied;
     return {
-      scrolled: told.some((each) => each?.scrolled),
+      scrolled,
       ...(messages.length > 0 && { messages }),
       ...(copied && { copied }),
     };

@@ -1,6 +1,8 @@
 // An action's result says what a person would have seen happen.
-import { expect, test } from 'vitest';
-import { open } from '../support/browser.ts';
+import { Executor, Session } from 'tabwright';
+import { expect, onTestFinished, test } from 'vitest';
+import { OFFLINE_ARGS, open } from '../support/browser.ts';
+import { serve } from '../support/server.ts';
 
 const NOTHING = 'Nothing visible changed';
 
@@ -55,4 +57,19 @@ test('what was copied is told, however the page copies it, unless it is a passwo
   for (const target of ['Old', 'Text', 'Item', 'Key', 'Idle'])
     copied.push((await perform({ command: 'click', target })).details?.copied);
   expect(copied).toEqual(['ref-1', 'ref-2', 'ref-3', '(hidden text)', undefined]);
+});
+
+test('a page may copy in the browser that is launched by default', async () => {
+  const site = await serve({ '/': `<button onclick="navigator.clipboard.writeText('ref-4')">Copy</button>` });
+  const session = await Session.launch({ args: OFFLINE_ARGS });
+  onTestFinished(() => session.close());
+  const executor = new Executor(session);
+  await executor.execute({ command: 'navigate', url: site.url });
+  expect((await executor.execute({ command: 'click', target: 'Copy' })).details?.copied).toBe('ref-4');
+});
+
+test('what a page echoes while a password is typed is not told', async () => {
+  const { perform } = await open(`<p id="echo" role="status"></p><input type="password" aria-label="Key"
+    onkeyup="echo.textContent = 'Got ' + value.slice(0, -1); clearTimeout(window.t); t = setTimeout(() => echo.textContent = '', 400)">`);
+  expect(JSON.stringify(await perform({ command: 'type', target: 'Key', text: 'mossy-kettle' }))).not.toContain('Got');
 });
