@@ -1,8 +1,19 @@
 export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
+export type { OutputOf, OutputSchema } from './actions/standard-schema.ts';
+export type { TypedAction as Action } from './actions/typed-action.ts';
 export { Agent, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
-export type { AgentParts, Extracted, ExtractOptions, Hooks, ResumeOptions, RunOptions } from './agent/options.ts';
+export type {
+  AgentParts,
+  Extracted,
+  ExtractOptions,
+  Hooks,
+  ObserveActionsOptions,
+  ResumeOptions,
+  RunOptions,
+  WaitForOptions,
+} from './agent/options.ts';
 export { type PruneOptions, type PruneResult, pruneStore } from './agent/prune.ts';
 export type { Answer } from './agent/resume.ts';
 export { type RunRecordingOptions, runRecording } from './agent/run-recording.ts';
@@ -13,7 +24,7 @@ export { type Checkpoint, Checkpoints } from './checkpoint/checkpoints.ts';
 export { deleteRun } from './checkpoint/progress.ts';
 export type { CheckpointOptions } from './checkpoint/step-checkpoints.ts';
 export type {
-  Action,
+  Action as AnyAction,
   ActionResult,
   Download,
   FileExcerpt,

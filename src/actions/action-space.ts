@@ -8,17 +8,18 @@ import { COMMANDS, type CommandName, type CommandTraits, CUSTOM_TRAITS, traitsOf
 import { type ActionDefinition, type CommandSpec, defineAction, isCustom } from './define.ts';
 import { commandTool, replySchema, type SchemaOptions, signature } from './json-schema.ts';
 import { isRecord, repairFields, splitCommand } from './repair.ts';
+import type { AnyCommand } from './typed-action.ts';
 
 const BUILT_IN = new Map<string, CommandSpec>(
   Object.entries(COMMANDS).map(([name, spec]) => [name, { name, ...spec }]),
 );
 
 /** The commands that can be used. It never changes: `with` and `without` make new ones. */
-export class ActionSpace {
+export class ActionSpace<Custom extends AnyCommand = never> {
   #specs = new Map([...BUILT_IN].filter(([command]) => !traitsOf({ command }).optIn));
 
   /** Every built-in command but `evaluate`, and any of your own. */
-  constructor(actions: ActionDefinition[] = []) {
+  constructor(actions: Array<Custom & ActionDefinition> = []) {
     for (const action of actions) this.#add(action);
   }
 
@@ -27,13 +28,13 @@ export class ActionSpace {
   }
 
   /** Adds commands of your own, or built-in ones by name, as in `with('evaluate')`. */
-  with(...actions: Array<ActionDefinition | CommandName>): ActionSpace {
+  with<More extends ActionDefinition = never>(...actions: Array<More | CommandName>): ActionSpace<Custom | More> {
     const space = this.only(this.names);
     for (const action of actions) space.#add(action);
     return space;
   }
 
-  without(...names: string[]): ActionSpace {
+  without(...names: string[]): ActionSpace<Custom> {
     const unknown = names.find((name) => !this.#specs.has(name) && !BUILT_IN.has(name));
     if (unknown) throw new ConfigError(this.#unknown(unknown));
     return this.only(this.names.filter((name) => !names.includes(name)));

@@ -24,7 +24,7 @@ const POINT = {
 };
 
 /** The JSON that a model must write for `schema`: its input side, with dates as strings and targets kept simple. */
-export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
+export function toJsonSchema(schema: z.core.$ZodType, points = false): JsonSchema {
   const { $schema: _, ...json } = z.toJSONSchema(schema, {
     io: 'input',
     unrepresentable: 'any',
@@ -33,6 +33,8 @@ export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
         delete jsonSchema.anyOf;
         Object.assign(jsonSchema, points ? { anyOf: [{ type: 'string' }, POINT] } : { type: 'string' });
       }
+      const description = descriptionOf(zodSchema);
+      if (description) jsonSchema.description = description;
       if (zodSchema._zod.def.type === 'date') Object.assign(jsonSchema, { type: 'string', format: 'date-time' });
       if (jsonSchema.type === 'object' && jsonSchema.properties) jsonSchema.additionalProperties ??= false;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
@@ -41,6 +43,11 @@ export function toJsonSchema(schema: z.ZodType, points = false): JsonSchema {
     },
   });
   return json;
+}
+
+/** The `zod/v4` of zod 3.25 has a registry of its own, which only its schemas can read. */
+export function descriptionOf(schema: z.core.$ZodType): string | undefined {
+  return schema instanceof z.ZodType ? schema.description : z.globalRegistry.get(schema)?.description;
 }
 
 /** The fields of a command as a model is offered them. */

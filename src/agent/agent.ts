@@ -1,33 +1,45 @@
 import { randomUUID } from 'node:crypto';
 import type { Page } from 'playwright-core';
 import type { z } from 'zod';
+import { aSchema, type OutputOf, type OutputSchema, toZod } from '../actions/standard-schema.ts';
+import type { ActionInput, AnyCommand, LocatorAction } from '../actions/typed-action.ts';
 import { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal } from '../checkpoint/journal.ts';
+import type { Action } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, createEvents, type EventName } from '../core/events.ts';
-import { checkOptions, hasMethod } from '../core/options.ts';
+import { checkOptions } from '../core/options.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
-import type { EarlierRun } from '../core/planner.ts';
+import type { EarlierRun, Planner } from '../core/planner.ts';
 import { isOver, type Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
+import { withLocatorsAsText } from '../executor/locator-targets.ts';
 import { Inference } from '../inference/inference.ts';
+import { givenActions } from '../planners/given-actions.ts';
+import { actionLabel } from '../report/step-display.ts';
 import {
   type AgentParts,
   agentParts,
   type Extracted,
   type ExtractOptions,
   extractOptions,
+  type ObserveActionsOptions,
+  observeActionsOptions,
   type ResumeOptions,
   type RunOptions,
   resumeOptions,
   runOptions,
+  type WaitForOptions,
+  waitForOptions,
 } from './options.ts';
+import { proposeActions } from './propose.ts';
 import { type Answer, checkAnswer, requestToResume, withOutput } from './resume.ts';
 import { announce, performRun, type RunParts } from './run.ts';
 import { RunStore } from './run-store.ts';
 import { streamRun } from './stream.ts';
 import { lastActionFailure } from './verification.ts';
+import { checkUntilTrue } from './wait-for.ts';
 
 /** Thrown by `act` and `assert` when their run does not succeed. */
 export class RunError extends TabwrightError {
@@ -47,11 +59,20 @@ interface CallSignals {
   pausing: AbortSignal;
 }
 
+/** What sets an `assert`, or an `act` of given actions, apart from any other run. */
+interface RunKind {
+  claim?: string;
+  planner?: Planner;
+}
+
+type OneOrMore<T> = T | T[];
+
 const QUICK_STEPS = 8;
+const DEFAULT_WAIT_MS = 30_000;
 const MOST_EARLIER_RUNS = 10;
 
 /** The loop over a perception, a planner and an executor. It does one run at a time. */
-export class Agent {
+export class Agent<Custom extends AnyCommand = never> {
   /** Creates, lists and rolls back checkpoints, between runs or from a hook. */
   readonly checkpoints: Checkpoints;
   readonly #parts: RunParts;
@@ -61,7 +82,7 @@ export class Agent {
   #closed = false;
 
   /** `dispose` is called when the agent closes. */
-  constructor(parts: AgentParts, dispose?: () => Promise<void>) {
+  constructor(parts: AgentParts<Custom>, dispose?: () => Promise<void>) {
     checkOptions('new Agent', agentParts, parts);
     const { executor, events = createEvents() } = parts;
     const judge = parts.judge ?? (parts.planner instanceof Inference ? parts.planner : undefined);
@@ -88,19 +109,22 @@ export class Agent {
   }
 
   /** Works toward a goal. It resolves with a `Run` however that ends, and rejects only for a wrong call or configuration. */
-  run<Schema extends z.ZodType = z.ZodUnknown>(
+  run<Schema extends OutputSchema = OutputSchema>(
     goal: string,
     options: RunOptions<Schema> = {},
-  ): Promise<Run<z.output<Schema>>> {
-    return this.#run(goal, options) as Promise<Run<z.output<Schema>>>;
+  ): Promise<Run<OutputOf<Schema>>> {
+    return this.#run(goal, options) as Promise<Run<OutputOf<Schema>>>;
   }
 
   /** Like `run`, as events; the last is `run:end`, which carries the `Run`. Leaving the loop early aborts the run. */
-  stream(goal: string, options: RunOptions = {}): AsyncGenerator<AgentEvent, void> {
+  stream<Schema extends OutputSchema = OutputSchema>(
+    goal: string,
+    options: RunOptions<Schema> = {},
+  ): AsyncGenerator<AgentEvent<EventName, OutputOf<Schema>>, void> {
     const id = options.id ?? randomUUID();
     const start = (leaving: AbortSignal): Promise<Run> =>
       this.#run(goal, { ...options, id, signal: either(leaving, options.signal) });
-    return streamRun(this.#parts.events, id, start);
+    return streamRun(this.#parts.events, id, start) as AsyncGenerator<AgentEvent<EventName, OutputOf<Schema>>, void>;
   }
 
   /**
@@ -112,11 +136,11 @@ export class Agent {
   }
 
   /** Goes on with a paused, stopped or interrupted run. One that is over is returned as it is. */
-  async resume<Schema extends z.ZodType = z.ZodUnknown>(
+  async resume<Schema extends OutputSchema = OutputSchema>(
     runId: string,
     answer?: Answer,
     options: ResumeOptions<Schema> = {},
-  ): Promise<Run<z.output<Schema>>> {
+  ): Promise<Run<OutputOf<Schema>>> {
     if (typeof runId !== 'string' || !runId) throw new ConfigError("resume takes a run's id, as in resume(run.id).");
     checkOptions('resume', resumeOptions, options);
     const run = await this.#alone(options.signal, (signals) =>
@@ -126,47 +150,71 @@ export class Agent {
       run,
       this.#earlier.filter(({ goal, status }) => goal !== run.goal || status === 'succeeded'),
     );
-    return run as Run<z.output<Schema>>;
+    return run as Run<OutputOf<Schema>>;
   }
 
-  /** Does one small thing. Throws a `RunError` if it was not done, so that a test cannot pass silently. */
-  async act(instruction: string, options: Omit<RunOptions, 'output'> = {}): Promise<Run> {
-    const run = await this.#run(instruction, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } });
-    if (run.status !== 'succeeded') throw new RunError(`Could not do "${instruction}": ${run.message}`, run);
-    const failure = options.verify ? undefined : lastActionFailure(run);
-    if (failure) throw new RunError(`Could not do "${instruction}": ${failure}`, run);
+  /**
+   * Does one small thing, given in words, or as actions, which need no model. Throws a `RunError` if it was not done, so
+   * that a test cannot pass silently.
+   */
+  async act<Command extends string>(
+    instruction: string | OneOrMore<ActionInput<Custom, Command> | LocatorAction>,
+    options: Omit<RunOptions, 'output'> = {},
+  ): Promise<Run> {
+    const run = await (typeof instruction === 'object' && instruction
+      ? this.#perform(Array.isArray(instruction) ? instruction : [instruction], options)
+      : this.#run(instruction, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } }));
+    const failure = run.status !== 'succeeded' ? run.message : options.verify ? undefined : lastActionFailure(run);
+    if (failure !== undefined) throw new RunError(`Could not do "${run.goal}": ${failure}`, run);
     return run;
+  }
+
+  /** The actions that `act` would take first, not done. Their ids hold while the page stays, so `act` can be given them. */
+  async observe(instruction: string, options: ObserveActionsOptions = {}): Promise<Action[]> {
+    this.#check(instruction, options, 'observe', observeActionsOptions);
+    const { executor } = this.#parts;
+    return this.#alone(options.signal, ({ signal }) =>
+      executor.keepingPublic({ ...options, goal: instruction }, () =>
+        executor.session.drive(() => proposeActions(this.#parts, instruction, { ...options, signal })),
+      ),
+    );
   }
 
   /** Checks a claim about the page, without changing it. Throws a `RunError` unless the claim holds. */
   async assert(claim: string, options: Omit<RunOptions, 'output' | 'verify'> = {}): Promise<Run> {
-    const goal = `Check this claim against the page: ${claim}\nFinish with status "succeeded" if it is true, and "failed" if it is false or cannot be told.`;
-    const run = await this.#run(
-      claim && goal,
-      { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } },
-      claim,
-    );
+    const run = await this.#judge(claim, options);
     if (run.status !== 'succeeded') throw new RunError(`Could not confirm "${claim}": ${run.message}`, run);
     return run;
   }
 
+  /** Like `assert`, but waits for the claim to come true, and asks again only when the page has changed. */
+  async waitFor(claim: string, options: WaitForOptions = {}): Promise<Run> {
+    checkOptions('waitFor', waitForOptions, options);
+    const { timeoutMs = DEFAULT_WAIT_MS, url, ...rest } = options;
+    const check = (isFirst: boolean): Promise<Run> => this.#judge(claim, isFirst ? { ...rest, url } : rest);
+    const run = await checkUntilTrue(check, this.#parts.perception, { timeoutMs, signal: rest.signal });
+    if (run.status === 'succeeded') return run;
+    const when = run.error?.kind === 'goal' ? ` within ${timeoutMs} ms` : '';
+    throw new RunError(`Could not confirm "${claim}"${when}: ${run.message}`, run);
+  }
+
   /** Reads typed data from the page. `complete` is false when there may be more than was gathered. */
-  async extract<Schema extends z.ZodType>(
+  async extract<Schema extends OutputSchema>(
     instruction: string,
     schema: Schema,
     options: ExtractOptions = {},
-  ): Promise<Extracted<z.output<Schema>>> {
+  ): Promise<Extracted<OutputOf<Schema>>> {
     const { extractor } = this.#parts;
-    if (typeof instruction !== 'string' || !instruction.trim() || !hasMethod(schema, 'safeParse'))
-      throw new ConfigError("extract takes an instruction and a zod schema, as in extract('the price', z.number()).");
+    if (typeof instruction !== 'string' || !instruction.trim() || !aSchema.safeParse(schema).success)
+      throw new ConfigError("extract takes an instruction and a schema, as in extract('the price', z.number()).");
     checkOptions('extract', extractOptions, options);
     if (!extractor) throw new ConfigError('extract needs a model. Make the agent with createAgent({ model }).');
     const limits = { ...this.#parts.limits, ...options.limits };
     return this.#alone(options.signal, ({ signal }) =>
       this.#parts.executor.keepingPublic({ url: options.url, goal: instruction }, () =>
-        extractor(instruction, schema, { ...options, limits, signal }),
+        extractor(instruction, toZod(schema), { ...options, limits, signal }),
       ),
-    ) as Promise<Extracted<z.output<Schema>>>;
+    ) as Promise<Extracted<OutputOf<Schema>>>;
   }
 
   /** Stops any run in progress, and closes the parts. A page that the caller passed in stays open. */
@@ -186,12 +234,37 @@ export class Agent {
     return this.close();
   }
 
-  async #run(goal: string, options: RunOptions, claim?: string): Promise<Run> {
+  #judge(claim: string, options: RunOptions): Promise<Run> {
+    const goal = `Check this claim against the page: ${claim}\nFinish with status "succeeded" if it is true, and "failed" if it is false or cannot be told.`;
+    return this.#run(claim && goal, { ...options, limits: { maxSteps: QUICK_STEPS, ...options.limits } }, { claim });
+  }
+
+  async #perform(actions: Array<{ command: string }>, options: RunOptions): Promise<Run> {
+    if (!actions.length) throw new ConfigError('act was given no action. If they came from observe, it found none.');
+    const goal = actions.map((action) => actionLabel(withLocatorsAsText(action))).join(', then ');
+    const { actionTimeoutMs: timeoutMs } = { ...this.#parts.limits, ...options.limits };
+    const locators = this.#parts.executor.locators({ timeoutMs, signal: options.signal });
+    const limits = { ...options.limits, maxSteps: actions.length + 1 };
+    const planner = givenActions(actions, locators);
+    return this.#run(goal, { ...options, limits }, { planner }).finally(() => locators.unmark());
+  }
+
+  async #run(goal: string, options: RunOptions, { claim, planner = this.#parts.planner }: RunKind = {}): Promise<Run> {
     this.#check(goal, options);
-    const { id, followUp, ...rest } = options;
+    const { id, followUp, output, ...rest } = options;
     const earlier = followUp ? this.#earlier : [];
-    const request = { ...rest, goal, runId: id ?? randomUUID(), isNamed: id !== undefined, claim, earlier };
-    const run = await this.#alone(options.signal, (signals) => performRun(this.#parts, { ...request, ...signals }));
+    const request = {
+      ...rest,
+      goal,
+      output: toZod(output),
+      runId: id ?? randomUUID(),
+      isNamed: id !== undefined,
+      claim,
+      earlier,
+    };
+    const run = await this.#alone(options.signal, (signals) =>
+      performRun({ ...this.#parts, planner }, { ...request, ...signals }),
+    );
     this.#noteEarlier(run, earlier);
     return run;
   }
@@ -205,7 +278,8 @@ export class Agent {
         `The checkpoint ${quote(from.id)} is not one of run ${quote(runId)}; see checkpoints.list(runId).`,
       );
     const remembered = runs.unstorableOf(runId);
-    const { output = remembered.output, verify = remembered.verify } = options;
+    const output = toZod(options.output) ?? remembered.output;
+    const { verify = remembered.verify } = options;
     if (isOver(stored.run) && !from) return announce(events, withOutput(stored.run, output));
     checkAnswer(executor, from ? undefined : stored.run.pending, answer);
     const request = requestToResume({ ...stored, answer, from }, { ...options, output, verify });
@@ -235,10 +309,10 @@ export class Agent {
     }
   }
 
-  #check(goal: string, options: RunOptions): void {
+  #check(goal: string, options: RunOptions, call = 'run', schema: z.ZodType = runOptions): void {
     if (typeof goal !== 'string' || !goal.trim())
       throw new ConfigError("The goal must be text, as in run('Find the cheapest mouse', { url }).");
-    checkOptions('run', runOptions, options);
+    checkOptions(call, schema, options);
     const missing = placeholdersIn(
       `${goal} ${options.url} ${typeof options.verify === 'string' && options.verify}`,
     ).find((name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name));

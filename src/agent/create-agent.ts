@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { z } from 'zod';
 import { ActionSpace } from '../actions/action-space.ts';
 import type { ActionDefinition } from '../actions/define.ts';
+import type { AnyCommand } from '../actions/typed-action.ts';
 import { type BrowserSource, browserOptions, optionsOf } from '../browser/browser-options.ts';
 import { Session } from '../browser/session.ts';
 import { ConfigError } from '../core/errors.ts';
@@ -21,13 +22,13 @@ import { Replay, type ReplayOptions, replayOptions } from '../replay/replay.ts';
 import { Agent } from './agent.ts';
 import { type AgentParts, agentParts } from './options.ts';
 
-export interface AgentOptions
-  extends Omit<ExecutorOptions, 'actions' | 'actionTimeoutMs'>,
+export interface AgentOptions<Custom extends AnyCommand = never>
+  extends Omit<ExecutorOptions<Custom>, 'actions' | 'actionTimeoutMs'>,
     Omit<InferenceOptions, 'actions'>,
     Pick<ScriptPlannerOptions, 'templates'>,
     ReplayOptions,
     ChallengeOptions,
-    Omit<AgentParts, 'perception' | 'planner' | 'executor' | 'extractor' | 'judge'> {
+    Omit<AgentParts<Custom>, 'perception' | 'planner' | 'executor' | 'extractor' | 'judge'> {
   /** A model, `'provider/model-id'`, or one for each kind of work: `{ main, fast, vision, code }`. */
   model?: ConstructorParameters<typeof Inference>[0];
   /** A page or a session to borrow. It is never closed. */
@@ -35,7 +36,7 @@ export interface AgentOptions
   /** Launch options, a `Browser` or an endpoint. By default, a headless browser is found and launched. */
   browser?: BrowserSource;
   /** An action space, or a list of your own actions to add to the built-in ones. */
-  actions?: ActionSpace | ActionDefinition[];
+  actions?: ActionSpace<Custom> | Array<Custom & ActionDefinition>;
   /** In place of `Inference`; no model is needed then. */
   planner?: Planner;
   /** Picks a remedy after each failed action. On by default, unless you bring your own `planner`. */
@@ -82,13 +83,16 @@ const agentOptions = z.strictObject({
 });
 
 /** Makes an agent from the default parts. Its browser starts with the first run. */
-export function createAgent(given: AgentOptions | string): Agent {
+export function createAgent<Custom extends AnyCommand = never>(given: AgentOptions<Custom> | string): Agent<Custom> {
   const { parts, dispose } = assemble(typeof given === 'string' ? { model: given } : given);
   return new Agent(parts, dispose);
 }
 
 /** The default parts, wired together, and what closes the browser after them. */
-export function assemble(options: AgentOptions): { parts: AgentParts; dispose?: () => Promise<void> } {
+export function assemble(options: AgentOptions<AnyCommand>): {
+  parts: AgentParts<AnyCommand>;
+  dispose?: () => Promise<void>;
+} {
   checkOptions('createAgent', agentOptions, options && { ...options, browser: optionsOf(options.browser) });
   const { model, page, browser, store, replay = 'off' } = options;
   if (page && browser) throw new ConfigError('createAgent takes a page to borrow or a browser to open, not both.');
@@ -130,7 +134,7 @@ export function assemble(options: AgentOptions): { parts: AgentParts; dispose?: 
 function wrap(
   decider: Planner,
   inference: Inference | undefined,
-  options: AgentOptions & { actions: ActionSpace },
+  options: AgentOptions<AnyCommand> & { actions: ActionSpace },
 ): Planner {
   const scripting = new ScriptPlanner(decider, pick(options, scriptPlannerOptions.shape));
   if (!(options.recovery ?? !options.planner)) return scripting;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { aSchema, type OutputSchema } from '../actions/standard-schema.ts';
+import type { AnyCommand, TypedAction } from '../actions/typed-action.ts';
 import { type CheckpointOptions, checkpointOptions } from '../checkpoint/step-checkpoints.ts';
-import type { Action, ActionResult, Variables } from '../core/action.ts';
+import type { ActionResult, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
@@ -16,23 +18,31 @@ import type { Verify } from './verification.ts';
 type HookReply<T> = T | void | Promise<T | void>;
 
 /** Your own code in the loop. Each hook is awaited, and one that throws ends the run. */
-export interface Hooks {
+export interface Hooks<Custom extends AnyCommand = never> {
   /** Sees the whole decision before any of it is done. Return another to replace it. */
-  beforeStep?(step: { index: number; observation: Observation; decision: Decision }): HookReply<Decision>;
+  beforeStep?(step: {
+    index: number;
+    observation: Observation;
+    decision: Decision<TypedAction<Custom>>;
+  }): HookReply<Decision>;
   afterStep?(step: Step & { index: number }): HookReply<never>;
   /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides.
    * Time spent in it does not count against `timeoutMs`.
    */
-  onFailure?(failure: { action: Action; result: ActionResult; attempt: number }): HookReply<'retry' | 'skip' | 'stop'>;
+  onFailure?(failure: {
+    action: TypedAction<Custom>;
+    result: ActionResult;
+    attempt: number;
+  }): HookReply<'retry' | 'skip' | 'stop'>;
 }
 
 /** What an `Agent` is made from. */
-export interface AgentParts {
+export interface AgentParts<Custom extends AnyCommand = never> {
   perception: Observer;
   planner: Planner;
-  executor: Executor;
+  executor: Executor<Custom>;
   events?: Events;
-  hooks?: Hooks;
+  hooks?: NoInfer<Hooks<Custom>>;
   limits?: Limits;
   /** Where runs and checkpoints are kept: `fileStore(dir)`, `memoryStore()` or a Keyv instance. */
   store?: StoreSource;
@@ -46,7 +56,7 @@ export interface AgentParts {
   judge?: Inference;
 }
 
-export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
+export interface RunOptions<Schema extends OutputSchema = OutputSchema> {
   /** Where to start. By default, wherever the browser is. */
   url?: string;
   /** The shape of `run.output`. */
@@ -66,7 +76,8 @@ export interface RunOptions<Schema extends z.ZodType = z.ZodType> {
   verify?: Verify;
 }
 
-export interface ResumeOptions<Schema extends z.ZodType = z.ZodType> extends Pick<RunOptions, 'limits' | 'signal'> {
+export interface ResumeOptions<Schema extends OutputSchema = OutputSchema>
+  extends Pick<RunOptions, 'limits' | 'signal'> {
   /** The run's schema. Give it again in a later process, where only its JSON Schema is known. */
   output?: Schema;
   /** The id of one of the run's checkpoints, to go on from there instead of from where it was left. */
@@ -80,6 +91,15 @@ export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'sig
   maxPages?: number;
   /** Read this in place of the page: a download, by name or path, or a file in `policy.uploadDirs`. */
   file?: string;
+}
+
+/** Those of a run that a single decision has a use for. */
+export type ObserveActionsOptions = Pick<RunOptions, 'url' | 'variables' | 'limits' | 'signal'>;
+
+/** Those of `assert`, and how long to go on trying. */
+export interface WaitForOptions extends Pick<RunOptions, 'url' | 'variables' | 'limits' | 'signal'> {
+  /** Default 30,000. */
+  timeoutMs?: number;
 }
 
 /** What `extract` found. */
@@ -128,7 +148,7 @@ export const aClaim = z.union([z.string().trim().min(1), z.literal(true)], 'expe
 
 export const runOptions = z.strictObject({
   url: z.string().min(1).optional(),
-  output: objectWith('safeParse', 'a zod schema').optional(),
+  output: aSchema.optional(),
   variables: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'expected a string, number or boolean'))
     .optional(),
@@ -147,3 +167,7 @@ export const extractOptions = runOptions
 export const resumeOptions = runOptions
   .pick({ output: true, limits: true, signal: true, verify: true })
   .extend({ from: z.string().optional() });
+
+export const observeActionsOptions = runOptions.pick({ url: true, variables: true, limits: true, signal: true });
+
+export const waitForOptions = observeActionsOptions.extend({ timeoutMs: aLimit.optional() });

@@ -28,7 +28,7 @@ import type { Verify } from './verification.ts';
 export type Answer = string | boolean | Action;
 
 /** What one call of `run` or `resume` asks for. */
-export interface RunRequest extends Omit<RunOptions, 'id' | 'followUp'> {
+export interface RunRequest extends Omit<RunOptions<z.ZodType>, 'id' | 'followUp'> {
   runId: string;
   /** The caller chose the id, so the store may know it. */
   isNamed?: boolean;
@@ -72,7 +72,10 @@ export function progressFor({ limits, earlier, output, verify }: RunRequest): Pr
 }
 
 /** A zod schema cannot be stored. One that is not given again is rebuilt from its JSON Schema, without its transforms. */
-export function requestToResume(resumption: Resumption, options: ResumeOptions): Omit<RunRequest, 'pausing'> {
+export function requestToResume(
+  resumption: Resumption,
+  options: ResumeOptions<z.ZodType>,
+): Omit<RunRequest, 'pausing'> {
   const { id: runId, goal, url, variables, strategy, claim } = resumption.run;
   const { output: jsonSchema, limits: firstLimits } = resumption.progress;
   const output = options.output ?? (jsonSchema && tolerantly(() => z.fromJSONSchema(jsonSchema)));

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type { OutputOf, OutputSchema } from '../actions/standard-schema.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { idOf, type Recording } from '../replay/recording.ts';
@@ -9,7 +9,10 @@ import { type AgentOptions, createAgent } from './create-agent.ts';
 import type { RunOptions } from './options.ts';
 
 /** An agent's options, and those of a run that a recording leaves open. */
-export type RunRecordingOptions<Schema extends z.ZodType = z.ZodType> = Omit<AgentOptions, 'replay' | 'recordings'> &
+export type RunRecordingOptions<Schema extends OutputSchema = OutputSchema> = Omit<
+  AgentOptions,
+  'replay' | 'recordings'
+> &
   Pick<RunOptions<Schema>, 'variables' | 'output' | 'signal'> & {
     /** `read-write` counts the use, and lets a model repair the recording in the store. Default `read`. */
     replay?: 'read' | 'read-write';
@@ -19,10 +22,10 @@ export type RunRecordingOptions<Schema extends z.ZodType = z.ZodType> = Omit<Age
  * Replays one recording, however old, with an agent of its own. Give its JSON, or its id or name in `store`. It needs
  * no model, unless an `output` has to be read from the page.
  */
-export async function runRecording<Schema extends z.ZodType = z.ZodUnknown>(
+export async function runRecording<Schema extends OutputSchema = OutputSchema>(
   source: string | Recording,
   { variables: given, output, signal, replay = 'read', ...options }: RunRecordingOptions<Schema> = {},
-): Promise<Run<z.output<Schema>>> {
+): Promise<Run<OutputOf<Schema>>> {
   const isStored = typeof source === 'string';
   if (isStored && !options.store)
     throw new ConfigError('runRecording needs a store to look the recording up in, or else the recording itself.');

@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import { deleteCheckpoints } from '../checkpoint/checkpoints.ts';
 import { loadProgress, newProgress, type Progress, progressKey } from '../checkpoint/progress.ts';
 import { StateTracker } from '../checkpoint/state-tracker.ts';
@@ -26,7 +27,7 @@ export interface ClaimedRun {
 }
 
 /** The options of a run that are code, which only its own agent can remember. */
-type Unstorable = Pick<RunOptions, 'output' | 'verify'>;
+type Unstorable = Pick<RunOptions<z.ZodType>, 'output' | 'verify'>;
 
 interface RunToClaim {
   runId: string;

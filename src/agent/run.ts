@@ -1,6 +1,7 @@
 // One run from start to end: claim it, open its page, then observe, decide and act until it ends, and write it down.
 import { type BuiltInAction, isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
+import type { AnyCommand } from '../actions/typed-action.ts';
 import type { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal, type RunOutcome } from '../checkpoint/journal.ts';
 import type { Progress } from '../checkpoint/progress.ts';
@@ -41,7 +42,7 @@ import type { ClaimedRun, RunStore } from './run-store.ts';
 import { type Verify, verifySuccess } from './verification.ts';
 
 /** An agent's parts, with those that it makes for itself. */
-export interface RunParts extends AgentParts {
+export interface RunParts extends AgentParts<AnyCommand> {
   events: Events;
   runs: RunStore;
   savedCheckpoints: Checkpoints;
@@ -64,9 +65,7 @@ const ASSERT_COMMANDS = ['find', 'read', 'finish'];
 /** Starts a run, or goes on with the one that is stored under its id. One that is over is returned as it is. */
 export async function performRun(parts: RunParts, request: RunRequest): Promise<Run> {
   const { timeoutMs } = { ...parts.limits, ...request.limits };
-  const expired = (): TabwrightError =>
-    new TabwrightError('limit', `Stopped at the limit of ${timeoutMs} ms. Raise limits.timeoutMs to allow more.`);
-  const deadline = new Deadline(timeoutMs, expired, request.signal);
+  const deadline = Deadline.ofCall(timeoutMs, request.signal);
   let claimed: ClaimedRun = {};
   try {
     try {

@@ -69,6 +69,13 @@ export class Deadline {
     this.#start();
   }
 
+  /** For a call's `limits.timeoutMs`. */
+  static ofCall(ms: number | undefined, parent?: AbortSignal): Deadline {
+    const expired = (): TabwrightError =>
+      new TabwrightError('limit', `Stopped at the limit of ${ms} ms. Raise limits.timeoutMs to allow more.`);
+    return new Deadline(ms, expired, parent);
+  }
+
   get signal(): AbortSignal {
     return this.#controller.signal;
   }

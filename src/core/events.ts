@@ -7,7 +7,7 @@ import type { Decision, Step } from './step.ts';
 import type { ModelCall } from './usage.ts';
 
 /** What each event carries, beside its `type` and `runId`. */
-export interface EventPayloads {
+export interface EventPayloads<Output = unknown> {
   'run:start': { goal: string };
   observation: { observation: Observation };
   /** One call to a model, with what it was sent and what it answered. */
@@ -28,14 +28,14 @@ export interface EventPayloads {
     reason?: string;
   };
   step: { index: number; step: Step };
-  'run:end': { run: Run };
+  'run:end': { run: Run<Output> };
 }
 
 export type EventName = keyof EventPayloads;
 
 /** An event: plain JSON. `runId` is absent when a part is used outside a run. */
-export type AgentEvent<Name extends EventName = EventName> = {
-  [N in Name]: { type: N; runId?: string } & EventPayloads[N];
+export type AgentEvent<Name extends EventName = EventName, Output = unknown> = {
+  [N in Name]: { type: N; runId?: string } & EventPayloads<Output>[N];
 }[Name];
 
 /** The emitter that all parts share. `event` hears every event. */

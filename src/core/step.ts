@@ -46,8 +46,8 @@ export interface Turn {
 }
 
 /** What to do next. The actions run in order, until one fails or the page is replaced. */
-export interface Decision {
-  actions: Action[];
+export interface Decision<A extends Action = Action> {
+  actions: A[];
   /** A reminder that later steps get to see. */
   note?: string;
   /** The note takes the place of all earlier ones, which had filled their room. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
 import { isBuiltIn, isCommand, isPassive } from '../actions/commands.ts';
 import { chordOf, onlyMoves } from '../actions/keys.ts';
+import type { AnyCommand } from '../actions/typed-action.ts';
 import type { Session } from '../browser/session.ts';
 import { type Action, type ActionResult, failed, type Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
@@ -27,7 +28,7 @@ export interface Authorization {
 
 /** What one executor keeps its actions to. */
 interface Guards {
-  policy: Policy;
+  policy: Policy<AnyCommand>;
   vault: Vault;
   network: NetworkGuard;
 }
@@ -185,7 +186,7 @@ export class Authorizer {
     const { signal, runId, batch, offTheClock = (waiting) => waiting } = options;
     const all = [proposed, ...later.map((each) => each.proposed)];
     // A copy, so that changing it changes nothing.
-    const request: ConfirmRequest = structuredClone({
+    const request: ConfirmRequest<AnyCommand> = structuredClone({
       ...proposed,
       url: this.session.redactor.clean(subject.url),
       ...(policy.confirmWhen === 'batch' && { batch: all, risk: gravest(all.map(({ risk }) => risk)) }),

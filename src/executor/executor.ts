@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
+import type { ActionInput, AnyCommand, LocatorAction, TypedAction } from '../actions/typed-action.ts';
 import { Session } from '../browser/session.ts';
 import { type Action, type ActionFacts, type ActionResult, failed, type Risk, type Variables } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
@@ -21,16 +22,20 @@ import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
 import { withDownloadReport } from './download-report.ts';
 import type { Inspection } from './inspect.ts';
+import { LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
 import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
 import { performAction } from './perform-action.ts';
 
 /** Wraps every action. Call `next` to go on, with the same action or another; or return a result of your own. */
-export type Middleware = (
-  action: Action,
-  next: (action?: Action) => Promise<ActionResult>,
-  options: ExecuteOptions,
-) => Promise<ActionFacts & { ok: boolean; error?: Failure }>;
+export type Middleware<Custom extends AnyCommand = never> = {
+  // As a method's type, so that a function which knows only the built-in commands fits an executor that has more.
+  wrap(
+    action: TypedAction<Custom>,
+    next: <Command extends string>(action?: ActionInput<Custom, Command>) => Promise<ActionResult>,
+    options: ExecuteOptions,
+  ): Promise<ActionFacts & { ok: boolean; error?: Failure }>;
+}['wrap'];
 
 /** What an action would be aimed at, and what it could do. */
 export type Preview = Omit<ProposedAction, 'action'>;
@@ -39,7 +44,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 const MOST_BLOCKED_SHOWN = 3;
 
 /** The one path that every action takes, whoever proposes it. */
-export class Executor {
+export class Executor<Custom extends AnyCommand = never> {
   /** @internal */
   readonly session: Session;
   /** @internal */
@@ -50,13 +55,13 @@ export class Executor {
   readonly #release: () => Promise<void>;
   readonly #network: NetworkGuard;
   readonly #authorizer: Authorizer;
-  readonly #middleware: Middleware[] = [];
+  readonly #middleware: Array<Middleware<AnyCommand>> = [];
   readonly #closing = new AbortController();
   readonly #inTurn = pLimit(1);
   /** A request that is blocked between two actions is reported with the run of the first. */
   #latest: ExecuteOptions = {};
 
-  constructor(page: Page | Session, options: ExecutorOptions = {}) {
+  constructor(page: Page | Session, options: ExecutorOptions<Custom> = {}) {
     checkOptions('new Executor', executorOptions, options);
     const { policy = {}, secrets = {} } = options;
     ({ session: this.session, release: this.#release } = Session.lease(page));
@@ -106,7 +111,7 @@ export class Executor {
   }
 
   /** Adds middleware, inside any that was added before. `confirm` is asked after all of it, so it sees what is done. */
-  use(middleware: Middleware): this {
+  use(middleware: Middleware<Custom>): this {
     this.#middleware.push(middleware);
     return this;
   }
@@ -115,7 +120,10 @@ export class Executor {
    * Performs an action, after any that are in progress, and resolves once the page has settled. When the action, the
    * page or the policy is at fault it resolves with `ok: false`; it rejects only for a wrong configuration.
    */
-  async execute(action: Action, options: ExecuteOptions = {}): Promise<ActionResult> {
+  async execute<Command extends string>(
+    action: ActionInput<Custom, Command> | LocatorAction,
+    options: ExecuteOptions = {},
+  ): Promise<ActionResult> {
     const closing = this.#closing.signal;
     if (closing.aborted) throw new ConfigError('This Executor has been closed; make a new one.');
     this.checkVariables(options.variables);
@@ -140,9 +148,17 @@ export class Executor {
   }
 
   /** Finds an action's element and its risk, without acting. Throws if the action is invalid or its target is not found. */
-  async preview(action: Action, { variables }: Pick<ExecuteOptions, 'variables'> = {}): Promise<Preview> {
+  async preview<Command extends string>(
+    action: ActionInput<Custom, Command>,
+    { variables }: Pick<ExecuteOptions, 'variables'> = {},
+  ): Promise<Preview> {
     const { action: _, ...preview } = (await this.inspect(action, variables)).proposed;
     return preview;
+  }
+
+  /** @internal */
+  locators({ timeoutMs, signal }: Pick<ExecuteOptions, 'timeoutMs' | 'signal'>): LocatorTargets {
+    return new LocatorTargets(this.session, timeoutMs ?? this.#options.actionTimeoutMs ?? DEFAULT_TIMEOUT_MS, signal);
   }
 
   /** @internal */
@@ -163,12 +179,13 @@ export class Executor {
   }
 
   /** `outerRisk` is set when the action is a part of a script or a custom action. */
-  async #execute(input: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<ActionResult> {
+  async #execute(input: { command: string }, options: ExecuteOptions, outerRisk?: Risk): Promise<ActionResult> {
     const started = performance.now();
     this.#latest = options;
     this.session.downloads.onSaved = (download) =>
       this.#emit({ type: 'download', download: this.session.redactor.hide(download) }, options);
-    let action = input;
+    let action: Action = withLocatorsAsText(input);
+    const locators = this.locators(options);
     const earlier = this.#network.takeRefusals();
     // Middleware sees only valid actions, and whatever it passes on is checked again.
     const through = async (index: number, proposed: Action): Promise<ActionResult> => {
@@ -190,10 +207,14 @@ export class Executor {
         },
       );
     };
-    const outcome = await through(0, input).catch((error) => {
-      if (isKind(error, 'config')) throw error;
-      return failed(failureOf(error, 'hook'));
-    });
+    const outcome = await locators
+      .inAction(input)
+      .then((plain) => through(0, plain))
+      .catch((error) => {
+        if (isKind(error, 'config')) throw error;
+        return failed(failureOf(error, 'hook'));
+      })
+      .finally(() => locators.unmark());
     const result = this.session.redactor.hide({
       ...withBlocked(outcome, earlier, this.#network.takeRefusals()),
       durationMs: Math.round(performance.now() - started),

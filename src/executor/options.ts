@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ActionSpace } from '../actions/action-space.ts';
+import type { AnyCommand } from '../actions/typed-action.ts';
 import type { Action, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
@@ -8,9 +9,9 @@ import { type Secrets, secretsSchema } from '../safety/secrets.ts';
 import { type ScriptLimits, scriptLimits } from '../sandbox/limits.ts';
 import { type InputOptions, inputOptions } from './human-input.ts';
 
-export interface ExecutorOptions {
-  actions?: ActionSpace;
-  policy?: Policy;
+export interface ExecutorOptions<Custom extends AnyCommand = never> {
+  actions?: ActionSpace<Custom>;
+  policy?: NoInfer<Policy<Custom>>;
   /** Values that are typed for `{{name}}` but never shown. */
   secrets?: Secrets;
   events?: Events;

@@ -1,11 +1,13 @@
 // What a person is asked before an action, and what they can answer.
+
+import type { AnyCommand, TypedAction } from '../actions/typed-action.ts';
 import type { Action, Risk } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 
 /** An action, as it would be done now. */
-export interface ProposedAction {
+export interface ProposedAction<A extends Action = Action> {
   /** With its variables filled in. A secret stays `{{name}}`. */
-  action: Action;
+  action: A;
   /** What its target is; for a key without a target, what has the focus. */
   element?: PageElement;
   risk: Risk;
@@ -13,11 +15,11 @@ export interface ProposedAction {
   destination?: string;
 }
 
-export interface ConfirmRequest extends ProposedAction {
+export interface ConfirmRequest<Custom extends AnyCommand = never> extends ProposedAction<TypedAction<Custom>> {
   /** The address of the page. */
   url: string;
   /** With `confirmWhen: 'batch'`, all that the answer covers. `risk` is then the gravest among them. */
-  batch?: ProposedAction[];
+  batch?: Array<ProposedAction<TypedAction<Custom>>>;
   runId?: string;
 }
 
@@ -25,7 +27,7 @@ export interface ConfirmRequest extends ProposedAction {
 export type ConfirmAnswer = 'allow' | 'deny' | 'defer' | Action | boolean;
 
 /** The signal fires when the answer is no longer wanted. */
-export type Confirm = (
-  request: ConfirmRequest,
-  context: { signal?: AbortSignal },
-) => ConfirmAnswer | Promise<ConfirmAnswer>;
+export type Confirm<Custom extends AnyCommand = never> = {
+  // As a method's type, so that a function which knows only the built-in commands fits an agent that has more.
+  confirm(request: ConfirmRequest<Custom>, context: { signal?: AbortSignal }): ConfirmAnswer | Promise<ConfirmAnswer>;
+}['confirm'];

@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import type { AnyCommand } from '../actions/typed-action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { aFunction, aLimit } from '../core/options.ts';
 import { quote } from '../core/text.ts';
@@ -11,7 +12,7 @@ import { isNetworkAddress, matchesOrigin, originList } from './origins.ts';
  * What actions may do. An origin is written as `https://example.com`, `https://*.example.com` (its subdomains),
  * `http://localhost:*` (any port) or `example.com` (any scheme and port).
  */
-export interface Policy {
+export interface Policy<Custom extends AnyCommand = never> {
   /** The only origins that pages may reach. By default any, except that a run from a public address stays on public ones. */
   allowedOrigins?: string[];
   /** Origins that may never be reached, whatever the other lists say. */
@@ -25,7 +26,7 @@ export interface Policy {
   /** A larger download is cancelled, and reported as failed. Default 1 GiB. */
   maxDownloadBytes?: number;
   /** Is asked before an action is done. The time that it takes counts against no limit. */
-  confirm?: Confirm;
+  confirm?: Confirm<Custom>;
   /** Before each action (the default), once for all the actions of a decision, or only when the risk is not `none`. */
   confirmWhen?: 'always' | 'batch' | 'risky';
   /** Finds each action's element and reports what would be done, without doing it. */

@@ -126,7 +126,7 @@ ${Object.entries({
   .map(([name, type]) => `declare const ${name}: import('tabwright').${type};`)
   .join('\n')}`;
 
-test('the TypeScript in the docs and the examples type-checks against the built package', async () => {
+test('against the built package, the docs and the examples type-check, and mistakes do not', async () => {
   // Within the checkout, 'tabwright' names the built package, and the optional packages that the docs use are at hand.
   const out = path.join(ROOT, '.cache/snippets');
   rmSync(out, { recursive: true, force: true });
@@ -137,7 +137,7 @@ test('the TypeScript in the docs and the examples type-checks against the built 
       writeFileSync(path.join(out, `${path.parse(page).name}-${index + 1}.ts`), `${code}export {};\n`);
   writeFileSync(path.join(out, 'ambient.d.ts'), AMBIENT);
   const config = { extends: '../../tsconfig.json', compilerOptions: { incremental: false, tsBuildInfoFile: null } };
-  const include = ['.', '../../examples'];
+  const include = ['.', '../../examples', '../../test/package/mistakes.ts'];
   writeFileSync(path.join(out, 'tsconfig.json'), JSON.stringify({ ...config, include }));
   expect(await sh(out, [tool('tsc')])).toBe('');
 }, 180_000);

@@ -8,7 +8,7 @@ import type { CommandHandler } from '../invocation.ts';
 import { browserOf, executorOptionsOf } from '../library-options.ts';
 import { print, printJson } from '../terminal.ts';
 
-export const perform: CommandHandler = async ({ args: [url], settings, signal }) => {
+export const perform: CommandHandler = async ({ args: [url = ''], settings, signal }) => {
   const { full, pageTokens, screenshot: file, json, actionTimeoutMs } = settings;
   checkWritable(file);
   const session = new Session(browserOf(settings));

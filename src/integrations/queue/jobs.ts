@@ -1,5 +1,6 @@
 // What a job holds. It is stored in Redis as it is, so it has a version, and no field for a secret's value.
 import { z } from 'zod';
+import type { OutputSchema } from '../../actions/standard-schema.ts';
 import { aClaim, limitsSchema, type RunOptions, runOptions } from '../../agent/options.ts';
 import { isPlaceholderName } from '../../core/placeholders.ts';
 import type { DatasetOptions } from '../../eval/dataset/generate.ts';
@@ -10,7 +11,7 @@ import { actionSchema } from '../../store/runs.ts';
 import { aName } from './redis.ts';
 
 /** A goal's options. They are those of `agent.run` that can be written down. */
-export interface GoalJob<Schema extends z.ZodType = z.ZodType>
+export interface GoalJob<Schema extends OutputSchema = OutputSchema>
   extends Pick<RunOptions<Schema>, 'url' | 'output' | 'variables' | 'limits' | 'strategy'> {
   /** Of the job and of its run. A job whose id is known is not added again. */
   id?: string;

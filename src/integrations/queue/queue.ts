@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { toJsonSchema } from '../../actions/json-schema.ts';
+import { type OutputOf, type OutputSchema, toZod } from '../../actions/standard-schema.ts';
 import { type Answer, withOutput } from '../../agent/resume.ts';
 import { ignore, within } from '../../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../../core/errors.ts';
@@ -35,10 +36,10 @@ import {
 export interface JobQueue extends AsyncDisposable {
   /** The runs and recordings that the workers share, for `listRuns`, `loadRun` and `Recordings`. */
   readonly store: Store;
-  addGoal<Schema extends z.ZodType = z.ZodUnknown>(
+  addGoal<Schema extends OutputSchema = OutputSchema>(
     goal: string,
     options?: GoalJob<Schema>,
-  ): Promise<Job<Run<z.output<Schema>>>>;
+  ): Promise<Job<Run<OutputOf<Schema>>>>;
   addEpisode(episode: EpisodeJob): Promise<Job<Episode>>;
   addDataset(dataset: DatasetJob): Promise<Array<Job<Shard>>>;
   /** Has a worker go on with a run that paused, or that a limit or an outage ended. */
@@ -76,7 +77,8 @@ export async function openQueue(options: QueueOptions): Promise<JobQueue> {
     store,
     async addGoal(goal, given = {}) {
       checkGoal(goal, given);
-      const { output, id = randomUUID(), ...rest } = given;
+      const { output: schema, id = randomUUID(), ...rest } = given;
+      const output = toZod(schema);
       const job = await jobs.add<Run>({ kind: 'goal', id, goal, ...rest, output: output && toJsonSchema(output) });
       return { ...job, result: async (wait) => withOutput(await job.result(wait), output) as never };
     },
