@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
-import { piecesOf } from '../core/page-text.ts';
+import type { Observation } from '../core/observation.ts';
 import { performedIn } from '../core/performed.ts';
 import type { DecideContext } from '../core/planner.ts';
 import type { Run } from '../core/run.ts';
@@ -10,6 +10,7 @@ import type { Basis } from '../core/step.ts';
 import { clip } from '../core/text.ts';
 import { fence } from '../inference/fence.ts';
 import type { Bindings } from './bindings.ts';
+import { PageFacts } from './page-facts.ts';
 import { figuresIn, isTelling, masked, wordsOf } from './patterns.ts';
 import { everythingIn, pickValues, textsOf } from './record-inputs.ts';
 import type { Recording } from './recording.ts';
@@ -81,11 +82,14 @@ export function scriptOutput({ output: source }: Recording, { history = [], outp
 /** Asks a planner for the answer alone. It is shown all that the replay passed on its way, and can only read. */
 export function readingContext(context: DecideContext): DecideContext {
   const { history = [], observation, notices = [] } = context;
-  const known = new Set(piecesOf(observation).map(({ text }) => text));
+  const linesOf = (page: Observation): string[] => PageFacts.of(page).everything.map(({ text }) => text);
+  const known = new Set(linesOf(observation));
+  // As plain text, with no header and no ids, so that none is taken for the page that is open.
   const pages = history.flatMap(({ observation: page }) => {
-    const fresh = piecesOf(page).filter(({ text }) => !known.has(text));
-    for (const { text } of fresh) known.add(text);
-    return fresh.length ? page.text : [];
+    const lines = linesOf(page);
+    if (lines.every((line) => known.has(line))) return [];
+    for (const line of lines) known.add(line);
+    return [`Earlier, at ${page.url}`, ...lines].join('\n');
   });
   const earlier = [...pages, ...new Seen(observation, history).results];
   const share = Math.floor(EARLIER_PAGES / earlier.length);

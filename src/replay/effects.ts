@@ -20,7 +20,7 @@ const MOST_NAMED = 3;
 const LONGEST_MESSAGE = 300;
 
 /** What the action's own result said. Filling a field checks itself, and has nothing to do where it is already right. */
-export function outcomeOf(performed: Performed, variables: Variables): Effect {
+export function outcomeOf(performed: Performed, bindings: Bindings): Effect {
   const { action, result } = performed;
   const setsOff = hasEffect(action, 'press', 'code') || action.submit === true;
   const statuses = [...refusalsIn(performed).map(({ status }) => status), result.details?.errorStatus].flatMap(
@@ -30,9 +30,14 @@ export function outcomeOf(performed: Performed, variables: Variables): Effect {
     ...(result.pageChanged && hasEffect(action, 'press') && { changed: true }),
     ...(result.submitted === 'yes' && setsOff && { submitted: true }),
     ...(result.downloads?.length && { downloaded: true }),
-    ...(isCommand(action, 'select') && choseExactly(action, result, variables) && { chosen: true }),
+    ...(isCommand(action, 'select') && choseExactly(action, result, bindings.values) && { chosen: true }),
     ...(statuses.length > 0 && { statuses }),
+    ...(result.submitted && { passing: (result.details?.messages ?? []).map((text) => patternOf(text, bindings)) }),
   };
+}
+
+function patternOf(text: string, bindings: Bindings): string {
+  return masked(bindings.shown(text), bindings.wording.figures);
 }
 
 /** The requests that the server refused, of an action or of those that a script called. */
@@ -69,7 +74,7 @@ export interface ChangeOptions {
 /** The few things that best show how the page went from `before` to `after`. */
 export function changeOf(before: Observation, after: Observation, bindings: Bindings, options: ChangeOptions): Effect {
   const moved = placeOf(after.url) !== placeOf(before.url);
-  const pattern = (text: string): string => masked(bindings.shown(text), bindings.wording.figures);
+  const pattern = (text: string): string => patternOf(text, bindings);
   const holdsVariable = (text: string): boolean => bindings.hasVariable(bindings.shown(text));
   const isSteady = (text: string): boolean =>
     text.length <= LONGEST_MESSAGE && !options.isAnswer(text) && !bindings.tracesIn(pattern(text)).length;
@@ -133,6 +138,11 @@ export function outcomeFault(
   if (errorStatus && !effect.statuses?.includes(errorStatus)) return `the server answered ${errorStatus}`;
   if (result.details?.invalidField)
     return `the browser refused the form, for ${quote(result.details.invalidField.name)}`;
+  const { passing, shows = [] } = effect;
+  const flashed =
+    passing &&
+    result.details?.messages?.find((text) => ![...passing, ...shows].some((each) => fits(each, text, variables)));
+  if (flashed) return `the page showed ${quote(flashed)} for a moment`;
   if (effect.submitted && !result.submitted) return 'it sent nothing to the site';
   if (effect.downloaded && !result.downloads?.length) return 'nothing was downloaded';
   if (effect.chosen && !choseExactly(action, result, variables))

@@ -28,6 +28,7 @@ export function enteredBy(action: Action): string[] {
   if (isCommand(action, 'type') || isCommand(action, 'dialog')) return action.text ? [action.text] : [];
   if (isCommand(action, 'select')) return [action.value].flat();
   if (isCommand(action, 'upload')) return action.files;
+  if (isCommand(action, 'save_as')) return leavesOf(action.rows);
   if (traitsOf(action).effect !== 'code' || isCode(action)) return [];
   const { command: _, ...fields } = action;
   return leavesOf(fields);

@@ -209,9 +209,11 @@ class Recorder {
     if (basis || (readsAnew && !judgement.everything)) {
       const copied = derived.filter((text) => text.trim().length > 2);
       const isByPlace = targets.some(({ target, choice }) => choice === 'picked' && (target.at ?? target.position));
+      // Rows that were written out would miss one that the page has gained.
+      const savesRows = drafts.some(({ step }) => isCommand(step.action, 'save_as') && step.action.rows);
       const stated = basis ?? { variables: judgement.variables ? Object.keys(seen.variables) : [] };
       if (readsAnew) decision.facts = seen.facts.messages;
-      const inputs = statedInputs(decision, { ...stated, list: stated.list || isByPlace }, copied);
+      const inputs = statedInputs(decision, { ...stated, list: stated.list || isByPlace || savesRows }, copied);
       return readsAnew ? { ...inputs, size: undefined } : inputs;
     }
 
@@ -271,7 +273,7 @@ class Recorder {
     const { run, drafts, bindings } = this;
     const { performed } = draft;
     const { action, after, step } = performed;
-    const outcome = outcomeOf(performed, bindings.values);
+    const outcome = outcomeOf(performed, bindings);
     // A dialog hides the page, so the change that answering it makes is from the page before.
     const before = run.steps.slice(0, step + 1).findLast(({ observation }) => !observation.dialog)?.observation;
     if (!before || !after || after.dialog) return outcome;

@@ -53,6 +53,7 @@ const effect = expectedPage
     chosen: z.boolean(),
     statuses: z.array(z.int()),
     alerts: texts,
+    passing: texts,
     messageCount: count,
   })
   .partial();

@@ -44,7 +44,7 @@ export interface DecisionInputs {
   size?: { messages: number; cells: number };
   /** All of the page in order, and a digest of all that came before it, for a comparison or a calculation. */
   everything?: { page: string[]; earlier: string };
-  /** A digest of what reads, scripts and the caller's own actions had returned. */
+  /** A digest of what reads, files, scripts and the caller's own actions had returned. */
   results?: string;
   /** From version 1, which kept too little: the checks that it did keep, and what it cannot vouch for. */
   version1?: { copied?: string[]; figures?: string; choices?: string; judgement?: 'choice' | 'value' };
@@ -77,6 +77,8 @@ export interface Effect extends ExpectedPage {
   statuses?: number[];
   /** The alerts that appeared. */
   alerts?: string[];
+  /** For an action that sent something, the messages that came and went while it lasted. */
+  passing?: string[];
   /** How many lines appeared outside the lists, if they were few. */
   messageCount?: number;
 }

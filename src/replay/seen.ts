@@ -2,7 +2,7 @@
 import { hasEffect, isCommand } from '../actions/commands.ts';
 import type { Variables } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
-import { performedIn } from '../core/performed.ts';
+import { type Performed, performedIn } from '../core/performed.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
 import type { Step } from '../core/step.ts';
 import { Bindings, Wording } from './bindings.ts';
@@ -32,16 +32,9 @@ export class Seen {
     return this.history.map(({ observation }) => PageFacts.of(observation));
   }
 
-  /** What reads, scripts and the caller's own actions came back with. */
+  /** What reads, files, the clipboard, scripts and the caller's own actions came back with. */
   get results(): string[] {
-    return performedIn(this.history).flatMap(({ action, result }) => {
-      const isReading = hasEffect(action, 'read') && result.data !== undefined && !isCommand(action, 'screenshot');
-      if (!result.ok) return [];
-      if (isReading) return result.message;
-      // A message may show only the start of the data.
-      if (!hasEffect(action, 'code')) return [];
-      return result.data === undefined ? result.message : [JSON.stringify(result.data), ...(result.script?.logs ?? [])];
-    });
+    return performedIn(this.history).flatMap((performed) => (performed.result.ok ? toldBy(performed) : []));
   }
 
   get hasPicture(): boolean {
@@ -56,22 +49,34 @@ export class Seen {
     return this.#digest(this.results.map((text) => text.replace(/\be\d+\b/g, '')));
   }
 
-  /** Of what earlier pages stated and this one does not, the dialogs that were open, and the downloads' names. */
+  /** Of what earlier pages stated and this one does not, dialogs, passing messages and the downloads' names. */
   get earlierDigest(): string {
     const now = new Set(this.facts.everything.flatMap(({ cells }) => cells));
     const gone = this.earlierPages.flatMap(({ facts }) =>
       facts.filter(({ cells }) => !cells.every((cell) => now.has(cell))),
     );
     const dialogs = this.history.flatMap(({ observation }) => observation.dialog?.message ?? []);
-    const files = performedIn(this.history).flatMap(({ result }) => result.downloads ?? []);
-    return this.#digest([
-      ...new Set([...gone.map(({ text }) => text), ...dialogs, ...files.map(({ filename }) => filename)]),
+    const told = performedIn(this.history).flatMap(({ result: { details, downloads = [] } }) => [
+      ...(details?.messages ?? []),
+      ...downloads.map(({ filename }) => filename),
     ]);
+    return this.#digest([...new Set([...gone.map(({ text }) => text), ...dialogs, ...told])]);
   }
 
   #digest(texts: string[]): string {
     return digestOf(texts.map((text) => normal(this.#bindings.template(text))).join('\n'));
   }
+}
+
+function toldBy({ action, result }: Performed): string[] {
+  const { message, data, files, details, script } = result;
+  const carried = [files?.map(({ text }) => text) ?? [], details?.copied ?? []].flat();
+  // A message may show only the start of the data.
+  if (hasEffect(action, 'code'))
+    return [...(data === undefined ? [message] : [JSON.stringify(data), ...(script?.logs ?? [])]), ...carried];
+  const isReading = hasEffect(action, 'read') && data !== undefined && !isCommand(action, 'screenshot');
+  // The message about a file has its name, which is another each time that it is downloaded.
+  return isReading && !files ? [message] : carried;
 }
 
 /** Of the values of the variables that `templates` have. */

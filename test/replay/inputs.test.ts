@@ -146,6 +146,17 @@ describe('the strict rule', () => {
     expect(await run('Apply it, and see that the total is 80')).toMatchObject(STOPPED);
   });
 
+  test('ties a press on a bare number, which may be a day in a calendar, to the day', async () => {
+    const { run, store } = await workshop(
+      [16, 17].map((day) => `<button onclick="send(${day})">${day}</button>`).join(''),
+    );
+    await run('Book tomorrow', [click('17'), FINISH]);
+    const recordings = new Recordings(store);
+    const recording = await recordings.get((await recordings.list()).recordings[0].id);
+    await recordings.add(JSON.parse(JSON.stringify(recording).replace(/"day":"[^"]+"/, '"day":"2020-01-16"')));
+    expect(await run('Book tomorrow')).toMatchObject({ ...STOPPED, message: expect.stringContaining('the date') });
+  });
+
   test('never repeats a value that was read from a screenshot', async () => {
     const { run } = await workshop(`<canvas></canvas>${NAME}${SAVE}`);
     await run('Enter the meter', [{ command: 'screenshot' }, [type('Name', 'K7'), click('Save')], FINISH]);
@@ -175,6 +186,51 @@ describe('the strict rule', () => {
     app.html = app.html.replace('20.50', '77.00');
     expect(await run('Book the sum', undefined, { strategy: 'script' })).toMatchObject(STOPPED);
   });
+});
+
+describe('a file', () => {
+  test.each([
+    ['the strict rule', [], undefined],
+    ['a statement', [{ command: 'read', file: 'bill.csv' }], { text: ['111.11'] }],
+  ])('is an input under %s', async (_, reading, basis) => {
+    let total = '111.11';
+    const { run } = await workshop(`<a href="/bill">Bill</a>${NAME}${SAVE}`, {
+      '/bill': (_, response) =>
+        void response.writeHead(200, { 'content-disposition': 'attachment; filename=bill.csv' }).end(`total\n${total}`),
+    });
+    await run('Book the bill', [
+      click('Bill'),
+      ...reading,
+      { actions: [type('Name', total), click('Save')], basis },
+      FINISH,
+    ]);
+    const again = await run('Book the bill');
+    expect(again.done, again.message).toEqual(['save 111.11']);
+    total = '999.99';
+    expect(await run('Book the bill')).toMatchObject({ ...STOPPED, message: expect.stringContaining('999.99') });
+  });
+
+  test('is not saved again from rows that were written out, once the list has grown', async () => {
+    const { app, run } = await workshop(table('Ash', 'Elm'));
+    await run('Save the list', [
+      restingOn({}, { command: 'save_as', file: 'trees.csv', rows: [['Ash'], ['Elm']] }),
+      FINISH,
+    ]);
+    expect((await run('Save the list')).downloads).toHaveLength(1);
+    app.html = table('Ash', 'Elm', 'Oak');
+    expect(await run('Save the list')).toMatchObject({ ...STOPPED, downloads: [] });
+  });
+});
+
+test('a refusal that is gone again by the next look stops a replay', async () => {
+  const page = (text: string) =>
+    `<button onclick="send('save', '${text}').then(() => setTimeout(() => (said.textContent = ''), 600))">Save</button>`;
+  const { app, run } = await workshop(page('Saved as 17'));
+  await run('Save it', [click('Save'), FINISH]);
+  app.html = page('Saved as 18');
+  expect((await run('Save it')).status).toBe('succeeded');
+  app.html = page('Not allowed');
+  expect(await run('Save it')).toMatchObject({ status: 'failed', message: expect.stringContaining('Not allowed') });
 });
 
 test('a recording is used only under the instructions that it was made under', async () => {
