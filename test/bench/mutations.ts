@@ -1,5 +1,4 @@
-// Replays recordings on seeded changes of markup and of meaning. Usage: mutations.ts [first seed] [cases] [minutes]
-import pLimit from 'p-limit';
+// Replays recordings on seeded changes of markup and of meaning. Usage: mutations.ts [seeds] [part] [parts]
 import { chromium, type Page } from 'playwright-core';
 import { findBrowser } from '../../src/browser/find-browser.ts';
 import { APPS } from '../replay/mutations/apps.ts';
@@ -8,8 +7,7 @@ import { TASKS } from '../replay/mutations/meanings.ts';
 import { KEEPS_MEANING, type Kind } from '../replay/mutations/mutate.ts';
 import { runTrials, type Trial } from '../replay/mutations/trial.ts';
 
-const [first = 1, cases = 600, minutes = Number.POSITIVE_INFINITY] = process.argv.slice(2).map(Number);
-const PAGES = 3;
+const [seeds = 10, part = 1, parts = 1] = process.argv.slice(2).map(Number);
 
 // A job is one recording, and each change to it with each seed.
 const jobs = [
@@ -22,34 +20,28 @@ const jobs = [
   ...Object.keys(TASKS).flatMap((task) =>
     settingsOf(task).map((setting, index) => ({
       kinds: Object.keys(TASKS[task].changes),
-      run: (page: Page, plan: Array<[string, number]>) =>
-        runMeaningTrials(page, setting, plan, index === 0 && first === 1),
+      run: (page: Page, plan: Array<[string, number]>) => runMeaningTrials(page, setting, plan, index === 0),
     })),
   ),
 ];
-const seeds = Math.ceil(cases / jobs.flatMap(({ kinds }) => kinds).length);
 
-const started = performance.now();
-const browser = await chromium.launch({ executablePath: findBrowser(undefined, chromium.executablePath(), true) });
+// The cases are counted, not timed, so the browser is set up to spend as little as it can on each.
+await using browser = await chromium.launch({
+  executablePath: findBrowser(undefined, chromium.executablePath(), true),
+  args: ['--single-process', '--no-zygote', '--disable-gpu'],
+});
+const context = await browser.newContext({ viewport: { width: 640, height: 720 } });
 const trials: Trial[] = [];
-// Interleaved, so that a run that is cut short by its time limit has some of every task.
-const order = jobs.map((_, index) => index).sort((a, b) => ((a * 37) % 101) - ((b * 37) % 101));
-await pLimit(PAGES)
-  .map(order, async (index) => {
-    if (performance.now() - started > minutes * 60_000) return;
-    const { kinds, run } = jobs[index];
-    const plan = kinds.flatMap((kind) =>
-      Array.from({ length: seeds }, (_, seed): [string, number] => [kind, first + seed]),
-    );
-    const page = await browser.newPage();
-    for (const trial of await run(page, plan).finally(() => page.close())) {
-      const { app, kind, seed, states, keepsMeaning, verdict, detail } = trial;
-      trials.push(trial);
-      if (verdict === 'wrong' || (keepsMeaning && verdict !== 'replayed'))
-        console.error(`${verdict}: ${app}, ${kind}, seed ${seed}, ${states ? 'stated' : 'strict'}\n${detail}\n`);
-    }
-  })
-  .finally(() => browser.close());
+for (const { kinds, run } of jobs.filter((_, index) => index % parts === part - 1)) {
+  const plan = kinds.flatMap((kind) => Array.from({ length: seeds }, (_, seed): [string, number] => [kind, seed + 1]));
+  await using page = await context.newPage();
+  for (const trial of await run(page, plan)) {
+    const { app, kind, seed, states, keepsMeaning, verdict, detail } = trial;
+    trials.push(trial);
+    if (verdict === 'wrong' || (keepsMeaning && verdict !== 'replayed'))
+      console.error(`${verdict}: ${app}, ${kind}, seed ${seed}, ${states ? 'stated' : 'strict'}\n${detail}\n`);
+  }
+}
 
 const VERDICTS = ['replayed', 'asked', 'stopped', 'wrong'];
 const row = (label: string, test: (trial: Trial) => boolean) => {
@@ -66,7 +58,6 @@ row('**Meaning kept, basis stated**', ({ keepsMeaning, states }) => keepsMeaning
 row('**Meaning kept, strict rule**', ({ keepsMeaning, states }) => keepsMeaning && !states);
 row('**Meaning changed**', ({ keepsMeaning }) => !keepsMeaning);
 row('**All**', () => true);
-console.log(`\n${Math.round((performance.now() - started) / trials.length)} ms a case, recordings included.`);
 
 const kept = trials.filter(({ keepsMeaning, states }) => keepsMeaning && states);
 const replayed = kept.filter(({ verdict }) => verdict === 'replayed');

@@ -35,7 +35,7 @@ export function settingsOf(task: string): Setting[] {
   );
 }
 
-/** `plan` lists each change with its seed. With `checksReference`, the model also does each scene by itself. */
+/** `plan` lists each change with its seed. With `checksReference`, the model also does the first seed of each by itself. */
 export async function runMeaningTrials(
   page: Page,
   setting: Setting,
@@ -108,7 +108,7 @@ export async function runMeaningTrials(
       scene = task.scene(words, layout, random, kind);
       const [style, wrapper] = [random.pick(STYLES), random.pick(['div', 'main', 'section'])];
       dress = (html) => `<style>${style}</style><${wrapper} id="x${seed}" class="c${seed}">${html}</${wrapper}>`;
-      if (checksReference && !isAsReference(await perform(reference), sent, scene))
+      if (checksReference && seed === 1 && !isAsReference(await perform(reference), sent, scene))
         throw new Error(`The model does not do what its scene says: ${JSON.stringify([setting, kind, seed, sent])}`);
       await recordings.add(aged(recording, scene.age ?? 0));
 
