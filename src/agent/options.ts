@@ -1,8 +1,10 @@
+import type { Locator } from 'playwright-core';
 import { z } from 'zod';
+import { targetSchema } from '../actions/commands.ts';
 import { aSchema, type OutputSchema } from '../actions/standard-schema.ts';
 import type { AnyCommand, TypedAction } from '../actions/typed-action.ts';
 import { type CheckpointOptions, checkpointOptions } from '../checkpoint/step-checkpoints.ts';
-import type { ActionResult, Variables } from '../core/action.ts';
+import type { ActionResult, Target, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
@@ -11,6 +13,7 @@ import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
 import type { Executor } from '../executor/executor.ts';
+import { isLocator } from '../executor/locator-targets.ts';
 import type { Inference } from '../inference/inference.ts';
 import { aStore, type StoreSource } from '../store/to-store.ts';
 import type { Verify } from './verification.ts';
@@ -91,6 +94,8 @@ export interface ExtractOptions extends Pick<RunOptions, 'url' | 'limits' | 'sig
   maxPages?: number;
   /** Read this in place of the page: a download, by name or path, or a file in `policy.uploadDirs`. */
   file?: string;
+  /** Read only this part of the page. A heading or a caption stands for what it heads. */
+  within?: Target | Locator;
 }
 
 /** Those of a run that a single decision has a use for. */
@@ -162,7 +167,12 @@ export const runOptions = z.strictObject({
 
 export const extractOptions = runOptions
   .pick({ url: true, limits: true, signal: true })
-  .extend({ maxPages: aLimit.optional(), file: z.string().min(1).optional() });
+  .extend({
+    maxPages: aLimit.optional(),
+    file: z.string().min(1).optional(),
+    within: z.union([z.custom(isLocator), targetSchema], 'expected a target or a Locator').optional(),
+  })
+  .refine(({ file, within }) => !(file && within), 'give a file to read, or a part of the page, not both');
 
 export const resumeOptions = runOptions
   .pick({ output: true, limits: true, signal: true, verify: true })

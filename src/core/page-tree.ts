@@ -98,6 +98,8 @@ export interface WalkOptions {
   characters?: number;
   /** Walk only this element's neighbourhood. */
   around?: number;
+  /** Walk only this element; or, if it is a heading or a caption, what it heads. */
+  within?: number;
   /** Also look for closed shadow roots, covered controls and an outline. */
   thorough?: boolean;
   /** Also give each element's `offset`. */

@@ -1,9 +1,17 @@
 import pLimit from 'p-limit';
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
 import type { ActionInput, AnyCommand, LocatorAction, TypedAction } from '../actions/typed-action.ts';
 import { Session } from '../browser/session.ts';
-import { type Action, type ActionFacts, type ActionResult, failed, type Risk, type Variables } from '../core/action.ts';
+import {
+  type Action,
+  type ActionFacts,
+  type ActionResult,
+  failed,
+  type Risk,
+  type Target,
+  type Variables,
+} from '../core/action.ts';
 import { abortable, checkSignal, Deadline, ignore } from '../core/deadline.ts';
 import { ConfigError, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, emit } from '../core/events.ts';
@@ -22,7 +30,8 @@ import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
 import { withDownloadReport } from './download-report.ts';
 import type { Inspection } from './inspect.ts';
-import { LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
+import { type Located, TargetResolver } from './locate.ts';
+import { isLocator, LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
 import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
 import { performAction } from './perform-action.ts';
@@ -154,6 +163,17 @@ export class Executor<Custom extends AnyCommand = never> {
   ): Promise<Preview> {
     const { action: _, ...preview } = (await this.inspect(action, variables)).proposed;
     return preview;
+  }
+
+  /** @internal Finds what a caller points at, without acting. */
+  async locate(target: Target | Locator, options: Pick<ExecuteOptions, 'timeoutMs' | 'signal'>): Promise<Located> {
+    const locators = this.locators(options);
+    const resolver = new TargetResolver(this.session, await this.session.tab());
+    try {
+      return await resolver.locate(isLocator(target) ? await locators.mark(target) : target);
+    } finally {
+      await locators.unmark();
+    }
   }
 
   /** @internal */

@@ -1,6 +1,7 @@
 // `agent.extract`: typed data from a page or a file, under the caller's limits, and honest about what it may have missed.
+import type { Locator } from 'playwright-core';
 import type { z } from 'zod';
-import type { Action, ActionResult } from '../core/action.ts';
+import type { Action, ActionResult, Target } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
 import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer } from '../core/observation.ts';
@@ -11,6 +12,7 @@ import type { Executor } from '../executor/executor.ts';
 import type { Inference } from '../inference/inference.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import { describeDialog } from '../perception/header.ts';
+import { Perception } from '../perception/perception.ts';
 import { withLines } from '../perception/render.ts';
 import { Extraction, type ExtractionContext } from './extraction.ts';
 import { FileSource } from './file-source.ts';
@@ -24,6 +26,7 @@ interface ExtractParts {
 interface Options {
   url?: string;
   file?: string;
+  within?: Target | Locator;
   maxPages?: number;
   limits?: Limits;
   signal?: AbortSignal;
@@ -37,18 +40,16 @@ export async function extract(
   parts: ExtractParts,
   instruction: string,
   schema: z.ZodType,
-  { url, file, maxPages = 1, limits = {}, signal }: Options,
+  { url, file, within, maxPages = 1, limits = {}, signal }: Options,
 ): Promise<{ data: unknown; complete: boolean; reason?: string; usage: Usage }> {
-  const expired = (): TabwrightError =>
-    new TabwrightError(
-      'limit',
-      `Stopped at the limit of ${limits.timeoutMs} ms. Raise limits.timeoutMs to allow more.`,
-    );
-  const deadline = new Deadline(limits.timeoutMs, expired, signal);
+  const deadline = Deadline.ofCall(limits.timeoutMs, signal);
   const meter = new Meter(limits);
   try {
     const files = new FileSource(parts.executor, parts.inference.allowsImages, deadline.signal);
-    const means = { ...meansOf(parts, limits, deadline, meter), shownPdfs: () => files.shownPdfs() };
+    const means = {
+      ...meansOf(parts, { limits, within }, deadline, meter),
+      shownPdfs: async () => (within ? [] : files.shownPdfs()),
+    };
     const extraction = new Extraction(means, instruction, schema);
     const ending = await parts.executor.session
       .drive(async () => {
@@ -82,16 +83,23 @@ function dataOf({ reader, findings }: Extraction, ending: TabwrightError | strin
 
 function meansOf(
   { executor, perception, inference }: ExtractParts,
-  limits: Limits,
+  { limits, within }: Pick<Options, 'within'> & { limits: Limits },
   deadline: Deadline,
   meter: Meter,
 ): Omit<ExtractionContext, 'shownPdfs'> {
   const { signal } = deadline;
   /** The text of the page while a request that an action caused had no answer. */
   let unanswered: { text?: string } | undefined;
+  const everything = { maxTokens: Number.POSITIVE_INFINITY, offsets: true, signal };
+  const lookAround = async (): Promise<Observation> =>
+    withLines(await abortable(perception.observe(everything), signal));
+  // It is found each time, since a page may redraw it, and the next page has its own.
+  const lookWithin = async (target: Target | Locator): Promise<Observation> => {
+    const part = await executor.locate(target, { timeoutMs: limits.actionTimeoutMs, signal });
+    return new Perception(executor.session).observePart(part, everything);
+  };
   const look = async (): Promise<Observation> => {
-    const observing = perception.observe({ maxTokens: Number.POSITIVE_INFINITY, offsets: true, signal });
-    const page = withLines(await abortable(observing, signal));
+    const page = await (within ? abortable(lookWithin(within), signal) : lookAround());
     if (page.dialog) throw new TabwrightError('dialog', describeDialog(page.dialog));
     if (!unanswered) return page;
     const text = linesIn(page).flatMap(wordsIn).join('\n');
@@ -127,5 +135,13 @@ function meansOf(
     return result;
   };
   const scripts = executor.actions.names.includes('script');
-  return { look, awaitLoaded, perform, inference, scripts, context: { signal, meter, purpose: 'extraction' } };
+  return {
+    look,
+    ...(within && { lookAround }),
+    awaitLoaded,
+    perform,
+    inference,
+    scripts,
+    context: { signal, meter, purpose: 'extraction' },
+  };
 }

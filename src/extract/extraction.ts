@@ -23,6 +23,8 @@ export interface ExtractionContext extends Browsing {
   scripts: boolean;
   /** The PDFs that the page is or embeds, but for those that were given before. */
   shownPdfs(): Promise<PageText[]>;
+  /** The whole page, where `look` gives only a part: a list's pager may lie outside that. */
+  lookAround?(): Promise<Observation>;
 }
 
 /** What the model has said of a page's list. */
@@ -87,10 +89,11 @@ export class Extraction {
       if (click) this.#learn(click.control, grew);
       if (!click || grew) pages++;
 
-      const whole = page.whole;
-      this.#shortfall ??= findUnshown(whole, rows);
+      this.#shortfall ??= findUnshown(page.whole, rows);
+      const whole = (await this.means.lookAround?.()) ?? page.whole;
       const { next, doubt } = findListEnd(whole, { ...this.#pager, rows, vouched: said.vouched });
-      const control = said.next ?? (next && page.elements.get(next.id));
+      const control =
+        said.next ?? (next && (page.elements.get(next.id) ?? whole.elements.find(({ id }) => id === next.id)));
       if (!control) {
         const idle = click && !grew && `${nameElement(click.control)} was clicked, but no other rows came.`;
         return (

@@ -25,7 +25,7 @@ import { linesOf, withIds } from './lines.ts';
 import { masksOf } from './masks.ts';
 import { type PageData, renderHeader, renderLines, renderPage } from './render.ts';
 import { capturePixels, markScreenshot } from './screenshot.ts';
-import { canScroll, digestSnapshot, type Snapshot } from './snapshot.ts';
+import { canScroll, digestSnapshot, type Part, type Snapshot } from './snapshot.ts';
 
 export interface PerceptionOptions {
   events?: Events;
@@ -77,6 +77,11 @@ export class Perception implements Observer {
     return observation;
   }
 
+  /** @internal All of one part of the active tab. */
+  async observePart(part: Part, options: ObserveOptions): Promise<Observation> {
+    return this.#read(await this.#session.tab(), options, part);
+  }
+
   async close(): Promise<void> {
     this.#removeFilter?.();
     await this.#release();
@@ -102,6 +107,7 @@ export class Perception implements Observer {
   async #read(
     tab: Tab,
     { maxTokens = this.#options.maxTokens ?? DEFAULT_MAX_TOKENS, screenshot, offsets }: ObserveOptions,
+    part?: Part,
   ): Promise<Observation> {
     const session = this.#session;
     const whole = maxTokens === Number.POSITIVE_INFINITY;
@@ -126,11 +132,11 @@ export class Perception implements Observer {
     const { snapshot, header, shown, omitted } = await digestSnapshot(
       tab,
       session.redactor,
-      { characters, thorough: true, offsets },
+      { characters, thorough: true, offsets, part },
       layOut,
     );
     const nodes = shown.flatMap((line) => line.nodes);
-    const elements = ElementIds.of(session).showAll(nodes, !omitted);
+    const elements = ElementIds.of(session).showAll(nodes, !omitted && !part);
     const listed = withIds(shown, elements);
     const lines = snapshot.overlay && !whole ? listed.map(unlistCovered) : listed;
     const pixels = screenshot ? await capturePixels(tab) : undefined;

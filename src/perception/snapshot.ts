@@ -36,6 +36,14 @@ export interface Snapshot extends Omit<DocumentTree, 'children'> {
   frames: Array<{ name: string; url: string }>;
 }
 
+/** An element of a tab. */
+export type Part = Pick<PageNode, 'frame' | 'key'>;
+
+export interface SnapshotOptions extends Omit<WalkOptions, 'within'> {
+  /** Take only this, and all that it holds. */
+  part?: Part;
+}
+
 const MOST_FRAMES = 50;
 const LONGEST_FRAME_URL = 200;
 const DEEPEST_SHADOWS = 8;
@@ -52,13 +60,13 @@ export function takeSnapshot(tab: Tab, redactor: Redactor, options: WalkOptions)
 export async function digestSnapshot<T>(
   tab: Tab,
   redactor: Redactor,
-  options: WalkOptions,
+  options: SnapshotOptions,
   digest: (snapshot: Snapshot) => T | Promise<T>,
 ): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       const capture = new Capture(tab, redactor, options, attempt === 1);
-      const digested = await digest(await capture.of(await tab.mainFrame()));
+      const digested = await digest(await capture.of(options.part?.frame ?? (await tab.mainFrame())));
       if (!(await capture.outdated)) return digested;
     } catch (error) {
       if (!isKind(error, 'stale') || attempt === ATTEMPTS) throw error;
@@ -80,7 +88,7 @@ class Capture {
   constructor(
     private readonly tab: Tab,
     private readonly redactor: Redactor,
-    private readonly options: WalkOptions,
+    private readonly options: SnapshotOptions,
     private readonly hopeful = false,
   ) {}
 
@@ -122,7 +130,9 @@ class Capture {
   }
 
   async #read(frame: FrameContext): Promise<DocumentTree> {
-    const walk = (): Promise<string> => frame.call('capture', this.options);
+    const { part, ...options } = this.options;
+    const walk = (): Promise<string> =>
+      frame.call('capture', part?.frame === frame ? { ...options, within: part.key } : options);
     // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
     const walksFirst = this.hopeful && !frame.owner && hasBeenSearched(frame);
     if (this.options.thorough && !walksFirst) await discoverListeners(frame);

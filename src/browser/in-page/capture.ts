@@ -23,14 +23,16 @@ export function capture(options: WalkOptions): string {
 
 /** `onVisit` is told of each element that is drawn. */
 export function treeOf(
-  { characters, around, thorough, offsets }: WalkOptions,
+  { characters, around, within, thorough, offsets }: WalkOptions,
   onVisit?: (visit: Visit) => void,
 ): DocumentTree {
   const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
   let range: ViewportRange | undefined;
   let walk = new Walk(undefined, onVisit);
   let children: TreeNode[] = [];
-  if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
+  if (within !== undefined) {
+    children = sectionOf(elementOf(within)).flatMap((element) => walk.from(element));
+  } else if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
     children = root ? walk.from(root) : [];
   } else {
     const pinned = pinnedElements();
@@ -61,6 +63,24 @@ export function treeOf(
     busy: thorough === true && busySigns() > 0,
     suspects: thorough ? countSuspects() : 0,
   };
+}
+
+const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+
+/** A heading stands for all that follows it, up to the next of its rank, and a caption for what holds it. */
+function sectionOf(element: Element): Element[] {
+  const heading = element.closest(HEADINGS);
+  if (!heading) return [element.closest('caption,legend,figcaption,summary')?.parentElement ?? element];
+  const rankOf = (each: Element): number => Number(each.ariaLevel ?? each.localName[1]) || 2;
+  const isPeer = (each: Element): boolean =>
+    [each, ...each.querySelectorAll(HEADINGS)].some(
+      (inner) => inner.matches(HEADINGS) && rankOf(inner) <= rankOf(heading),
+    );
+  let first = heading;
+  while (!first.nextElementSibling && first.parentElement) first = first.parentElement;
+  const section = [first];
+  for (let next = first.nextElementSibling; next && !isPeer(next); next = next.nextElementSibling) section.push(next);
+  return section;
 }
 
 /** Enough around an element to hold its label and its row. */
