@@ -68,6 +68,11 @@ export function relabel(line: PageLine, change: (id: string) => Pick<ShownContro
   return { ...line, cells, ...(opens?.id && { opens: { ...opens, ...change(opens.id) } }) };
 }
 
+/** What `./` stands for in a link on the page at `url`. */
+export function folderOf(url: string): string {
+  return URL.canParse('.', url) ? new URL('.', url).pathname : '/';
+}
+
 export function piecesOf(observation: Observation): Piece[] {
   let holders: Array<{ depth: number; row?: number; group?: ShownGroup }> = [];
   return linesIn(observation).flatMap(({ cells, depth = 0, row: startsRow, opens, gap }, line) => {

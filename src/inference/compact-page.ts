@@ -10,7 +10,7 @@ import type {
   ShownControl,
   ShownGroup,
 } from '../core/observation.ts';
-import { isControl, isNotice } from '../core/page-text.ts';
+import { folderOf, isControl, isNotice } from '../core/page-text.ts';
 import type { ScrollRoom } from '../core/page-tree.ts';
 import { clip, quote, squash } from '../core/text.ts';
 import { compactText } from '../core/version-1-text.ts';
@@ -32,7 +32,13 @@ export function compactPage(page: Observation): string {
   if (!isRendered(page)) return compactText(page.text);
   const { lines = [], dialog, problem, omitted } = page;
   const obstacle = dialog ? dialogNotice(dialog) : problem;
-  const body = obstacle ? plain(obstacle) : lines.filter(isKnownLine).map(lineText).join('\n');
+  const folder = folderOf(page.url);
+  const body = obstacle
+    ? plain(obstacle)
+    : lines
+        .filter(isKnownLine)
+        .map((line) => lineText(line, folder))
+        .join('\n');
   return [
     ...header(page).map(plain),
     '',
@@ -83,9 +89,9 @@ function isKnownLine({ cells, marks, opens }: PageLine): boolean {
   return !marks || opens !== undefined || cells.some((parts) => parts.length > 0);
 }
 
-function lineText({ cells, depth = 0, row, states, opens, gap }: PageLine): string {
+function lineText({ cells, depth = 0, row, states, opens, gap }: PageLine, folder: string): string {
   if (gap) return '…';
-  const content = cells.map((parts) => parts.map(partText).join(' ')).join(' | ');
+  const content = cells.map((parts) => parts.map((part) => partText(part, folder)).join(' ')).join(' | ');
   const text = [content, states?.includes('selected') && '(selected)', opens && groupText(opens)]
     .filter(Boolean)
     .join(' ');
@@ -93,18 +99,18 @@ function lineText({ cells, depth = 0, row, states, opens, gap }: PageLine): stri
   return `${'  '.repeat(depth)}${row ? '- ' : ''}${tidy.replace(/ [\u00a0\t]+/g, ' ').trim()}`;
 }
 
-function partText(part: LinePart): string {
+function partText(part: LinePart, folder: string): string {
   if (typeof part === 'string') return plain(part);
   if (isNotice(part)) return part.notice;
-  return isControl(part) ? controlText(part) : `${'#'.repeat(part.level)} ${plain(part.text)}`;
+  return isControl(part) ? controlText(part, folder) : `${'#'.repeat(part.level)} ${plain(part.text)}`;
 }
 
-function controlText(control: ShownControl): string {
+function controlText(control: ShownControl, folder: string): string {
   const { value, hint, link, states = [], problem, options, moreOptions } = control;
   const details = [
     value && ` = ${JSON.stringify(value)}`,
     hint && ` (${hint})`,
-    link && ` ${link}`,
+    link && ` ${link.startsWith('./') ? folder + link.slice(2) : link}`,
     ...states.map((state) => KNOWN_STATES.has(state) && ` ${state}`),
     problem && `: ${JSON.stringify(problem)}`,
     options && ` options: ${options.join(' | ')}`,

@@ -1,5 +1,6 @@
 // What is shown of one element: enough to know it by, within bounds.
 import type { ShownControl, ShownGroup } from '../core/observation.ts';
+import { folderOf } from '../core/page-text.ts';
 import { clip } from '../core/text.ts';
 import { canScroll, type PageNode } from './snapshot.ts';
 
@@ -69,6 +70,8 @@ export class Tags {
     if (pathname === this.#page.pathname)
       return search === this.#page.search ? '' : clip(search || pathname, LONGEST_PATH);
     const path = pathname.length > LONGEST_PATH ? `…${/\/[^/]+\/?$/.exec(pathname)?.[0] ?? ''}` : pathname;
-    return clip(path + search, LONGEST_PATH);
+    const short = clip(path + search, LONGEST_PATH);
+    const folder = folderOf(this.#page.href);
+    return folder !== '/' && short.startsWith(folder) ? `./${short.slice(folder.length)}` : short;
   }
 }

@@ -39,9 +39,9 @@ describe('text', () => {
 
   test('code keeps its indentation, and an editor its blank lines too', async () => {
     expect(
-      await read(`<pre><b>if</b> a:\n<i>  </i><i>  </i>b()\n\tc()</pre>
+      await read(`<pre><b>if</b> a:\n<i>  </i><i>  </i>b()\n\tc()\n<b>... </b>    d()</pre>
         <div contenteditable aria-label="Code" style="white-space:pre"><div>a:</div><div><br></div><div>  b</div></div>`),
-    ).toEqual(['if a:', '    b()', '\tc()', '[textbox "Code" = "a:\\n\\n  b"]']);
+    ).toEqual(['if a:', '    b()', '\tc()', '...     d()', '[textbox "Code" = "a:\\n\\n  b"]']);
   });
 
   test("what another origin's sheet or a nested rule writes is read, and an arrow is no part of a name", async () => {
@@ -57,6 +57,24 @@ describe('text', () => {
           ),
     });
     expect(await see()).toMatch(/Monday Sold out\n€ 12\n\[e1 button "Menu"\]$/);
+  });
+
+  test('a list shows the numbers and markers that it draws, and a counter that cannot be known is said to be so', async () => {
+    expect(
+      await read(`<style>.step::before { counter-increment: s; content: 'Step ' counter(s) } .share::after { counter-reset: n 42; content: counter(n) '%' }</style>
+        <ol reversed><li>Gold<li hidden>Tin<li>Iron</ol><ol><li>One<li value="7">Seven<li>Eight</ol><ol><li>Plain</ol>
+        <ul><li style="list-style-type:'✗ '">Pool</ul><p class="step">Mix<p class="share">Done`),
+    ).toEqual([
+      '- 2. Gold',
+      '- 1. Iron',
+      '- 1. One',
+      '- 7. Seven',
+      '- 8. Eight',
+      '- Plain',
+      '- ✗ Pool',
+      'Step ? Mix',
+      'Done 42%',
+    ]);
   });
 
   test('lists are read in the order in which they are drawn, and columns one after another', async () => {
@@ -232,6 +250,28 @@ test('browser tabs with one title show where their addresses differ', async () =
   });
   await perform({ command: 'click', target: 'Next' });
   expect(await see()).toContain('Tabs: t1 "Invoice" at /, t2 "Invoice" at /invoices/18 (active)');
+});
+
+test("a link within the page's folder is written from there and can be followed, and the compact prompt has all of it", async () => {
+  const { page, perception, perform } = await open({
+    '/': '',
+    '/docs/start': '<a href="api/run">Run</a> <a href="/blog">Blog</a>',
+    '/docs/api/run': '<title>Run</title>',
+  });
+  await perform({ command: 'navigate', url: '/docs/start' });
+  const observation = await perception.observe();
+  expect(observation.text).toContain('[e1 link "Run" ./api/run] [e2 link "Blog" /blog]');
+  const { messages } = compactPrompt({ goal: 'Read', observation, actions: new ActionSpace(), today: '' });
+  expect(textOf(messages)).toContain('[link "Run" e1 /docs/api/run]');
+  await perform({ command: 'navigate', url: './api/run' });
+  expect(await page.title()).toBe('Run');
+});
+
+test('a fixed sidebar is behind a dialog to its end', async () => {
+  expect(
+    await read(`<nav style="position:fixed;top:0;bottom:0;overflow:auto"><a href="#">Top</a><p style="height:2000px"></p><a href="#">End</a></nav>
+      <div style="position:fixed;inset:0;background:#0008"><button>Yes</button></div>`),
+  ).toEqual([expect.stringContaining('scrolls'), '[button "Yes"]']);
 });
 
 test('no mark, look or new state reaches the compact prompt', async () => {

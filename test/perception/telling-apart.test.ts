@@ -21,6 +21,13 @@ const LOOKS = {
   'a ring': 'box-shadow: 0 0 0 3px #06c',
   'half its opacity': 'opacity: .4',
 };
+const TICKS = {
+  'a tick for its marker': `::marker { content: '✓ ' }`,
+  'a tick for its bullet': ` { list-style-type: '✓ ' }`,
+  "a font's icon": `::before { content: '\\f00c' }`,
+  'a tick made of borders': `::before { content: ''; display: inline-block; width: 5px; height: 9px; border: solid; border-width: 0 2px 2px 0; rotate: 45deg }`,
+  'a picture behind it': ` { padding-left: 20px; background: no-repeat url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='9' height='9'%3E%3Cpath d='M0 4l3 4 6-8'/%3E%3C/svg%3E") }`,
+};
 
 const css = (rules: string) => `<style>${rules}</style>`;
 const each = ({ words, choice }: Part, write: (word: string, chosen: boolean, index: number) => string) =>
@@ -49,6 +56,27 @@ const WAYS: Record<string, (part: Part) => string> = {
   'the colour of a badge': ({ words, choice }) => `<p><span style="background: ${COLOURS[choice]}">${words[0]}</span>`,
   'the colour of a dot': ({ words, choice }) =>
     `<p><i style="display: inline-block; width: 12px; height: 12px; border-radius: 50%; background: ${COLOURS[choice]}"></i> ${words[0]}`,
+  'the colour of a tag': ({ words, choice }) =>
+    `<p>Status <span style="color: #fff; background: ${['#06c', '#777', '#90c'][choice]}">${words[0]}</span>`,
+  'the colour of a button': ({ words, choice }) =>
+    `<p><button style="background: ${COLOURS[choice]}">${words[0]}</button>`,
+  'the colour of a dot that a style draws': ({ words, choice, hook }) =>
+    `<style>.${hook}::before { content: ''; display: inline-block; width: 9px; height: 9px; border-radius: 50%; background: ${COLOURS[choice]} }</style><p class="${hook}">${words[0]}`,
+  'which word is blue': (part) =>
+    `<p>${each(part, (word, chosen) => `<span style="${chosen ? 'color: #06c' : ''}">${word}</span> `)}`,
+  'which cell is filled': (part) =>
+    `<table><tr>${each(part, (word, chosen) => `<td style="${chosen ? 'background: #06c; color: #fff' : ''}">${word}`)}</table>`,
+  'how a list is numbered': (part) =>
+    `<ol ${['', 'reversed', 'start="4"'][part.choice]}>${each(part, (word) => `<li>${word}`)}</ol>`,
+  'which line is indented after a prompt': (part) =>
+    `<pre>${each(part, (word, chosen) => `<b>... </b>${chosen ? '    ' : ''}${word}\n`)}</pre>`,
+  'how far a gradient fills stars': ({ choice }) =>
+    `<p><span style="color: transparent; background: linear-gradient(90deg, #fa0 ${20 + choice * 30}%, #ccc 0) text">★★★★★</span>`,
+  'which button is picked by its place': (part) =>
+    css(`.${part.hook} button:nth-child(${part.choice + 1}) { background: #234; color: #fff }`) +
+    `<div class="${part.hook}">${buttons(part, '')}</div>`,
+  'which link lets the pointer through': (part) =>
+    `<p>${each(part, (word, chosen) => `<a href="#" style="${chosen ? 'pointer-events: none; color: #999' : ''}">${word}</a> `)}`,
   'the length of a bar': ({ choice }) =>
     `<div style="width: 200px; background: #ccc"><div style="height: 8px; width: ${20 + choice * 30}%; background: #06c"></div></div>`,
   'which cell has a tick': (part) =>
@@ -96,6 +124,10 @@ for (const [look, rules] of Object.entries(LOOKS)) {
   WAYS[`which button has ${look}`] = styled(buttons);
   WAYS[`which row has ${look}`] = styled(rows);
 }
+for (const [tick, rule] of Object.entries(TICKS))
+  WAYS[`which item has ${tick}`] = (part) =>
+    css(`.${part.hook}${rule}`) +
+    `<ul>${each(part, (word, chosen) => `<li class="${chosen ? part.hook : ''}">${word}`)}</ul>`;
 
 const SETTINGS = [
   (html: string) => `<div>${html}</div>`,

@@ -1,11 +1,14 @@
 // A number that changes when a page would look different, but not when it is merely rebuilt, scrolled or hovered over.
+import type { TreeNode } from '../../core/page-tree.ts';
 import { hashOf } from '../../core/text.ts';
 import { treeOf } from './capture.ts';
+import { isElement } from './structure.ts';
 import { sheetsVersion, styleHooks } from './stylesheets.ts';
 import { overlaps, viewportBox } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
-const PLACEMENT = new Set(['key', 'away', 'span', 'scroll', 'continues']);
+/** These say where things are, or come from computed styles, which change under the pointer. `paintOf` stands in for them. */
+const PASSING = new Set(['key', 'away', 'span', 'scroll', 'continues', 'look', 'note']);
 const THUMBNAIL_PX = 96;
 const thumbnails = new WeakMap<Element, string>();
 
@@ -21,8 +24,15 @@ export function fingerprint(characters: number): number {
     else visits = [visit];
   });
   const paint = visits.reduce((hash, visit) => hashOf(paintOf(visit, isHook), hash), hashOf(sheetsVersion()));
-  lastRead = JSON.stringify(children, (field, value) => (PLACEMENT.has(field) ? undefined : value));
+  lastRead = JSON.stringify(children, lasting);
   return hashOf(title + lastRead, paint);
+}
+
+function lasting(field: string, value: unknown): unknown {
+  if (field !== 'children' || !Array.isArray(value)) return PASSING.has(field) ? undefined : value;
+  return value.map((node: TreeNode) =>
+    isElement(node) || typeof node === 'string' || node.selected ? node : node.text,
+  );
 }
 
 /** What decides how an element is painted and placed. Its computed style would also change under the pointer. */

@@ -1,15 +1,19 @@
-// The words and symbols that `::before` and `::after` draw.
-import type { TreeNode } from '../../core/page-tree.ts';
+// The words, symbols and status dots that `::before`, `::after` and `::marker` draw.
+import type { MarkedText, TreeNode } from '../../core/page-tree.ts';
 import { colourName, parseColour, signalOf } from './colours.ts';
+import { isContent } from './structure.ts';
 import { hasUnreadableSheets, styledAs } from './stylesheets.ts';
-import { shareDrawn } from './text-reader.ts';
+import { shareDrawn, shareFilled } from './text-reader.ts';
 import type { Visit } from './visit.ts';
 
-type Pseudo = '::before' | '::after';
+type Pseudo = '::marker' | '::before' | '::after';
 
 const WORDS = /[\p{L}\p{N}]/u;
 /** Ticks, stars and signs; not the arrows, bullets and separators that only ornament. */
 const SYMBOLS = /^(?:(?![←-⇿─-╿▲-◅➔-➾⬅-⬇⯅-⯈])[\p{So}\p{Sc}×√%− ]\ufe0f?)+$/u;
+
+const SMALLEST_DOT = 4;
+const LARGEST_DOT = 20;
 
 /** Knows which elements are worth asking, since the browser must work out a whole style to answer. */
 export class GeneratedContent {
@@ -29,12 +33,13 @@ export class GeneratedContent {
     const isKnown = this.#worded.has(element);
     const markup = !isKnown && this.#isBlind ? markupOf(element) : undefined;
     if (markup === undefined ? !isKnown : this.#silent.has(markup)) return;
-    const [before, after] = [contentOf(visit, '::before'), contentOf(visit, '::after')];
+    const marker = visit.display === 'list-item' ? contentOf(visit, '::marker') : undefined;
+    const [before, after] = [contentOf(visit, '::before') ?? marker, contentOf(visit, '::after')];
     if (!before && !after) return void (markup && this.#silent.add(markup));
     if (!visit.visible) return;
     if (before) children.unshift(before, ' ');
     if (after) children.push(' ', after);
-    visit.worded = true;
+    visit.worded = [before, after].some((node) => node && isContent(node));
   }
 }
 
@@ -46,12 +51,27 @@ function markupOf(element: Element): string {
 function contentOf(visit: Visit, pseudo: Pseudo): TreeNode | undefined {
   const style = getComputedStyle(visit.element, pseudo);
   const text = drawnBy(style);
-  if (WORDS.test(text)) return text;
-  if (!SYMBOLS.test(text)) return undefined;
+  const node = textNodeFor(text);
+  if (typeof node !== 'object') return node ?? dotOf(style);
   const colour = parseColour(style.color);
   const isRating = /^(.)\1\1/u.test(text);
-  const note = [isRating ? colourName(colour) : signalOf(colour), isRating && shareOf(style, visit)].filter(Boolean);
-  return { kind: 'text', text, symbol: true, ...(note.length > 0 && { note: note.join(', ') }) };
+  const parts = isRating ? [colourName(colour), shareFilled(style) || shareOf(style, visit)] : [signalOf(colour)];
+  const note = parts.filter(Boolean).join(', ');
+  return note ? { ...node, note } : node;
+}
+
+/** Nothing for text that only ornaments. */
+export function textNodeFor(text: string): string | MarkedText | undefined {
+  if (WORDS.test(text)) return text;
+  return SYMBOLS.test(text) ? { kind: 'text', text, symbol: true } : undefined;
+}
+
+function dotOf(style: CSSStyleDeclaration): MarkedText | undefined {
+  const colour = style.content === '""' && isDrawn(style) && signalOf(parseColour(style.backgroundColor));
+  if (!colour) return undefined;
+  const size = Number.parseFloat(style.width);
+  const isDot = size >= SMALLEST_DOT && size <= LARGEST_DOT && style.width === style.height;
+  return isDot ? { kind: 'text', text: '', note: `${colour} dot` } : undefined;
 }
 
 /** A rating is often five filled stars that are cut short over five empty ones. */
@@ -60,14 +80,46 @@ function shareOf({ overflowX, width }: CSSStyleDeclaration, visit: Visit): strin
   return share < 0.98 ? `${Math.round(share * 100)}% drawn` : shareDrawn(visit);
 }
 
+function isDrawn({ display, visibility, opacity }: CSSStyleDeclaration): boolean {
+  return display !== 'none' && visibility === 'visible' && opacity !== '0';
+}
+
 function drawnBy(style: CSSStyleDeclaration): string {
   const { content } = style;
-  if (!content.includes('"') || style.display === 'none' || style.visibility !== 'visible' || style.opacity === '0')
-    return '';
-  // What follows a slash is for screen readers.
-  const [drawn = ''] = /^(?:"(?:[^"\\]|\\.)*"|[^"/])*/.exec(content.replace(/url\(".*?"\)/g, '')) ?? [];
+  if (!/"|counter\(/.test(content) || !isDrawn(style)) return '';
+  // The browser does not tell a counter's value, which is known only where the same rule sets it.
+  const counted = content.replace(/"(?:[^"\\]|\\.)*"|counters?\(([\w-]+)[^)]*\)/g, (found, name?: string) => {
+    if (!name) return found;
+    const [set, value] = style.counterIncrement === 'none' ? style.counterReset.split(' ') : [];
+    return `"${set === name ? value : '?'}"`;
+  });
+  return stringsIn(counted);
+}
+
+/** The strings in a CSS value, joined. What follows a slash is for screen readers. */
+export function stringsIn(value: string): string {
+  if (!value.includes('"')) return '';
+  const [drawn = ''] = /^(?:"(?:[^"\\]|\\.)*"|[^"/])*/.exec(value.replace(/url\(".*?"\)/g, '')) ?? [];
   const strings = [...drawn.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, string]) => string);
   return strings.join('').replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1').trim();
+}
+
+/** What a style sheet draws on an element besides words, such as a font's icon or a tick made of borders. */
+export function ornamentOf(element: Element): { drawing: string; colour: string } | undefined {
+  for (const pseudo of ['::before', '::after'] as const) {
+    const style = getComputedStyle(element, pseudo);
+    const { content } = style;
+    if (content === 'none' || !isDrawn(style) || dotOf(style) || textNodeFor(drawnBy(style))) continue;
+    const image = /url\(.*/.exec(content + style.backgroundImage + style.maskImage)?.[0];
+    if (image || /\p{Co}/u.test(content)) return { drawing: image ?? content, colour: style.color };
+    const { borderWidth, borderBottomColor, backgroundColor, width } = style;
+    const isShape =
+      Number.parseFloat(width) <= LARGEST_DOT && (borderWidth !== '0px' || parseColour(backgroundColor)[3]);
+    if (isShape) return { drawing: borderWidth + backgroundColor, colour: borderBottomColor };
+  }
+  const { backgroundImage, listStyleImage } = getComputedStyle(element);
+  const image = /url\(.*/.exec(backgroundImage + listStyleImage)?.[0];
+  return image ? { drawing: image, colour: 'transparent' } : undefined;
 }
 
 /** The words or symbols that are drawn before or after an element. An icon font's own characters are neither. */

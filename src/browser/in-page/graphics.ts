@@ -101,7 +101,12 @@ function backgroundNote(visit: Visit): MarkedText | undefined {
   if (!source && !classes) return undefined;
   const drawn = source ?? getComputedStyle(element, '::before').content + getComputedStyle(element, '::after').content;
   if (drawn === 'nonenone') return undefined;
-  return note(`${signalOf(parseColour(style.color))} ${plainWords(element) || tagFor(classes + drawn)} icon`, true);
+  return styledIconNote(element, classes + drawn, style.color);
+}
+
+/** `drawing` is whatever in the style makes this icon what it is. */
+export function styledIconNote(element: Element, drawing: string, colour: string): MarkedText {
+  return note(`${signalOf(parseColour(colour))} ${plainWords(element)} ${tagFor(drawing)} icon`, true);
 }
 
 function shapeNote(visit: Visit): MarkedText | undefined {

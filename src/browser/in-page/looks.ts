@@ -1,6 +1,7 @@
 // What a control shows that its name and value do not say.
 import type { MarkedText, TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
+import { parseColour, signalOf } from './colours.ts';
 import { nameInDiagram, offsetOf, shapeOf } from './graphics.ts';
 import { plainWords } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
@@ -31,6 +32,8 @@ export function addLook(node: TreeElement, visit: Visit, content: TreeNode[]): v
   const struck = wordsWith('struck');
   if (struck && struck === text) addStates(node, ['struck']);
   else if (struck) notes.push(`struck: ${struck}`);
+  const fill = node.role === 'button' && signalOf(parseColour(visit.background));
+  if (fill) notes.push(`on ${fill}`);
   if (/grab|move/.test(visit.cursor) || node.states?.includes('draggable')) notes.push(offsetOf(visit));
   const look = notes.filter(Boolean).slice(0, MOST_NOTES).join(', ');
   if (look) node.look = look;

@@ -84,9 +84,10 @@ export function markCovered(controls: Placed[], layers: Placed[]): Cover | undef
 
   // What lies over the blanket goes on out of view, as a tall dialog does. A control in no layer shows that it is only a background.
   const free = inView.filter((control) => !covered.has(control));
-  const holdsFree = ({ element }: Placed): boolean => free.some((control) => holds(element, control.element));
+  const holdsAny = ({ element }: Placed, some: Placed[]): boolean => some.some((each) => holds(element, each.element));
   const isRaised = (layer: Placed): boolean =>
-    holdsFree(layer) || (styleOf(layer.element).position === 'fixed' && overlaps(layer.box, viewport));
+    holdsAny(layer, free) ||
+    (styleOf(layer.element).position === 'fixed' && overlaps(layer.box, viewport) && !holdsAny(layer, [...covered]));
   const raised = blanket ? layers.filter(isRaised) : [];
   const isInRaised = ({ element }: Placed): boolean => raised.some((layer) => holds(layer.element, element));
   if (blanket && (covered.size > 0 || free.every(isInRaised))) {

@@ -1,6 +1,8 @@
 // States that a page shows by styling alone: through a class or data attribute that names one, or by how an item looks beside its peers.
 import type { TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { blend, chromaOf, colourDistance, hueOf, parseColour, type Rgba } from './colours.ts';
+import { ornamentOf } from './generated-content.ts';
+import { styledIconNote } from './graphics.ts';
 import { findElement } from './registry.ts';
 import { FIELD_ROLES } from './roles.ts';
 import { isContent, isElement, isShort } from './structure.ts';
@@ -15,6 +17,7 @@ const CHOSEN = /^(active|selected|checked|current|pressed)$/;
 const PAINT = /color|background|border|opacity|weight|shadow|outline/;
 /** A block with more text than this is a panel, not an item. */
 const LONGEST_ITEM = 80;
+const MOST_KINDS = 12;
 /** Under this difference in colour, two items look alike at a glance. */
 const FAINTEST = 0.06;
 
@@ -59,10 +62,19 @@ export function styledStatesOf(visit: Visit, node: TreeElement): string[] {
     element.matches('[aria-checked],[aria-pressed],[aria-selected]');
   const states = statesNamedIn(hooksOf(element)).filter((state) => state === 'disabled' || !isStated);
   if (visit.inert) states.push('inert');
-  else if (cursor === 'not-allowed' || visit.inDisabled || (visit.dimmed && visit.style.pointerEvents === 'none'))
-    states.push('disabled');
-  else if (visit.dimmed && !states.includes('disabled') && !node.states?.includes('disabled')) states.push('dimmed');
+  else if (cursor === 'not-allowed' || visit.inDisabled || refusesPointer(visit)) states.push('disabled');
+  else if (isFaded(visit) && !states.includes('disabled') && !node.states?.includes('disabled')) states.push('dimmed');
   return states;
+}
+
+/** A whole layer may let the pointer through to what lies under it, and a field may leave it to its label. */
+function refusesPointer({ style, parent, dimmed, role }: Visit): boolean {
+  if (style.pointerEvents !== 'none') return false;
+  return dimmed || (/^(link|button)$/.test(role) && parent?.style.pointerEvents !== 'none');
+}
+
+function isFaded({ dimmed, role, style }: Visit): boolean {
+  return dimmed || (role !== 'link' && /opacity\(0\.[0-6]|grayscale\(1\)/.test(style.filter));
 }
 
 /** A child that can be chosen among others: a control, a row, or a short block. */
@@ -95,9 +107,50 @@ export function markItems(visit: Visit): void {
     for (const { span, node, hooks } of items)
       if (hooks && (node.kind !== 'control' || findElement(node.key) !== span.visit.element))
         addStates(node, statesNamedIn(hooksOf(span.visit.element)));
-    if (items.some(({ hooks }) => hooks !== items[0]?.hooks) && !items.some(({ node }) => isChosen(node)))
-      markStandouts(items, visit);
+    const compared = differ(items) ? items : byPaint(items);
+    if (!differ(compared)) continue;
+    markOrnaments(items);
+    if (!items.some(({ node }) => isChosen(node))) markStandouts(compared, visit);
   }
+}
+
+function differ(items: Item[]): boolean {
+  return items.some(({ hooks }) => hooks !== items[0]?.hooks);
+}
+
+/** A rule may also pick one of a few buttons by its id or its place, which no hook of its own shows. */
+function byPaint(items: Item[]): Item[] {
+  const isFew = items.length > 2 && items.length <= MOST_KINDS;
+  if (!isFew || !/^(button|tab|clickable)$/.test(items[0]?.node.role ?? '')) return [];
+  return items
+    .filter(({ span }) => !span.visit.element.matches(':hover,:focus-visible'))
+    .map((item) => ({ ...item, hooks: item.span.visit.background + item.span.visit.ink }));
+}
+
+function groupByHooks(items: Item[]): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.get(item.hooks)?.push(item) ?? groups.set(item.hooks, [item]);
+  return [...groups.values()];
+}
+
+/** Notes the icons that a style sheet gives to some items and not to others, as in a list of what a plan includes. */
+function markOrnaments(items: Item[]): void {
+  // An empty cell has been looked at already.
+  const groups = groupByHooks(items.filter(({ node }) => node.kind === 'control' || node.children.some(isContent)));
+  if (groups.length > MOST_KINDS) return;
+  const ornaments = groups.map(([first]) => first && ornamentOf(first.span.visit.element));
+  const kinds = new Set(ornaments.map((ornament) => ornament && ornament.drawing + ornament.colour));
+  // In a menu, each entry has an icon of its own.
+  if (kinds.size < 2 || (items[0]?.node.kind === 'control' && ornaments.filter(Boolean).length > 1)) return;
+  groups.forEach((alike, index) => {
+    const ornament = ornaments[index];
+    if (!ornament) return;
+    for (const { span, node } of alike) {
+      const icon = styledIconNote(span.visit.element, ornament.drawing, ornament.colour);
+      if (node.kind !== 'control') node.children.unshift(icon, ' ');
+      else if (!node.states?.length && !node.selector) node.look ??= icon.note;
+    }
+  });
 }
 
 function isChosen({ states, children }: TreeElement): boolean {
@@ -148,18 +201,17 @@ function markStandouts(all: Item[], holder: Visit): void {
   const items = all.filter(({ node }) => !node.states?.includes('disabled'));
   const [first] = items;
   if (!first || first.node.kind === 'cell') return;
-  const byHooks = new Map<string, Item[]>();
-  for (const item of items) byHooks.get(item.hooks)?.push(item) ?? byHooks.set(item.hooks, [item]);
+  const byHooks = groupByHooks(items);
   // Boxes that are neither controls nor a list are peers only if most of them are written alike.
   const isLoose = first.node.kind === 'block' || first.node.guessed;
-  if (isLoose && ![...byHooks.values()].some(({ length }) => length > items.length / 2)) return;
+  if (isLoose && !byHooks.some(({ length }) => length > items.length / 2)) return;
 
   const backdrop = blend(parseColour(backdropOf(holder.element)));
   const groups: LookGroup[] = [];
-  for (const alike of byHooks.values()) {
+  for (const alike of byHooks) {
     const sample = alike.find(({ span }) => !span.visit.element.matches(':hover,:focus-within'));
     // Where each is written in its own way, only the pointer may have set this one apart.
-    if (!sample && items.length > 2 && byHooks.size === items.length) continue;
+    if (!sample && items.length > 2 && byHooks.length === items.length) continue;
     const look = lookOf(sample ?? alike[0] ?? first, backdrop);
     const group = groups.find((other) => looksAlike(other.look, look));
     if (group) group.items = group.items.concat(alike);

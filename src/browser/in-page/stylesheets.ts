@@ -1,6 +1,6 @@
 // Finds elements by the rules that style them, where reading every element's style would cost as much as a whole walk.
 
-/** Selectors for what a sheet fixes to the viewport, gives words through `::before` or `::after`, or may veil. */
+/** Selectors for what a sheet fixes to the viewport, gives words or a dot through `::before` or `::after`, or may veil. */
 interface Digest {
   rules: number;
   /** It, or one that it imports, comes from another origin. */
@@ -75,10 +75,15 @@ function digestOf(sheet: CSSStyleSheet): Digest {
     const { position, content, filter, contentVisibility } = rule.style;
     if (filter.includes('opacity') || contentVisibility === 'hidden') digest.veiled.push(...subjectsOf(rule));
     if (position === 'fixed') digest.fixed.push(...subjectsOf(rule));
-    if (/(attr|var)\(|"[^"]*[\p{L}\p{N}\p{S}%][^"]*"/u.test(content)) digest.worded.push(...subjectsOf(rule));
+    const isWorded = /(attr|var|counter)\(|"[^"]*[\p{L}\p{N}\p{S}%][^"]*"/u.test(content);
+    if (isWorded || mayDrawDot(rule)) digest.worded.push(...subjectsOf(rule));
   }
   digests.set(sheet, digest);
   return digest;
+}
+
+function mayDrawDot({ style, selectorText }: CSSStyleRule): boolean {
+  return style.content === '""' && style.borderRadius !== '' && /::(before|after)/.test(selectorText);
 }
 
 function rulesOf(holder: CSSStyleSheet | CSSGroupingRule): CSSRuleList | undefined {
@@ -106,7 +111,7 @@ function* styleRulesIn(holder: CSSStyleSheet | CSSGroupingRule): Generator<CSSSt
 /** The last class or id that each selector asks for: it matches more, but far sooner. */
 function subjectsOf(rule: CSSStyleRule): string[] {
   return rule.selectorText.split(/,(?![^(]*\))/).flatMap((each) => {
-    const selector = each.replace(/::(before|after)$/, '').trim();
+    const selector = each.replace(/::(before|after|marker)$/, '').trim();
     const last = /(?<!\\)([.#][a-z_][\w-]*)(?:[.#][a-z_][\w-]*)*$/i.exec(selector)?.[1];
     if (last) return last;
     const outer = outerRuleOf(rule);

@@ -1,11 +1,12 @@
 // Reads text as it is drawn: with its indentation, the seams between its pieces, and the marks that change its meaning.
 import type { Mark } from '../../core/page-tree.ts';
-import { colourName, parseColour, signalOf } from './colours.ts';
-import { styleOf } from './visibility.ts';
+import { blend, colourDistance, colourName, hueOf, parseColour, signalOf } from './colours.ts';
+import { backdropOf, styleOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 /** Longer text in a colour is the page's own style, and no signal. */
 const LONGEST_SIGNAL = 200;
+const FAINTEST_BADGE = 0.18;
 const UNUSUAL_SPACE = /\s\s|[^\S ]/;
 const ENDS_WORD = /[\p{L}\p{N}%]/u;
 const STARTS_WORD = /^[-+−]?[\p{L}\p{N}\p{Sc}]/u;
@@ -13,10 +14,11 @@ const STARTS_WORD = /^[-+−]?[\p{L}\p{N}\p{Sc}]/u;
 /** Is given a walk's text in order. All that it remembers is how the current line ends. */
 export class TextReader {
   readonly #selection = selectedRange();
-  readonly #pageSignal = signalOf(parseColour(styleOf(document.body ?? document.documentElement).color));
+  readonly #pageHue = hueOf(parseColour(styleOf(document.body ?? document.documentElement).color));
   /** The text that the next piece would run on from. */
   #last: Text | undefined;
   #atLineStart = true;
+  #afterSpace = false;
 
   /** What follows is apart from what came before, and with `newLine` it starts a line. */
   separate(newLine: boolean): void {
@@ -63,7 +65,10 @@ export class TextReader {
     if (!data) return '';
     const startsLine = this.#atLineStart;
     const isPlain = !UNUSUAL_SPACE.test(data) && !(startsLine && data[0] === ' ');
-    const text = isPlain ? data : spacedAs(parent.keeps, data, startsLine);
+    let text = isPlain ? data : spacedAs(parent.keeps, data, startsLine);
+    // Code is also indented after a prompt or a line number.
+    if (!isPlain && parent.inCode && parent.keeps === 'spaces') text = keepGaps(text, this.#afterSpace);
+    this.#afterSpace = data.endsWith(' ');
     if (!isPlain && text.includes('\n')) this.#atLineStart = !text.slice(text.lastIndexOf('\n')).trim();
     else if (startsLine) this.#atLineStart = !text.trim();
     return text;
@@ -80,12 +85,14 @@ export class TextReader {
     // A row of stars says what it does by its colours, and by how much of it is drawn.
     if (/^\s*\p{So}[\p{So}\s]*$/u.test(node.data) && !/\p{Emoji_Presentation}|[©®™°]/u.test(node.data)) {
       const colour = parent.ink === parent.parent?.ink ? signalOf(ink) : colourName(ink);
-      return [colour, shareDrawn(parent)].filter(Boolean).join(', ');
+      return [colour, shareFilled(parent.style) || shareDrawn(parent)].filter(Boolean).join(', ');
     }
-    const ground = signalOf(parseColour(parent.background));
+    const ground = groundOf(parent);
     if (ground) return `on ${ground}`;
-    const signal = signalOf(ink);
-    return signal === this.#pageSignal ? '' : signal;
+    const hue = hueOf(ink);
+    if (!hue || hue === this.#pageHue) return '';
+    // Any other hue is the page's own, unless it sets a few words apart within their line.
+    return signalOf(ink) || (parent.flows && hue !== hueOf(parseColour(parent.parent?.ink ?? parent.ink)) ? hue : '');
   }
 
   #selectedPart(node: Text): [number, number] {
@@ -96,6 +103,16 @@ export class TextReader {
       node === range.endContainer ? range.endOffset : node.length,
     ];
   }
+}
+
+/** The colour of an element's own fill, where that is a signal, or is strong and makes a badge of it. */
+function groundOf({ background, display, tag, element, parent }: Visit): string {
+  const fill = parseColour(background);
+  if (!fill[3]) return '';
+  const isBadge = display.startsWith('inline') || (tag === 'td' && element.hasAttributes());
+  const backdrop = isBadge ? blend(parseColour(backdropOf(parent?.element ?? null))) : undefined;
+  const isStrong = backdrop && colourDistance(blend(fill, backdrop), backdrop) > FAINTEST_BADGE;
+  return signalOf(fill) || (isStrong ? hueOf(fill) || colourName(fill) : '');
 }
 
 function selectedRange(): Range | undefined {
@@ -114,11 +131,22 @@ function spacedAs(keeps: Visit['keeps'], data: string, startsLine: boolean): str
     .replace(startsLine ? /^[ \t]+/gm : /(?<=\n)[ \t]+/g, (indent) => indent.replaceAll(' ', '\u00a0'));
 }
 
+/** Each gap starts with one plain space, as no indentation does. */
+function keepGaps(text: string, afterSpace: boolean): string {
+  return text.replace(afterSpace ? /^ +|(?<= ) /g : /(?<= ) /g, (spaces) => '\u00a0'.repeat(spaces.length));
+}
+
 /** Such as `60% drawn`, for symbols that a narrower box cuts short. */
 export function shareDrawn(visit: Visit): string {
   const holder = [visit, visit.parent].find((each) => each && each.innerClip !== each.clip)?.element;
   const share = holder ? holder.clientWidth / holder.scrollWidth : 1;
   return share < 0.98 ? `${Math.round(share * 100)}% drawn` : '';
+}
+
+/** Such as `60% filled`, for symbols that are painted with a gradient. */
+export function shareFilled({ backgroundClip, backgroundImage }: CSSStyleDeclaration): string {
+  const stop = backgroundClip === 'text' && /\) (?!0%)([\d.]+)%/.exec(backgroundImage)?.[1];
+  return stop ? `${Math.round(Number(stop))}% filled` : '';
 }
 
 /**

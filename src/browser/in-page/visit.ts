@@ -38,7 +38,7 @@ export class Visit {
   innerClip: Box;
   /** The same for absolutely positioned content, which escapes unpositioned ancestors. */
   outerClip: Box;
-  readonly #inCode: boolean;
+  readonly inCode: boolean;
   #keeps: 'nothing' | 'lines' | 'spaces' | undefined;
   #struck: boolean | undefined;
   #inert: boolean | undefined;
@@ -57,7 +57,7 @@ export class Visit {
   ) {
     this.clip = this.innerClip = clip;
     this.outerClip = parent?.outerClip ?? clip;
-    this.#inCode = tag === 'pre' || tag === 'code' || (parent ? parent.#inCode : false);
+    this.inCode = tag === 'pre' || tag === 'code' || parent?.inCode === true;
     this.dimmed = parent?.dimmed ?? false;
     this.control = parent && CONTROL_ROLES.has(parent.role) ? parent : parent?.control;
     this.drawing = parent?.drawing;
@@ -104,7 +104,7 @@ export class Visit {
 
   /** In controls, headings, code and drawings, colour is the page's style rather than a signal. */
   get isPlainText(): boolean {
-    return !this.control && !this.#inCode && !this.drawing && this.role !== 'heading' && !CONTROL_ROLES.has(this.role);
+    return !this.control && !this.inCode && !this.drawing && this.role !== 'heading' && !CONTROL_ROLES.has(this.role);
   }
 
   /** Whether it is one of an editor's lines, which counts even when it is blank. */

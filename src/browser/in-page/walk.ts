@@ -5,6 +5,7 @@ import { TreeBuilder } from './emit.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
 import { GeneratedContent } from './generated-content.ts';
 import { isIconSized, SHAPES } from './graphics.ts';
+import { addMarkers } from './list-markers.ts';
 import type { Placed } from './occlusion.ts';
 import { listensToPointer } from './registry.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
@@ -119,6 +120,7 @@ export class Walk {
     if (isApart) this.#text.separate(ownsLines);
     if (visit.spans.length) {
       markItems(visit);
+      if (visit.role === 'list') addMarkers(visit);
       putInVisualOrder(visit);
       visit.spans.length = 0;
     }
