@@ -1,4 +1,5 @@
-// Replays recordings on seeded changes of markup and of meaning. Usage: mutations.ts [seeds] [part] [parts]
+// Replays recordings on seeded changes of markup and of meaning.
+// Usage: mutations.ts [first seed] [last seed] [part] [parts]
 import { chromium, type Page } from 'playwright-core';
 import { findBrowser } from '../../src/browser/find-browser.ts';
 import { APPS } from '../replay/mutations/apps.ts';
@@ -7,7 +8,8 @@ import { TASKS } from '../replay/mutations/meanings.ts';
 import { KEEPS_MEANING, type Kind } from '../replay/mutations/mutate.ts';
 import { runTrials, type Trial } from '../replay/mutations/trial.ts';
 
-const [seeds = 10, part = 1, parts = 1] = process.argv.slice(2).map(Number);
+const [first = 1, last = 10, part = 1, parts = 1] = process.argv.slice(2).map(Number);
+const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 // A job is one recording, and each change to it with each seed.
 const jobs = [
@@ -33,7 +35,7 @@ await using browser = await chromium.launch({
 const context = await browser.newContext({ viewport: { width: 640, height: 720 } });
 const trials: Trial[] = [];
 for (const { kinds, run } of jobs.filter((_, index) => index % parts === part - 1)) {
-  const plan = kinds.flatMap((kind) => Array.from({ length: seeds }, (_, seed): [string, number] => [kind, seed + 1]));
+  const plan = kinds.flatMap((kind) => seeds.map((seed): [string, number] => [kind, seed]));
   await using page = await context.newPage();
   for (const trial of await run(page, plan)) {
     const { app, kind, seed, states, keepsMeaning, verdict, detail } = trial;
