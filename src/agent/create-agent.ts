@@ -20,6 +20,7 @@ import { RecoveryPlanner } from '../planners/recovery/recovery-planner.ts';
 import { ScriptPlanner, type ScriptPlannerOptions, scriptPlannerOptions } from '../planners/scripts/script-planner.ts';
 import { Replay, type ReplayOptions, replayOptions } from '../replay/replay.ts';
 import { Agent } from './agent.ts';
+import { gatherExportEvidence } from './export-evidence.ts';
 import { type AgentParts, agentParts } from './options.ts';
 
 export interface AgentOptions<Custom extends AnyCommand = never>
@@ -41,6 +42,8 @@ export interface AgentOptions<Custom extends AnyCommand = never>
   planner?: Planner;
   /** Picks a remedy after each failed action. On by default, unless you bring your own `planner`. */
   recovery?: boolean;
+  /** Tries each locator and text on the live page, so that `toPlaywrightTest` can rely on them. On by default. */
+  checkForExport?: boolean;
   /** In place of `Perception`; or a function that makes one for the agent's session. */
   perception?: Observer | ((session: Session) => Observer);
 }
@@ -74,6 +77,7 @@ const agentOptions = z.strictObject({
   planner: agentParts.shape.planner.optional(),
   templates: scriptPlannerOptions.shape.templates,
   recovery: z.boolean().optional(),
+  checkForExport: z.boolean().optional(),
   perception: z
     .custom(
       (value) => typeof value === 'function' || hasMethod(value, 'observe'),
@@ -120,9 +124,10 @@ export function assemble(options: AgentOptions<AnyCommand>): {
       : (options.perception ?? new Perception(session));
   const replaying =
     store && replay !== 'off' ? new Replay(inner, { ...shared, store, perception, executor }) : (inner as Planner);
-  const planner = new ChallengeHandover(replaying, {
+  const handingOver = new ChallengeHandover(replaying, {
     onChallenge: actions.get('ask_user') ? options.onChallenge : 'fail',
   });
+  const planner = options.checkForExport === false ? handingOver : gatherExportEvidence(executor, handingOver);
   const extractor = inference && extract.bind(undefined, { executor, perception, inference });
   return {
     parts: { ...pick(shared, loopShape), perception, planner, executor, extractor, judge: inference },

@@ -83,7 +83,7 @@ async function play(
     await options.hooks?.afterStep?.(step);
     if (await trial.isOver?.()) over.abort(new TabwrightError('aborted', 'The page ended the episode.'));
   };
-  const agent = createAgent({ ...options, hooks: { ...options.hooks, afterStep } });
+  const agent = createAgent({ checkForExport: false, ...options, hooks: { ...options.hooks, afterStep } });
   try {
     const run = await agent.run(trial.goal, { signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]) });
     return { run, endedByPage: over.signal.aborted };

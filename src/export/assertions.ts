@@ -1,98 +1,135 @@
-// Draws assertions from what a run saw change.
+// Draws assertions from what a run's actions changed. Text that is merely on the page may be different tomorrow.
 import { literalPattern } from '../core/literal-pattern.ts';
 import type { Observation } from '../core/observation.ts';
 import { effectBetween, linesIn, type Piece, piecesOf, wordsIn } from '../core/page-text.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
-import type { Step } from '../core/step.ts';
 import { fold, hasPhrase } from '../core/text.ts';
 import { literal } from './code.ts';
-import { framesOf, locatorOf, type Place, scopeOf } from './locators.ts';
+import { lasting, tellsTime } from './fleeting.ts';
+import { framesOf, type Place, scopeOf } from './locators.ts';
+
+/** What the run was told or entered, which will be the same next time. */
+export interface Given {
+  /** All of it, folded. */
+  text: string;
+  /** The variables' values and what was typed or chosen, each folded. */
+  values: string[];
+}
+
+/** How the page came to be as it is. */
+export interface Arrival {
+  before: Observation;
+  /** A document was loaded, so all of its text is new, a tip of the day as much as a confirmation. */
+  loaded: boolean;
+}
 
 const MOST_TEXTS = 3;
 const LONGEST_TEXT = 160;
-/** Times, dates, serial numbers and references, which the next run will not see again. */
-const FLEETING = /\d:\d\d|\d[-/.]\d+[-/.]\d|^#\d|^(?![$€£¥])\S*\d{3}|(?=\S*[a-z])(\d\S*){3}/i;
+const SHORTEST_GIVEN = 3;
 
-/** `given` is all that the run was told or entered, which will be the same next time. */
-function lasting(words: string[], given: string): Array<string | undefined> {
-  const bare = (word: string): string => fold(word).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, '');
-  return words.map((word) => (FLEETING.test(word) && !hasPhrase(given, bare(word)) ? undefined : word));
-}
-
-export function expectAddress(url: string, { tab }: Place, given: string): string[] {
-  if (!URL.canParse(url) || placeholdersIn(url).length || url.endsWith('…')) return [];
+/** A regular expression for the URLs with this path, whatever ids they have. */
+export function addressPattern(url: string, given: Given): string | undefined {
+  if (!URL.canParse(url) || placeholdersIn(url).length || url.endsWith('…')) return undefined;
   const { pathname, hash } = new URL(url);
   const route = /^#!?\/[^?]+/.exec(hash)?.[0] ?? '';
-  const segments = lasting((pathname + route).split('/'), given).map((segment) =>
-    segment === undefined || (/^\d+$/.test(segment) && !hasPhrase(given, segment)) ? '[^/]+' : literalPattern(segment),
+  const segments = lasting((pathname + route).split('/'), given.text).map((segment) =>
+    segment === undefined || /^\d+$/.test(segment) ? '[^/]+' : literalPattern(segment),
   );
-  return [`await expect(${tab}).toHaveURL(/${segments.join('\\/')}([?#]|$)/);`];
+  return `/${segments.join('\\/')}([?#]|$)/`;
 }
 
-function shapeOf({ text }: Piece): string {
-  return text.replace(/\d+/g, '0');
-}
-
-/** The shapes of text whose figures changed at every step, also one that only typed: they change by themselves. */
-export function tickingIn(steps: Step[]): string[] {
-  const onlyTypes = ({ decision }: Step): boolean =>
-    decision.actions.every((action) => action?.command === 'type' && !action.submit);
-  const [first = [], ...rest] = steps.flatMap(({ observation }, index) => {
-    const next = steps[index + 1];
-    return next ? [effectBetween(observation, next.observation).appeared.map(shapeOf)] : [];
-  });
-  if (!rest.length || !steps.slice(0, -1).some(onlyTypes)) return [];
-  return first.filter((shape) => rest.every((shapes) => shapes.includes(shape)));
-}
-
-/** What `place.page` shows that `before` did not, and what it no longer shows of the things that the run was about. */
-export function expectChange(before: Observation, place: Place, given: string, ticking: string[]): string[] {
+/** What the actions brought onto `place.page`, and what they took off it. */
+export function expectChange({ before, loaded }: Arrival, place: Place, given: Given): string[] {
   const { page } = place;
-  const isGiven = ({ text }: Piece): boolean => text.length > 2 && hasPhrase(given, fold(text));
-  const rank = (piece: Piece): number => (isGiven(piece) ? 0 : piece.role === 'heading' ? 1 : piece.id ? 3 : 2);
-  const effect = effectBetween(before, page);
-  const appeared = effect.appeared
-    .filter((piece) => isPlain(piece) && !ticking.includes(shapeOf(piece)))
-    .sort((a, b) => rank(a) - rank(b))
-    .filter((piece, index) => rank(piece) < 3 || index === 0)
-    .flatMap((piece) => locatorFor(piece, place, given) ?? []);
-  const vanished = effect.vanished.filter(
-    (piece) => piece.role === 'text' && !framesOf(piece).length && isPlain(piece) && isGiven(piece),
-  );
-  // "Birch" has gone, although "Birchwood" has not.
-  const gone = (piece: Piece): string | undefined =>
-    fold(linesIn(page).flatMap(wordsIn).join(' ')).includes(fold(piece.text))
-      ? `${place.tab}.getByText(${literal(piece.text)}, { exact: true }).filter({ visible: true })`
-      : locatorFor(piece, place, given);
+  const { incidental } = page;
+  const isMoved = before.url !== page.url;
+  const effect = effectBetween(before, page, false);
+  const isCaused = (piece: Piece): boolean =>
+    isPlain(piece) && !tellsTime(piece.text) && (incidental ? !incidental.includes(piece.text) : !piece.id);
+  const [appeared, vanished] = [effect.appeared.filter(isCaused), effect.vanished.filter(isCaused)];
+  const replaced = replacementsBetween(before, page);
+  const isGiven = ({ text }: Piece): boolean =>
+    (text.length >= SHORTEST_GIVEN && hasPhrase(given.text, fold(text))) ||
+    given.values.some((value) => value.length >= SHORTEST_GIVEN && hasPhrase(fold(text), value));
+  const isAlert = ({ within }: Piece): boolean => within.some(({ role }) => /^alert(dialog)?$/.test(role));
+  // Text in the place of other text may be a ticker's next value, so it is only the old text that is expected to go.
+  const added = isMoved ? [] : appeared.filter((piece) => !replaced.has(piece.text));
+  const headings = (isMoved ? appeared : added).filter(({ role }) => role === 'heading');
+  const isAllThereIs = piecesOf(page).length === 1;
+  const told = [
+    ...appeared.filter(isGiven),
+    ...headings.slice(0, 1),
+    ...appeared.filter((piece) => isAlert(piece) || isAllThereIs),
+    ...added.filter(({ id }) => !id).slice(0, loaded ? 1 : undefined),
+  ];
+  const shows = [...new Set(told.length || loaded ? told : added.slice(0, 1))]
+    .flatMap((piece) => locatorFor(piece, place, given.text) ?? [])
+    .slice(0, MOST_TEXTS);
+
+  const hasGone = (piece: Piece): boolean => isGiven(piece) || (!loaded && !shows.length && replaced.has(piece.text));
+  const hides = (isMoved ? [] : vanished)
+    .filter((piece) => !piece.id && hasGone(piece))
+    .slice(-MOST_TEXTS)
+    .map((piece) => goneLocator(piece, place));
   return [
-    ...appeared.slice(0, MOST_TEXTS).map((locator) => `await expect(${locator}).toBeVisible();`),
-    ...vanished.slice(-MOST_TEXTS).map((piece) => `await expect(${gone(piece)}).toBeHidden();`),
+    ...shows.map((locator) => `await expect(${locator}).toBeVisible();`),
+    ...hides.map((locator) => `await expect(${locator}).toBeHidden();`),
   ];
 }
 
+/** The texts, old and new, of each place where plain text gave way to other text. A place is known by what it follows. */
+function replacementsBetween(before: Observation, after: Observation): Set<string> {
+  const changesIn = (page: Observation, other: Observation): Map<string, Piece[]> => {
+    const common = new Set(piecesOf(other).map(({ text }) => text));
+    const changes = new Map<string, Piece[]>();
+    let anchor = '';
+    for (const piece of piecesOf(page))
+      if (common.has(piece.text)) anchor = piece.text;
+      else changes.set(anchor, [...(changes.get(anchor) ?? []), piece]);
+    return changes;
+  };
+  const come = changesIn(after, before);
+  const pieces = [...changesIn(before, after)].flatMap(([anchor, gone]) => {
+    const successors = come.get(anchor);
+    return successors && gone.every(({ id }) => !id) ? [...gone, ...successors] : [];
+  });
+  return new Set(pieces.map(({ text }) => text));
+}
+
+/** "Birch" has gone, although "Birchwood" has not. */
+function goneLocator(piece: Piece, place: Place): string {
+  const scope = scopeOf(place, framesOf(piece));
+  return fold(linesIn(place.page).flatMap(wordsIn).join(' ')).includes(fold(piece.text))
+    ? `${scope}.getByText(${literal(piece.text)}, { exact: true }).filter({ visible: true })`
+    : place.file.call('shown', scope, literal(piece.text));
+}
+
 /** That the first page is the one that the run began on. The rest of it may be different tomorrow. */
-export function expectHeading(place: Place, given: string): string[] {
-  const heading = piecesOf(place.page).find((piece) => piece.role === 'heading' && isPlain(piece));
-  const locator = heading && locatorFor(heading, place, given);
+export function expectHeading(place: Place, given: Given): string[] {
+  const { incidental = [] } = place.page;
+  const heading = piecesOf(place.page).find(({ role }) => role === 'heading');
+  const isSteady = heading && isPlain(heading) && !tellsTime(heading.text) && !incidental.includes(heading.text);
+  const locator = isSteady && locatorFor(heading, place, given.text);
   return locator ? [`await expect(${locator}).toBeVisible();`] : [];
 }
 
 /** The text on the last page that gave the run its output. */
-export function expectOutput(output: unknown, place: Place, given: string): string[] {
+export function expectOutput(output: unknown, place: Place): string[] {
+  const { incidental = [] } = place.page;
   const values = (JSON.stringify(output) ?? '').match(/(?<=[:,[]|^)("(?:[^"\\]|\\.)+"(?!:)|-?\d[\d.]*)/g) ?? [];
-  const pieces = piecesOf(place.page).filter(isPlain);
+  const pieces = piecesOf(place.page).filter((piece) => isPlain(piece) && !incidental.includes(piece.text));
   const sources = values
     .map((value) => fold(String(JSON.parse(value))))
     .flatMap((value) => pieces.find(({ text }) => hasPhrase(fold(text), value)) ?? []);
   return [...new Set(sources)]
-    .flatMap((piece) => locatorFor(piece, place, `${given}\n${fold(piece.text)}`) ?? [])
+    .flatMap((piece) => locatorFor(piece, place, fold(piece.text)) ?? [])
     .slice(0, MOST_TEXTS)
     .map((locator) => `await expect(${locator}).toBeVisible();`);
 }
 
 /** A matcher for a dialog's message. */
-export function messageMatcher(message: string, { file }: Place, given: string): string {
-  const words = lasting(message.split(' '), given);
+export function messageMatcher(message: string, { file }: Place, given: Given): string {
+  const words = lasting(message.split(' '), given.text);
   if (!words.includes(undefined)) return file.text(message);
   const start = words.slice(0, words.indexOf(undefined)).join(' ');
   return `expect.stringContaining(${file.text(start)})`;
@@ -105,10 +142,6 @@ function isPlain({ text }: Piece): boolean {
 
 function locatorFor(piece: Piece, place: Place, given: string): string | undefined {
   const words = lasting(piece.text.split(' '), given);
-  const control = piece.id && place.page.elements.find(({ id }) => id === piece.id);
-  // What narrows a locator can fit a look-alike too, and one of them is enough to be seen.
-  if (control)
-    return words.includes(undefined) ? undefined : locatorOf(control, place)?.replace(/^near\(.*/s, '$&.first()');
   if (words.every((word) => word === undefined)) return undefined;
   const text = literal(words.map((word) => word ?? '*').join(' '));
   return place.file.call('shown', scopeOf(place, framesOf(piece)), text);

@@ -8,7 +8,7 @@ import { fill, isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
 import { givenRun } from '../store/runs.ts';
-import { expectAddress, expectChange, expectHeading, expectOutput, messageMatcher, tickingIn } from './assertions.ts';
+import { addressPattern, expectChange, expectHeading, expectOutput, type Given, messageMatcher } from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
 import { NotExportableError, statementsFor } from './statements.ts';
@@ -31,6 +31,7 @@ const exportOptions = z.strictObject({
 });
 
 const BLANK: Observation = { url: '', title: '', text: '', elements: [] };
+const SUCCESS = 'toBeLessThan(400)';
 const WRITES = '(response) => !/^(GET|HEAD|OPTIONS)$/.test(response.request().method())';
 
 /** The source of a `@playwright/test` file that does what the run did, and checks what it saw. It needs no Tabwright. */
@@ -46,11 +47,11 @@ class Transcript {
   readonly #file: TestFile;
   readonly #tabs: Tabs;
   readonly #performed: Performed[];
-  /** All that the run was told or entered. */
-  readonly #given: string;
-  readonly #ticking: string[];
+  readonly #given: Given;
   /** The page when it was last seen without a dialog. */
   #seen = BLANK;
+  /** A document has been loaded since then. */
+  #loaded = false;
 
   constructor(private readonly run: Run) {
     const { goal, url, steps } = run;
@@ -69,10 +70,10 @@ class Transcript {
     const written = [goal, url ?? '', ...this.#performed.map(({ action, script }) => script ?? JSON.stringify(action))];
     const secrets = written.flatMap(placeholdersIn).filter((name) => !Object.hasOwn(variables, name));
     this.#file = new TestFile(variables, secrets);
-    this.#ticking = tickingIn(steps);
     this.#tabs = new Tabs(this.#file, start);
     const entered = this.#performed.flatMap(({ action }) => [action.text, action.value].flat());
-    this.#given = fold([goal, ...Object.values(variables), ...entered].join('\n'));
+    const values = [...Object.values(variables), ...entered].flatMap((value) => (value ? fold(String(value)) : []));
+    this.#given = { text: [fold(goal), ...values].join('\n'), values };
   }
 
   write(expected: string[]): TestFile {
@@ -87,7 +88,7 @@ class Transcript {
       this.#attempt(performed, dialogs);
     }
     if (run.status === 'succeeded' && run.output !== undefined)
-      file.add(...expectOutput(run.output, this.#place(this.#seen), this.#given));
+      file.add(...expectOutput(run.output, this.#place(this.#seen)));
     for (const text of expected)
       file.add(`await expect(${file.call('shown', this.#tabs.active, file.value(text))}).toBeVisible();`);
     if (run.claim) file.report(`the claim "${run.claim}", which took a model to judge`);
@@ -107,7 +108,9 @@ class Transcript {
       this.#file.report(`${what}: ${error.message}`);
     }
     const { after } = dialogs.at(-1) ?? performed;
-    if (after && !after.dialog) this.#seen = after;
+    if (!after || after.dialog) return;
+    this.#seen = after;
+    this.#loaded = false;
   }
 
   /** An action, between what has to be listened for before it and what is checked after it. */
@@ -132,10 +135,10 @@ class Transcript {
     const downloading = download && file.declare('download', `${tab}.waitForEvent('download')`);
     const opened = this.#tabs.listen(results);
 
+    this.#loaded ||= results.some(({ details }) => details?.url !== undefined);
     const checks = this.#checks(performed, after, results);
-    // With nothing to see, the server's answer is all that shows whether it worked.
-    const isBlind = !checks.length && !download && results.some(({ submitted }) => submitted === 'yes');
-    const response = isBlind && file.declare('response', `${tab}.waitForResponse(${WRITES})`);
+    const request = download ? undefined : this.#request(performed, results, checks.length > 0);
+    const response = request && file.declare('response', `${tab}.waitForResponse(${request.matcher})`);
     file.add(...statements, ...opened);
     if (asked) {
       const messages = dialogs.map(({ before: { dialog }, first }) =>
@@ -147,22 +150,48 @@ class Transcript {
     }
     const filename = download && literal(withoutCopyNumber(download.filename));
     if (downloading) file.add(`expect((await ${downloading}).suggestedFilename()).toBe(${filename});`);
-    if (response) file.add(`expect((await ${response}).status()).toBeLessThan(400);`);
-    file.add(...checks, ...(checks.length || asked || downloading || response ? [''] : []));
+    if (request) file.add(`expect((await ${response}).status()).${request.expected};`);
+    // Playwright would go on as soon as the next control is drawn, which may be before the page's scripts have run.
+    const isLoading = results.some(({ details }) => details?.url) && !hasEffect(performed.action, 'navigate');
+    const loading = isLoading || opened.length ? [`await ${this.#tabs.active}.waitForLoadState();`] : [];
+    file.add(...checks, ...loading, ...(checks.length || asked || downloading || response ? [''] : []));
+  }
+
+  /** The request whose answer shows whether the action worked, and that the next step must not run ahead of. */
+  #request(
+    { action, before }: Performed,
+    results: Performed['result'][],
+    isSeen: boolean,
+  ): { matcher: string; expected: string } | undefined {
+    // What a field sends as it is typed into depends on the keys and their pace.
+    if (action.command === 'type' && !action.submit && isSeen) return undefined;
+    const sent = results
+      .flatMap(({ requests = [] }) => requests)
+      .find(({ url, status }) => status && URL.canParse(url) && before.url.startsWith(`${new URL(url).origin}/`));
+    const address = sent && addressPattern(sent.url, this.#given);
+    if (sent && address)
+      return {
+        matcher: this.#file.call('answerTo', literal(sent.method), address),
+        expected: Number(sent.status) < 400 ? SUCCESS : `toBe(${Number(sent.status)})`,
+      };
+    // An older run does not say what was sent.
+    const isUntold = results.some(({ submitted }) => submitted === 'yes') && !before.incidental && !sent;
+    return isUntold && !isSeen ? { matcher: WRITES, expected: SUCCESS } : undefined;
   }
 
   #checks({ action }: Performed, after: Observation | undefined, results: Performed['result'][]): string[] {
     // Scrolling only brings into view what was there already, and a wait is for something to appear.
     if (action.command === 'scroll' || (hasEffect(action, 'read', 'tab') && action.command !== 'wait')) return [];
-    if (this.#seen === BLANK) return after ? expectHeading(this.#place(after), this.#given) : [];
-    const url = after && !after.dialog ? after.url : results.at(-1)?.details?.url;
     const place = this.#place(after ?? this.#seen);
-    const moved = url && url !== this.#seen.url && action.command !== 'navigate' && this.#tabs.shows(after);
-    const changes =
-      after && !after.dialog && this.#tabs.shows(after)
-        ? expectChange(this.#seen, place, this.#given, this.#ticking)
-        : [];
-    return [...(moved ? expectAddress(url, place, this.#given) : []), ...changes];
+    if (this.#seen === BLANK) return after ? expectHeading(place, this.#given) : [];
+    if (!this.#tabs.shows(after)) return [];
+    const isReadable = after && !after.dialog;
+    const url = isReadable ? after.url : results.at(-1)?.details?.url;
+    const address = url && url !== this.#seen.url && action.command !== 'navigate' && addressPattern(url, this.#given);
+    return [
+      ...(address ? [`await expect(${place.tab}).toHaveURL(${address});`] : []),
+      ...(isReadable ? expectChange({ before: this.#seen, loaded: this.#loaded }, place, this.#given) : []),
+    ];
   }
 
   #place(page: Observation): Place {

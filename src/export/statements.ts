@@ -3,10 +3,12 @@
 import path from 'node:path';
 import { type BuiltInAction, type CommandName, isBuiltIn } from '../actions/commands.ts';
 import type { Point, Target } from '../core/action.ts';
+import type { CheckedLocator } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
 import { fill, fillUrl, placeholdersIn } from '../core/placeholders.ts';
 import { fold, squash } from '../core/text.ts';
+import { locatorCode } from './checked-locator.ts';
 import { comment, literal, object } from './code.ts';
 import { locatorOf, type Place, scopeOf } from './locators.ts';
 
@@ -17,6 +19,8 @@ type Writers = { [Name in CommandName]?: (statement: Statement<Name>) => string[
 
 const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
 const SCREEN_PIXELS = 600;
+/** Less than most panes are tall, so that no row is passed over. */
+const SEARCH_PIXELS = 250;
 
 /** One action, with the means to write its parts. */
 class Statement<Name extends CommandName = CommandName> {
@@ -32,7 +36,26 @@ class Statement<Name extends CommandName = CommandName> {
   }
 
   get target(): string {
-    return this.locate(this.action.target, this.element);
+    return this.locate(this.action.target, this.element, this.checked);
+  }
+
+  /** The locator that was tried on the live page, if one was. */
+  get checked(): CheckedLocator | undefined {
+    return this.performed.result.locators?.element;
+  }
+
+  /** The target itself, for a call that cannot be aimed at a place in something else. */
+  get reachable(): string {
+    if (this.checked?.position)
+      throw new NotExportableError(
+        'its element is in a closed shadow root or a scaled frame, where it can only be clicked',
+      );
+    return this.target;
+  }
+
+  /** A call of the pointer on the target. */
+  pointing(method: 'click' | 'dblclick' | 'hover', options: Parameters<typeof object>[0] = {}): string {
+    return `await ${this.target}.${method}(${object({ ...options, position: positionOf(this.checked) })});`;
   }
 
   /** Set when it matters where on the element the action was aimed. */
@@ -42,8 +65,9 @@ class Statement<Name extends CommandName = CommandName> {
     return typeof target === 'object' && 'x' in target && !isWhole ? target : undefined;
   }
 
-  locate(given: Target | undefined, element: PageElement | undefined): string {
+  locate(given: Target | undefined, element: PageElement | undefined, checked?: CheckedLocator): string {
     const { place } = this;
+    if (checked) return locatorCode(place.tab, checked, place.file);
     if (typeof given === 'object' && 'selector' in given && (!element?.id || !element.name))
       return `${scopeOf(place, element?.frames)}.locator(${this.value(given.selector)})`;
     const locator = element && locatorOf(element, place);
@@ -75,17 +99,21 @@ const WRITERS: Writers = {
   click(statement) {
     const { action, point, place } = statement;
     const button = action.button && action.button !== 'left' ? literal(action.button) : undefined;
-    const options = object({ button, clickCount: action.count === 3 ? 3 : undefined });
+    const options = { button, clickCount: action.count === 3 ? 3 : undefined };
     const method = action.count === 2 ? 'dblclick' : 'click';
-    if (!point) return [`await ${statement.target}.${method}(${options});`];
-    return [`await ${place.tab}.mouse.${method}(${[coordinates(point), options].filter(Boolean).join(', ')});`];
+    if (!point) return [statement.pointing(method, options)];
+    return [`await ${place.tab}.mouse.${method}(${[coordinates(point), object(options)].filter(Boolean).join(', ')});`];
   },
   hover: (statement) => [
     statement.point
       ? `await ${statement.place.tab}.mouse.move(${coordinates(statement.point)});`
-      : `await ${statement.target}.hover();`,
+      : statement.pointing('hover'),
   ],
-  check: ({ action, target }) => [`await ${target}.${action.checked === false ? 'uncheck' : 'check'}();`],
+  check(statement) {
+    const { action, checked, performed, target } = statement;
+    if (checked?.position) return performed.result.pageChanged ? [statement.pointing('click')] : [];
+    return [`await ${target}.${action.checked === false ? 'uncheck' : 'check'}();`];
+  },
 
   type: (statement) => [
     ...entering(statement),
@@ -94,13 +122,14 @@ const WRITERS: Writers = {
   press(statement) {
     const { action, performed, place } = statement;
     const key = literal(performed.result.details?.key ?? action.key);
-    return [`await ${action.target ? statement.target : `${place.tab}.keyboard`}.press(${key});`];
+    return [`await ${action.target ? statement.reachable : `${place.tab}.keyboard`}.press(${key});`];
   },
   select(statement) {
-    const { action, target, element, place } = statement;
-    const values = [action.value].flat().map((value) => {
+    const { action, reachable: target, element, performed, place } = statement;
+    const values = [action.value].flat().map((value, index) => {
       const wanted = fold(fill(value, place.file.variables));
-      const label = element?.options?.find((option) => fold(option) === wanted);
+      const label =
+        performed.result.details?.chosen?.[index] ?? element?.options?.find((each) => fold(each) === wanted);
       return label === undefined ? statement.value(value) : place.file.text(label);
     });
     if (element?.options)
@@ -116,44 +145,52 @@ const WRITERS: Writers = {
   drag(statement) {
     const { action, performed, point, place } = statement;
     const { to } = action;
+    const { result } = performed;
+    const destination = (): string => statement.locate(to, result.to, result.locators?.to);
+    const ends = { sourcePosition: positionOf(statement.checked), targetPosition: positionOf(result.locators?.to) };
     if (!point && !(typeof to === 'object' && 'x' in to))
-      return [`await ${statement.target}.dragTo(${statement.locate(to, performed.result.to)}, { steps: 10 });`];
+      return [`await ${statement.target}.dragTo(${destination()}, ${object({ ...ends, steps: 10 })});`];
     const mouse = `${place.tab}.mouse`;
     return [
-      point ? `await ${mouse}.move(${coordinates(point)});` : `await ${statement.target}.hover();`,
+      point ? `await ${mouse}.move(${coordinates(point)});` : statement.pointing('hover'),
       `await ${mouse}.down();`,
       typeof to === 'object' && 'x' in to
         ? `await ${mouse}.move(${coordinates(to)}, { steps: 10 });`
-        : `await ${statement.locate(to, performed.result.to)}.hover();`,
+        : `await ${destination()}.hover();`,
       `await ${mouse}.up();`,
     ];
   },
   upload(statement) {
-    const { action, performed, place, target } = statement;
-    if (performed.result.details?.dropped) throw new NotExportableError('it dropped files on the page');
+    const { action, performed, place } = statement;
     const files = action.files.map((file) =>
       path.isAbsolute(fill(file, place.file.variables))
         ? statement.value(file)
         : place.file.call('uploadPath', statement.value(file)),
     );
+    if (performed.result.details?.dropped)
+      return [`await ${statement.reachable}.drop({ files: [${files.join(', ')}] });`];
     const chooser = place.file.declare('chooser', `${place.tab}.waitForEvent('filechooser')`);
-    return [`await ${target}.click();`, `await (await ${chooser}).setFiles([${files.join(', ')}]);`];
+    return [statement.pointing('click'), `await (await ${chooser}).setFiles([${files.join(', ')}]);`];
   },
 
   scroll(statement) {
     const { action, performed, place, element } = statement;
     const { scrolled = SCREEN_PIXELS } = performed.result.details ?? {};
     if (scrolled === 'into-view') return [`await ${statement.target}.scrollIntoViewIfNeeded();`];
-    const ways: Record<string, number[]> = { up: [0, -scrolled], left: [-scrolled, 0], right: [scrolled, 0] };
-    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, scrolled]).join(', ')});`;
-    const aim = action.target ? `await ${statement.target}.hover();` : `await ${place.tab}.locator('body').hover();`;
+    const distance = action.text ? SEARCH_PIXELS : Number(scrolled);
+    const ways: Record<string, number[]> = { up: [0, -distance], left: [-distance, 0], right: [distance, 0] };
+    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, distance]).join(', ')});`;
+    const aim = action.target ? statement.pointing('hover') : `await ${place.tab}.locator('body').hover();`;
     if (!action.text) return [aim, wheel];
     const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;
+    // A list that reuses its rows redraws a frame after it has moved, and until then a row is not what it says.
     return [
       aim,
       'await expect(async () => {',
-      `  if (!(await ${text}.count())) ${wheel}`,
-      `  await ${text}.scrollIntoViewIfNeeded({ timeout: 250 });`,
+      `  if (await ${text}.count()) await ${text}.scrollIntoViewIfNeeded({ timeout: 1000 });`,
+      `  else ${wheel}`,
+      `  await ${place.file.call('redrawn', place.tab)};`,
+      `  await expect(${text}).toBeInViewport({ timeout: 100 });`,
       '}).toPass({ intervals: [0] });',
     ];
   },
@@ -185,20 +222,33 @@ const WRITERS: Writers = {
 };
 
 function entering(statement: Statement<'type'>): string[] {
-  const { action, target, element, performed, place } = statement;
+  const { action, target, checked, element, performed, place } = statement;
   const text = statement.value(action.text);
   const keyboard = `${place.tab}.keyboard`;
-  if (!FIELD.test(element?.role ?? ''))
+  const selectAll = `await ${keyboard}.press('ControlOrMeta+a');`;
+  if (checked?.editor) {
+    // Its field is out of sight, so it cannot be clicked.
+    const focusing =
+      FIELD.test(element?.role ?? '') && !checked.position ? `await ${target}.focus();` : statement.pointing('click');
+    const frame = element?.frames ? [scopeOf(place, element.frames)] : [];
+    const pasting = action.text
+      ? place.file.call('paste', place.tab, text, ...frame)
+      : `${keyboard}.press('Backspace')`;
+    return [focusing, selectAll, `await ${pasting};`];
+  }
+  if (checked?.position || !FIELD.test(element?.role ?? ''))
     return [
-      `await ${target}.click();`,
-      `await ${keyboard}.press('ControlOrMeta+a');`,
-      `await ${keyboard}.type(${text});`,
+      statement.pointing('click'),
+      selectAll,
+      `await ${keyboard}.${action.text ? `type(${text})` : "press('Backspace')"};`,
     ];
   // A mask, a code box and a list of suggestions go by the keys, which `fill` does not send.
   const isReadable = performed.after && !action.submit && !element?.states?.includes('password');
   const held = isReadable ? (performed.after?.elements.find(({ id }) => id === element?.id)?.value ?? '') : undefined;
-  const wasReshaped = held !== undefined && squash(held) !== squash(fill(action.text, place.file.variables));
-  const isPicker = /^(\d{4}-W?\d\d|\d\d:\d\d|#[\da-f]{6}$)/i.test(held ?? '') || element?.role === 'slider';
+  const wasReshaped =
+    performed.result.details?.reformatted !== undefined ||
+    (held !== undefined && squash(held) !== squash(fill(action.text, place.file.variables)));
+  const isPicker = /^(\d{4}-W?\d\d|\d\d:\d\d|#[\da-f]{6}$)/i.test(held ?? action.text) || element?.role === 'slider';
   return (wasReshaped && !isPicker) || element?.role === 'combobox'
     ? [`await ${target}.clear();`, `await ${target}.pressSequentially(${text});`]
     : [`await ${target}.fill(${text});`];
@@ -206,6 +256,10 @@ function entering(statement: Statement<'type'>): string[] {
 
 function onlyLooks({ action }: Statement): string[] {
   return [comment(`The run used ${action.command} here, which changed nothing.`)];
+}
+
+function positionOf(checked: CheckedLocator | undefined): string | undefined {
+  return checked?.position && object({ x: Number(checked.position.x), y: Number(checked.position.y) });
 }
 
 function coordinates({ x, y }: Point): string {

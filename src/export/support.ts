@@ -3,12 +3,12 @@
 export const SUPPORT = {
   shown: {
     types: ['FrameLocator', 'Locator', 'Page'],
-    code: String.raw`/** Visible text with these words, however it is spaced. A lone * stands for a time or a reference. */
+    code: String.raw`/** Visible text with these words, however it is spaced. A lone * stands for a count, a time or a reference. */
 function shown(scope: Page | FrameLocator, text: string): Locator {
   const escaped = (word: string) =>
     word.replace(/[!-/:-@[-^\x60{-~]/g, (mark) => '\\x' + mark.charCodeAt(0).toString(16));
   const words = text.split(' ').map((word) => (word === '*' ? '\\S+' : escaped(word)));
-  const pattern = new RegExp(words.join('\\s*') + (/\d$/.test(text) ? '(?![.,]?\\d)' : ''));
+  const pattern = new RegExp(words.join('\\s*') + (/\d$/.test(text) ? '(?![.,]?\\d)' : ''), 'i');
   return scope.getByText(pattern).or(scope.getByAltText(pattern)).filter({ visible: true }).first();
 }`,
   },
@@ -45,6 +45,30 @@ async function frameNamed(scope: Page | FrameLocator, name: string): Promise<Fra
     expect(found, 'a frame called ' + name).toBeDefined();
   }).toPass({ timeout: 10_000 });
   return found as FrameLocator;
+}`,
+  },
+  answerTo: {
+    types: ['Response'],
+    code: `function answerTo(method: string, address: RegExp): (response: Response) => boolean {
+  return (response) => response.request().method() === method && address.test(response.url());
+}`,
+  },
+  paste: {
+    types: ['Page'],
+    code: `/** A code editor indents lines and closes brackets as text is typed. Only a paste is left as it is. */
+async function paste(page: Page, text: string, scope: Pick<Page, 'locator'> = page): Promise<void> {
+  const isTaken = await scope.locator(':focus').last().evaluate((field, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', text);
+    return !field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+  if (!isTaken) await page.keyboard.insertText(text);
+}`,
+  },
+  redrawn: {
+    types: ['Page'],
+    code: `async function redrawn(page: Page): Promise<void> {
+  for (let frame = 0; frame < 4; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
 }`,
   },
   answerDialogs: {

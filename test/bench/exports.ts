@@ -45,16 +45,21 @@ for (const name of names) {
   const run = await agent.run(goal, { url: `${site}/${name}/index.html` });
   await agent.close();
   const ending = `\n  await expect.poll(() => page.evaluate(${JSON.stringify(check)})).toBe(true);\n});`;
-  sources[name] = toPlaywrightTest(run).replace('\n});', () => ending);
+  sources[name] = toPlaywrightTest(run, { onProblem: (problem) => console.error(`${name}: ${problem}`) }).replace(
+    '\n});',
+    () => ending,
+  );
 }
 await browser.close();
 
+if (process.env.SHOW) for (const source of Object.values(sources)) console.log(source.split('\n});')[0]);
 const verdicts = await runPlaywright(sources, {
-  expect: { timeout: 3_000 },
-  use: { actionTimeout: 3_000, launchOptions: { executablePath } },
+  repeatEach: 2,
+  expect: { timeout: 10_000 },
+  use: { actionTimeout: 10_000, launchOptions: { executablePath } },
 });
 server.close();
-const failures = verdicts.filter(({ status }) => status !== 'passed');
+const failures = names.flatMap((name) => verdicts.find((each) => each.name === name && each.status !== 'passed') ?? []);
 for (const { name, error } of failures)
   console.error(`${name}\n${sources[name].split('\n});')[0]}\n${error.split('\n').slice(0, 8).join('\n')}\n`);
-console.log(`${names.length - failures.length} of ${names.length} exported tests pass.`);
+console.log(`${names.length - failures.length} of ${names.length} exported tests pass twice in a row.`);

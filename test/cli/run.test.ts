@@ -20,7 +20,7 @@ test('a run prints its answer alone, and can then be reported, exported, replaye
   const id = /run (\w{8})\n/.exec(run.stderr)?.[1] ?? '';
   expect((await tabwright(['report', id])).stdout).toBe(`run-${id}.html\n`);
   expect(read(`run-${id}.html`).match(/<img /g)).toHaveLength(2);
-  expect((await tabwright(['export'])).stdout).toContain("getByRole('button', { name: named('Add')");
+  expect((await tabwright(['export'])).stdout).toContain("getByRole('button', { name: 'Add', exact: true");
 
   const [recording] = JSON.parse((await tabwright(['replay', '--json'])).stdout);
   expect((await tabwright(['replay', id, '--var', 'name=Bo'])).code).toBe(0);

@@ -151,6 +151,71 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [{ command: 'click', target: { selector: '.bell' } }],
     done: ['ring'],
   },
+  restless: {
+    goal: 'Subscribe',
+    pages: {
+      index: `<p id=age></p><hr><button onclick="send('subscribe', 'You are on the list').then(() => bell.hidden = false)">Subscribe</button>
+        <p id=tip></p><p>Tips change by themselves</p><span id=bell hidden role=img aria-label="Notifications are on">🔔</span>
+        <script>let ticks = 0; const word = () => Math.random().toString(36).replace(/[^a-z]/g, '');
+        setInterval(() => { age.textContent = 'Synced ' + ++ticks + 's ago'; tip.textContent = 'Try ' + word() }, 40)</script>`,
+    },
+    replies: [click('Subscribe')],
+    done: ['subscribe'],
+  },
+  'tip-of-the-day': {
+    goal: 'Send the form',
+    pages: {
+      index: `<button onclick="send('form', '').then(() => location = 'thanks')">Send</button>`,
+      thanks: `<p id=tip></p><h1>Thank you</h1><script>tip.textContent = Math.random().toString(36).replace(/[^a-z]/g, '')</script>`,
+    },
+    replies: [click('Send')],
+    done: ['form'],
+  },
+  'labelled-icon': {
+    goal: 'Archive it',
+    pages: {
+      index: `<div aria-label=Archive style="width:30px;height:30px;background:gold;cursor:pointer" onclick="send('archive', 'Archived')"></div>`,
+    },
+    replies: [click('Archive')],
+    done: ['archive'],
+  },
+  'unnamed-controls': {
+    goal: 'Star Elm and Ash',
+    pages: {
+      index: `<style>b { display: inline-block; width: 20px; height: 20px; background: gold; cursor: pointer }</style>${[
+        'Ash',
+        'Oak',
+        'Elm',
+      ]
+        .map(
+          (name) =>
+            `<div class=tree><span>${name}</span> <b class=star onclick="send('${name}', 'Starred ${name}')"></b></div>`,
+        )
+        .join('')}`,
+    },
+    replies: [3, 1].map((n) => ({ command: 'click', target: { selector: `.tree:nth-of-type(${n}) b` } })),
+    done: ['Elm', 'Ash'],
+  },
+  'code-editor': {
+    goal: 'Save the code',
+    pages: {
+      index: `<div style="position:relative;min-height:60px" onclick="keys.focus()"><textarea id=keys aria-label=Code style="position:absolute;width:1px;height:1px;padding:0;border:0"
+        onkeydown="if (event.ctrlKey || event.metaKey) window.all = true" oninput="put(value.replaceAll('\\n', '\\n  ')); value = ''"
+        onpaste="put(event.clipboardData.getData('text/plain')); return false"></textarea><div id=code style="white-space:pre">old()</div></div>
+        <button onclick="send(code.textContent)">Save</button>
+        <script>function put(text) { code.textContent = (window.all ? '' : code.textContent) + text; keys.value = code.textContent }</script>`,
+    },
+    replies: [{ command: 'type', target: { selector: '#code' }, text: 'one()\ntwo()' }, click('Save')],
+    done: ['one()\ntwo()'],
+  },
+  'dropped-file': {
+    goal: 'Attach the receipt',
+    pages: {
+      index: `<div role=button ondragover="return false" ondrop="send(event.dataTransfer.files[0].name, 'Attached'); return false">Drop files here</div>`,
+    },
+    replies: [{ command: 'upload', target: 'Drop files here', files: ['receipt.txt'] }],
+    done: ['receipt.txt'],
+  },
   answer: {
     goal: 'What does the mouse cost?',
     output: z.object({ price: z.number() }),

@@ -19,6 +19,11 @@ export interface Selectors {
   /** It is in a closed shadow root. The selectors are for the host, and this is its place there. */
   position?: Point;
   editor: boolean;
+  /** Its corner and its centre in the viewport. */
+  corner: Point;
+  centre: Point;
+  /** It is drawn larger or smaller than it is laid out. */
+  isScaled: boolean;
 }
 
 function isTooLarge(): boolean {
@@ -46,11 +51,17 @@ export function selectorsFor(key: number, texts: string[]): Selectors | undefine
   const step = (each: Element): string =>
     `${CSS.escape(each.localName)}:nth-child(${[...(each.parentNode?.children ?? [])].indexOf(each) + 1})`;
   const field = fieldOf(key);
+  const { left, top, width, height } = inner.getBoundingClientRect();
+  const centre = { x: left + width / 2, y: top + height / 2 };
+  const { x, y } = element.getBoundingClientRect();
   return {
     path: [':root', ...[element, ...ancestors].reverse().slice(1).map(step)].join(' > '),
     css: selectorOf(element),
     boxes: texts.map((text) => boxWith(fold(text), ancestors)),
-    position: closed && centreIn(element, inner),
+    position: closed && { x: Math.round(centre.x - x), y: Math.round(centre.y - y) },
+    corner: { x, y },
+    centre,
+    isScaled: Math.abs(width - inner.offsetWidth) > 1,
     editor: field ? field.kind === 'text' && !field.drawn : frontsTextArea(inner),
   };
 }
@@ -65,11 +76,6 @@ function boxWith(text: string, ancestors: Element[]): string | undefined {
   let css = kindOf(box);
   for (const parent of outer) if (outer.some((each) => each.matches(css))) css = `${kindOf(parent)} > ${css}`;
   return css;
-}
-
-function centreIn(holder: Element, element: Element): Point {
-  const [outer, { left, top, width, height }] = [holder.getBoundingClientRect(), element.getBoundingClientRect()];
-  return { x: Math.round(left + width / 2 - outer.left), y: Math.round(top + height / 2 - outer.top) };
 }
 
 /** The text that `getByText` can find: no label, no generated content, and nothing in a closed shadow root. */
