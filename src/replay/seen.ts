@@ -1,5 +1,6 @@
 // All that a planner has been shown when it decides. Recording and replay read it alike, so that they can be compared.
 import { hasEffect, isCommand } from '../actions/commands.ts';
+import { withoutCopyNumber } from '../browser/downloads.ts';
 import type { Variables } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import { type Performed, performedIn } from '../core/performed.ts';
@@ -58,7 +59,7 @@ export class Seen {
     const dialogs = this.history.flatMap(({ observation }) => observation.dialog?.message ?? []);
     const told = performedIn(this.history).flatMap(({ result: { details, downloads = [] } }) => [
       ...(details?.messages ?? []),
-      ...downloads.map(({ filename }) => filename),
+      ...downloads.map(({ filename }) => withoutCopyNumber(filename)),
     ]);
     return this.#digest([...new Set([...gone.map(({ text }) => text), ...dialogs, ...told])]);
   }
@@ -76,7 +77,7 @@ function toldBy({ action, result }: Performed): string[] {
     return [...(data === undefined ? [message] : [JSON.stringify(data), ...(script?.logs ?? [])]), ...carried];
   const isReading = hasEffect(action, 'read') && data !== undefined && !isCommand(action, 'screenshot');
   // The message about a file has its name, which is another each time that it is downloaded.
-  return isReading && !files ? [message] : carried;
+  return isReading && (!files || details?.lines) ? [message] : carried;
 }
 
 /** Of the values of the variables that `templates` have. */
