@@ -7,6 +7,7 @@ import { Meter } from '../../src/core/usage.ts';
 import { estimateInput } from '../../src/inference/budget.ts';
 import { describePage } from '../../src/inference/conversation/page-changes.ts';
 import { textOf } from '../../src/inference/messages.ts';
+import { renderPage } from '../../src/perception/render.ts';
 import { anthropicApi } from '../providers/apis/anthropic.ts';
 import { type Call, serveApi } from '../providers/apis/api.ts';
 import { at, SUBJECTS } from '../providers/fixtures.ts';
@@ -254,9 +255,7 @@ describe('a page that stays', () => {
 
   test('is told by its changes, each with its place', () => {
     expect(describePage(cart('Ash,1', 'Elm,1', 'Oak,2', 'Oak,2'), cart('Ash,1', 'Elm,1', 'Oak,1', 'Oak,2'))).toBe(
-      `URL: https://shop.test/
-
-Only the changes since the last turn:
+      `The same page. Only the changes:
 …
 same: table "Cart":
 …
@@ -266,6 +265,8 @@ now:    - Oak | 2`,
     );
     expect(describePage(cart('Elm,1', 'Ash,1'), cart('Ash,1', 'Elm,1'))).toMatch(/gone: .*now: /s);
     expect(describePage(cart('Ash,1'), cart('Ash,1'))).toContain('Every line is as it was.');
+    const retitled = { ...cart('Ash,1'), title: 'Paid' };
+    expect(describePage({ ...retitled, text: renderPage(retitled) }, cart('Ash,1'))).toMatch(/^Title: Paid\nThe same/);
   });
 
   test('is told whole after a reload, and where its text is not that of its lines', () => {

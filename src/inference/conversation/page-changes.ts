@@ -8,10 +8,12 @@ import { HOW_TO_REACH, isRendered, renderHeader, renderLine } from '../../percep
 export function describePage(page: Observation, before: Observation | undefined): string {
   if (!before || !isSamePage(before, page)) return page.text;
   const changes = describeChanges(before.lines ?? [], page.lines ?? []);
+  // Every token here is read again at each later step. The address and title are known, and the lines say what changed.
+  const known = renderHeader({ url: before.url, title: before.title, lines: [] });
+  const header = renderHeader(changes.length ? { ...page, change: undefined } : page);
   const text = [
-    ...renderHeader(page),
-    '',
-    changes.length ? 'Only the changes since the last turn:' : 'Every line is as it was.',
+    ...header.filter((line) => !known.includes(line)),
+    changes.length ? 'The same page. Only the changes:' : 'The same page. Every line is as it was.',
     ...changes,
     ...(page.omitted ? [`More of the page is left out. ${HOW_TO_REACH}`] : []),
   ].join('\n');
