@@ -21,6 +21,8 @@ import {
 export interface ChatOptions extends ProviderOptions {
   temperature?: number;
   strict?: boolean;
+  /** The API's type has no `null` for the content of a turn of calls, which OpenAI's clients send. */
+  omitsNull?: boolean;
 }
 
 const parts = z
@@ -101,11 +103,14 @@ export function chatSender(endpoint: Omit<Endpoint<WireReply>, 'reply'>, options
 function bodyOf(
   model: string,
   { system, messages, schema, tools }: ModelRequest,
-  { temperature, strict }: ChatOptions,
+  { temperature, strict, omitsNull }: ChatOptions,
 ): object {
+  const turns = messages
+    .flatMap(chatMessagesOf)
+    .map((turn) => (omitsNull && isRecord(turn) ? { ...turn, content: turn.content ?? undefined } : turn));
   return {
     model,
-    messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(chatMessagesOf)],
+    messages: [...(system ? [{ role: 'system', content: system }] : []), ...turns],
     tools: tools?.map(functionToolOf),
     temperature,
     response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict, schema } },

@@ -10,6 +10,6 @@ export function huggingface(id: string, options: ProviderOptions = {}): Model {
   const key = requireKey('huggingface', options.apiKey, ['HF_TOKEN', 'HUGGINGFACE_API_KEY']);
   const baseURL = options.baseURL ?? (process.env.HF_BASE_URL || 'https://router.huggingface.co');
   const url = endpointAt('huggingface', baseURL, (path) => `${path || '/v1'}/chat/completions`);
-  const send = chatSender({ name: id, url, headers: bearer(key) }, { ...options, strict: true });
+  const send = chatSender({ name: id, url, headers: bearer(key) }, { ...options, strict: true, omitsNull: true });
   return createModel({ id, provider: 'huggingface', dialect: PORTABLE, send }, options);
 }

@@ -81,7 +81,10 @@ function bodyOf(model: string, request: ModelRequest, options: OllamaOptions): R
   return {
     model,
     messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages.flatMap(messagesOf)],
-    tools: tools?.map(functionToolOf),
+    // The API has a fixed type for a tool's schema, without this field.
+    tools: tools?.map(({ schema: { additionalProperties: _, ...schema }, ...tool }) =>
+      functionToolOf({ ...tool, schema }),
+    ),
     format: schema,
     stream: false,
     // Otherwise a prompt that is too long silently loses its start.

@@ -9,7 +9,7 @@ import {
   type ProviderOptions,
 } from 'tabwright/providers';
 import { z } from 'zod';
-import { toJsonSchema } from '../../src/actions/json-schema.ts';
+import { toolOf } from '../../src/actions/json-schema.ts';
 import { anthropicApi } from './apis/anthropic.ts';
 import { type Api, KEY } from './apis/api.ts';
 import { geminiApi } from './apis/gemini.ts';
@@ -67,10 +67,7 @@ export const CONVERSATION: ModelRequest = {
 
 export const WITH_TOOLS: ModelRequest = {
   ...HELLO,
-  tools: [
-    { name: 'click', description: 'click it', schema: toJsonSchema(z.object({ target: z.string() })) },
-    { name: 'back', description: 'go back', schema: toJsonSchema(z.object({})) },
-  ],
+  tools: [toolOf('click', 'click it', z.object({ target: z.string() })), toolOf('back', 'go back', z.object({}))],
 };
 
 export const CALLS = [

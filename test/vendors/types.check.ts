@@ -25,6 +25,10 @@ import type { ChatCompletionInput } from '@huggingface/tasks';
 import type { ChatRequest } from 'ollama';
 import type OpenAI from 'openai';
 import type { AiSdkModel } from '../../../src/providers/ai-sdk.ts';
+// A compatible host gets back the reasoning that it wrote, in a field that OpenAI's own service does not have.
+type Chat = Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, 'messages'> & {
+  messages: Array<OpenAI.ChatCompletionMessageParam & { reasoning_content?: string }>;
+};
 // An enum of Google's SDK is a string on the wire.
 type Wire<T> = T extends string ? \`\${T}\` : { [Key in keyof T]: Wire<T[Key]> };`;
 
@@ -37,8 +41,8 @@ const TYPES: Record<keyof typeof SUBJECTS, string> = {
   // The server reads `truncate`, which its client leaves out.
   ollama: 'ChatRequest & { truncate: boolean }',
   huggingface: 'ChatCompletionInput',
-  openaiCompatible: 'OpenAI.ChatCompletionCreateParamsNonStreaming',
-  'openaiCompatible, strict': 'OpenAI.ChatCompletionCreateParamsNonStreaming',
+  openaiCompatible: 'Chat',
+  'openaiCompatible, strict': 'Chat',
 };
 
 const SCHEMAS = [

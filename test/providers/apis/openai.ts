@@ -168,7 +168,7 @@ const chatMessage = z.union([
   z
     .strictObject({
       role: z.literal('assistant'),
-      content: z.string().nullable(),
+      content: z.string().nullish(),
       reasoning_content: z.string().optional(),
       tool_calls: z.array(chatCall).min(1),
     })
