@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { hasEffect, isCommand } from '../actions/commands.ts';
 import type { ActionResult } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
-import { messageOf, TabwrightError } from '../core/errors.ts';
+import { BadReply, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observer } from '../core/observation.ts';
 import { performedIn } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
@@ -13,7 +13,6 @@ import type { Run, Verification } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import { clip, quote } from '../core/text.ts';
 import type { Executor } from '../executor/executor.ts';
-import { BadReply } from '../inference/ask-until-valid.ts';
 import { fence } from '../inference/fence.ts';
 import type { CallContext, Inference } from '../inference/inference.ts';
 

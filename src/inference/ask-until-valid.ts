@@ -6,8 +6,6 @@ import { callsFor, ProviderError } from '../providers/provider-error.ts';
 import { said } from './messages.ts';
 import type { CallContext, MeteredModels } from './metered-models.ts';
 
-export { BadReply };
-
 /** A request, and how to read its reply. */
 export interface Exchange<T> {
   request: ModelRequest;

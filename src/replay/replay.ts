@@ -6,7 +6,7 @@ import { type ErrorKind, isKind, TabwrightError } from '../core/errors.ts';
 import { type EventPayloads, type Events, emit } from '../core/events.ts';
 import type { Observation } from '../core/observation.ts';
 import { performedIn } from '../core/performed.ts';
-import { fill } from '../core/placeholders.ts';
+import { asData, fill } from '../core/placeholders.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
 import type { Run } from '../core/run.ts';
 import type { Decision } from '../core/step.ts';
@@ -238,8 +238,9 @@ export class Replay implements Planner {
     }
     const message = answer ? fill(answer.message, variables) : `Replayed ${plural(steps.length, 'recorded step')}.`;
     const basis = filledBasis(recording.basis, variables);
+    const given = output !== undefined && { output: asData(output, variables) };
     return {
-      actions: [{ command: 'finish', status: 'succeeded', message, ...(output !== undefined && { output }) }],
+      actions: [{ command: 'finish', status: 'succeeded', message, ...given }],
       source: 'replay',
       ...(basis && { basis }),
       ...(answer && { recordedStep: steps.length }),

@@ -43,21 +43,16 @@ test("a script's value is the output as it is, without the model typing it again
 });
 
 test("a replay gives that script's new value, with no model call", async () => {
-  let prices = [3, 4];
-  const page = () => `<!doctype html><table><tr><th>Price${prices.map((price) => `<tr><td>${price}`).join('')}</table>`;
-  const sum = script('const [{ rows }] = await tables(); return rows.reduce((sum, row) => sum + +row.Price, 0)');
-  const model = scriptedModel(
-    [
-      { actions: [sum], basis: {} },
-      { actions: [FROM_SCRIPT], basis: {} },
-    ],
-    WITH_TOOLS,
-  );
+  let names = ['Ash', 'Elm'];
+  const page = () => `<!doctype html><table><tr><th>Name${names.map((name) => `<tr><td>${name}`).join('')}</table>`;
+  const list = script('const [{ rows }] = await tables(); return rows.map((row) => row.Name)');
+  const replies = [list, FROM_SCRIPT].map((action) => ({ actions: [action], basis: {} }));
+  const model = scriptedModel(replies, WITH_TOOLS);
   const { agent, url } = await agentOn({ '/': page }, { model, store: memoryStore(), replay: 'read-write' });
-  const total = async () => (await agent.run('Add up the prices', { url, output: z.number() })).output;
-  expect(await total()).toBe(7);
-  prices = [3, 9];
-  expect(await total()).toBe(12);
+  const options = { url, output: z.array(z.string()), variables: { who: 'Ann' } };
+  expect((await agent.run('List the names', options)).output).toEqual(names);
+  names = ['Oak', '{{who}}'];
+  expect((await agent.run('List the names', options)).output).toEqual(names);
   expect(model.requests).toHaveLength(2);
 });
 
