@@ -73,7 +73,7 @@ export interface RunOptions<Schema extends OutputSchema = OutputSchema> {
   id?: string;
   /** Lets the planner see the goals and answers of the runs before this one. */
   followUp?: boolean;
-  /** Default `step`. */
+  /** When the model writes scripts. By default one that takes tools may, and any other goes by steps. */
   strategy?: Strategy;
   /** The run succeeds only if this check passes. The planner is told when it does not, and may put that right. */
   verify?: Verify;
