@@ -126,6 +126,18 @@ export const COMMANDS: Record<string, CommandEntry> = {
     groups: ['Service', ...AGENT, 'Approval', 'Store'],
     load: () => import('./commands/serve.ts'),
   },
+  'test [tests...]': {
+    about: "run the tests that were saved on the service's page, by default all of them",
+    flags: {
+      '--junit <file>': 'write the results as JUnit XML',
+      ...VARIABLES,
+      '--list': 'only list the tests',
+      ...JSON_OUT,
+      ...QUIET,
+    },
+    groups: [...AGENT, 'Store'],
+    load: () => import('./commands/test.ts'),
+  },
   worker: {
     about: 'take goals, benchmark episodes and dataset shards from a queue in Redis',
     flags: { ...SUITE, ...QUIET },

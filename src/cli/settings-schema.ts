@@ -118,6 +118,7 @@ export const settingsSchema = z
     allowEmpty: onOff,
     out: text,
     report: text,
+    junit: text,
     json: onOff,
     quiet: onOff,
     name: text,

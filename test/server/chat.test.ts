@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { folder } from '../store/places.ts';
 import { sharedBrowser } from '../support/browser.ts';
-import { eventsUntil, FINISH, heldReply, modelThat, NAME, PAY, service, shop } from './service.ts';
+import { ASK, eventsUntil, FINISH, heldReply, modelThat, NAME, PAY, service, shop } from './service.ts';
 
 it('carries out a message, follows up on it, and keeps history, metrics and reports over a restart', async () => {
   const [{ url, orders }, dir] = await Promise.all([shop(), folder()]);
@@ -36,6 +36,7 @@ it('carries out a message, follows up on it, and keeps history, metrics and repo
     '/api/runs',
     '/api/runs/{id}',
     '/api/reports/list',
+    '/api/tests/list',
   ]) {
     const { schema } = paths[path].get.responses[200].content['application/json'];
     z.fromJSONSchema(schema).parse(await get(path.replace('{id}', body.run.id)));
@@ -106,6 +107,20 @@ it("asks its callers about what the host's policy puts off", async () => {
   await post(`/api/chat/approvals/${(await approval()).id}`, { answer: 'allow' });
   expect((await chat).body.run.status).toBe('succeeded');
   expect(orders).toEqual(['Ada']);
+});
+
+it('leaves no run paused that is stopped, cleared or replaced while it waits', async () => {
+  const { url } = await shop();
+  const policy = { confirm: () => 'defer' as const, confirmWhen: 'risky' as const };
+  const { post, get, approval } = await service({ model: modelThat(ASK, ASK, PAY), policy });
+  await post('/api/chat', { message: 'Cleared', url });
+  await post('/api/chat/clear');
+  await post('/api/chat', { message: 'Replaced', url });
+  const chat = post('/api/chat', { message: 'Stopped', url });
+  await approval();
+  await post('/api/chat/stop');
+  expect((await chat).body.run.status).toBe('stopped');
+  expect(await get('/api/metrics')).toMatchObject({ runs: 3, stopped: 3, unfinished: 0 });
 });
 
 it("takes the next message as the answer to the agent's question", async () => {

@@ -7,6 +7,7 @@ import { serve } from '../support/server.ts';
 
 export const FINISH = { command: 'finish', status: 'succeeded', message: 'Ordered.' };
 export const NAME = { command: 'type', target: 'Name', text: 'Ada' };
+export const ASK = { command: 'ask_user', question: 'Whose name?' };
 export const PAY = { command: 'click', target: 'Pay' };
 
 /** Each call costs a cent. */
@@ -39,14 +40,16 @@ export function heldReply() {
 }
 
 export async function shop() {
-  const state = { title: 'Checkout', thanks: 'Thank you' };
+  const state = { title: 'Checkout', thanks: 'Thank you', isBroken: false };
   const orders: string[] = [];
   const style = '<style>body { font: 20px sans-serif; margin: 3rem } input, button { font: inherit }</style>';
   const site = await serve({
     '/': () => `<title>${state.title.replaceAll('<', '&lt;')}</title>${style}<h1>Checkout</h1>
       <form method="post" action="/order"><p>One walnut desk lamp<p><label>Name <input name="name" id="name"></label>
       <p><button>Pay</button></form>`,
-    '/order': ({ body }) => {
+    '/order': ({ body }, response) => {
+      const apology = `${style}<h1>Something went wrong</h1><script>console.error('No card reader')</script>`;
+      if (state.isBroken) return void response.writeHead(500, { 'content-type': 'text/html' }).end(apology);
       orders.push(new URLSearchParams(body).get('name') ?? '');
       return `<title>Receipt</title>${style}<h1>${state.thanks}</h1>`;
     },
@@ -70,7 +73,12 @@ export async function service(options: ServerOptions = {}) {
     await expect.poll(async () => (await get('/api/chat/status')).approvals).toHaveLength(1);
     return (await get('/api/chat/status')).approvals[0];
   };
-  return { ...server, send, get, post, approval };
+  /** The same service, started again on the same port. */
+  const restart = async (changes: ServerOptions = {}) => {
+    await server.close();
+    return service({ ...options, port: Number(new URL(server.url).port), token: server.token, ...changes });
+  };
+  return { ...server, restart, send, get, post, approval };
 }
 
 /** Reads server-sent events, up to the first of a type. */

@@ -1,6 +1,10 @@
-import { memoryStore } from 'tabwright';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { fileStore, memoryStore } from 'tabwright';
 import { expect, it } from 'vitest';
-import { FINISH, modelThat, NAME, PAY, service, shop } from './service.ts';
+import { folder } from '../store/places.ts';
+import { newPage } from '../support/browser.ts';
+import { FINISH, heldReply, modelThat, NAME, PAY, service, shop } from './service.ts';
 
 it('makes a test by running it, and runs it again with no model until the site breaks', async () => {
   const [{ url, orders, state }, store] = [await shop(), memoryStore()];
@@ -56,5 +60,62 @@ it('has a model judge anew a test that only looks', async () => {
   expect((await post('/api/tests/execute', { id: test.id })).body).toMatchObject({
     passed: false,
     run: { message: 'No lamp.' },
+  });
+});
+
+it('runs all tests in turn, counts none that was stopped, and gives JUnit XML whatever they are called', async () => {
+  const [{ url }, held, store] = [await shop(), heldReply(), memoryStore()];
+  const { post, get, send } = await service({
+    model: modelThat(FINISH, FINISH, FINISH, held.reply),
+    store,
+    maxRuns: 1,
+  });
+  expect((await post('/api/tests/execute-all')).status).toBe(400);
+  const name = '<a href="x"> & ]]> \u001b[31m 🪔';
+  for (const test of [{ name, expect: ['walnut'] }, { name: 'Judged' }, { name: 'Last', expect: ['Checkout'] }])
+    await post('/api/tests/generate', { description: 'A lamp is shown', url, ...test });
+  await store.set('test/damaged', { version: 1 });
+
+  const all = post('/api/tests/execute-all');
+  await held.asked;
+  expect((await post('/api/tests/execute-all')).status).toBe(409);
+  await post('/api/tests/stop');
+  expect((await all).body.passed).toBe(false);
+  const { tests } = await get('/api/tests/list');
+  expect(tests.map(({ lastResult }) => lastResult?.passed)).toEqual([undefined, undefined, true]);
+
+  const cases = await (await newPage()).evaluate(
+    (xml) =>
+      [...new DOMParser().parseFromString(xml, 'text/xml').querySelectorAll('testsuite > testcase, parsererror')].map(
+        (each) => [each.getAttribute('name'), each.firstElementChild?.tagName],
+      ),
+    await (await send('/api/tests/junit')).text(),
+  );
+  expect(cases).toEqual([
+    ['damaged', 'error'],
+    [name.replace('\u001b', '\ufffd'), 'system-out'],
+    ['Judged', 'skipped'],
+    ['Last', 'skipped'],
+  ]);
+});
+
+it('opens the tests and the waiting question that version 1 stored', async () => {
+  const [{ url, orders }, dir] = [await shop(), await folder()];
+  const samples = path.join(import.meta.dirname, '../formats/v1-service');
+  for (const file of await readdir(samples)) {
+    const json = await readFile(path.join(samples, file), 'utf8');
+    await writeFile(path.join(dir, file), json.replace(/http:\/\/127\.0\.0\.1:\d+/g, url));
+  }
+  const { post, get } = await service({ model: modelThat(FINISH), store: fileStore(dir) });
+  const { tests, unreadable } = await get('/api/tests/list');
+  expect([tests.map(({ needsModel }) => needsModel), unreadable]).toEqual([[undefined, undefined], []]);
+  expect((await post('/api/tests/execute-all')).body).toMatchObject({ passed: true });
+  expect(orders).toEqual(['Ada']);
+  const { id } = tests[1];
+  expect((await get(`/api/tests/${id}/runs`)).runs).toHaveLength(2);
+  expect((await post(`/api/tests/${id}`, { name: 'Renamed' })).body.code).toMatch(/test\('Renamed'.*Thank you/s);
+  expect((await post('/api/chat', { message: 'Ada' })).body.run).toMatchObject({
+    goal: 'Order a lamp',
+    status: 'succeeded',
   });
 });

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { ignore, within } from '../../core/deadline.ts';
-import { TabwrightError } from '../../core/errors.ts';
+import { type ErrorKind, TabwrightError } from '../../core/errors.ts';
+import type { AgentEvent, Events } from '../../core/events.ts';
+import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import type { ConfirmRequest } from '../../safety/confirm.ts';
 import { PendingApprovals } from './approvals.ts';
@@ -15,12 +17,27 @@ export interface RunSlot {
   signal: AbortSignal;
 }
 
+/** A run that has its place. */
+export interface StartedRun<Result> {
+  id: string;
+  result: Promise<Result>;
+  /** Resolves once its first page is open, or else settles with `result`. */
+  opened: Promise<unknown>;
+}
+
 type Listed = Status['runs'][number];
 
 interface ActivityEntry extends Listed {
   confirm: ConfirmMode;
   stopping: AbortController;
   ended: Promise<unknown>;
+}
+
+const OPENING_FAILURES: Array<ErrorKind | undefined> = ['invalid', 'navigation', 'policy', 'timeout'];
+
+/** Whether a run got no further than trying to open its starting URL. */
+export function isFalseStart({ url, steps, error }: Run): boolean {
+  return url !== undefined && !steps.length && OPENING_FAILURES.includes(error?.kind);
 }
 
 /** The runs in progress: how many there may be, what they wait for, and how they are stopped. */
@@ -32,13 +49,22 @@ export class ActiveRuns {
   constructor(
     private readonly settings: ServiceSettings,
     private readonly feed: EventFeed,
+    private readonly events: Events,
     readonly onChange: () => void,
   ) {
     this.approvals = new PendingApprovals(onChange);
   }
 
   get runs(): Listed[] {
-    return [...this.#entries.values()].map(({ id, kind, goal }) => ({ id, kind, goal }));
+    return [...this.#entries.values()].map(({ id, kind, goal, test }) => ({ id, kind, goal, test }));
+  }
+
+  get isFull(): boolean {
+    return this.#entries.size >= this.settings.maxRuns;
+  }
+
+  get isClosing(): boolean {
+    return this.#isClosing;
   }
 
   checkOpen(): void {
@@ -47,12 +73,12 @@ export class ActiveRuns {
 
   /** Takes a slot at once, or throws. The work goes on whether or not anyone waits for it. */
   start<T>(
-    { id = randomUUID(), kind, goal, confirm = 'never' }: Omit<Listed, 'id'> & { id?: string; confirm?: ConfirmMode },
+    { id = randomUUID(), confirm = 'never', ...about }: Omit<Listed, 'id'> & { id?: string; confirm?: ConfirmMode },
     work: (slot: RunSlot) => Promise<T>,
-  ): { id: string; result: Promise<T> } {
+  ): StartedRun<T> {
     const { maxRuns, confirm: least, agent } = this.settings;
     this.checkOpen();
-    if (this.#entries.size >= maxRuns)
+    if (this.isFull)
       throw new HttpError('busy', `The service does ${plural(maxRuns, 'run')} at a time. Try later, or raise maxRuns.`);
     if (confirm !== 'never' && agent.policy?.confirm)
       throw new HttpError('invalid', "Leave out confirm: this service's own policy.confirm decides what is asked.");
@@ -71,9 +97,9 @@ export class ActiveRuns {
         this.onChange();
       });
     const strictest = CONFIRM_MODES.indexOf(confirm) > CONFIRM_MODES.indexOf(least) ? confirm : least;
-    this.#entries.set(id, { id, kind, goal, confirm: strictest, stopping, ended: result.catch(ignore) });
+    this.#entries.set(id, { id, ...about, confirm: strictest, stopping, ended: result.catch(ignore) });
     this.onChange();
-    return { id, result };
+    return { id, result, opened: this.#firstPage(id, result) };
   }
 
   needsPerson({ runId = '', risk }: ConfirmRequest): boolean {
@@ -99,5 +125,16 @@ export class ActiveRuns {
     );
     await within(this.settings.shutdownMs, Promise.all([...this.#entries.values()].map(({ ended }) => ended)));
     await this.stop([...this.#entries.keys()], reason);
+  }
+
+  #firstPage(id: string, result: Promise<unknown>): Promise<unknown> {
+    const opened = new Promise((resolve, reject) => {
+      const hear = ({ runId }: AgentEvent): unknown => runId === id && resolve(undefined);
+      this.events.on('observation', hear);
+      result.then(resolve, reject).finally(() => this.events.off('observation', hear));
+    });
+    // Few callers wait for it.
+    opened.catch(ignore);
+    return opened;
   }
 }

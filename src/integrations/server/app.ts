@@ -5,11 +5,11 @@ import type { Logger } from '../../telemetry/logs.ts';
 import { checkHost, checkOrigin, checkToken } from './access-control.ts';
 import { errorResponse, HttpError } from './http-error.ts';
 import { describeApi } from './openapi.ts';
-import { servePage } from './page/document.ts';
+import { LIBRARY_FILES, servePage } from './page/document.ts';
 import { handleRequest, type Route } from './route.ts';
-import type { SharedServiceParts } from './service-context.ts';
+import type { ServiceParts } from './service-parts.ts';
 
-export function createApp(routes: Route[], { settings, activity }: SharedServiceParts): Hono {
+export function createApp(routes: Route[], { settings, activity, conversation }: ServiceParts): Hono {
   const { allowedHosts, corsOrigins, token, maxBodyBytes, logger } = settings;
   const app = new Hono({ strict: false });
   app.use(finish(logger), checkHost(allowedHosts), checkOrigin(corsOrigins), (_, next) => {
@@ -17,8 +17,10 @@ export function createApp(routes: Route[], { settings, activity }: SharedService
     return next();
   });
   app.use('/api/*', checkToken(token));
+  app.use('/api/chat/*', (_, next) => conversation.restore().then(next));
 
   app.get('/', servePage);
+  for (const [path, serve] of LIBRARY_FILES) app.get(path, serve);
   app.get('/openapi.json', (context) => context.json(describeApi(routes)));
   // A path's own 405 goes before any later path with `:id`, which would match it too.
   for (const path of new Set(routes.map((route) => route.path))) {

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Action } from '../../core/action.ts';
 import { abortable } from '../../core/deadline.ts';
-import { quote } from '../../core/text.ts';
 import type { ProposedAction } from '../../safety/confirm.ts';
 import { HttpError } from './http-error.ts';
 import type { Approval } from './schemas.ts';
 
-type ApprovalAnswer = 'allow' | 'deny' | Action;
+export type ApprovalAnswer = 'allow' | 'deny' | Action;
 
 /** The actions that are waiting for a person. Each has an id of its own, so a late answer cannot allow the next. */
 export class PendingApprovals {
@@ -33,7 +32,7 @@ export class PendingApprovals {
 
   answer(id: string, verdict: ApprovalAnswer): void {
     const open = this.#open.get(id);
-    if (!open) throw new HttpError('not_found', `The approval ${quote(id)} is not waiting; it may have been answered.`);
+    if (!open) throw new HttpError('not_found', 'That approval is not waiting; it may have been answered.');
     this.#open.delete(id);
     open.settle(verdict);
   }

@@ -2,17 +2,21 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { RunOptions } from '../../agent/options.ts';
+import type { Answer } from '../../agent/resume.ts';
+import { deleteRun } from '../../checkpoint/progress.ts';
 import type { Action, ActionResult } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Observation } from '../../core/observation.ts';
 import type { Run } from '../../core/run.ts';
-import type { RunSlot } from './active-runs.ts';
+import { loadRun } from '../../store/runs.ts';
+import { isFalseStart, type RunSlot, type StartedRun } from './active-runs.ts';
 import { HttpError } from './http-error.ts';
-import type { ConfirmMode } from './options.ts';
+import { CONFIRM_MODES, type ConfirmMode } from './options.ts';
 import { RecordCollection } from './record-collection.ts';
 import type { Status } from './schemas.ts';
 import { requireModel, ServiceContext, type SharedServiceParts } from './service-context.ts';
+import { stopPausedRun } from './stop-paused-run.ts';
 
 export const messageSchema = z.object({
   version: z.literal(1),
@@ -22,20 +26,31 @@ export const messageSchema = z.object({
   text: z.string(),
   runId: z.string(),
   status: z.string().optional(),
+  confirm: z.enum(CONFIRM_MODES).optional().describe('What the message asked for'),
+  downloads: z.array(z.string()).optional().describe("The names of the run's files, in order"),
 });
-type ChatMessage = z.output<typeof messageSchema>;
+export type ChatMessage = z.output<typeof messageSchema>;
 
 export interface ChatRequest extends Pick<RunOptions, 'url' | 'variables' | 'output' | 'strategy' | 'verify'> {
   message: string;
   confirm?: ConfirmMode;
+  /** The id of the question that it answers, or `null` for a new goal. */
+  answers?: string | null;
+  /** A goal whose first page cannot be opened is refused, and leaves no run and no message. */
+  mustOpen?: boolean;
 }
+
+type Question = NonNullable<Status['question']> & { confirm?: ConfirmMode };
+
+const STOPPED = 'Stopped by the user.';
 
 /** One person's talk with one browser. Each message is a run that knows of those before it. */
 export class Conversation {
   readonly history: RecordCollection<ChatMessage>;
   #service: Promise<ServiceContext> | undefined;
   readonly #acting = pLimit(1);
-  #asking: { runId: string; text: string; confirm?: ConfirmMode } | undefined;
+  #asking: Question | undefined;
+  #restored: Promise<void> | undefined;
   #followsUp = false;
   #lastWritten = 0;
 
@@ -45,35 +60,62 @@ export class Conversation {
 
   get status(): Pick<Status, 'initialized' | 'question'> {
     const asking = this.#asking;
-    return { initialized: Boolean(this.#service), question: asking && { runId: asking.runId, text: asking.text } };
+    return {
+      initialized: Boolean(this.#service),
+      question: asking && { id: asking.id, runId: asking.runId, text: asking.text },
+    };
+  }
+
+  /** Finds the question, if any, that was waiting when the service last ran. Await it before anything else. */
+  restore(): Promise<void> {
+    this.#restored ??= this.#findQuestion().catch((error) => {
+      this.#restored = undefined;
+      throw error;
+    });
+    return this.#restored;
   }
 
   /** Starts a run; or, when the last is waiting for an answer, goes on with that. */
-  say(request: ChatRequest): { id: string; result: Promise<Run> } {
+  say({ answers, mustOpen, ...request }: ChatRequest): StartedRun<Run> {
     const { settings, activity } = this.shared;
     requireModel(settings, 'Chat');
+    if (answers && answers !== this.#asking?.id)
+      throw new HttpError('conflict', 'That question is no longer waiting: it was answered, or its run was stopped.');
     this.#checkIdle();
     // An answer has no starting address, so a message with one is a new goal.
-    const asking = request.url ? undefined : this.#asking;
-    const about = {
-      id: asking?.runId,
-      kind: 'chat',
-      goal: request.message,
-      confirm: request.confirm ?? asking?.confirm,
-    } as const;
-    return activity.start(about, async (slot) => {
-      this.dropQuestion();
+    const answered = answers || (answers === undefined && !request.url) ? this.#asking : undefined;
+    const { message: goal, confirm = answered?.confirm } = request;
+    return activity.start({ id: answered?.runId, kind: 'chat', goal, confirm }, async (slot) => {
+      if (answered) this.#asking = undefined;
+      else await this.#dropQuestion('A new goal was given before its question was answered.');
       await this.#acting(ignore);
-      await this.#write('user', request.message, slot.id);
-      const run = await this.#run(request, slot, Boolean(asking)).catch(async (error) => {
-        await this.#write('assistant', messageOf(error), slot.id, 'rejected');
+      const said = await this.#write({ role: 'user', text: goal, runId: slot.id, confirm });
+      const run = await this.#run(request, slot, Boolean(answered)).catch(async (error) => {
+        // The run was not taken up, so its question still waits.
+        this.#asking = answered;
+        if (mustOpen) await this.history.delete(said.id);
+        else await this.#write({ role: 'assistant', text: messageOf(error), runId: slot.id, status: 'rejected' });
         throw error;
       });
-      const text = run.pending?.kind === 'question' ? run.pending.question : run.message;
-      if (run.pending?.kind === 'question') this.#asking = { runId: run.id, text, confirm: about.confirm };
-      await this.#write('assistant', text, run.id, run.status);
+      if (mustOpen && isFalseStart(run)) {
+        await Promise.all([this.history.delete(said.id), deleteRun(settings.store, run.id)]);
+        throw new HttpError('failed', run.message);
+      }
+      this.#followsUp = true;
+      this.#asking = questionOf(run, confirm);
+      await this.#reply(run);
       return run;
     });
+  }
+
+  /** Stops a run, by default the conversation's, whether it is at work or waits for an answer. Gives the ids of those stopped. */
+  async stop(runId?: string): Promise<string[]> {
+    const { activity } = this.shared;
+    const id = runId ?? activity.runs.find(({ kind }) => kind === 'chat')?.id ?? this.#asking?.runId;
+    const stopped = await activity.stop([id], STOPPED);
+    if (!id || id !== this.#asking?.runId) return stopped;
+    await this.#dropQuestion(STOPPED);
+    return [id];
   }
 
   /** A caller's own action. These wait for each other, but not for a run. */
@@ -103,18 +145,13 @@ export class Conversation {
     await this.#open();
   }
 
-  /** The next message is then a new goal. */
-  dropQuestion(): void {
-    this.#asking = undefined;
-    this.shared.activity.onChange();
-  }
-
   /** Forgets what was said. The browser stays where it is. */
   clear(): Promise<void> {
-    return this.#inTurn(() => {
+    return this.#inTurn(async () => {
       this.#followsUp = false;
-      this.dropQuestion();
-      return this.history.clear();
+      await this.#dropQuestion('The conversation was cleared before its question was answered.');
+      await this.history.clear();
+      this.shared.activity.onChange();
     });
   }
 
@@ -143,18 +180,42 @@ export class Conversation {
     { id, signal }: RunSlot,
     isAnswer: boolean,
   ): Promise<Run> {
-    const { agent } = await this.#open();
-    let run = await (isAnswer
-      ? agent.resume(id, message, { signal })
-      : agent.run(message, { ...options, id, signal, followUp: this.#followsUp }));
-    this.#followsUp = true;
+    const { settings, feed } = this.shared;
+    const context = await this.#open();
+    const resume = (paused: Run, answer: Answer): Promise<Run> => {
+      feed.publish({ type: 'resumed', runId: id, run: paused });
+      return context.agent.resume(id, answer, { signal });
+    };
+    const paused = isAnswer && (await loadRun(settings.store, id));
+    if (isAnswer && !paused)
+      throw new HttpError('not_found', 'The run that asked has been deleted. Stop it, and start anew.');
+    let run = await (paused
+      ? resume(paused, message)
+      : context.agent.run(message, { ...options, id, signal, followUp: this.#followsUp }));
     // An action that the policy put off, or that might send something twice.
     while (run.pending?.kind === 'approval') {
-      const verdict = await this.shared.activity.approvals.ask({ ...run.pending, runId: id }, signal).catch(ignore);
+      const verdict = await context.askApproval({ ...run.pending, runId: id }, signal).catch(ignore);
       if (!verdict) break;
-      run = await agent.resume(id, verdict, { signal });
+      run = await resume(run, verdict);
     }
-    return run;
+    // A run that was stopped while it waited, or before it was taken up again, is still stored as paused.
+    return (signal.aborted && (await stopPausedRun(this.shared, id, messageOf(signal.reason)))) || run;
+  }
+
+  async #findQuestion(): Promise<void> {
+    const { items } = await this.history.list();
+    const last = items.findLast(({ role }) => role === 'user');
+    const run = last && (await loadRun(this.shared.settings.store, last.runId).catch(ignore));
+    this.#asking = run && questionOf(run, last?.confirm);
+  }
+
+  async #dropQuestion(reason: string): Promise<void> {
+    const asking = this.#asking;
+    if (!asking) return;
+    this.#asking = undefined;
+    const run = await stopPausedRun(this.shared, asking.runId, reason);
+    if (run) await this.#reply(run);
+    else this.shared.activity.onChange();
   }
 
   /** Starts the browser on first use, and again if it has gone. */
@@ -169,10 +230,30 @@ export class Conversation {
     return service ? this.#open() : opening;
   }
 
-  #write(role: ChatMessage['role'], text: string, runId: string, status?: string): Promise<void> {
+  async #reply(run: Run): Promise<void> {
+    const downloads = run.downloads.length && !run.pending ? run.downloads.map(({ filename }) => filename) : undefined;
+    await this.#write({ role: 'assistant', text: replyOf(run), runId: run.id, status: run.status, downloads });
+  }
+
+  async #write(content: Omit<ChatMessage, 'version' | 'id' | 'createdAt'>): Promise<ChatMessage> {
     // Their times are their order, so no two may have the same.
     this.#lastWritten = Math.max(Date.now(), this.#lastWritten + 1);
     const createdAt = new Date(this.#lastWritten).toISOString();
-    return this.history.put({ version: 1, id: randomUUID(), createdAt, role, text, runId, status });
+    const message: ChatMessage = { version: 1, id: randomUUID(), createdAt, ...content };
+    await this.history.put(message);
+    this.shared.activity.onChange();
+    return message;
   }
+}
+
+/** What the agent says when a run ends or pauses. */
+export function replyOf({ pending, message }: Run): string {
+  return pending?.kind === 'question' ? pending.question : message;
+}
+
+/** Each question of a run has an id of its own, so that a late answer cannot be taken for the next. */
+function questionOf({ id, resumes = 0, pending }: Run, confirm: ConfirmMode | undefined): Question | undefined {
+  return pending?.kind === 'question'
+    ? { id: `${id}:${resumes}`, runId: id, text: pending.question, confirm }
+    : undefined;
 }

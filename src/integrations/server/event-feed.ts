@@ -1,5 +1,6 @@
 import type { AgentEvent } from '../../core/events.ts';
 import type { Screenshot } from '../../core/observation.ts';
+import type { Run } from '../../core/run.ts';
 import type { Status } from './schemas.ts';
 
 /** An agent's events, and the service's own. */
@@ -7,6 +8,7 @@ export type ServiceEvent =
   | AgentEvent
   | { type: 'status'; runId?: undefined; status: Status }
   | { type: 'screenshot'; runId: string; screenshot: Screenshot }
+  | { type: 'resumed'; runId: string; run: Run }
   | { type: 'rejected'; runId: string; error: { kind: string; message: string } };
 
 type Client = ReadableStreamDefaultController<Uint8Array>;

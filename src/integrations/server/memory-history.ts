@@ -6,7 +6,7 @@ import { runKey } from '../../store/runs.ts';
 const MB = 2 ** 20;
 const RUN_PREFIX = runKey('');
 /** Beside runs, what the service can do without. Tests and recordings are the user's work, and stay. */
-const EXPENDABLE_PREFIXES = ['message/', 'report/'];
+const EXPENDABLE_PREFIXES = ['message/', 'report/', 'suite/'];
 
 /** The store of a service that was given none. It keeps count of its size, so that the oldest can make room. */
 export class MemoryHistory implements Store {

@@ -3,6 +3,7 @@ import type { Context } from 'hono';
 import type { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
+import type { StartedRun } from './active-runs.ts';
 import { HttpError } from './http-error.ts';
 
 export interface Route<Input extends z.ZodObject = z.ZodObject, Reply extends z.ZodType = z.ZodType> {
@@ -23,6 +24,12 @@ export function route<Input extends z.ZodObject, Reply extends z.ZodType = z.Zod
   definition: Route<Input, Reply>,
 ): Route {
   return definition;
+}
+
+/** The reply to a caller who does not wait for a run's end. */
+export async function acceptedRun({ id, opened }: StartedRun<unknown>, wait: false | 'start'): Promise<Response> {
+  if (wait) await opened;
+  return Response.json({ runId: id }, { status: 202 });
 }
 
 export async function handleRequest(route: Route, context: Context, maxBodyBytes: number): Promise<Response> {

@@ -1,6 +1,7 @@
 import type { Agent } from '../../agent/agent.ts';
 import { type AgentOptions, createAgent } from '../../agent/create-agent.ts';
 import { Session } from '../../browser/session.ts';
+import type { Action } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Events } from '../../core/events.ts';
@@ -10,8 +11,9 @@ import { masksOf } from '../../perception/masks.ts';
 import { Perception } from '../../perception/perception.ts';
 import { capturePixels, markScreenshot } from '../../perception/screenshot.ts';
 import { takeSnapshot } from '../../perception/snapshot.ts';
-import type { Confirm } from '../../safety/confirm.ts';
+import type { Confirm, ProposedAction } from '../../safety/confirm.ts';
 import type { ActiveRuns } from './active-runs.ts';
+import type { ApprovalAnswer } from './approvals.ts';
 import type { EventFeed } from './event-feed.ts';
 import { HttpError } from './http-error.ts';
 import type { ServiceSettings } from './options.ts';
@@ -25,7 +27,7 @@ export interface SharedServiceParts {
 }
 
 /** One browser, with an agent to run in it and an executor for a caller's own actions. Both keep to the policy. */
-export class ServiceContext {
+export class ServiceContext implements AsyncDisposable {
   readonly executor: Executor;
   readonly perception: Observer;
   /** What a run last saw. */
@@ -83,14 +85,42 @@ export class ServiceContext {
     await this.session.close().finally(() => this.executor.close());
   }
 
-  readonly #confirm: Confirm = async (request, { signal }) => {
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Puts an action to a person, with a picture: the step's own does not show what its earlier actions have done. */
+  async askApproval(request: ProposedAction & { runId?: string }, signal?: AbortSignal): Promise<ApprovalAnswer> {
     const { activity, feed } = this.shared;
-    if (!activity.needsPerson(request)) return 'allow';
-    // The step's screenshot does not show what its earlier actions have filled in.
-    const screenshot = this.options.keepScreenshots && (await takeScreenshot(this.session).catch(ignore));
-    if (screenshot && request.runId) feed.publish({ type: 'screenshot', runId: request.runId, screenshot });
+    const { runId, action } = request;
+    const screenshot = await this.screenshot(action).catch(ignore);
+    if (screenshot && runId) feed.publish({ type: 'screenshot', runId, screenshot });
     return activity.approvals.ask(request, signal);
-  };
+  }
+
+  /**
+   * The page with its secrets painted over, and with the boxes of an action's targets, unless `keepScreenshots` is off.
+   * Unlike an observation, it leaves alone what the ids stand for.
+   */
+  async screenshot(action?: Action): Promise<Screenshot | undefined> {
+    if (!this.options.keepScreenshots) return undefined;
+    const { redactor } = this.session;
+    const tab = await this.session.tab();
+    const inspection = action && (await this.executor.inspect(action, undefined).catch(ignore));
+    const { target, found = [] } = inspection ?? {};
+    // The action would scroll there too.
+    if (target && !(await target.frame.call('placeMarks', [target.key]))[0])
+      await target.frame.call('reveal', target.key);
+    const targets = [...new Set([target, ...found.values()])].flatMap((each, index) =>
+      each ? { frame: each.frame, key: each.key, label: each.element.id || `text ${index}` } : [],
+    );
+    const snapshot = await takeSnapshot(tab, redactor, {});
+    const { data } = await capturePixels(tab);
+    return markScreenshot(tab, data, snapshot.viewport, [...masksOf(snapshot, redactor), ...targets], true);
+  }
+
+  readonly #confirm: Confirm = async (request, { signal }) =>
+    this.shared.activity.needsPerson(request) ? this.askApproval(request, signal) : 'allow';
 
   /** A step's own event comes only when it is over, which is too late for one who is asked to approve it. */
   readonly #watch: Observer['observe'] = async (options = {}) => {
@@ -108,12 +138,4 @@ export function requireModel({ model }: ServiceSettings, what: string): void {
   if (model) return;
   const advice = 'Start it with --model provider/model-id, TABWRIGHT_MODEL or the model option.';
   throw new HttpError('no_model', `${what} needs a model, and this service has none. ${advice}`);
-}
-
-/** A screenshot with its secrets painted over. Unlike an observation, it leaves alone what the ids stand for. */
-async function takeScreenshot(session: Session): Promise<Screenshot> {
-  const tab = await session.tab();
-  const snapshot = await takeSnapshot(tab, session.redactor, {});
-  const { data } = await capturePixels(tab);
-  return markScreenshot(tab, data, snapshot.viewport, masksOf(snapshot, session.redactor), true);
 }

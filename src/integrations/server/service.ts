@@ -1,13 +1,7 @@
 import { z } from 'zod';
-import { createEvents, emit } from '../../core/events.ts';
-import { logEvents } from '../../telemetry/logs.ts';
 import { prometheusMetrics } from '../../telemetry/metrics.ts';
-import { ActiveRuns } from './active-runs.ts';
 import { createApp } from './app.ts';
-import { Conversation } from './conversation.ts';
-import { EventFeed } from './event-feed.ts';
 import { type ServiceOptions, type ServiceSettings, settingsFrom } from './options.ts';
-import { PastRuns } from './past-runs.ts';
 import { route } from './route.ts';
 import { browserRoutes } from './routes/browser.ts';
 import { chatRoutes } from './routes/chat.ts';
@@ -15,8 +9,7 @@ import { metricRoutes } from './routes/metrics.ts';
 import { reportRoutes } from './routes/reports.ts';
 import { runRoutes } from './routes/runs.ts';
 import { testRoutes } from './routes/tests.ts';
-import { SavedTests } from './saved-tests.ts';
-import type { Status } from './schemas.ts';
+import { createServiceParts } from './service-parts.ts';
 
 /** The HTTP service, as an app to mount. */
 export interface Service extends AsyncDisposable {
@@ -41,50 +34,21 @@ export function createService(options: ServiceOptions = {}): Service {
 }
 
 export function serviceFor(settings: ServiceSettings): Service {
-  const { store, logger, token } = settings;
-  const feed = new EventFeed();
-  // An emitter of its own, so that callers hear nothing of other agents that share the host's.
-  const events = createEvents().on('event', (event) => {
-    emit(settings.agent.events, event);
-    feed.publish(event);
-  });
-  if (logger) logEvents(events, logger);
-
-  const status = (): Status => ({
-    model: settings.model ?? null,
-    confirm: settings.agent.policy?.confirm ? null : settings.confirm,
-    runs: activity.runs,
-    approvals: activity.approvals.waiting,
-    ...conversation.status,
-  });
-  const runsInUse = (): Array<string | undefined> => [
-    ...activity.runs.map(({ id }) => id),
-    conversation.status.question?.runId,
-  ];
-  const activity: ActiveRuns = new ActiveRuns(settings, feed, () => {
-    feed.publish({ type: 'status', status: status() });
-    void settings.memory?.trim(runsInUse);
-  });
-  const shared = { settings, events, feed, activity };
-  const conversation: Conversation = new Conversation(shared);
-  const past = new PastRuns(shared);
+  const { store, token } = settings;
+  const parts = createServiceParts(settings);
+  const { conversation, past, events } = parts;
   const routes = [
     health,
-    ...chatRoutes(shared, conversation, status),
+    ...chatRoutes(parts),
     ...browserRoutes(settings, conversation),
-    ...testRoutes(new SavedTests(shared), conversation),
+    ...testRoutes(parts),
     ...runRoutes(past),
     ...metricRoutes(store, past, prometheusMetrics(events)),
     ...reportRoutes(store, past),
   ];
-  const app = createApp(routes, shared);
+  const app = createApp(routes, parts);
 
-  const shutDown = async (): Promise<void> => {
-    await activity.close();
-    feed.close();
-    await conversation.close();
-  };
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing ??= shutDown());
+  const close = (): Promise<void> => (closing ??= parts.close());
   return { fetch: async (request) => app.fetch(request), token, close, [Symbol.asyncDispose]: close };
 }

@@ -3,25 +3,24 @@ import { aClaim, runOptions } from '../../../agent/options.ts';
 import type { Action } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { actionSchema } from '../../../store/runs.ts';
-import { type Conversation, messageSchema } from '../conversation.ts';
+import { messageSchema, replyOf } from '../conversation.ts';
 import { HttpError } from '../http-error.ts';
 import { CONFIRM_MODES } from '../options.ts';
-import { type Route, route } from '../route.ts';
+import { acceptedRun, type Route, route } from '../route.ts';
 import {
   DONE,
   done,
   outlineOf,
   requiredText,
   runOutline,
-  type Status,
   status,
   unreadable,
   variables,
+  waitForRun,
 } from '../schemas.ts';
-import type { SharedServiceParts } from '../service-context.ts';
+import type { ServiceParts } from '../service-parts.ts';
 
-export function chatRoutes(shared: SharedServiceParts, conversation: Conversation, statusNow: () => Status): Route[] {
-  const { settings, activity, feed } = shared;
+export function chatRoutes({ settings, activity, feed, conversation, status: statusNow }: ServiceParts): Route[] {
   return [
     route({
       method: 'post',
@@ -35,15 +34,19 @@ export function chatRoutes(shared: SharedServiceParts, conversation: Conversatio
         strategy: runOptions.shape.strategy,
         verify: aClaim.optional().describe('A claim that must hold for the run to succeed; true for the goal itself'),
         confirm: z.enum(CONFIRM_MODES).optional().describe('Which actions wait for an approval'),
-        wait: z.boolean().default(true).describe('Whether to reply only when the run has ended'),
+        answers: z
+          .string()
+          .nullish()
+          .describe("The id of the status's question, which must still be waiting; null for a new goal"),
+        wait: waitForRun,
       }),
       reply: z.object({ reply: z.string(), run: runOutline }),
-      accepted: 'With wait: false, the run has started',
+      accepted: 'Unless wait is true, the run has started',
       async handle({ wait, output, ...said }) {
-        const { id, result } = conversation.say({ ...said, output: output && schemaFrom(output) });
-        if (!wait) return Response.json({ runId: id }, { status: 202 });
-        const run = await result;
-        return { reply: run.pending?.kind === 'question' ? run.pending.question : run.message, run: outlineOf(run) };
+        const started = conversation.say({ ...said, output: output && schemaFrom(output), mustOpen: wait === 'start' });
+        if (wait !== true) return acceptedRun(started, wait);
+        const run = await started.result;
+        return { reply: replyOf(run), run: outlineOf(run) };
       },
     }),
     route({
@@ -88,15 +91,10 @@ export function chatRoutes(shared: SharedServiceParts, conversation: Conversatio
     route({
       method: 'post',
       path: '/api/chat/stop',
-      summary: "Stop a run, by default the conversation's, or leave its question unanswered",
+      summary: "Stop a run, by default the conversation's, whether it is at work or waits for an answer",
       input: z.strictObject({ runId: z.string().optional() }),
       reply: z.object({ stopped: z.array(z.string()) }),
-      async handle({ runId }) {
-        const target = runId ?? activity.runs.find(({ kind }) => kind === 'chat')?.id;
-        const stopped = await activity.stop([target], 'Stopped by the user.');
-        if (!runId || runId === conversation.status.question?.runId) conversation.dropQuestion();
-        return { stopped };
-      },
+      handle: async ({ runId }) => ({ stopped: await conversation.stop(runId) }),
     }),
     route({
       method: 'post',

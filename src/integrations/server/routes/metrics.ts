@@ -16,11 +16,14 @@ export function metricRoutes(store: Store, past: PastRuns, counters: Metrics): R
       method: 'get',
       path: '/api/metrics',
       summary: 'Success rate, tokens and cost of the stored runs since the last reset',
-      input: z.object({ by: z.enum(['day', 'hour']).default('day') }),
+      input: z.object({
+        by: z.enum(['day', 'hour']).default('day'),
+        timeZone: z.string().default('UTC').describe('Whose days and hours, such as Europe/Berlin'),
+      }),
       reply: statisticsSchema,
-      async handle({ by }) {
+      async handle({ by, timeZone }) {
         const [{ runs }, last] = await Promise.all([past.list(), readRecord(store, KEY, reset)]);
-        return statisticsOf(runs, last?.since ?? null, by);
+        return statisticsOf(runs, last?.since ?? null, by, timeZone);
       },
     }),
     route({

@@ -1,11 +1,11 @@
-import type { Verify } from '../../agent/verification.ts';
-import type { Session } from '../../browser/session.ts';
-import type { Variables } from '../../core/action.ts';
-import { pause } from '../../core/deadline.ts';
-import { fill } from '../../core/placeholders.ts';
-import { fold, hasPhrase, quote } from '../../core/text.ts';
-import { textOf } from '../../perception/element-identity.ts';
-import { takeSnapshot } from '../../perception/snapshot.ts';
+import type { Verify } from '../../../agent/verification.ts';
+import type { Session } from '../../../browser/session.ts';
+import type { Variables } from '../../../core/action.ts';
+import { pause } from '../../../core/deadline.ts';
+import { fill } from '../../../core/placeholders.ts';
+import { fold, hasPhrase, quote } from '../../../core/text.ts';
+import { textOf } from '../../../perception/element-identity.ts';
+import { takeSnapshot } from '../../../perception/snapshot.ts';
 
 const PATIENCE_MS = 3_000;
 const POLL_MS = 100;
