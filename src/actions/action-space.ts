@@ -83,7 +83,11 @@ export class ActionSpace<Custom extends AnyCommand = never> {
         );
       throw invalid(this.#unknown(command));
     }
-    const repaired = repairFields(fields, spec.schema, !isCustom(spec));
+    const { repaired, unknown } = repairFields(fields, spec.schema, !isCustom(spec));
+    if (unknown.length)
+      throw invalid(
+        `${command} has no field ${unknown.map((name) => quote(name)).join(', ')}. Use ${signature(spec, {})}.`,
+      );
     const { error } = spec.schema.safeParse(repaired, { error: sayMissing });
     if (error) throw invalid(`${command}: ${describeIssues(error)}. Use ${signature(spec, {})}.`);
     return { command, ...repaired };

@@ -1,6 +1,7 @@
 // The built-in commands. Every word of a description is sent with every model call.
 import { z } from 'zod';
-import type { Action } from '../core/action.ts';
+import type { Action, Point, Target } from '../core/action.ts';
+import { MODIFIERS } from './keys.ts';
 
 const query = z.strictObject({
   name: z.string().min(1),
@@ -55,8 +56,14 @@ function command<Shape extends z.ZodRawShape>(
   traits: CommandTraits,
   description: string,
   shape: Shape,
+  /** What is wrong with the fields taken together, if anything. */
+  faultIn?: (fields: z.output<z.ZodObject<Shape>>) => string | false | undefined,
 ): CommandTraits & { description: string; schema: z.ZodObject<Shape> } {
-  return { ...traits, description, schema: z.object(shape) };
+  const schema = z.object(shape).superRefine((fields, context) => {
+    const fault = faultIn?.(fields);
+    if (fault) context.addIssue(fault);
+  });
+  return { ...traits, description, schema };
 }
 
 export const COMMANDS = {
@@ -64,14 +71,17 @@ export const COMMANDS = {
     target,
     button: z.enum(['left', 'right', 'middle']).optional(),
     count: z.number().int().min(1).max(3).optional(),
+    modifiers: z.array(z.enum(MODIFIERS)).optional(),
+    holdMs: z.number().min(0).optional(),
   }),
   type: command(
     { effect: 'fill', takesPoint: true },
-    "replace a field's text; also sets dates (2030-01-31), times (18:45) and sliders; submit presses Enter",
+    "replace a field's text, or only the part given as replace; also sets dates (2030-01-31), times (18:45) and sliders; submit presses Enter",
     {
       target,
       text: z.string(),
       submit: z.boolean().optional(),
+      replace: z.string().min(1).optional(),
     },
   ),
   select: command({ effect: 'fill', movesText: true }, 'choose from a drop-down list', {
@@ -85,6 +95,11 @@ export const COMMANDS = {
   press: command({ effect: 'press', literalField: 'key', movesText: true }, 'press a key, such as Enter or Control+A', {
     key: z.string().min(1),
     target: target.optional(),
+    times: z.number().int().min(1).max(100).optional(),
+  }),
+  select_text: command({ effect: 'press', movesText: true }, "highlight the target's text, or a part of it", {
+    target,
+    text: z.string().optional(),
   }),
   hover: command({ effect: 'view', takesPoint: true }, 'rest the pointer on an element', { target }),
   scroll: command(
@@ -97,10 +112,17 @@ export const COMMANDS = {
       target: target.optional(),
     },
   ),
-  drag: command({ effect: 'press', takesPoint: true, movesText: true }, 'drag an element onto another', {
-    target,
-    to: target,
-  }),
+  drag: command(
+    { effect: 'press', takesPoint: true, movesText: true },
+    'drag an element to another, by pixels, or along a path',
+    { target, to: target.optional(), by: pointSchema.optional(), path: z.array(pointSchema).max(200).optional() },
+    ({ to, by, path }) =>
+      by
+        ? to || path?.length
+          ? 'by goes with neither to nor path'
+          : false
+        : !to && !path?.length && 'give to, by or path',
+  ),
   upload: command({ effect: 'fill' }, 'attach files through a file field or button', {
     target,
     files: z.array(z.string()).min(1),
@@ -114,6 +136,8 @@ export const COMMANDS = {
   }),
   navigate: command({ effect: 'navigate', literalField: 'url' }, 'open an address', { url: z.string().min(1) }),
   back: command({ effect: 'navigate' }, 'go to the previous page', {}),
+  forward: command({ effect: 'navigate' }, 'undo back', {}),
+  reload: command({ effect: 'navigate' }, 'reload the page', {}),
   switch_tab: command({ effect: 'tab', worksInDialog: true }, 'work in another tab, by id or title', {
     tab: z.string().min(1),
   }),
@@ -123,18 +147,26 @@ export const COMMANDS = {
     'answer the open alert, confirm or prompt',
     { accept: z.boolean(), text: z.string().optional() },
   ),
-  wait: command({ effect: 'read', awaitsTarget: true }, 'wait for text or an element to appear, or for ms', {
-    text: z.string().optional(),
-    target: target.optional(),
-    ms: z.number().min(0).optional(),
-  }),
+  wait: command(
+    { effect: 'read', awaitsTarget: true },
+    'wait for text or an element to appear or be gone, or for ms',
+    {
+      text: z.string().optional(),
+      target: target.optional(),
+      gone: z.boolean().optional(),
+      ms: z.number().min(0).optional(),
+    },
+    ({ text, target, gone }) => gone && !text && !target && 'gone needs text or a target',
+  ),
   find: command({ effect: 'read' }, 'search the whole page for text', { text: z.string().min(1) }),
   read: command({ effect: 'read' }, 'get the full text of the page, the target or a file, a page at a time', {
     target: target.optional(),
     file: z.string().optional(),
     page: z.number().int().min(1).optional(),
   }),
-  screenshot: command({ effect: 'read' }, 'look at the page as a picture', {}),
+  screenshot: command({ effect: 'read' }, 'look at the page as a picture, or zoom in on the target', {
+    target: target.optional(),
+  }),
   logs: command({ effect: 'read' }, 'get new console errors and failed requests', {}),
   ask_user: command({ effect: 'speak', worksInDialog: true }, 'ask the user for what only they know or can do', {
     question: z.string().min(1),
@@ -186,6 +218,11 @@ export function isCommand<Name extends CommandName>(
   name: Name,
 ): action is BuiltInAction<Name> {
   return action?.command === name;
+}
+
+/** Where a drag ends, unless it goes `by` a distance. */
+export function dropTargetOf({ to, path }: { to?: Target; path?: Point[] }): Target | undefined {
+  return to ?? path?.at(-1);
 }
 
 /** Nothing is known of a caller's own command, which finds any target itself. */

@@ -67,6 +67,8 @@ function replyFields(spec: CommandSpec, options: SchemaOptions): z.ZodRawShape {
   const fields = { ...offeredFields(spec, options) };
   if (fields.target && !isCustom(spec) && !traitsOf({ command: spec.name }).takesPoint)
     fields.target = fields.target === targetSchema ? z.string() : z.string().optional();
+  // Without a picture to count them in, a path's points are of no use.
+  if (!isCustom(spec) && !options.points) delete fields.path;
   return fields;
 }
 
@@ -110,8 +112,9 @@ function spell(spec: CommandSpec, options: SchemaOptions): string {
   const required = (json.required ?? []) as string[];
   const fields = Object.entries((json.properties ?? {}) as Record<string, JsonSchema>).map(([name, field]) => {
     const type = spec.name === 'finish' && name === 'output' ? '' : typeName(field);
+    const brief = isCustom(spec) ? type : type.replace(JSON.stringify(POINT), '{x,y}');
     const about = typeof field.description === 'string' && name !== 'output' ? ` (${field.description})` : '';
-    return `${name}${required.includes(name) ? '' : '?'}${type && type !== 'string' ? `: ${type}` : ''}${about}`;
+    return `${name}${required.includes(name) ? '' : '?'}${brief && brief !== 'string' ? `: ${brief}` : ''}${about}`;
   });
   return `${spec.name}(${fields.join(', ')})`;
 }

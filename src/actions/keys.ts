@@ -1,5 +1,10 @@
 // Keys, as models write them and as the browser names them.
 
+/** The keys that can be held during a click. */
+export const MODIFIERS = ['Control', 'Shift', 'Alt', 'Meta'] as const;
+
+export type Modifier = (typeof MODIFIERS)[number];
+
 const NAMED =
   'Enter Tab Escape Backspace Delete Insert Space Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft ArrowRight Shift Control Alt Meta';
 const KEYS = new Map([
@@ -32,4 +37,9 @@ export function chordOf(key: string): string {
 /** Whether all that the browser does for a key is move the focus, the caret or the view. */
 export function onlyMoves(key: string): boolean {
   return MOVES.has(chordOf(key));
+}
+
+/** Whether a key only moves, selects or rubs out, so that a second press is more of the same. */
+export function repeatsFreely(key: string): boolean {
+  return /(^|\+)(Arrow\w+|Page\w+)$|^(Shift\+)?Tab$|^Backspace$/.test(chordOf(key));
 }

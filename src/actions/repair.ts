@@ -1,5 +1,7 @@
 // Reads an action as models really write one. Only slips with one possible meaning are repaired.
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { chordOf } from './keys.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -12,6 +14,8 @@ const COMMAND_ALIASES: Record<string, string> = {
   goto: 'navigate',
   go_to_url: 'navigate',
   go_back: 'back',
+  go_forward: 'forward',
+  refresh: 'reload',
   select_option: 'select',
   press_key: 'press',
   done: 'finish',
@@ -66,22 +70,44 @@ export function splitCommand(input: Fields, known: string[]): { command: string 
     : { command: undefined, fields: input };
 }
 
-/** The fields that `schema` knows, under their right names and with their right types. */
-export function repairFields(fields: Fields, schema: z.ZodObject, builtIn: boolean): Fields {
+/** The fields that `schema` knows, under their right names and with their right types, and the names of any others. */
+export function repairFields(
+  fields: Fields,
+  schema: z.ZodObject,
+  builtIn: boolean,
+): { repaired: Fields; unknown: string[] } {
   const repaired: Fields = {};
+  // Strict structured output writes an absent field as null.
+  const unread = new Set(Object.keys(fields).filter((name) => fields[name] !== undefined && fields[name] !== null));
   for (const [name, type] of Object.entries<z.ZodType>(schema.shape)) {
     const aliases = builtIn ? (FIELD_ALIASES[name] ?? []).filter((alias) => !(alias in schema.shape)) : [];
-    const given = [name, ...aliases].map((key) => fields[key]).find((value) => value !== undefined);
-    const options = builtIn && (name === 'target' || name === 'to') ? targetReadings(given) : readings(given);
+    const names = [name, ...aliases];
+    const given = fields[names.find((key) => unread.has(key)) ?? name];
+    for (const key of names) if (isDeepStrictEqual(fields[key], given)) unread.delete(key);
+    const options = (builtIn ? (FIELD_READINGS[name] ?? readings) : readings)(given);
     const fitting = options.findIndex((value) => z.safeParse(type, value).success);
     const value = fitting < 0 ? given : options[fitting];
     if (value !== undefined) repaired[name] = value;
   }
-  return repaired;
+  const { catchall } = schema._zod.def;
+  if (!catchall || catchall._zod.def.type === 'never') return { repaired, unknown: [...unread] };
+  return {
+    repaired: { ...Object.fromEntries([...unread].map((name) => [name, fields[name]])), ...repaired },
+    unknown: [],
+  };
+}
+
+const FIELD_READINGS: Record<string, (value: unknown) => unknown[]> = {
+  target: targetReadings,
+  to: targetReadings,
+  modifiers: (value) => [value === null || value === undefined ? undefined : [value].flat().flatMap(keysIn)],
+};
+
+function keysIn(chord: unknown): unknown[] {
+  return typeof chord === 'string' ? chordOf(chord).split('+') : [chord];
 }
 
 function readings(value: unknown): unknown[] {
-  // Strict structured output writes an absent field as null.
   if (value === null) return [null, undefined];
   if (typeof value === 'number' || typeof value === 'boolean')
     return [value, String(value), STATUSES[String(value)] ?? value];

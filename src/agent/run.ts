@@ -25,6 +25,7 @@ import { Meter, spentSince } from '../core/usage.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
 import { withLines } from '../perception/render.ts';
 import { isNetworkAddress } from '../safety/origins.ts';
+import { stillApplies } from './batch.ts';
 import { gatheredIn, warnNearLimit } from './near-limit.ts';
 import type { AgentParts, Hooks } from './options.ts';
 import { checkRepetition } from './repetition.ts';
@@ -258,7 +259,8 @@ class ActiveRun {
   }
 
   async #observe(): Promise<Pick<Step, 'observation' | 'screenshot'>> {
-    const { perception, keepScreenshots } = this.parts;
+    const { executor, perception, keepScreenshots } = this.parts;
+    await executor.untilPageIsReady(this.#signal, this.#limits.actionTimeoutMs);
     const options = { signal: this.#signal, runId: this.request.runId };
     if (!keepScreenshots) return { observation: withLines(await abortable(perception.observe(options), this.#signal)) };
     const observing = perception.observe({ ...options, screenshot: 'plain' });
@@ -304,7 +306,8 @@ class ActiveRun {
   /** Does a step's actions in order, until one fails or the page that they were planned for has gone. */
   async #act(step: Step): Promise<RunOutcome | undefined> {
     for (const action of step.decision.actions) {
-      if (this.#isHasty(step, action)) break;
+      const hasDialog = this.parts.executor.session.tabs.some(({ dialog }) => dialog);
+      if (this.#isHasty(step, action) || !stillApplies(action, step, hasDialog)) break;
       const { result, answer } = await this.#attempt(step, action);
       if (this.#verifications.length >= MOST_FAILED_VERIFICATIONS && result.error?.kind === 'verification')
         throw new TabwrightError('verification', notVerified(this.#verifications.at(-1)));
@@ -315,7 +318,6 @@ class ActiveRun {
         break;
       }
       if (result.ok && action.command === 'finish') return this.#outcomeOfFinish(action, result);
-      if (result.navigated) break;
     }
     return undefined;
   }

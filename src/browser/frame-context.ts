@@ -1,6 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
+import type { Answer, Call } from './in-page/call-all.ts';
 import type * as InPage from './in-page/index.ts';
 import inPageSource from './in-page/index.ts?page';
 import type * as Timers from './in-page/timers.ts';
@@ -15,6 +16,8 @@ export interface FrameHost {
   readonly page: { url(): string };
   /** Stops waiting for `work` when a dialog opens, the tab goes or `ms` pass. */
   guard<T>(work: Promise<T>, ms?: number): Promise<T>;
+  /** How long an action that is in progress waits for this document. */
+  patienceFor(frame: FrameContext): number | undefined;
 }
 
 interface Handles {
@@ -40,6 +43,8 @@ export class FrameContext {
   alive = true;
   #handles: Promise<Handles> | undefined;
   #stalled = false;
+  /** Calls that are about to go out together. */
+  #gathering: { calls: Call[]; answers: Promise<unknown> } | undefined;
 
   constructor(
     readonly tab: FrameHost,
@@ -49,9 +54,14 @@ export class FrameContext {
     readonly owner?: { frame: FrameContext; key: number },
   ) {}
 
-  /** Calls one of the functions in `in-page`. */
+  /** It has not answered the last call. */
+  get isStalled(): boolean {
+    return this.#stalled;
+  }
+
+  /** Calls one of the functions in `in-page`. Calls that are made together share one protocol message. */
   call<Name extends keyof PageApi>(name: Name, ...args: Parameters<PageApi[Name]>): Result<PageApi[Name]> {
-    return this.#valueOf('api', name, args) as Result<PageApi[Name]>;
+    return this.#gather({ name, args: args.map((value) => ({ value })) }) as Result<PageApi[Name]>;
   }
 
   /** Calls one of the functions in `in-page/timers`, in the page's own world. */
@@ -68,7 +78,8 @@ export class FrameContext {
       this.#stalled = false;
     });
     try {
-      return await this.tab.guard(work, this.#stalled ? STALLED_PATIENCE_MS : this.owner && FRAME_PATIENCE_MS);
+      const idlePatience = this.#stalled ? STALLED_PATIENCE_MS : this.owner && FRAME_PATIENCE_MS;
+      return await this.tab.guard(work, this.tab.patienceFor(this) ?? idlePatience);
     } catch (cause) {
       if (cause instanceof TabwrightError) {
         this.#stalled ||= cause.kind === 'timeout';
@@ -95,16 +106,26 @@ export class FrameContext {
       ...(group ? { objectGroup: group } : { returnByValue: true }),
     });
     if (!exceptionDetails) return result;
-    const description = exceptionDetails.exception?.description ?? exceptionDetails.text;
-    if (description.startsWith('Error: detached')) throw new TabwrightError('stale', 'The element left the page.');
-    throw new TabwrightError(
-      description.startsWith('SyntaxError') ? 'invalid' : 'unknown',
-      description.split('\n')[0] ?? '',
-    );
+    throw errorFrom(exceptionDetails.exception?.description ?? exceptionDetails.text);
   }
 
   release(objectGroup: string): void {
     this.cdp.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
+  }
+
+  async #gather(call: Call): Promise<unknown> {
+    if (!this.#gathering) {
+      const calls: Call[] = [];
+      queueMicrotask(() => {
+        this.#gathering = undefined;
+      });
+      this.#gathering = { calls, answers: this.#valueOf('api', 'callAll', [calls]) };
+    }
+    const { calls, answers } = this.#gathering;
+    const index = calls.push(call) - 1;
+    const { value, thrown } = ((await answers) as Answer[])[index] ?? {};
+    if (thrown !== undefined) throw errorFrom(thrown);
+    return value;
   }
 
   #valueOf(module: 'api' | 'timers', name: string, values: unknown[]): Promise<unknown> {
@@ -133,4 +154,12 @@ export class FrameContext {
     const functionDeclaration = `function(){return ${expression}}`;
     return (await this.cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration })).result.objectId ?? '';
   }
+}
+
+function errorFrom(description: string): TabwrightError {
+  if (description.startsWith('Error: detached')) return new TabwrightError('stale', 'The element left the page.');
+  return new TabwrightError(
+    description.startsWith('SyntaxError') ? 'invalid' : 'unknown',
+    description.split('\n')[0] ?? '',
+  );
 }

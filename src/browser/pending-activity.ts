@@ -28,6 +28,9 @@ export class PendingActivity {
   readonly #ownWrites = new Set<string>();
   #changed: (() => void) | undefined;
 
+  /** `endsAt` is when the action's time is up, by `performance.now`. */
+  constructor(readonly endsAt = 0) {}
+
   /** A request that changes something on a server was sent. */
   get submitted(): boolean {
     return [...this.sends.values()].some(({ kind }) => kind === 'write');

@@ -1,5 +1,5 @@
 import type { CDPSession, Dialog, Page } from 'playwright-core';
-import { ignore, within } from '../core/deadline.ts';
+import { ignore, timeLeft, within } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { FrameContext } from './frame-context.ts';
 import { Frames } from './frames.ts';
@@ -7,7 +7,10 @@ import type { PageLog } from './page-log.ts';
 import { divertPdfs } from './pdf.ts';
 import { Traffic } from './traffic.ts';
 
+/** For a call that is no part of an action. */
 const PATIENCE_MS = 10_000;
+/** The page is found to be silent just before its action is found to be late, which says less. */
+const MARGIN_MS = 100;
 
 /** One page: its documents, its traffic and its dialog. Nothing that is awaited through `guard` can hang. */
 export class Tab {
@@ -20,6 +23,7 @@ export class Tab {
   readonly #isDriven: () => boolean;
   readonly #waiting = new Set<(error: TabwrightError) => void>();
   #gone: TabwrightError | undefined;
+  #attending: Array<{ signal: AbortSignal; frame?: () => FrameContext | undefined }> = [];
   #disarming: Promise<void> = Promise.resolve();
 
   /** `isDriven` says whether what the page does now is the agent's doing rather than the caller's. */
@@ -63,11 +67,37 @@ export class Tab {
     return this.page.isClosed();
   }
 
+  /**
+   * Until the returned function is called, a busy page is waited for as long as the signal's deadline allows. So is
+   * the `frame` that is being worked in, but no other.
+   */
+  attend(signal: AbortSignal, frame?: () => FrameContext | undefined): () => void {
+    const entry = { signal, frame };
+    this.#attending.push(entry);
+    return () => {
+      this.#attending = this.#attending.filter((each) => each !== entry);
+    };
+  }
+
+  /** How long the action in progress can wait for a document, by default the main one, if it waits for that at all. */
+  patienceFor(frame?: FrameContext): number | undefined {
+    const action = this.#attending.at(-1);
+    let worked = action?.frame?.();
+    while (worked && worked !== frame) worked = worked.owner?.frame;
+    const left = timeLeft(action?.signal) - MARGIN_MS;
+    return action && (!frame?.owner || worked) ? Math.max(left, MARGIN_MS) : undefined;
+  }
+
   /** Stops waiting for `work` when a dialog opens, the tab goes or `ms` pass. */
-  guard<T>(work: Promise<T>, ms = PATIENCE_MS): Promise<T> {
+  guard<T>(work: Promise<T>, ms = this.patienceFor() ?? PATIENCE_MS): Promise<T> {
     return new Promise((resolve, reject) => {
       const silent = (): void =>
-        stop(new TabwrightError('timeout', `The page did not respond within ${ms / 1000} s; it may be frozen.`));
+        stop(
+          new TabwrightError(
+            'timeout',
+            `The page did not respond within ${Math.round(ms / 100) / 10} s; it may be frozen.`,
+          ),
+        );
       const timer = Number.isFinite(ms) ? setTimeout(silent, ms) : undefined;
       const done = (): void => {
         clearTimeout(timer);

@@ -44,6 +44,7 @@ export class StateTracker {
   readonly #localStorage = new Map<string, Items>();
   /** Origins that have been open since their storage was last read. */
   readonly #unread = new Set<string>();
+  #edits = 0;
 
   static of(executor: Executor): StateTracker {
     const tracker = byExecutor.get(executor) ?? new StateTracker(executor);
@@ -140,9 +141,11 @@ export class StateTracker {
     if (!frame) return result;
     const filled = this.#filledIn(tab) ?? { frame, url: tab.page.url(), entries: new Map() };
     const field = result.element.id || signatureOf(result.element);
-    filled.entries.delete(field);
+    // A change to a part of a text builds on those before it. A whole text takes the place of them all.
+    for (const key of entry.replace ? [] : filled.entries.keys())
+      if (key === field || key.startsWith(`${field}\0`)) filled.entries.delete(key);
     const pinned = { ...pin(this.#session, entry), ...(variables && { variables }) };
-    filled.entries.set(field, pinned);
+    filled.entries.set(entry.replace ? `${field}\0${++this.#edits}` : field, pinned);
     const { lateSend } = tab.traffic.sends;
     if (result.submitted) this.#sending.set(pinned, 'sent');
     else if (lateSend && lateSend !== lateBefore) this.#sending.set(pinned, lateSend);

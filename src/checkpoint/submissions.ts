@@ -86,8 +86,10 @@ function contentOf({ text, value, files, checked }: Action): unknown {
 }
 
 /** A click is the same click however its target was written, and whether or not it spells out a default. */
-function withoutAim({ target: _target, to: _to, button: _button, count: _count, ...fields }: Action): unknown {
-  return Object.entries(fields).sort();
+function withoutAim(action: Action): unknown {
+  return Object.entries(action)
+    .filter(([name]) => !/^(target|to|by|path|button|count|modifiers|holdMs|times)$/.test(name))
+    .sort();
 }
 
 function urlDigest(session: Session, url: string): string {

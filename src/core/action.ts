@@ -146,14 +146,22 @@ export interface ActionDetails {
   activeTab?: string;
   /** `press`: the key, by Playwright's name for it. */
   key?: string;
+  /** `press` with `times`: how often the key was pressed before the page moved on. */
+  times?: number;
   /** `type`: the field is a password field. */
   password?: true;
   /** `type`: the text, with secrets as `{{name}}`. Absent for any other password. */
   typed?: string;
   /** `type`: what the field made of the text, where that differs. */
   reformatted?: string;
+  /** `type`: the field is a terminal, so the text was added to its line and could not be read back. */
+  terminal?: true;
+  /** `type` with `replace`: the field is an input or a text area, whose value held the part just as it was given. */
+  plainField?: true;
   /** `type`: Enter was pressed afterwards. */
   pressedEnter?: true;
+  /** `drag` along a path that begins on its target: where the button went down. */
+  pressedAt?: Point;
   /** `check`: the state that the control was last seen in. */
   checked?: boolean;
   /** `find` and `read`: the lines that the message shows. */

@@ -34,6 +34,7 @@ import { type Located, TargetResolver } from './locate.ts';
 import { isLocator, LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
 import { Operation } from './operation.ts';
 import { type ExecuteOptions, type ExecutorOptions, executorOptions } from './options.ts';
+import { untilPageIsReady } from './page-ready.ts';
 import { performAction } from './perform-action.ts';
 
 /** Wraps every action. Call `next` to go on, with the same action or another; or return a result of your own. */
@@ -141,9 +142,11 @@ export class Executor<Custom extends AnyCommand = never> {
     closing.addEventListener('abort', onClose);
     const { signal } = stop;
     const variables = this.vault.restore(options.variables);
+    const position = options.batch?.lastIndexOf(action as Action) ?? -1;
+    const rest = position < 0 ? undefined : options.batch?.slice(position);
     let result: Promise<ActionResult> | undefined;
     const start = (): Promise<ActionResult> => {
-      result ??= this.session.drive(() => this.#execute(action, { ...options, variables, signal }));
+      result ??= this.session.drive(() => this.#execute(action, { ...options, variables, signal, rest }));
       return result;
     };
     try {
@@ -184,6 +187,11 @@ export class Executor<Custom extends AnyCommand = never> {
   /** @internal */
   inspect(action: Action, variables: Variables | undefined): Promise<Inspection> {
     return this.#authorizer.inspect(this.actions.parse(action), { variables: this.vault.restore(variables) });
+  }
+
+  /** @internal Waits, for as long as an action may take, until the page is worth looking at. */
+  async untilPageIsReady(signal: AbortSignal, timeoutMs = this.#options.actionTimeoutMs): Promise<void> {
+    await untilPageIsReady(await abortable(this.session.tab(), signal), timeoutMs ?? DEFAULT_TIMEOUT_MS, signal);
   }
 
   /** Stops any action in progress, and lifts this executor's network policy. */
@@ -259,7 +267,11 @@ export class Executor<Custom extends AnyCommand = never> {
     const { variables } = options;
     // Leave for an action is not leave for all that it goes on to do.
     const executeInner = (inner: Action, innerOptions: ExecuteOptions): Promise<ActionResult> =>
-      this.#execute(inner, { ...innerOptions, approved: false, opening: false }, inspection?.proposed.risk ?? 'none');
+      this.#execute(
+        inner,
+        { ...innerOptions, approved: false, opening: false, rest: undefined },
+        inspection?.proposed.risk ?? 'none',
+      );
     const handler = handlerFor(actions, action);
     if (!handler) {
       // Its code is never filled in, and it keeps its own time. Each action that it calls comes back here.
@@ -279,6 +291,7 @@ export class Executor<Custom extends AnyCommand = never> {
       deadline.excluding(options.offTheClock?.(waiting) ?? waiting);
     const operation = new Operation(session, tab, {
       written: action,
+      rest: options.rest,
       traits: actions.traitsOf(action),
       variables,
       vault: this.vault,

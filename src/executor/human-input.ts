@@ -6,7 +6,7 @@ import type { Point } from '../core/action.ts';
 import { ignore, pause, timeLeft } from '../core/deadline.ts';
 import { aSeed } from '../core/random.ts';
 import { HumanMotion, type Speed } from './human-motion.ts';
-import { type Button, Input } from './input.ts';
+import { type ClickOptions, Input } from './input.ts';
 
 export interface HumanInputOptions {
   /** Default `normal`. */
@@ -104,14 +104,9 @@ export class HumanInput extends Input {
     return super.move(point);
   }
 
-  override click(point: Point, button?: Button, count?: number): Promise<void> {
+  override click(point: Point, options?: ClickOptions): Promise<void> {
     this.#motion.position = point;
-    return super.click(point, button, count);
-  }
-
-  override drag(from: Point, destination: () => Promise<Point>): Promise<void> {
-    this.#motion.position = from;
-    return super.drag(from, destination);
+    return super.click(point, options);
   }
 
   override async wheel(point: Point, deltaX: number, deltaY: number): Promise<void> {
@@ -141,9 +136,10 @@ export class HumanInput extends Input {
     await super.press(key);
   }
 
-  protected override async carry(to: Point): Promise<void> {
+  protected override async carry(from: Point, to: Point, exact: boolean): Promise<void> {
     const { mouse } = this.tab.page;
-    await this.#follow(this.#motion.position ?? to, to, ({ x, y }) => this.send(() => mouse.move(x, y)));
+    if (exact) await super.carry(from, to, exact);
+    else await this.#follow(from, to, ({ x, y }) => this.send(() => mouse.move(x, y)));
     this.#motion.position = to;
   }
 

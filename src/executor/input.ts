@@ -1,15 +1,38 @@
 // Trusted input, sent straight to the browser.
 import type { CDPSession } from 'playwright-core';
+import type { Modifier } from '../actions/keys.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
-import { checkSignal, ignore, pause } from '../core/deadline.ts';
+import { checkSignal, ignore, pause, within } from '../core/deadline.ts';
 import { isKind } from '../core/errors.ts';
 
 export type Button = 'left' | 'right' | 'middle';
 
+/** How a click is made. */
+export interface ClickOptions {
+  button?: Button;
+  count?: number;
+  modifiers?: Modifier[];
+  /** How long the button stays down, the last time. */
+  holdMs?: number;
+}
+
+/** Where a drag goes. */
+export interface DragRoute {
+  /** Asked once the drag has begun. The last is where it ends. */
+  stops(): Promise<Point[]>;
+  /** The pointer keeps to the line from stop to stop, as it must to draw or to set a value. */
+  exact?: boolean;
+}
+
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const DRAGOVER_INTERVAL_MS = 50;
-const [CONTROL, META, SHIFT] = [2, 4, 8];
+const [ALT, CONTROL, META, SHIFT] = [1, 2, 4, 8];
+const MODIFIER_BITS = { Alt: ALT, Control: CONTROL, Meta: META, Shift: SHIFT };
+/** A drag's moves are about this far apart, and each takes a frame. */
+const DRAG_STEP_PX = 12;
+const MOST_DRAG_STEPS = 8;
+const PUT_BACK_MS = 500;
 
 const PLAIN = "`1234567890-=[]\\;',./ ";
 const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
@@ -53,6 +76,10 @@ function keyFor(key: string): Key {
 export class Input {
   /** Whether the page may have received a press or a key, after which the action must not be tried again. */
   landed = false;
+  /** When the latest press or key was sent, by `performance.now`. */
+  landedAt: number | undefined;
+  /** The first press or key is held back until then. */
+  notBefore = 0;
   /** Set while a secret or a password is being typed. */
   sensitive = false;
   /** Whether all text is typed key by key, even where the page would not notice. */
@@ -75,37 +102,70 @@ export class Input {
     return this.send((cdp) => cdp.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point }));
   }
 
+  async click(point: Point, options: ClickOptions = {}): Promise<void> {
+    const { modifiers = [] } = options;
+    const { keyboard } = this.tab.page;
+    const down: Modifier[] = [];
+    try {
+      // Some pages keep track of the keys themselves, and do not ask the click which are down.
+      for (const key of modifiers)
+        await this.send(() => {
+          down.push(key);
+          return keyboard.down(key);
+        });
+      await this.#pressAndRelease(point, options);
+    } finally {
+      await Promise.all(down.reverse().map((key) => this.#letGo(keyboard.up(key))));
+    }
+  }
+
   /** A move on its own waits for the next frame; with a press right behind it, it does not. */
-  click(point: Point, button: Button = 'left', count = 1): Promise<void> {
-    this.landed = true;
+  async #pressAndRelease(
+    point: Point,
+    { button = 'left', count = 1, modifiers = [], holdMs }: ClickOptions,
+  ): Promise<void> {
+    const at = { ...point, modifiers: modifiers.reduce((bits, key) => bits | MODIFIER_BITS[key], 0) };
     const presses = Array.from({ length: count }, (_, index) => [
       { type: 'mousePressed' as const, button, buttons: BUTTON_BITS[button], clickCount: index + 1 },
       { type: 'mouseReleased' as const, button, buttons: 0, clickCount: index + 1 },
     ]);
     const events = [{ type: 'mouseMoved' as const }, ...presses.flat()];
-    return this.send((cdp) =>
-      Promise.all(events.map((event) => cdp.send('Input.dispatchMouseEvent', { ...event, ...point }))),
-    );
+    const dispatch = (cdp: CDPSession, some: typeof events): Promise<unknown> =>
+      Promise.all(some.map((event) => cdp.send('Input.dispatchMouseEvent', { ...event, ...at })));
+    if (!holdMs) return this.#land((cdp) => dispatch(cdp, events));
+    try {
+      await this.#land((cdp) => dispatch(cdp, events.slice(0, -1)));
+      await pause(holdMs, this.signal);
+    } finally {
+      if (this.landed) await this.#letGo(this.tab.cdp().then((cdp) => dispatch(cdp, events.slice(-1))));
+      this.landedAt = performance.now();
+    }
   }
 
   /** Playwright's mouse is used here because it also plays the browser's part in native drag and drop. */
-  async drag(from: Point, destination: () => Promise<Point>): Promise<void> {
+  async drag(from: Point, { stops, exact = false }: DragRoute): Promise<void> {
     const { mouse } = this.tab.page;
     await this.send(() => mouse.move(from.x, from.y));
-    this.landed = true;
-    await this.send(() => mouse.down());
+    let at = from;
     try {
+      await this.#land(() => mouse.down());
       // Pages start a drag only after some movement, and choose the place only on later moves.
-      await this.send(() => mouse.move(from.x + 4, from.y + 4, { steps: 2 }));
-      const to = await destination();
-      await this.carry(to);
-      // A browser repeats `dragover` while the pointer rests, and sortable lists ignore those that follow a swap.
-      for (const offset of [1, 0]) {
-        await pause(DRAGOVER_INTERVAL_MS, this.signal);
-        await this.send(() => mouse.move(to.x + offset, to.y));
+      if (!exact) await this.send(() => mouse.move(from.x + 4, from.y + 4, { steps: 2 }));
+      for (const stop of await stops()) {
+        await this.carry(at, stop, exact);
+        at = stop;
       }
+      // A browser repeats `dragover` while the pointer rests, and sortable lists ignore those that follow a swap.
+      for (const offset of [exact ? 0 : 1, 0]) {
+        await pause(DRAGOVER_INTERVAL_MS, this.signal);
+        await this.send(() => mouse.move(at.x + offset, at.y));
+      }
+    } catch (error) {
+      // What is being carried is put back, and not dropped wherever the pointer has got to.
+      await within(PUT_BACK_MS, mouse.move(from.x, from.y).catch(ignore));
+      throw error;
     } finally {
-      await this.tab.guard(mouse.up()).catch(ignore);
+      if (this.landed) await this.#letGo(mouse.up());
     }
   }
 
@@ -123,8 +183,7 @@ export class Input {
 
   /** Enters text in one piece, as pasting does. */
   insert(text: string): Promise<void> {
-    this.landed = true;
-    return this.send((cdp) => cdp.send('Input.insertText', { text }));
+    return this.#land((cdp) => cdp.send('Input.insertText', { text }));
   }
 
   selectAll(mac: boolean): Promise<void> {
@@ -133,13 +192,13 @@ export class Input {
 
   /** A key or a chord, by Playwright's names. */
   press(key: string): Promise<void> {
-    this.landed = true;
-    return this.send(() => this.tab.page.keyboard.press(key));
+    return this.#land(() => this.tab.page.keyboard.press(key));
   }
 
-  /** The long part of a drag. */
-  protected carry(to: Point): Promise<void> {
-    return this.send(() => this.tab.page.mouse.move(to.x, to.y, { steps: 8 }));
+  /** One leg of a drag. */
+  protected carry(from: Point, to: Point, _exact: boolean): Promise<void> {
+    const steps = Math.min(MOST_DRAG_STEPS, Math.floor(Math.hypot(to.x - from.x, to.y - from.y) / DRAG_STEP_PX) + 1);
+    return this.send(() => this.tab.page.mouse.move(to.x, to.y, { steps }));
   }
 
   /** Decides when a key that has just gone down comes up. */
@@ -148,14 +207,27 @@ export class Input {
   }
 
   #stroke(key: Key, effect: { text: string } | { commands: string[] }): Promise<void> {
-    this.landed = true;
     const down = { type: 'text' in effect ? ('keyDown' as const) : ('rawKeyDown' as const), ...key, ...effect };
-    return this.send((cdp) =>
+    return this.#land((cdp) =>
       Promise.all([
         cdp.send('Input.dispatchKeyEvent', down),
         this.hold(() => cdp.send('Input.dispatchKeyEvent', { type: 'keyUp', ...key })),
       ]),
     );
+  }
+
+  /** Sends what cannot be taken back. */
+  async #land(dispatch: (cdp: CDPSession) => Promise<unknown>): Promise<void> {
+    const early = this.notBefore - performance.now();
+    if (early > 0) await pause(early, this.signal);
+    this.landed = true;
+    this.landedAt = performance.now();
+    await this.send(dispatch);
+  }
+
+  /** A button or a key comes up however the action ends. Behind a dialog, it does so when that closes. */
+  #letGo(release: Promise<unknown>): Promise<unknown> {
+    return this.tab.guard(release).catch(ignore);
   }
 
   /** Input that opens a dialog or closes its own tab has landed, although the browser never says so. */

@@ -1,7 +1,7 @@
 // Finds out what an action would do, without doing any of it.
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionSpace } from '../actions/action-space.ts';
-import { hasEffect, isCommand } from '../actions/commands.ts';
+import { dropTargetOf, hasEffect, isCommand } from '../actions/commands.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import type { Effects, FormState } from '../browser/in-page/effects.ts';
 import { type Listener, listenersOf } from '../browser/listeners.ts';
@@ -15,7 +15,7 @@ import { dialogOf } from '../perception/header.ts';
 import type { ProposedAction } from '../safety/confirm.ts';
 import { gravest, judge, type RiskSubject } from '../safety/risk.ts';
 import { handlerFor } from './commands/index.ts';
-import { addressOf } from './commands/navigate.ts';
+import { addressOf, historyEntry } from './commands/navigate.ts';
 import { type Located, TargetResolver } from './locate.ts';
 import { targetKey } from './operation.ts';
 
@@ -37,6 +37,7 @@ export type ApprovalTerms = Record<string, unknown> & { [FIELDS_TERM]?: FormStat
 
 export const FIELDS_TERM = 'a field of the form';
 
+const HISTORY_OFFSETS: Record<string, number> = { back: -1, reload: 0, forward: 1 };
 const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
@@ -60,7 +61,8 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
       : action.command === 'press'
         ? await focusOf(tab)
         : undefined;
-  const to = !custom && isCommand(action, 'drag') ? await find(action.to) : undefined;
+  const drop = !custom && isCommand(action, 'drag') ? dropTargetOf(action) : undefined;
+  const to = drop ? await find(drop) : undefined;
   const [element, effects] = aimed
     ? await Promise.all([freshElement(locator, aimed), aimed.frame.call('effectsOf', aimed.key)])
     : [];
@@ -162,7 +164,6 @@ async function focusOf(tab: Tab): Promise<Located | undefined> {
 
 async function addressFor({ command, url }: Action, tab: Tab): Promise<string | undefined> {
   if (command === 'navigate') return addressOf(String(url).trim(), tab.page.url()).href;
-  if (command !== 'back') return undefined;
-  const { currentIndex, entries } = await tab.guard((await tab.cdp()).send('Page.getNavigationHistory'));
-  return entries[currentIndex - 1]?.url;
+  const offset = HISTORY_OFFSETS[command];
+  return offset === undefined ? undefined : (await historyEntry(tab, offset))?.url;
 }

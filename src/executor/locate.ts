@@ -7,10 +7,11 @@ import type { Point, Target, TargetQuery } from '../core/action.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import { clip, closest, quote } from '../core/text.ts';
-import { findAgain, nameElement, rowKey, textOf, toPageElement } from '../perception/element-identity.ts';
+import { findAgain, nameElement, rowKey, signatureOf, textOf, toPageElement } from '../perception/element-identity.ts';
 import { ElementIds, type Shown } from '../perception/element-ids.ts';
 import { type Match, search } from '../perception/search.ts';
 import { nodesOf, type PageNode, type Snapshot, snapshotAround, takeSnapshot } from '../perception/snapshot.ts';
+import { isSameRow } from './changed-rows.ts';
 
 /** A target that has been found. */
 export interface Located {
@@ -99,12 +100,21 @@ export class TargetResolver {
     const nodes = nodesOf((await this.snapshot()).root).filter(
       (node) => node.frame === frame && (node.role ?? node.kind) === element.role,
     );
-    const { found, matches } = this.#findAmong(element, nodes);
+    // One that already looked the same, and had an id of its own, is not this one.
+    const isTwin = (node: PageNode): boolean => {
+      const shown = this.#ids.peek(node);
+      return shown !== undefined && shown.id !== element.id && signatureOf(shown) === signatureOf(element);
+    };
+    const { found, matches } = this.#findAmong(
+      element,
+      nodes.filter((node) => !isTwin(node)),
+    );
     const same = nodes.find((node) => node.key === key);
     const now = same && toPageElement(same, element.id);
     // Outside a list, a count or a clock may tick in an element's name, and the text beside it may change.
     const ticked = now && !isInList(same, nodes) && now.name.replace(/\d+/g, '') === element.name.replace(/\d+/g, '');
-    const successor = found?.node ?? (ticked ? same : undefined);
+    const hasStayed = ticked || (same && now?.name === element.name && isSameRow(this.#ids, same, element, now));
+    const successor = found?.node ?? (hasStayed ? same : undefined);
     if (successor) return { frame, key: successor.key, element: this.#ids.show(successor, element.id) };
     const fate = now
       ? `is now ${describe({ ...now, id: '' })}`

@@ -1,15 +1,19 @@
+import { unescape as unescapeUrl } from 'node:querystring';
 import type { CommandTraits } from '../actions/commands.ts';
 import type { Transfer } from '../browser/downloads.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
 import { saveShownPdf } from '../browser/pdf.ts';
+import { withoutFragment } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Action, ActionDetails, ActionFacts, ActionResult, Target, Variables } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import { nameElement, signatureOf } from '../perception/element-identity.ts';
+import { ElementIds } from '../perception/element-ids.ts';
 import { capturePixels } from '../perception/screenshot.ts';
 import type { Vault } from '../safety/secrets.ts';
+import { BatchTiming } from './batch-timing.ts';
 import { createInput } from './human-input.ts';
 import type { Input } from './input.ts';
 import { type Located, type Suits, TargetResolver } from './locate.ts';
@@ -39,6 +43,8 @@ export interface OperationContext {
   vault: Vault;
   signal: AbortSignal;
   options: ExecutorOptions;
+  /** This action, as it stands in its batch, and those that follow it there. */
+  rest?: Action[];
   /** Performs another action on the same path. */
   execute(action: Action): Promise<ActionResult>;
   /** Stops every clock while a person is waited for. */
@@ -66,6 +72,7 @@ export class Operation {
   readonly input: Input;
   readonly locator: TargetResolver;
   readonly witness: Witness;
+  readonly batch: BatchTiming;
   /** What the action's `target` resolved to. */
   located: Located | undefined;
   settler: Settler | undefined;
@@ -76,6 +83,7 @@ export class Operation {
   readonly #transfersBefore: number;
   #fingerprintBefore: string | undefined;
   #pixels = false;
+  readonly #leaveTab: () => void;
   #formsWatched: FrameContext | undefined;
 
   constructor(
@@ -87,6 +95,12 @@ export class Operation {
     this.input = createInput(tab, context.signal, context.options.input);
     this.locator = new TargetResolver(session, tab);
     this.witness = new Witness(session.redactor);
+    this.batch = new BatchTiming(tab, context.rest);
+    this.settler = this.batch.inherited;
+    this.input.notBefore = this.batch.notBefore;
+    const { target } = context.written;
+    const shownIn = typeof target === 'string' ? ElementIds.of(session).get(target)?.frame : undefined;
+    this.#leaveTab = tab.attend(this.signal, () => this.located?.frame ?? shownIn);
     this.#tabsBefore = session.tabs;
     this.urlBefore = tab.page.url();
     this.#transfersBefore = session.downloads.transfers.length;
@@ -133,7 +147,26 @@ export class Operation {
 
   /** Waits for what has been caused so far. */
   async settle(frames = 1): Promise<void> {
-    await this.settler?.settle(this.signal, frames);
+    await this.settler?.settle(this.signal, frames, { leaves: () => this.batch.isPressedForTime(this) });
+  }
+
+  /** Like `settle`, and then reads something. Where the page is still at once, that takes one round trip. */
+  async settleAndRead<T>(read: () => Promise<T>): Promise<T> {
+    let early: Promise<T> | undefined;
+    const wasStill = await this.settler?.settle(this.signal, 0, {
+      leaves: (ms) => this.batch.leavesTimer(this, ms),
+      alongside: () => {
+        early = read();
+      },
+    });
+    return (wasStill && early) || read();
+  }
+
+  /** Call once, however the action has ended. */
+  end(): void {
+    this.batch.end(this);
+    this.#leaveTab();
+    void this.witness.take();
   }
 
   get transfers(): Transfer[] {
@@ -146,6 +179,15 @@ export class Operation {
 
   get navigated(): boolean {
     return this.settler?.activity.navigated === true || this.tab.page.url() !== this.urlBefore;
+  }
+
+  /** Whether all that its address says is that the same page was scrolled, as after a link to `#` or to a heading. */
+  async onlyJumped(): Promise<boolean> {
+    const addresses = [this.urlBefore, this.tab.page.url()];
+    if (this.settler?.activity.navigated || new Set(addresses.map(withoutFragment)).size > 1) return false;
+    const names = addresses.map((url) => unescapeUrl(url.slice(withoutFragment(url).length + 1))).filter(Boolean);
+    const checks = names.map(async (name) => (await this.tab.mainFrame()).call('isAnchor', name));
+    return (await within(FRAME_PATIENCE_MS, Promise.all(checks).catch(ignore)))?.every(Boolean) ?? false;
   }
 
   /** Follows the action into a tab that it opened, and gives its downloads time to finish. */

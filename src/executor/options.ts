@@ -45,6 +45,8 @@ export interface ExecuteOptions {
   runId?: string;
   /** All the actions of the decision that this one belongs to. */
   batch?: Action[];
+  /** @internal The action as it stands in `batch`, and those that follow it. */
+  rest?: Action[];
   /** A person has already allowed this action, so `confirm` is not asked again. */
   approved?: boolean;
   /** @internal It opens the address that the caller gave a run, so it is not confirmed, and is done in a dry run too. */

@@ -9,10 +9,11 @@ import {
   type LogEntry,
   type Target,
 } from '../core/action.ts';
-import { abortable, ignore, within } from '../core/deadline.ts';
+import { abortable, ignore, timeLeft, within } from '../core/deadline.ts';
 import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../core/errors.ts';
 import { clip, quote } from '../core/text.ts';
 import { describeDialog, dialogOf } from '../perception/header.ts';
+import { noteEntered } from './changed-rows.ts';
 import { withLogs } from './commands/logs.ts';
 import type { CommandOutcome, Handler, Operation } from './operation.ts';
 import { sentBy } from './sent.ts';
@@ -29,6 +30,7 @@ interface SideEffects extends Pick<ActionFacts, 'navigated' | 'submitted' | 'req
 /** A page that redraws all the time may replace an element between finding it and reaching it. */
 const LOCATE_ATTEMPTS = 4;
 const LONGEST_URL = 200;
+const LONGEST_SCRIPT_WAIT_MS = 15_000;
 /** Failures that leave it open whether input that was sent took effect. */
 const INCONCLUSIVE: ErrorKind[] = ['timeout', 'aborted', 'limit', 'browser', 'stale', 'unknown'];
 
@@ -41,11 +43,11 @@ export async function performAction(handler: Handler<Args>, args: Args, operatio
     result = await resultOf(operation, await abortable(run(handler, args, operation), operation.signal));
   } catch (error) {
     if (isKind(error, 'config')) throw error;
+    operation.batch.cancel();
     result = await failureResult(operation, error);
   } finally {
-    operation.settler?.end();
+    operation.end();
     logged = log?.end(typesSecret(operation));
-    void operation.witness.take();
   }
   return withLogs(result, logged);
 }
@@ -56,18 +58,29 @@ function typesSecret({ details }: Operation): boolean {
 }
 
 async function run(handler: Handler<Args>, args: Args, operation: Operation): Promise<CommandOutcome> {
-  const { worksInDialog, awaitsTarget } = operation.context.traits;
-  const dialog = dialogOf(operation.session, operation.tab);
+  const { tab, signal, batch, input } = operation;
+  const { worksInDialog, awaitsTarget, effect } = operation.context.traits;
+  const dialog = dialogOf(operation.session, tab);
   if (dialog && !worksInDialog) throw new TabwrightError('dialog', describeDialog(dialog));
   const target = awaitsTarget ? undefined : args.target;
+  // A script that is on its way may wipe what is typed, or be the one that is to hear the click.
+  if (!dialog && (effect === 'fill' || effect === 'press'))
+    await within(Math.min(timeLeft(signal) / 2, LONGEST_SCRIPT_WAIT_MS), tab.traffic.scriptsArrived(signal));
   for (let attempt = 1; ; attempt++) {
-    if (target) operation.located = await operation.locate(target, handler.suits);
+    let hasFound = false;
     try {
+      if (target) operation.located = await operation.locate(target, handler.suits);
+      if (target && !batch.isSureOf(operation.target) && (await batch.catchUp(operation))) continue;
+      hasFound = true;
       const outcome = await handler.run(args, operation);
       await operation.conclude();
+      noteEntered(operation.session, operation.located?.element, operation.details);
       return outcome;
     } catch (error) {
-      if (!target || !isKind(error, 'stale') || operation.input.landed || attempt === LOCATE_ATTEMPTS) throw error;
+      // What the action before has left running may be what this one lacks.
+      const hasWaited = await batch.catchUp(operation);
+      const isRedrawn = target && hasFound && isKind(error, 'stale') && attempt < LOCATE_ATTEMPTS;
+      if (input.landed || !(hasWaited || isRedrawn)) throw error;
     }
   }
 }
@@ -125,7 +138,10 @@ async function failureResult(operation: Operation, cause: unknown): Promise<Acti
 }
 
 async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
-  const { session, tab, settler, newTabs, transfers, navigated, located } = operation;
+  const { session, tab, settler, newTabs, transfers, located, batch } = operation;
+  const navigated =
+    operation.navigated && (operation.context.traits.effect === 'navigate' || !(await operation.onlyJumped()));
+  const hasJumped = operation.navigated && !tab.page.url().endsWith('#');
   const { clean } = session.redactor;
   const activity = settler?.activity;
   const active = await session.tab().catch(ignore);
@@ -136,13 +152,18 @@ async function sideEffectsOf(operation: Operation): Promise<SideEffects> {
   if (activity?.loadError) {
     details.networkError ??= activity.loadError;
     notes.push(`The page could not be loaded (${activity.loadError}).`);
-  } else if (activity && navigated && !tab.closed && (activity.status || tab.page.url() !== operation.urlBefore)) {
+  } else if (
+    activity &&
+    (navigated || hasJumped) &&
+    !tab.closed &&
+    (activity.status || tab.page.url() !== operation.urlBefore)
+  ) {
     details.url = clean(tab.page.url());
     if (!details.requestedUrl?.includes(details.url)) notes.push(`Now at ${clip(details.url, LONGEST_URL)}.`);
   }
   if (activity?.status && activity.status >= 400) details.errorStatus = activity.status;
   if (details.errorStatus) notes.push(`The server answered ${details.errorStatus}.`);
-  const { notes: refusals, ...sent } = await sentBy(operation);
+  const { notes: refusals, ...sent } = batch.defers(operation) ? { notes: [] } : await sentBy(operation);
   notes.push(...refusals);
   for (const opened of newTabs) {
     const title = quote(clean((await opened.title()) || opened.page.url()));

@@ -5,7 +5,7 @@ import type { Point } from '../core/action.ts';
 import { ignore, pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { nameCover, nameElement } from '../perception/element-identity.ts';
-import type { Button } from './input.ts';
+import type { ClickOptions } from './input.ts';
 import type { Located } from './locate.ts';
 import type { Operation } from './operation.ts';
 
@@ -69,22 +69,17 @@ export async function hoverOver(operation: Operation, target: Located, options?:
   return point;
 }
 
-export async function clickOn(
-  operation: Operation,
-  target: Located,
-  button: Button = 'left',
-  count = 1,
-): Promise<void> {
+export async function clickOn(operation: Operation, target: Located, options?: ClickOptions): Promise<void> {
   const { input } = operation;
   const { frame, key } = target;
-  if (target.point) return input.click(await approach(operation, target), button, count);
+  if (target.point) return input.click(await approach(operation, target), options);
   for (let attempt = 1; attempt <= PRESS_ATTEMPTS; attempt++) {
     const point = await (frame.owner ? hoverOver(operation, target) : approach(operation, target));
     const landedBefore = input.landed;
     await frame.call('guardPress', key);
     let verdict: string | undefined;
     try {
-      await input.click(point, button, count);
+      await input.click(point, options);
     } finally {
       // A page that cannot answer, because it is leaving or asking something, has plainly been pressed.
       verdict = await frame.call('endGuard').catch(ignore);

@@ -15,12 +15,23 @@ const DOWNLOAD_START_MS = 3_000;
 /** For how long a page that a script opened, or one that still waits for an answer, may go on to send something. */
 const UNWATCHED_MS = 3_000;
 const POLL_MS = 25;
+/** Masks and code boxes do their work from timers no longer than this. */
+export const SHORT_TIMER_MS = 60;
 /** A page whose scripts cannot run never answers a tick. */
 const TICK_PATIENCE_MS = 2_000;
+
+export interface SettleOptions {
+  /** Whether to leave the page's timers running, when the next of them is due in `ms`. */
+  leaves?(ms: number): boolean;
+  /** Called as the page is first asked, so that its own question goes out in the same round trip. */
+  alongside?(): void;
+}
 
 /** Follows one action in one tab, from just before its input until the page is still. */
 export class Settler {
   readonly activity: PendingActivity;
+  /** The last settling left timers running. */
+  isCutShort = false;
   readonly #armed = new Set<FrameContext>();
   readonly #busyBefore = new WeakMap<FrameContext, number>();
   #downloadsExpected = 0;
@@ -33,7 +44,7 @@ export class Settler {
     /** How many downloads have begun since the action did. */
     private readonly downloadsBegun: () => number,
   ) {
-    this.activity = tab.traffic.begin();
+    this.activity = tab.traffic.begin(tab.patienceFor());
     if (tab.dialog) for (const frame of tab.armed) this.#armed.add(frame);
   }
 
@@ -50,12 +61,16 @@ export class Settler {
     );
   }
 
-  /** Returns early when a dialog opens or the tab closes. `frames` is how often the page must draw first. */
-  async settle(signal: AbortSignal, frames: number): Promise<void> {
+  /**
+   * Ends early when a dialog opens or the tab closes. `frames` is how often the page must draw first. Returns whether
+   * the first look at the page was also the last.
+   */
+  async settle(signal: AbortSignal, frames: number, { leaves, alongside }: SettleOptions = {}): Promise<boolean> {
+    this.isCutShort = false;
     const { tab, activity } = this;
     let timersUntil = performance.now() + LONGEST_TIMERS_MS;
     let busyUntil = timersUntil;
-    for (let draws = frames; !tab.dialog && !tab.closed; ) {
+    for (let draws = frames, isFirst = true; !tab.dialog && !tab.closed; isFirst = false) {
       checkSignal(signal);
       if (!activity.idle) {
         await activity.change(POLL_MS);
@@ -65,16 +80,19 @@ export class Settler {
         draws = activity.navigated ? 2 : 1;
         continue;
       }
-      const state = await abortable(this.#tick(draws), signal);
+      const state = await abortable(this.#tick(draws, isFirst ? alongside : undefined), signal);
       draws = 0;
       if (!activity.idle || !state) continue;
       const now = performance.now();
+      this.isCutShort = state.wait > 0 && leaves?.(state.wait) === true;
+      if (this.isCutShort) return isFirst;
       if (state.wait && now < timersUntil) {
         await pause(Math.min(state.wait, POLL_MS), signal);
         draws = state.wait <= POLL_MS ? 1 : 0;
       } else if (state.busy && now < busyUntil) await pause(POLL_MS, signal);
-      else return;
+      else return isFirst;
     }
+    return false;
   }
 
   /** Whether the page sent a message to a peer or a shared worker, whose requests cannot be seen from the tab. */
@@ -102,22 +120,31 @@ export class Settler {
     this.#isHarmless = true;
   }
 
+  /** Instead of `end`, when the next action is to go on following the same timers. */
+  handOn(): void {
+    this.activity.repeats.clear();
+    this.tab.traffic.sends.end(LONGEST_TIMERS_MS);
+    for (const frame of this.#armed) this.tab.armed.add(frame);
+  }
+
   /** While a dialog is open the timers stay wrapped, for the answer's sake. */
   end(): void {
     const { overdue, navigationReason } = this.activity;
     const isUnwatched = this.#armed.size > 0 && (overdue || navigationReason === 'scriptInitiated');
-    const laterMs = Math.max(this.#laterMs, isUnwatched ? UNWATCHED_MS : 0);
+    const laterMs = Math.max(this.#laterMs, isUnwatched || this.isCutShort ? UNWATCHED_MS : 0);
     this.tab.traffic.end(this.activity, this.#isHarmless ? 0 : laterMs);
     for (const frame of this.#armed) this.tab.armed.add(frame);
     if (!this.tab.dialog) this.tab.disarm();
   }
 
   /** Nothing is returned when the page changed while it was being asked. */
-  async #tick(frames: number): Promise<{ wait: number; busy: boolean } | undefined> {
+  async #tick(frames: number, alongside?: () => void): Promise<{ wait: number; busy: boolean } | undefined> {
     try {
       const main = await this.tab.mainFrame();
       const live = [...new Set([main, ...this.#armed])].filter((frame) => frame.alive);
-      const states = await Promise.all(live.map((frame) => this.#tickIn(frame, frames)));
+      const asking = Promise.all(live.map((frame) => this.#tickIn(frame, frames)));
+      alongside?.();
+      const states = await asking;
       const downloads = states.reduce((sum, state) => sum + state.downloads, 0);
       if (downloads > Math.max(this.downloadsBegun(), this.#downloadsExpected))
         this.activity.expectArrival('download', DOWNLOAD_START_MS);

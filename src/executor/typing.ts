@@ -4,11 +4,13 @@ import { listensForKeys } from '../browser/discovery.ts';
 import type { Field } from '../browser/in-page/fields.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
-import { quote } from '../core/text.ts';
+import { quote, squash } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import { HumanInput } from './human-input.ts';
 import type { Operation } from './operation.ts';
 import { clickOn } from './pointer.ts';
+import { SHORT_TIMER_MS } from './settler.ts';
+import { protectSecrets, spanOf } from './text-parts.ts';
 import { holdsText } from './typed-value.ts';
 
 /** Longer text is entered in one piece even where the page listens for keys, but for its last character. */
@@ -18,9 +20,7 @@ const LONGEST_RETYPED = 1_000;
 const BURST_MS = 50;
 const FIRST_BURST = 2;
 const LONGEST_BURST = 16;
-const SHORT_TIMER_MS = 60;
 const MOST_FRAMES_A_KEY = 8;
-const MOST_SLIDER_STEPS = 1_000;
 
 const FORMATS: Record<string, string> = {
   date: '2030-01-31',
@@ -41,12 +41,15 @@ function isLinked(field: Field, text: string): boolean {
 export async function readBack(operation: Operation, field: Field, text: string): Promise<string | undefined> {
   const linked = isLinked(field, text);
   const read = async (): Promise<string | undefined> => {
-    await operation.settle(0);
-    return operation.target.frame.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore);
+    const shown = await operation.settleAndRead(() =>
+      operation.target.frame.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore),
+    );
+    const isInDoubt = shown !== undefined && (!field.drawn || (field.kind === 'editor' && !holdsText(shown, text)));
+    return (isInDoubt && field.multiline && (await wholeText(operation, field).catch(ignore))) || shown;
   };
   const value = await read();
   const activity = operation.settler?.activity;
-  const isText = (field.kind === 'text' && field.drawn) || field.kind === 'editor';
+  const isText = field.drawn && (field.kind === 'text' || field.kind === 'editor');
   const tooLong = text.length > (field.maxLength > 0 ? field.maxLength : LONGEST_RETYPED);
   if (!isText || linked || tooLong || value === undefined || holdsText(value, text)) return value;
   if (activity?.submitted || activity?.navigated || (!value && !field.multiline && /[,;\s]$/.test(text))) return value;
@@ -54,6 +57,57 @@ export async function readBack(operation: Operation, field: Field, text: string)
   await selectContent(operation, field, text);
   await typeKeys(operation, field, charactersOf(field, text), true);
   return read();
+}
+
+/** A code editor draws only the lines in view, and its own numbers and hints among them. Empty if it does not tell. */
+async function wholeText(operation: Operation, field: Field): Promise<string> {
+  await selectAll(operation, field);
+  const text = await operation.target.frame.call('copyFrom', field.key);
+  await operation.input.press('ArrowRight');
+  await operation.settle();
+  return text.replaceAll('\r\n', '\n');
+}
+
+/** Puts `text` in the place of `part`. Returns what the field should hold then, and what it does. */
+export async function replacePart(
+  operation: Operation,
+  field: Field,
+  part: string,
+  text: string,
+): Promise<{ wanted: string; value: string | undefined }> {
+  const { target, input } = operation;
+  const { frame, element } = target;
+  const isCode = !field.drawn || element.states?.includes('partial');
+  const whole = isCode ? await wholeText(operation, field) : await frame.call('selectableText', field.key);
+  await protectSecrets(operation, whole, field);
+  const [start, end] = spanOf(operation, whole, part);
+  if (field.kind === 'text' && field.drawn && whole.includes(part)) operation.details.plainField = true;
+  const wanted = whole.slice(0, start) + charactersOf(field, text).join('') + whole.slice(end);
+  // Code is plain text, so nothing is lost by entering all of it again. Formatted text must be edited in place.
+  if (isCode || !(await frame.call('selectRange', field.key, start, end))) {
+    await enterText(operation, field, wanted);
+    return { wanted, value: await readBack(operation, field, wanted) };
+  }
+  // An editor that keeps its own selection hears of the browser's a moment later.
+  await operation.settle();
+  await operation.beforeText?.();
+  await (text ? input.insert(charactersOf(field, text).join('')) : input.press('Backspace'));
+  await operation.settle();
+  const value = await frame.call('selectableText', field.key).catch(ignore);
+  return { wanted, value: squash(value ?? '') === squash(wanted) ? wanted : value };
+}
+
+/** Adds text to a terminal's line. What its program makes of that cannot be known from here. */
+export async function typeInTerminal(operation: Operation, field: Field, text: string): Promise<void> {
+  if (!text || /[\r\n]/.test(text))
+    throw new TabwrightError(
+      'invalid',
+      `${nameElement(operation.target.element)} is a terminal. Type one line at a time, with submit to run it; press Control+U to clear it.`,
+    );
+  await takeFocus(operation, field);
+  await typeKeys(operation, field, [...text], false);
+  operation.details.terminal = true;
+  await operation.settle();
 }
 
 function charactersOf(field: Field, text: string): string[] {
@@ -85,7 +139,8 @@ export async function enterText(operation: Operation, field: Field, text: string
     await operation.beforeText?.();
     if (await target.frame.call('paste', field.key, characters.join(''))) return;
   }
-  const last = listens && /\w$/.test(text) ? characters.splice(-1) : [];
+  // A last key brings up a field's suggestions, which in a code editor would only be in the way.
+  const last = listens && field.drawn && /\w$/.test(text) ? characters.splice(-1) : [];
   await operation.beforeText?.();
   if (characters.length) await input.insert(characters.join(''));
   await typeKeys(operation, field, last, false);
@@ -121,15 +176,24 @@ async function selectContent(operation: Operation, field: Field, text: string): 
   const { input, target } = operation;
   const { frame } = target;
   const selected = field.kind === 'text' && field.drawn ? await frame.call('selectText', field.key) : undefined;
-  if (!selected) {
-    if ((await frame.call('focusedField'))?.key !== field.key) await clickOn(operation, target);
-    if (!(await frame.call('focus', field.key)))
-      throw new TabwrightError('invalid', `${nameElement(target.element)} does not take the focus.`);
-    await input.selectAll(await frame.call('isMac'));
-    // An editor that keeps its own selection hears of the browser's a moment later.
-    await operation.settle();
-  }
+  if (!selected) await selectAll(operation, field);
   if (!text && !selected?.empty) await input.press('Backspace');
+}
+
+/** Selects all of a field with the keys, which every kind of editor understands. */
+export async function selectAll(operation: Operation, field: Field): Promise<void> {
+  const [isMac] = await Promise.all([operation.target.frame.call('isMac'), takeFocus(operation, field)]);
+  await operation.input.selectAll(isMac);
+  // An editor that keeps its own selection hears of the browser's a moment later.
+  await operation.settle();
+}
+
+async function takeFocus(operation: Operation, field: Field): Promise<void> {
+  const { target } = operation;
+  if ((await target.frame.call('focusedField'))?.key === field.key) return;
+  await clickOn(operation, { ...target, key: field.faceKey ?? target.key });
+  if (!(await target.frame.call('focus', field.key)))
+    throw new TabwrightError('invalid', `${nameElement(target.element)} does not take the focus.`);
 }
 
 export async function setPicker({ target, input }: Operation, field: Field, text: string): Promise<void> {
@@ -141,25 +205,4 @@ export async function setPicker({ target, input }: Operation, field: Field, text
     );
   }
   input.landed = true;
-}
-
-/** Moves a custom slider or spinner with the keys that a person would use, until it gets there or gets no closer. */
-export async function slide({ target, input }: Operation, field: Field, text: string): Promise<void> {
-  const wanted = Number(text);
-  if (!text.trim() || Number.isNaN(wanted))
-    throw new TabwrightError('invalid', `${nameElement(target.element)} takes a number.`);
-  const gap = async (): Promise<number> => wanted - Number(await target.frame.call('valueIn', field.key));
-  await target.frame.call('focus', field.key);
-  for (const [up, down] of [
-    ['PageUp', 'PageDown'],
-    ['ArrowRight', 'ArrowLeft'],
-    ['ArrowUp', 'ArrowDown'],
-  ] as const) {
-    for (let step = 0, left = await gap(); left !== 0 && step < MOST_SLIDER_STEPS; step++) {
-      await input.press(left > 0 ? up : down);
-      const now = await gap();
-      if (Math.abs(now) >= Math.abs(left)) break;
-      left = now;
-    }
-  }
 }

@@ -1,7 +1,7 @@
 // Writes the Playwright calls for one action.
 
 import path from 'node:path';
-import { type BuiltInAction, type CommandName, isBuiltIn } from '../actions/commands.ts';
+import { type BuiltInAction, type CommandName, dropTargetOf, isBuiltIn } from '../actions/commands.ts';
 import type { Point, Target } from '../core/action.ts';
 import type { CheckedLocator } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
@@ -95,14 +95,26 @@ const WRITERS: Writers = {
     return [`await ${place.tab}.goto(${url})${performed.result.downloads ? '.catch(() => {})' : ''};`];
   },
   back: ({ place }) => [`await ${place.tab}.goBack();`],
+  forward: ({ place }) => [`await ${place.tab}.goForward();`],
+  reload: ({ place }) => [`await ${place.tab}.reload();`],
 
   click(statement) {
     const { action, point, place } = statement;
     const button = action.button && action.button !== 'left' ? literal(action.button) : undefined;
-    const options = { button, clickCount: action.count === 3 ? 3 : undefined };
+    const options = {
+      button,
+      clickCount: action.count === 3 ? 3 : undefined,
+      delay: Number(action.holdMs) || undefined,
+    };
+    const keys = [action.modifiers ?? []].flat().map((key) => literal(key));
     const method = action.count === 2 ? 'dblclick' : 'click';
-    if (!point) return [statement.pointing(method, options)];
-    return [`await ${place.tab}.mouse.${method}(${[coordinates(point), object(options)].filter(Boolean).join(', ')});`];
+    if (!point)
+      return [statement.pointing(method, { ...options, modifiers: keys.length ? `[${keys.join(', ')}]` : undefined })];
+    return [
+      ...keys.map((key) => `await ${place.tab}.keyboard.down(${key});`),
+      `await ${place.tab}.mouse.${method}(${[coordinates(point), object(options)].filter(Boolean).join(', ')});`,
+      ...keys.map((key) => `await ${place.tab}.keyboard.up(${key});`),
+    ];
   },
   hover: (statement) => [
     statement.point
@@ -122,7 +134,17 @@ const WRITERS: Writers = {
   press(statement) {
     const { action, performed, place } = statement;
     const key = literal(performed.result.details?.key ?? action.key);
-    return [`await ${action.target ? statement.reachable : `${place.tab}.keyboard`}.press(${key});`];
+    const first = `await ${action.target ? statement.reachable : `${place.tab}.keyboard`}.press(${key});`;
+    const times = Number(performed.result.details?.times ?? 1);
+    // The first press may move the focus, and the rest go where that is.
+    return times > 1
+      ? [first, `for (let n = 1; n < ${times}; n++) await ${place.tab}.keyboard.press(${key});`]
+      : [first];
+  },
+  select_text(statement) {
+    if (statement.action.text || statement.checked?.editor)
+      throw new NotExportableError('it selected a part of a text, or text in a code editor');
+    return [`await ${statement.reachable}.selectText();`];
   },
   select(statement) {
     const { action, reachable: target, element, performed, place } = statement;
@@ -144,16 +166,20 @@ const WRITERS: Writers = {
 
   drag(statement) {
     const { action, performed, point, place } = statement;
-    const { to } = action;
+    const { by, path = [] } = action;
+    if (by) return draggingBy(statement, by);
+    const to = dropTargetOf(action);
     const { result } = performed;
     const destination = (): string => statement.locate(to, result.to, result.locators?.to);
     const ends = { sourcePosition: positionOf(statement.checked), targetPosition: positionOf(result.locators?.to) };
-    if (!point && !(typeof to === 'object' && 'x' in to))
+    if (!point && !path.length && !(typeof to === 'object' && 'x' in to))
       return [`await ${statement.target}.dragTo(${destination()}, ${object({ ...ends, steps: 10 })});`];
     const mouse = `${place.tab}.mouse`;
+    const start = result.details?.pressedAt ?? point;
     return [
-      point ? `await ${mouse}.move(${coordinates(point)});` : statement.pointing('hover'),
+      start ? `await ${mouse}.move(${coordinates(start)});` : statement.pointing('hover'),
       `await ${mouse}.down();`,
+      ...path.filter((each) => each !== to).map((each) => `await ${mouse}.move(${coordinates(each)}, { steps: 10 });`),
       typeof to === 'object' && 'x' in to
         ? `await ${mouse}.move(${coordinates(to)}, { steps: 10 });`
         : `await ${destination()}.hover();`,
@@ -202,10 +228,9 @@ const WRITERS: Writers = {
         : []),
       ...(action.target ? [statement.target] : []),
     ];
+    const state = action.gone ? 'toBeHidden' : 'toBeVisible';
     if (!wanted.length) return [`await ${place.tab}.waitForTimeout(${Number(action.ms ?? 1_000)});`];
-    return wanted.map(
-      (locator) => `await expect(${locator}).toBeVisible({ timeout: ${Number(action.ms ?? 10_000)} });`,
-    );
+    return wanted.map((locator) => `await expect(${locator}).${state}({ timeout: ${Number(action.ms ?? 10_000)} });`);
   },
 
   evaluate: (statement) => [`await ${statement.place.tab}.evaluate(${statement.value(statement.action.code)});`],
@@ -221,10 +246,39 @@ const WRITERS: Writers = {
   },
 };
 
+function draggingBy(statement: Statement<'drag'>, by: Point): string[] {
+  const { point, place } = statement;
+  const mouse = `${place.tab}.mouse`;
+  const moves = (x: string | number, y: string | number): string[] => [
+    `await ${mouse}.move(${x}, ${y});`,
+    `await ${mouse}.down();`,
+    `await ${mouse}.move(${x} + ${Number(by.x)}, ${y} + ${Number(by.y)}, { steps: 10 });`,
+    `await ${mouse}.up();`,
+  ];
+  if (point) return moves(Number(point.x), Number(point.y));
+  const lines = [
+    `const { x = 0, y = 0, width = 0, height = 0 } = (await ${statement.reachable}.boundingBox()) ?? {};`,
+    ...moves('x + width / 2', 'y + height / 2'),
+  ];
+  return [statement.pointing('hover'), '{', ...lines.map((line) => `  ${line}`), '}'];
+}
+
 function entering(statement: Statement<'type'>): string[] {
   const { action, target, checked, element, performed, place } = statement;
   const text = statement.value(action.text);
   const keyboard = `${place.tab}.keyboard`;
+  if (performed.result.details?.terminal)
+    return [
+      FIELD.test(element?.role ?? '') && checked?.editor ? `await ${target}.focus();` : statement.pointing('click'),
+      `await ${keyboard}.type(${text});`,
+    ];
+  if (action.replace) {
+    if (!performed.result.details?.plainField) throw new NotExportableError("it changed a part of an editor's text");
+    const field = statement.reachable;
+    return [
+      `await ${field}.fill((await ${field}.inputValue()).replace(${statement.value(action.replace)}, () => ${text}));`,
+    ];
+  }
   const selectAll = `await ${keyboard}.press('ControlOrMeta+a');`;
   if (checked?.editor) {
     // Its field is out of sight, so it cannot be clicked.

@@ -4,7 +4,7 @@ import type { Step } from '../core/step.ts';
 import { clip, plural } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { describeAnswers, describeNotes } from './memory.ts';
-import { inModelUnits, type PointUnits } from './points.ts';
+import { actionInModelUnits, inModelUnits, lastScreenshot, type PointUnits } from './points.ts';
 
 /** How many steps are told, and the tokens for those before the last. */
 export interface HistoryBounds {
@@ -19,12 +19,11 @@ export const LONGEST_LAST_RESULTS = 24_000;
 
 /** The notes, then what was done, one line per action. Only the last step's results are given at length. */
 export function describeHistory(history: Step[], points?: PointUnits, bounds = EACH_STEP): string {
-  const last = history.at(-1);
-  if (!last) return '';
+  if (!history.length) return '';
   const from = Math.max(0, history.length - bounds.steps);
   const before = history
     .slice(from, -1)
-    .map((step, index) => describeStep(step, from + index + 1, points, LONGEST_OLD_RESULT));
+    .map((_, index) => describeStep(history, from + index + 1, points, LONGEST_OLD_RESULT));
   const recent = latestWithin(bounds.tokens, before);
   const untold = history.length - 1 - recent.length;
   return [
@@ -32,7 +31,7 @@ export function describeHistory(history: Step[], points?: PointUnits, bounds = E
     ...describeNotes(history),
     ...(untold ? [`(${plural(untold, 'earlier step')})`] : []),
     ...recent,
-    describeStep(last, history.length, points),
+    describeStep(history, history.length, points),
   ].join('\n');
 }
 
@@ -46,12 +45,17 @@ export function latestWithin(tokens: number, texts: string[]): string[] {
   return texts.slice(overflow + 1);
 }
 
-/** `longest` is for each result. By default the long ones share the room of a last step. */
-export function describeStep(step: Step, number: number, points?: PointUnits, longest = shareOfRoom(step)): string {
-  const { observation, decision, results } = step;
+/** `number` counts from 1. `longest` is for each result; by default the long ones share the room of a last step. */
+export function describeStep(history: Step[], number: number, points?: PointUnits, longest?: number): string {
+  const step = history[number - 1];
+  if (!step) return '';
+  const { decision, results } = step;
+  const { screenshot } = lastScreenshot(history.slice(0, number));
+  const spell = (action: Action | undefined): string =>
+    clip(JSON.stringify(action && actionInModelUnits(action, screenshot, points)) ?? '', LONGEST_OLD_RESULT);
   const done = results.map(({ ok, message, edited }, index) => {
     const action = decision.actions[index];
-    const said = clip(inModelUnits(message, action, observation?.screenshot, points), longest);
+    const said = clip(inModelUnits(message, action, screenshot, points), longest ?? shareOfRoom(step));
     return ok ? `${number}. ${said}` : `${number}. FAILED ${spell(edited ?? action)}: ${said}`;
   });
   const skipped = decision.actions.slice(results.length).map((action) => `${number}. Not run: ${spell(action)}`);
@@ -61,8 +65,4 @@ export function describeStep(step: Step, number: number, points?: PointUnits, lo
 function shareOfRoom({ results }: Step): number {
   const long = results.filter(({ message }) => message.length > LONGEST_OLD_RESULT).length;
   return Math.ceil(LONGEST_LAST_RESULTS / Math.max(1, long));
-}
-
-function spell(action: Action | undefined): string {
-  return clip(JSON.stringify(action) ?? '', LONGEST_OLD_RESULT);
 }

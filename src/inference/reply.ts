@@ -1,5 +1,6 @@
 // Reads a reply as models really write one. Each function throws an error of kind `invalid` that says what to change.
 import type { z } from 'zod';
+import type { ActionSpace } from '../actions/action-space.ts';
 import { isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
 import { isRecord, splitCommand } from '../actions/repair.ts';
@@ -9,10 +10,11 @@ import { asData } from '../core/placeholders.ts';
 import type { Decision, Step } from '../core/step.ts';
 import { parseBasis } from './basis.ts';
 import { type Found, jsonIn } from './json-in-text.ts';
-import { aimInViewport } from './points.ts';
+import { aimInViewport, isSameView, lastScreenshot, pointsIn } from './points.ts';
 import type { StepQuestion } from './step-question.ts';
 
 const FORM = 'Reply with JSON only, such as {"actions":[{"command":"click","target":"<id>"}]}.';
+const REMARKS = ['note', 'replaceNotes', 'basis', 'outputFromScript'];
 
 /** As much of a step's question as its reply is held to. */
 type ReplyTerms = Pick<StepQuestion, 'actions'> & Partial<StepQuestion>;
@@ -45,14 +47,32 @@ export function decisionOf(json: unknown, question: ReplyTerms): Decision {
   return { actions, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
 }
 
-function actionOf(input: unknown, { actions, output, history = [], variables, shown, points }: ReplyTerms): Action {
-  const action = actions.parse(input);
+function actionOf(input: unknown, question: ReplyTerms): Action {
+  const { actions, output, history = [], variables } = question;
+  const action = actions.parse(withoutRemarks(input, actions));
   if (isCommand(action, 'finish') && action.status === 'succeeded') {
     const value = wantsScriptValue(input) ? lastScriptValue(history) : action.output;
     if (output) parseOutput(output, value);
     if (wantsScriptValue(input)) action.output = asData(value, variables);
   }
-  return shown ? aimInViewport(action, shown, points) : action;
+  return aimed(action, question);
+}
+
+/** A bare action may carry the fields of a whole reply. */
+function withoutRemarks(input: unknown, actions: ActionSpace): unknown {
+  if (!isRecord(input)) return input;
+  const own = actions.get(splitCommand(input, actions.names).command ?? '')?.schema.shape ?? {};
+  return Object.fromEntries(Object.entries(input).filter(([name]) => !REMARKS.includes(name) || name in own));
+}
+
+/** Points are in the latest screenshot, for as long as the view stays as it was. Before any, they are CSS pixels. */
+function aimed(action: Action, { history = [], observation, shown, points }: ReplyTerms): Action {
+  if (shown) return aimInViewport(action, shown, points);
+  const { screenshot, at } = lastScreenshot(history);
+  if (!screenshot) return action;
+  if (pointsIn(action).length && !isSameView(history.slice(at), observation))
+    throw new TabwrightError('invalid', 'The view has moved since the last screenshot. Use an id, or take another.');
+  return aimInViewport(action, screenshot, points);
 }
 
 function wantsScriptValue(input: unknown): boolean {

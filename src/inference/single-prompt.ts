@@ -7,6 +7,7 @@ import type { Exchange } from './ask-until-valid.ts';
 import { BASIS_RULE, basisSchema } from './basis.ts';
 import { pictureParts, screenshotParts, withParts } from './messages.ts';
 import type { InferenceOptions } from './options.ts';
+import { isSameView, lastScreenshot } from './points.ts';
 import { defaultPrompt, offerIn } from './prompt.ts';
 import { parseDecision } from './reply.ts';
 import { type StepQuestion, shortened } from './step-question.ts';
@@ -17,7 +18,7 @@ export function singlePrompt(question: StepQuestion, options: InferenceOptions):
   const { system, messages } = prompt(shortened(question, share));
   const schema = actions.jsonSchema({
     ...offerIn(question),
-    points: shown !== undefined,
+    points: shown !== undefined || (takesImages && !idsOnly && isStillShown(question)),
     replaceNotes: mayReplaceNotes,
     // A model that was not told what a basis is would only guess at one.
     basis: system.includes(BASIS_RULE) ? basisSchema : undefined,
@@ -29,6 +30,12 @@ export function singlePrompt(question: StepQuestion, options: InferenceOptions):
   ];
   const request = { system, messages: withParts(messages, images), schema, ids: idsShown(question) };
   return { request: idsOnly ? withPageTargets(request) : request, read: (reply) => parseDecision(reply, question) };
+}
+
+/** An earlier screenshot is of the present view, so a point in it needs no other. */
+function isStillShown({ history = [], observation }: DecideContext): boolean {
+  const { screenshot, at } = lastScreenshot(history);
+  return screenshot !== undefined && isSameView(history.slice(at), observation);
 }
 
 /** The ids on the page, and those that the last step turned up elsewhere on it, as `find` and `read` do. */

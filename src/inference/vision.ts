@@ -4,10 +4,9 @@ import type { Action, Point } from '../core/action.ts';
 import type { Screenshot } from '../core/observation.ts';
 import { fill } from '../core/placeholders.ts';
 import type { DecideContext } from '../core/planner.ts';
-import type { Step } from '../core/step.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { callsFor } from '../providers/provider-error.ts';
-import { isPoint } from './points.ts';
+import { pointsIn, requestedScreenshot } from './points.ts';
 import { hasFailure } from './routing.ts';
 
 /** `auto` attaches a screenshot when the model asks, when the page is mostly a canvas, and after repeated failure. */
@@ -34,17 +33,11 @@ export async function screenshotFor(vision: Vision, context: DecideContext): Pro
   return (await context.screenshot?.()) ?? requested;
 }
 
-/** The screenshot that a step's own `screenshot` command took. */
-export function requestedScreenshot(step: Step | undefined): Screenshot | undefined {
-  const taken = step?.results.findLast(({ ok }, index) => ok && step.decision.actions[index]?.command === 'screenshot');
-  return taken?.data as Screenshot | undefined;
-}
-
 function needsEyes({ observation: { elements, text }, history = [] }: DecideContext): boolean {
   const hasCanvas = elements.some(({ role, states }) => role === 'canvas' && !states?.includes('covered'));
   const failures = history.slice(-FAILURES_BEFORE_LOOKING).filter(hasFailure).length;
   // Text seldom shows what came of aiming at a point.
-  const pointed = history.at(-1)?.decision.actions.some(({ target }) => isPoint(target)) ?? false;
+  const pointed = history.at(-1)?.decision.actions.some((action) => pointsIn(action).length > 0) ?? false;
   return (
     (hasCanvas && estimateTokens(text) <= MOST_TOKENS_BESIDE_CANVAS) || failures === FAILURES_BEFORE_LOOKING || pointed
   );

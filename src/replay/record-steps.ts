@@ -1,5 +1,5 @@
 // Turns each action of a run into a step that can be done on another day, with other values of the variables.
-import { hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
+import { dropTargetOf, hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
 import type { Action, Target } from '../core/action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
@@ -45,7 +45,8 @@ export async function draftStep(performed: Performed, bindings: Bindings, tabs: 
   const script = isCode(action) ? await readScript(action) : undefined;
   if (script) bindings.carryInCode(String(action.code), script.constants);
   const from = element && describe(element, target, performed, bindings);
-  const onto = result.to && describe(result.to, isCommand(action, 'drag') ? action.to : undefined, performed, bindings);
+  const onto =
+    result.to && describe(result.to, isCommand(action, 'drag') ? dropTargetOf(action) : undefined, performed, bindings);
   const step = {
     action: templateOf(fields, bindings),
     target: from?.target,

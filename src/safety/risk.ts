@@ -1,7 +1,7 @@
 // Judges an action. Only structure and the page's listeners can show one to be harmless; words can only raise its risk.
 
 import { hasEffect, isCommand } from '../actions/commands.ts';
-import { chordOf, onlyMoves } from '../actions/keys.ts';
+import { chordOf, onlyMoves, repeatsFreely } from '../actions/keys.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
 import type { Listener } from '../browser/listeners.ts';
 import type { Action, Risk } from '../core/action.ts';
@@ -17,7 +17,7 @@ export interface RiskSubject {
   effects?: Effects;
   /** The page's listeners that would hear the action. */
   listeners: Listener[];
-  /** The address that `navigate` or `back` would open. */
+  /** The address that `navigate`, or a move through the history, would open. */
   address?: string;
 }
 
@@ -85,7 +85,9 @@ export function judge(action: Action, subject: RiskSubject): Judgement {
   if (!hasEffect(action, 'press', 'fill')) return { risk: 'none' };
   const { effects } = subject;
   const key = isCommand(action, 'press') ? chordOf(action.key) : undefined;
-  if (!effects) return { risk: key && isShortcut(key, subject) ? 'unknown' : 'none' };
+  // Only the first press is known to go where the focus is now.
+  const mayStray = key !== undefined && Number(action.times) > 1 && !repeatsFreely(key);
+  if (!effects) return { risk: mayStray || (key && isShortcut(key, subject)) ? 'unknown' : 'none' };
 
   const { takesText, submits, form, href } = effects;
   const enters = action.submit === true || ENTER.test(key ?? '');
@@ -101,7 +103,7 @@ export function judge(action: Action, subject: RiskSubject): Judgement {
     (sends ? !form.searches : enters && takesText) && 'submit',
     sends && riskOfWording(form.wording),
     form?.asksForCard && (sends || (presses && !isHarmless && !effects.chooses)) && 'pay',
-    !(sends || isHarmless) && 'unknown',
+    (mayStray || !(sends || isHarmless)) && 'unknown',
     subject.listeners.some(({ code }) => SENDING_CODE.test(code ?? '')) && (presses || !key) && 'submit',
     destination ? riskOfGoing(destination, subject) : undefined,
   ];
@@ -115,6 +117,8 @@ function isHarmlessToPress(action: Action, { listeners }: RiskSubject, effects: 
   if (action.command === 'drag') return effects.chooses && isStaged(listeners, effects);
   if (hasEffect(action, 'fill') || (effects.chooses && !effects.reveals))
     return (effects.chooses || effects.reveals) && isStaged(listeners, effects);
+  // Markup says what a plain click does. A script may have put anything behind another kind.
+  if (isCommand(action, 'click') && (action.holdMs || action.modifiers?.length)) return false;
   return effects.leads || effects.reveals || action.button === 'right' || listeners.length === 0;
 }
 

@@ -19,7 +19,14 @@ test.each(['e12', 'Sign in', { name: 'Remove', role: 'button', near: 'Ash' }, { 
 
 test.each([
   [{ command: 'clik', target: 'e1' }, /Did you mean "click"\?/],
-  [{ command: 'type', target: 'e1' }, /type: text: is missing\. Use type\(target, text, submit\?: boolean\)/],
+  [
+    { command: 'type', target: 'e1' },
+    /type: text: is missing\. Use type\(target, text, submit\?: boolean, replace\?\)/,
+  ],
+  [{ command: 'click', target: 'e1', force: true }, /click has no field "force"\. Use click\(target/],
+  [{ command: 'type', target: 'e1', text: 'a', value: 'b' }, /type has no field "value"/],
+  [{ command: 'drag', target: 'e1' }, /give to, by or path/],
+  [{ command: 'drag', target: 'e1', to: 'e2', by: { x: 1, y: 1 } }, /by goes with neither/],
   [{ command: 'scroll', direction: 'sideways' }, /direction: .*"down"\|"up"/],
   [{ command: 'click', target: true }, /expected an element id such as "e12"/],
   [{ target: 'e1' }, /has no "command"\. The commands are click, type/],

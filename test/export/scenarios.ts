@@ -143,6 +143,33 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [type('Words', AWKWARD), click(AWKWARD)],
     done: [AWKWARD],
   },
+  'kinds-of-input': {
+    goal: 'Work the desk',
+    pages: {
+      index: `<body style="margin:0"><canvas aria-label=Pad width=200 height=100 style="display:block" onmousedown="seen.push(event.x)" onmouseup="seen.push(event.x)"></canvas>
+        <button onmousedown="since = event.timeStamp" onclick="seen.push(event.shiftKey, event.timeStamp - since > 150)">Row</button>
+        <input type=number aria-label=Seats id=seats value=1><input aria-label=Note id=note value="Due Monday">
+        <button onclick="send([...seen, seats.value, note.value].join())">Send</button><script>let since; const seen = []</script>`,
+    },
+    replies: [
+      { command: 'reload' },
+      { ...click('Row'), modifiers: ['Shift'], holdMs: 200 },
+      { command: 'press', target: 'Seats', key: 'ArrowUp', times: 3 },
+      type('Note', 'Friday', { replace: 'Monday' }),
+      { command: 'drag', target: 'Pad', by: { x: -30, y: 0 } },
+      {
+        command: 'drag',
+        target: 'Pad',
+        path: [
+          { x: 20, y: 20 },
+          { x: 60, y: 40 },
+        ],
+      },
+      { command: 'wait', text: 'Busy', gone: true },
+      click('Send'),
+    ],
+    done: ['true,true,100,70,20,60,4,Due Friday'],
+  },
   'nothing-to-see': {
     goal: 'Ring the bell',
     pages: {

@@ -21,6 +21,7 @@ function actionFor(step, observation: Observation, folder: string): Action {
   if (command === 'dialog') return { command, accept: value !== 'dismiss', text: value };
   const action: Action = { command, target: name && aim(step, observation) };
   if (command in VALUE_FIELD) action[VALUE_FIELD[command]] = value;
+  if (step.modifiers) action.modifiers = step.modifiers;
   if (command === 'drag') action.to = aim({ name: value }, observation);
   if (command === 'upload') action.files = [path.join(folder, value)];
   return action;

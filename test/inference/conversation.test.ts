@@ -44,7 +44,7 @@ describe('a run', () => {
       calling(call('type', { target: 'Name', text: 'Ann' }), call('type', { target: 'Password', text: '{{pin}}' })),
       calling(call('click')),
       calling(call('note', { text: 'Ann is typed' }), call('ask_user', { question: 'Go on?' })),
-      calling(call('click', { target: 'Next' }), call('click', { target: 'Later' })),
+      calling(call('click', { target: 'Next' }), call('click', { target: 'e1' })),
       calling(call('finish', { status: 'succeeded', message: 'In' })),
     );
     const { url } = await serve(SHOP);
@@ -80,9 +80,8 @@ describe('a run', () => {
     expect(JSON.stringify([run, server.requests])).not.toContain('hunter2');
   });
 
-  test('keeps its screenshots, takes a point only in a fresh one, and says what a hook did instead', async () => {
-    const point = click({ x: 5, y: 5 });
-    const model = scriptedModel([point, { command: 'screenshot' }, click('Name'), finish], WITH_TOOLS);
+  test('keeps its screenshots, and says what a hook did instead', async () => {
+    const model = scriptedModel([{ command: 'screenshot' }, click('Name'), finish], WITH_TOOLS);
     const { agent, url } = await agentOn(SHOP, {
       model,
       hooks: {
@@ -90,10 +89,9 @@ describe('a run', () => {
       },
     });
     await agent.run('Look', { url });
-    expect(model.requests.map((request) => imagesIn(request).length)).toEqual([0, 0, 1, 1]);
-    expect(extensions(model.requests)).toEqual([true, true, true]);
-    expect(lastOf(model.requests[1])).toContain('take a screenshot first');
-    expect(lastOf(model.requests[3])).toMatch(/changed this step.*link "Next"/s);
+    expect(model.requests.map((request) => imagesIn(request).length)).toEqual([0, 1, 1]);
+    expect(extensions(model.requests)).toEqual([true, true]);
+    expect(lastOf(model.requests[2])).toMatch(/changed this step.*link "Next"/s);
   });
 });
 

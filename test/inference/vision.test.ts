@@ -47,7 +47,7 @@ describe('a screenshot', () => {
     const { agent, url } = await agentOn(BUTTONS, { model });
     expect((await agent.run('Add one', { url })).status).toBe('succeeded');
     expect(shown(model.requests)).toEqual([0, 1, 0]);
-    expect(model.requests.map(({ schema }) => JSON.stringify(schema).includes('"x"'))).toEqual([false, true, false]);
+    expect(model.requests.map(({ schema }) => JSON.stringify(schema).includes('"path"'))).toEqual([false, true, true]);
   });
 
   test('is attached after repeated failure', async () => {

@@ -136,8 +136,10 @@ export function isPassword(field: Element): boolean {
 function describeCustomField(node: TreeElement, element: HTMLElement, text: string): void {
   const placeholder = element.getAttribute('aria-placeholder') ?? element.getAttribute('data-placeholder');
   const aria = ariaName(element);
+  // What stands beside a code editor's text is its line numbers.
+  const caption = captionOf(element, false).replace(node.role === 'textbox' ? /^[\d\s]+$/ : /^$/, '');
   // Some list widgets are labelled by their own current value, which names nothing.
-  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || captionOf(element, false);
+  const given = (aria !== text && aria) || placeholder || tooltipOf(element) || caption;
   const isList = node.role === 'combobox';
   const isDeclared = !/^(none|presentation)?$/.test(element.getAttribute('role') ?? '');
   const shown = isList ? text : element.isContentEditable && overlaidText(element);

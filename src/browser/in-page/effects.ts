@@ -59,7 +59,7 @@ export function effectsOf(key: number): Effects {
   const closest = chain.find((at) => at.matches(PRESSABLE));
   const control = (closest instanceof HTMLLabelElement && closest.control) || closest;
   const field = fieldOf(key);
-  const takesText = field?.kind === 'text' || field?.kind === 'editor';
+  const takesText = /^(text|editor|terminal)$/.test(field?.kind ?? '');
   const member = control ?? (field && elementOf(field.key));
   const form = (member as HTMLInputElement | undefined)?.form ?? chain.find((at) => at instanceof HTMLFormElement);
   const submitter = form && control?.matches(SUBMITTER) ? control : undefined;
@@ -90,8 +90,11 @@ export function effectsOf(key: number): Effects {
 function leadsSomewhere(link: HTMLAnchorElement): boolean {
   const written = link.getAttribute('href')?.trim() ?? '';
   if (!written || link.hasAttribute('onclick')) return false;
-  if (!written.startsWith('#') || /^#!?\//.test(written)) return true;
-  const name = written.slice(1);
+  return !written.startsWith('#') || /^#!?\//.test(written) || isAnchor(written.slice(1));
+}
+
+/** Whether an address's fragment names a place in this document. */
+export function isAnchor(name: string): boolean {
   return name !== '' && (document.getElementById(name) !== null || document.getElementsByName(name).length > 0);
 }
 

@@ -1,14 +1,15 @@
 // Reads and sets fields. Values are assigned only where a keyboard cannot do it: native pickers and lists.
+import type { Point } from '../../core/action.ts';
 import { fold, squash } from '../../core/text.ts';
 import { isPassword } from './controls.ts';
 import { firstWithin, focused, holds, lineage } from './flat-tree.ts';
 import { elementOf, findElement, keyOf } from './registry.ts';
-import { isDisabled, isEditor, isNativeField } from './roles.ts';
+import { editContextOf, isDisabled, isEditor, isNativeField } from './roles.ts';
 import { isDrawn } from './visibility.ts';
 
 export interface Field {
   key: number;
-  kind: 'text' | 'editor' | 'picker' | 'list' | 'slider' | 'toggle' | 'file';
+  kind: 'text' | 'editor' | 'terminal' | 'picker' | 'list' | 'slider' | 'toggle' | 'file';
   /** The input's `type`, where it has one. */
   type: string;
   /** What it holds now. */
@@ -22,6 +23,8 @@ export interface Field {
   linked: boolean;
   /** False for the field behind a code editor, and for a tick box behind its artwork. */
   drawn: boolean;
+  /** Where a code editor or a terminal draws the text of a field that is not drawn. */
+  faceKey?: number;
 }
 
 const PICKERS = /^(date|time|datetime-local|month|week|color|range)$/;
@@ -29,7 +32,8 @@ const TOGGLES = '[aria-checked],[aria-pressed],[role=checkbox],[role=switch],[ro
 
 function kindOf(element: HTMLElement): Field['kind'] | undefined {
   if (element instanceof HTMLSelectElement) return 'list';
-  if (element instanceof HTMLTextAreaElement) return 'text';
+  if (element instanceof HTMLTextAreaElement) return isBehindTerminal(element) ? 'terminal' : 'text';
+  if (editContextOf(element)) return 'editor';
   if (element instanceof HTMLInputElement) {
     if (/^(hidden|button|submit|reset|image)$/.test(element.type)) return undefined;
     if (element.type === 'checkbox' || element.type === 'radio') return 'toggle';
@@ -40,27 +44,50 @@ function kindOf(element: HTMLElement): Field['kind'] | undefined {
   return element.matches(TOGGLES) ? 'toggle' : undefined;
 }
 
-/** A code editor draws its own text, and takes its keys through a text area that is tucked out of sight. */
+/** A code editor draws its own text, and takes its keys through an EditContext or a text area that is tucked away. */
 function isBehindEditor(element: HTMLElement): boolean {
+  if (editContextOf(element)) return true;
   return (
     element instanceof HTMLTextAreaElement &&
     (!isDrawn(element) || element.clientWidth < 8 || element.parentElement?.offsetHeight === 0)
   );
 }
 
+/** The box around such a field in which its text is drawn. */
+function faceOf(field: HTMLElement): HTMLElement | undefined {
+  const around = [...lineage(field)].slice(0, 4).filter((at) => at !== document.body && isDrawn(at));
+  return around.find((at) => at.innerText?.trim() || at.matches('canvas,:has(canvas)')) ?? around.at(-1);
+}
+
+/** It takes a line at a time and passes it on, so it holds nothing that could be selected or read back. */
+function isBehindTerminal(area: HTMLTextAreaElement): boolean {
+  if (!isBehindEditor(area) || area.ariaMultiLine === 'true') return false;
+  const face = faceOf(area);
+  return area.ariaMultiLine === 'false' || Boolean(face?.querySelector('canvas') && !face.innerText.trim());
+}
+
+/** The field of the editor whose text is drawn in this element, if it is one. */
+function fieldBehind(element: Element): HTMLElement | undefined {
+  if (element.localName !== 'div') return undefined;
+  const candidates = (at: Element): HTMLElement[] =>
+    [...at.querySelectorAll<HTMLElement>('textarea,[role=textbox]')].filter(
+      (each) => each.localName === 'textarea' || editContextOf(each),
+    );
+  const holder = [...lineage(element)].slice(0, 6).find((at) => candidates(at).length);
+  const [field] = holder ? candidates(holder) : [];
+  return field?.checkVisibility() && isBehindEditor(field) ? field : undefined;
+}
+
 /** Whether this is where such an editor draws its text. */
 export function frontsTextArea(element: Element): boolean {
-  const area = [...lineage(element)]
-    .slice(0, 6)
-    .find((at) => at.querySelector('textarea'))
-    ?.querySelector('textarea');
-  return element.localName === 'div' && Boolean(area?.checkVisibility() && isBehindEditor(area));
+  return fieldBehind(element) !== undefined;
 }
 
 function describe(element: HTMLElement | null | undefined): Field | undefined {
   const kind = element && kindOf(element);
   if (!kind) return undefined;
   const input = element as HTMLInputElement;
+  const face = isBehindEditor(element) ? faceOf(element) : undefined;
   return {
     key: keyOf(element),
     kind,
@@ -72,6 +99,7 @@ function describe(element: HTMLElement | null | undefined): Field | undefined {
     maxLength: input.maxLength ?? -1,
     linked: kind === 'text' && boxesFrom(input).length > 1,
     drawn: kind === 'toggle' ? isDrawn(element) : !isBehindEditor(element),
+    faceKey: face && keyOf(face),
   };
 }
 
@@ -85,6 +113,7 @@ export function fieldOf(key: number): Field | undefined {
     describe(label?.control) ??
     describe(chain.find(isEditor)) ??
     describe(firstWithin(element, (inner) => kindOf(inner) !== undefined && isDrawn(inner))) ??
+    describe(element.role === 'textbox' || getComputedStyle(element).cursor === 'text' ? fieldBehind(element) : null) ??
     describe(element.querySelector<HTMLElement>(':scope > input:is([type=checkbox],[type=radio])'))
   );
 }
@@ -122,9 +151,43 @@ export function valueIn(key: number): string | undefined {
   if (!element) return undefined;
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => squash(option.label)).join(', ');
-  if (!isNativeField(element)) return element.getAttribute('aria-valuenow') ?? element.innerText;
-  if (!isBehindEditor(element)) return element.value;
-  return [...lineage(element)].slice(0, 4).find((at) => at.innerText?.trim() && isDrawn(at))?.innerText ?? '';
+  if (isBehindEditor(element)) return faceOf(element)?.innerText ?? '';
+  return isNativeField(element) ? element.value : (element.getAttribute('aria-valuenow') ?? element.innerText);
+}
+
+/** All that is selected in a code editor, drawn or not. It is asked for a copy, which never reaches the clipboard. */
+export function copyFrom(key: number): string {
+  const element = elementOf(key);
+  const clipboardData = new DataTransfer();
+  element.dispatchEvent(new ClipboardEvent('copy', { clipboardData, bubbles: true, cancelable: true }));
+  const held = element instanceof HTMLTextAreaElement ? element.value : editContextOf(element)?.text;
+  return clipboardData.getData('text/plain') || (held ?? '');
+}
+
+/** How a slider's value is laid out on the screen. */
+export interface SliderScale {
+  /** How far the pointer goes for one unit of the value. */
+  perUnit: Point;
+  /** Where to take hold of it, from its middle. */
+  grip: Point;
+}
+
+/** Nothing if it does not say its range. The element is either the thumb or the whole track. */
+export function sliderScale(key: number): SliderScale | undefined {
+  const slider = elementOf(key);
+  const [least, most] = [Number(slider.ariaValueMin ?? 0), Number(slider.ariaValueMax ?? 100)];
+  const own = slider.getBoundingClientRect();
+  const thickness = Math.min(own.width, own.height);
+  const isLong = ({ width, height }: DOMRect): boolean => Math.max(width, height) > 3 * thickness;
+  const track = [...lineage(slider)].map((at) => at.getBoundingClientRect()).find(isLong);
+  if (!track || !(most > least) || slider.role === 'spinbutton') return undefined;
+  const isUpright = slider.ariaOrientation === 'vertical' || track.height > track.width;
+  const sign = isUpright || getComputedStyle(slider).direction === 'rtl' ? -1 : 1;
+  const perUnit = (sign * (isUpright ? track.height : track.width)) / (most - least);
+  // The very end of a track is not on it.
+  const grip = isLong(own) ? 0.99 * perUnit * (Number(slider.ariaValueNow) - (least + most) / 2) : 0;
+  const along = (length: number): Point => (isUpright ? { x: 0, y: length } : { x: length, y: 0 });
+  return { perUnit: along(perUnit), grip: along(grip) };
 }
 
 const WIDEST_BOX = 72;

@@ -1,10 +1,13 @@
 // Everything that the host can call in a frame's isolated world.
 
+export { callAll } from './call-all.ts';
 export { capture } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
-export { effectsOf, elementOrBody, focusedKey, readForm } from './effects.ts';
+export { captionOfList, wheelBoxAround } from './custom-lists.ts';
+export { effectsOf, elementOrBody, focusedKey, isAnchor, readForm } from './effects.ts';
 export {
   chooseOptions,
+  copyFrom,
   fieldOf,
   focus,
   focusedField,
@@ -14,10 +17,12 @@ export {
   paste,
   selectText,
   setPicker,
+  sliderScale,
   takesDrops,
   valueIn,
 } from './fields.ts';
 export { fingerprint } from './fingerprint.ts';
+export { whatIsAwaited } from './first-content.ts';
 export { drawnText, selectorsFor } from './for-playwright.ts';
 export { takeRejection, watchForms } from './form-validation.ts';
 export { formValues } from './form-values.ts';
@@ -27,7 +32,7 @@ export { holdsPassword, takePassingChanges, watchPassingChanges } from './passin
 export { embeddedDocuments, ownPdfUrl, pdfBytes } from './pdf.ts';
 export { busySigns, parsed } from './readiness.ts';
 export { adoptListeners, adoptRoots, elementOf } from './registry.ts';
-export { drawMarks, placeMarks } from './screenshot-labels.ts';
+export { drawMarks, isWhollyInView, placeMarks } from './screenshot-labels.ts';
 export { paneFor, reveal, scrollPane, sizeInView } from './scrolling.ts';
 export {
   conceal,
@@ -38,3 +43,4 @@ export {
   unconceal,
   valuesTestedBy,
 } from './secret-masks.ts';
+export { endsOfRange, releaseOnSelection, selectableText, selectRange } from './text-selection.ts';

@@ -75,11 +75,14 @@ class Watch {
     for (const type of ['pointerdown', 'keydown', 'wheel'])
       addEventListener(type, (event) => this.#onInput(event), { capture: true, passive: true, signal });
     // The page's own handlers run between these two, and may put something else in the selection's place.
-    const afterHandlers = ({ clipboardData }: ClipboardEvent): void => {
-      this.#copy.copied = clipboardData?.getData('text/plain') || this.#copy.copied;
+    const afterHandlers = ({ clipboardData, isTrusted }: ClipboardEvent): void => {
+      if (isTrusted) this.#copy.copied = clipboardData?.getData('text/plain') || this.#copy.copied;
     };
     for (const type of ['copy', 'cut'] as const) {
-      addEventListener(type, () => Object.assign(this.#copy, selectedText()), { capture: true, signal });
+      addEventListener(type, ({ isTrusted }) => isTrusted && Object.assign(this.#copy, selectedText()), {
+        capture: true,
+        signal,
+      });
       addEventListener(type, afterHandlers, { signal });
     }
   }

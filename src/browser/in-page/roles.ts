@@ -78,6 +78,8 @@ function nativeRole(element: Element, tag: string): string {
   if (tag === 'select') return 'combobox';
   if (tag === 'input' && element instanceof HTMLInputElement)
     return INPUT_ROLES.get(element.type) ?? (element.hasAttribute('list') ? 'combobox' : 'textbox');
+  // Beside an EditContext, a text area only stands in for it while an input method is off.
+  if (tag === 'textarea' && element.previousElementSibling && editContextOf(element.previousElementSibling)) return '';
   return TAG_ROLES.get(tag) ?? (isEditor(element) ? 'textbox' : '');
 }
 
@@ -89,6 +91,10 @@ export function isEditor(element: Element): boolean {
     element.isContentEditable &&
     !element.parentElement?.isContentEditable
   );
+}
+
+export function editContextOf(element: Element): { text: string } | undefined {
+  return Reflect.get(element, 'editContext') ?? undefined;
 }
 
 export function isNativeField(element: Element): element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement {

@@ -19,8 +19,7 @@ export const select: Handler<ArgsOf<'select'>> = {
     if (field?.kind === 'toggle' && element.role !== 'listbox')
       throw new TabwrightError('invalid', `${nameElement(element)} is not a list; use check.`);
     await operation.begin({ compare: true });
-    const chosen = [];
-    for (const each of values) chosen.push(await chooseFromWidget(operation, each));
+    const chosen = await chooseFromWidget(operation, values);
     operation.details.chosen = chosen;
     return { message: `Selected ${chosen.map((name) => quote(name)).join(', ')} in ${nameElement(element)}.` };
   },
@@ -50,11 +49,10 @@ async function chooseNative(operation: Operation, field: Field, values: string[]
   operation.input.landed = true;
   await operation.settle();
   const now = await target.frame.call('valueIn', field.key).catch(ignore);
-  if (
-    now === before &&
-    !choice.chosen.every((label) => now?.includes(label)) &&
-    !operation.settler?.activity.submitted
-  ) {
+  const isKept = now === undefined || choice.chosen.every((label) => `, ${now}, `.includes(`, ${label}, `));
+  // A single choice may be an order, such as "Sort by…", after which the list shows something else.
+  const isLost = values.length > 1 || (now === before && !operation.settler?.activity.submitted);
+  if (!isKept && isLost && !operation.tab.dialog) {
     throw new TabwrightError('validation', `${name} did not keep the choice; it shows ${quote(clean(now ?? ''))}.`);
   }
   const chosen = choice.chosen.map(clean);

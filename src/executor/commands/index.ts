@@ -9,9 +9,10 @@ import { saveAs } from './files.ts';
 import { logs } from './logs.ts';
 import { find, read, screenshot, wait } from './look.ts';
 import { click, drag, hover } from './mouse.ts';
-import { back, closeTab, dialog, navigate, switchTab } from './navigate.ts';
+import { back, closeTab, dialog, forward, navigate, reload, switchTab } from './navigate.ts';
 import { press } from './press.ts';
 import { scroll } from './scroll.ts';
+import { selectText } from './select-text.ts';
 import { type } from './type.ts';
 import { upload } from './upload.ts';
 
@@ -21,6 +22,7 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   select,
   check,
   press,
+  select_text: selectText,
   hover,
   scroll,
   drag,
@@ -28,6 +30,8 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   save_as: saveAs,
   navigate,
   back,
+  forward,
+  reload,
   switch_tab: switchTab,
   close_tab: closeTab,
   dialog,

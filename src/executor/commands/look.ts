@@ -2,7 +2,7 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import { saveEmbeddedPdfs, saveShownPdf } from '../../browser/pdf.ts';
 import type { Target } from '../../core/action.ts';
-import { pause } from '../../core/deadline.ts';
+import { pause, timeLeft } from '../../core/deadline.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
 import { wordsIn } from '../../core/page-text.ts';
 import { fold, hasText, plural, quote } from '../../core/text.ts';
@@ -11,10 +11,14 @@ import { nameElement, textOf } from '../../perception/element-identity.ts';
 import { ElementIds } from '../../perception/element-ids.ts';
 import { describeDialog } from '../../perception/header.ts';
 import { type Line, linesOf, withIds } from '../../perception/lines.ts';
+import { masksOf } from '../../perception/masks.ts';
 import { Perception } from '../../perception/perception.ts';
 import { renderLine, renderLines } from '../../perception/render.ts';
+import { zoomScreenshot } from '../../perception/screenshot.ts';
 import { nodesOf, type PageNode } from '../../perception/snapshot.ts';
-import type { Handler, Operation } from '../operation.ts';
+import type { Located } from '../locate.ts';
+import type { CommandOutcome, Handler, Operation } from '../operation.ts';
+import { aimAt } from '../pointer.ts';
 import { readFilePage } from './files.ts';
 
 const FIND_TOKENS = 1_000;
@@ -22,6 +26,7 @@ const READ_TOKENS = 3_000;
 const DEFAULT_WAIT_MS = 1_000;
 const LONGEST_WAIT_MS = 10_000;
 const POLL_MS = 100;
+const LAST_LOOK_MS = 2_000;
 
 function show({ session, details }: Operation, lines: Line[]): string {
   const ids = ElementIds.of(session);
@@ -116,7 +121,9 @@ export const read: Handler<ArgsOf<'read'>> = {
 };
 
 export const screenshot: Handler<ArgsOf<'screenshot'>> = {
-  async run(_, { session, signal }) {
+  async run(_, operation) {
+    const { session, signal, located } = operation;
+    if (located) return zoomIn(operation, located);
     const { screenshot: data, dialog, problem } = await new Perception(session).observe({ screenshot: true, signal });
     if (!data)
       throw new TabwrightError('timeout', `No screenshot could be taken. ${dialog ? describeDialog(dialog) : problem}`);
@@ -124,24 +131,66 @@ export const screenshot: Handler<ArgsOf<'screenshot'>> = {
   },
 };
 
+/** The picture is not given as `data`, which is where the screenshot is that points are counted in. */
+async function zoomIn(operation: Operation, located: Located): Promise<CommandOutcome> {
+  const { tab, session, locator, details } = operation;
+  const { frame, key, element } = located;
+  const name = nameElement(element);
+  if (!(await frame.call('isWhollyInView', key))) {
+    await operation.begin();
+    await frame.call('reveal', key);
+    await operation.settle(2);
+    details.scrolled = 'into-view';
+  }
+  // Whatever lies over it would be taken for it.
+  await aimAt(operation, located, { evenDisabled: true }).catch((error) => {
+    if (!isKind(error, 'not_found')) throw error;
+  });
+  const snapshot = await locator.snapshot();
+  const masks = masksOf(snapshot, session.redactor);
+  const picture = await zoomScreenshot(tab, snapshot.viewport, { frame, key, label: name }, masks);
+  if (!picture) throw new TabwrightError('not_found', `${name} is not drawn.`);
+  const part = (await frame.call('isWhollyInView', key)) ? name : `the part of ${name} that fits in view`;
+  return {
+    message: `Took a picture of ${part}, at ${Number(picture.scale.toFixed(1))} times its size. Points cannot be given in it.`,
+    image: { mediaType: picture.mediaType, data: picture.data },
+    changed: details.scrolled !== undefined,
+  };
+}
+
 export const wait: Handler<ArgsOf<'wait'>> = {
-  async run({ text, target, ms }, operation) {
-    const { signal, tab } = operation;
+  async run({ text, target, gone = false, ms }, operation) {
+    const { signal, tab, batch } = operation;
     const condition = text || target;
+    if (!condition && ms !== undefined && batch.isExactPause) {
+      await operation.begin();
+      await batch.pauseExactly(ms, signal);
+      return { message: 'Waited.', changed: false };
+    }
     await operation.begin({ compare: true });
-    const until = performance.now() + (ms ?? (condition ? LONGEST_WAIT_MS : DEFAULT_WAIT_MS));
+    const started = performance.now();
+    const until = started + (ms ?? (condition ? LONGEST_WAIT_MS : DEFAULT_WAIT_MS));
     const name = quote(typeof condition === 'string' ? condition : JSON.stringify(condition ?? ''));
     while (!tab.dialog) {
-      if (condition && (await isThere(operation, text, target))) return { message: `${name} is on the page.` };
+      if (condition && (await isThere(operation, text, target)) !== gone && !tab.dialog)
+        return { message: `${name} is ${gone ? 'not ' : ''}on the page.` };
       const left = until - performance.now();
-      if (left <= 0) break;
-      await pause(Math.min(left, POLL_MS), signal);
+      if (left <= 0 && !(condition && ms === undefined && (await isStillAtWork(operation)))) break;
+      await pause(left > 0 ? Math.min(left, POLL_MS) : POLL_MS, signal);
     }
-    if (condition && !tab.dialog)
-      throw new TabwrightError('timeout', `${name} did not appear within ${ms ?? LONGEST_WAIT_MS} ms.`);
-    return { message: 'Waited.' };
+    if (!condition || tab.dialog) return { message: 'Waited.' };
+    const waited = ms ?? Math.floor((performance.now() - started) / 1_000) * 1_000;
+    throw new TabwrightError(
+      'timeout',
+      `${name} ${gone ? 'is still on the page after' : 'did not appear within'} ${waited} ms.`,
+    );
   },
 };
+
+/** A page that shows that it is busy is waited for as long as the action may last. */
+async function isStillAtWork({ locator, signal }: Operation): Promise<boolean> {
+  return timeLeft(signal) > LAST_LOOK_MS && (await locator.snapshot()).busy;
+}
 
 async function isThere({ locator }: Operation, text: string | undefined, target: Target | undefined): Promise<boolean> {
   try {

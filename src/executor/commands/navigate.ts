@@ -1,4 +1,5 @@
 import type { ArgsOf } from '../../actions/commands.ts';
+import { SendingPages } from '../../browser/sends.ts';
 import type { Tab } from '../../browser/tab.ts';
 import { causeOf, isKind, TabwrightError } from '../../core/errors.ts';
 import { clip, fold, quote } from '../../core/text.ts';
@@ -70,18 +71,58 @@ export const navigate: Handler<ArgsOf<'navigate'>> = {
   },
 };
 
-export const back: Handler<ArgsOf<'back'>> = {
+/** The page that is `offset` steps away in the tab's history. */
+export async function historyEntry(tab: Tab, offset: number): Promise<{ url: string; isForm: boolean } | undefined> {
+  const { currentIndex, entries } = await tab.guard((await tab.cdp()).send('Page.getNavigationHistory'));
+  const entry = entries[currentIndex + offset];
+  return entry && entry.url !== 'about:blank'
+    ? { url: entry.url, isForm: entry.transitionType === 'form_submit' }
+    : undefined;
+}
+
+function throughHistory(way: 'back' | 'forward'): Handler<object> {
+  const isBack = way === 'back';
+  return {
+    async run(_, operation) {
+      const { tab } = operation;
+      const entry = await historyEntry(tab, isBack ? -1 : 1);
+      if (!entry) throw new TabwrightError('navigation', `This tab has no ${isBack ? 'earlier' : 'later'} page.`);
+      checkAddress(new URL(entry.url));
+      if (!isBack && sendsWhenOpened(tab, entry.url)) throw wouldSendAgain('The next page');
+      await travel(operation, `The ${isBack ? 'previous' : 'next'} page`, () =>
+        tab.page[isBack ? 'goBack' : 'goForward'](UNTIL_COMMIT),
+      );
+      return { message: `${tab.dialog ? 'Asked to go' : 'Went'} ${way}.` };
+    },
+  };
+}
+
+export const back = throughHistory('back');
+export const forward = throughHistory('forward');
+
+export const reload: Handler<ArgsOf<'reload'>> = {
   async run(_, operation) {
     const { tab } = operation;
-    const { currentIndex, entries } = await tab.guard((await tab.cdp()).send('Page.getNavigationHistory'));
-    const previous = entries[currentIndex - 1]?.url;
-    if (!previous || previous === 'about:blank')
-      throw new TabwrightError('navigation', 'This tab has no earlier page.');
-    checkAddress(new URL(previous));
-    await travel(operation, 'The previous page', () => tab.page.goBack(UNTIL_COMMIT));
-    return { message: tab.dialog ? 'Asked to go back.' : 'Went back.' };
+    const entry = await historyEntry(tab, 0);
+    if (!entry) throw new TabwrightError('navigation', 'This tab has no page to reload.');
+    checkAddress(new URL(entry.url));
+    // A browser that is driven posts a form again without asking. Of a borrowed page, only the history can tell.
+    if ((tab.traffic.wasPosted ?? entry.isForm) || sendsWhenOpened(tab, entry.url)) throw wouldSendAgain('This page');
+    await travel(operation, 'The page', () => tab.page.reload(UNTIL_COMMIT));
+    return { message: tab.dialog ? 'Asked to reload.' : 'Reloaded the page.' };
   },
 };
+
+function sendsWhenOpened({ page }: Tab, url: string): boolean {
+  return SendingPages.of(page.context()).safeUrl(url) !== url;
+}
+
+function wouldSendAgain(which: string): TabwrightError {
+  return new TabwrightError(
+    'invalid',
+    `${which} is the answer to something that was sent, and loading it would send that again. Use a link or navigate.`,
+  );
+}
 
 async function findTab(
   { session, tab: active, details }: Operation,

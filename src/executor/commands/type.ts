@@ -1,44 +1,47 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { Field } from '../../browser/in-page/fields.ts';
 import { ignore } from '../../core/deadline.ts';
-import { TabwrightError } from '../../core/errors.ts';
+import { isKind, TabwrightError } from '../../core/errors.ts';
 import { fillAll, placeholdersIn } from '../../core/placeholders.ts';
 import { quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
 import type { Handler, Operation } from '../operation.ts';
 import { approach, clickOn } from '../pointer.ts';
+import { slide } from '../slider.ts';
 import { forNumberField, holdsText } from '../typed-value.ts';
-import { enterText, readBack, setPicker, slide } from '../typing.ts';
+import { enterText, readBack, replacePart, setPicker, typeInTerminal } from '../typing.ts';
 
 const OTHER_COMMAND: Partial<Record<Field['kind'], string>> = { list: 'select', toggle: 'check', file: 'upload' };
 
 export const type: Handler<ArgsOf<'type'>> = {
   suits: ({ role }) => /^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role ?? ''),
 
-  async run({ text: shownText, submit }, operation) {
-    const { target, session, input } = operation;
+  async run({ text: shownText, submit, replace }, operation) {
+    const { target, session, input, details } = operation;
+    const { clean } = session.redactor;
     const name = nameElement(target.element);
-    const withSecrets = await prepareSecrets(operation, shownText);
+    const withSecrets = await prepareSecrets(operation, shownText, replace);
     const [, field] = await Promise.all([operation.begin(), fieldFor(operation)]);
-    const text = withSecrets ?? (field.type === 'number' ? forNumberField(shownText) : shownText);
-    if (field.password) operation.details.password = true;
+    const text = withSecrets ?? (field.type === 'number' && !replace ? forNumberField(shownText) : shownText);
+    if (field.password) details.password = true;
     const hasPasswordVariable = await concealPasswordVariables(operation, field, shownText);
 
-    if (field.kind === 'picker') await setPicker(operation, field, text);
-    else if (field.kind === 'slider') await slide(operation, field, text);
-    else await enterText(operation, field, text);
-    const value = await readBack(operation, field, text);
-    const shown = field.password ? 'something else' : quote(session.redactor.clean(value?.trim() ?? ''), 200);
+    if (!submit && !replace && withSecrets === undefined) operation.batch.mayDefer(operation, field, text);
+    const { wanted, value } = await enter(operation, field, text, replace);
+    const shown = field.password ? 'something else' : quote(clean(value?.trim() ?? ''), 200);
     // A field that empties itself or goes has handed the text on, as a code box or a tag field does.
     const handedOn =
       value === undefined || (value === '' && (operation.settler?.activity.submitted || operation.navigated));
-    if (!handedOn && !holdsText(value, text)) {
+    if (!handedOn && !holdsText(value, wanted)) {
       const limit =
-        field.maxLength > 0 && text.length > field.maxLength ? ` It takes at most ${field.maxLength} characters.` : '';
+        field.maxLength > 0 && wanted.length > field.maxLength
+          ? ` It takes at most ${field.maxLength} characters.`
+          : '';
       throw new TabwrightError('validation', `${name} did not keep the text; it holds ${shown}.${limit}`);
     }
-    const enter = submit && !operation.tab.dialog && value !== undefined;
-    if (enter) {
+    await operation.batch.checkDeferred(operation);
+    const pressesEnter = submit && !operation.tab.dialog && value !== undefined;
+    if (pressesEnter) {
       await operation.begin({ compare: true });
       await input.press('Enter');
       await operation.settle();
@@ -47,34 +50,56 @@ export const type: Handler<ArgsOf<'type'>> = {
     if (withSecrets === undefined && !hasPasswordVariable && session.redactor.hasSecrets && !operation.tab.dialog)
       await target.frame.call('unconceal', field.key).catch(ignore);
 
-    const { details } = operation;
-    if (!field.password || withSecrets !== undefined || !text) details.typed = session.redactor.clean(shownText);
-    if (!handedOn && !field.password && value.trim() !== text.trim())
-      details.reformatted = session.redactor.clean(value.trim());
-    if (enter) details.pressedEnter = true;
+    if (!field.password || withSecrets !== undefined || !text) details.typed = clean(shownText);
+    if (!handedOn && !field.password && value.trim() !== wanted.trim()) details.reformatted = clean(value.trim());
+    if (pressesEnter) details.pressedEnter = true;
     const typed = details.typed === undefined ? 'the text' : quote(details.typed, 200);
     const reformatted = details.reformatted === undefined ? '' : ` It shows ${shown}.`;
-    const did = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
-    return { message: `${did}${enter ? ' and pressed Enter' : ''}.${reformatted}`, changed: value !== field.value };
+    const whole = text ? `Typed ${typed} into ${name}` : `Cleared ${name}`;
+    const did = replace ? `Replaced ${quote(clean(replace), 200)} with ${typed} in ${name}` : whole;
+    const message = `${did}${pressesEnter ? ' and pressed Enter' : ''}.${reformatted}`;
+    return { message, changed: value !== field.value };
   },
 };
+
+/** Returns what the field should hold, and what it does. */
+async function enter(
+  operation: Operation,
+  field: Field,
+  text: string,
+  part: string | undefined,
+): Promise<{ wanted: string; value: string | undefined }> {
+  if (part) {
+    if (field.kind === 'text' || field.kind === 'editor') return replacePart(operation, field, part, text);
+    throw new TabwrightError('invalid', `${nameElement(operation.target.element)} takes a whole value; omit replace.`);
+  }
+  if (field.kind === 'terminal') {
+    await typeInTerminal(operation, field, text);
+    return { wanted: text, value: text };
+  }
+  if (field.kind === 'picker') await setPicker(operation, field, text);
+  else if (field.kind === 'slider') await slide(operation, field, text);
+  else await enterText(operation, field, text);
+  return { wanted: text, value: await readBack(operation, field, text) };
+}
 
 /**
  * The text with its secrets filled in, if it names any. The field then shows `shownText` in their place, and no key is
  * sent unless the field still has the focus.
  */
-async function prepareSecrets(operation: Operation, shownText: string): Promise<string | undefined> {
+async function prepareSecrets(operation: Operation, shownText: string, part?: string): Promise<string | undefined> {
   const { written, variables, vault } = operation.context;
   // From the text as written, so that variables and secrets are filled in in one pass.
   const template = String(written.text);
   vault.checkAvailable(template, variables);
   const names = vault.namedIn(template);
   if (!names.length) return undefined;
+  if (part) throw new TabwrightError('invalid', 'A secret is typed as the whole text of a field; omit replace.');
 
   const { frame, key, element } = operation.target;
   const name = nameElement(element);
   const field = await frame.call('fieldOf', key);
-  if (!field || !/^(text|editor|picker)$/.test(field.kind))
+  if (!field || !/^(text|editor|terminal|picker)$/.test(field.kind))
     throw new TabwrightError('invalid', `${name} is not a text field, and a secret is typed into nothing else.`);
   const secrets = await vault.reveal(names, await frame.call('documentOrigin'));
   await frame.call('conceal', field.key, shownText);
@@ -107,7 +132,14 @@ async function concealPasswordVariables(operation: Operation, field: Field, text
 async function fieldFor(operation: Operation): Promise<Field> {
   const { target } = operation;
   const name = nameElement(target.element);
-  const [own] = await Promise.all([target.frame.call('fieldOf', target.key), approach(operation, target)]);
+  const finding = target.frame.call('fieldOf', target.key);
+  const reaching = approach(operation, target).catch(async (error) => {
+    // The field of a code editor lies under the text that it draws.
+    const faceKey = (await finding)?.faceKey;
+    if (faceKey === undefined || !isKind(error, 'covered', 'not_found')) throw error;
+    await approach(operation, { ...target, key: faceKey });
+  });
+  const [own] = await Promise.all([finding, reaching]);
   let field = own ?? (await fieldOpenedByClick(operation));
   // Login forms keep autofill away with fields that are read-only until they have the focus.
   if (field.readOnly && (await target.frame.call('focus', field.key)))

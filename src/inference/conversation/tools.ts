@@ -8,7 +8,6 @@ import type { Tool, ToolCall } from '../../core/model.ts';
 import type { Decision, TurnReply } from '../../core/step.ts';
 import { basisSchema, mergeBases, parseBasis } from '../basis.ts';
 import { jsonIn } from '../json-in-text.ts';
-import { isPoint } from '../points.ts';
 import { offerIn } from '../prompt.ts';
 import { decisionOf, parseDecision } from '../reply.ts';
 import type { StepQuestion } from '../step-question.ts';
@@ -54,8 +53,6 @@ export function decisionIn(replies: TurnReply[], question: StepQuestion): Decisi
   const decision = commands.length
     ? decisionOf({ actions: commands.map((call) => actionIn(call, question)) }, question)
     : parseDecision(text, question);
-  if (!question.shown && decision.actions.some(({ target, to }) => isPoint(target) || isPoint(to)))
-    throw invalid('A point can be given only in a screenshot of this turn. Use an id, or take a screenshot first.');
   return withRemarks(
     decision,
     replies.flatMap((reply) => reply.calls ?? []),

@@ -9,10 +9,9 @@ import { clip } from '../../core/text.ts';
 import { fence } from '../fence.ts';
 import { describeStep, type HistoryBounds, LONGEST_LAST_RESULTS } from '../history.ts';
 import { pictureParts, said, screenshotParts } from '../messages.ts';
-import { inModelUnits } from '../points.ts';
+import { inModelUnits, lastScreenshot, requestedScreenshot } from '../points.ts';
 import { paragraphs, situation } from '../prompt.ts';
 import { type StepQuestion, shortened } from '../step-question.ts';
-import { requestedScreenshot } from '../vision.ts';
 import { describePage } from './page-changes.ts';
 import { isRemark, remarkName } from './tools.ts';
 
@@ -126,26 +125,26 @@ export class Transcript {
     const commands = calls.filter((call) => !isRemark(call, actions));
     // A hook may have put other actions in their place, or the reply may have been JSON in text.
     const isAsCalled = decision.actions.every(({ command }, position) => commands[position]?.name === command);
-    const news = paragraphs([!isAsCalled && fence('history', describeStep(step, index + 1, points)), page]);
+    const news = paragraphs([!isAsCalled && fence('history', describeStep(this.#history, index + 1, points)), page]);
     if (!calls.length) return { text: news };
 
     const results = calls.map((call) => {
       if (!commands.includes(call)) return resultOf(call, NOTED);
       if (!isAsCalled) return resultOf(call, "The user's program changed this step. What was done instead follows.");
-      return this.#resultAt(step, commands.indexOf(call), call);
+      return this.#resultAt(step, index, commands.indexOf(call), call);
     });
     return {
       results: results.map((each) => (each === results.at(-1) ? { ...each, text: `${each.text}\n\n${news}` } : each)),
     };
   }
 
-  #resultAt({ decision, results, observation }: Step, position: number, call: ToolCall): ToolCallResult {
+  #resultAt({ decision, results }: Step, index: number, position: number, call: ToolCall): ToolCallResult {
     const result = results[position];
-    if (!result) return resultOf(call, `Not run${whyStopped(results.at(-1))}.`, true);
+    if (!result) return resultOf(call, `Not run${whyStopped(results)}.`, true);
     const message = inModelUnits(
       result.message,
       decision.actions[position],
-      observation.screenshot,
+      lastScreenshot(this.#history.slice(0, index + 1)).screenshot,
       this.question.points,
     );
     const by = decision.source ? `This call was made for you (${decision.source}).\n` : '';
@@ -168,7 +167,9 @@ function resultOf({ id, name }: ToolCall, text: string, failed = false): ToolCal
   return { id, name, text, ...(failed && { failed }) };
 }
 
-function whyStopped(last: ActionResult | undefined): string {
-  if (last && !last.ok) return ', since a call before it failed';
-  return last?.navigated ? ', since the page was replaced' : '. Call it again if the results bear it out';
+function whyStopped(results: ActionResult[]): string {
+  if (results.at(-1)?.ok === false) return ', since a call before it failed';
+  return results.some(({ navigated }) => navigated)
+    ? ', since the page was replaced'
+    : '. Call it again if the results bear it out';
 }

@@ -12,7 +12,7 @@ import { checkOptions, objectWith } from '../../core/options.ts';
 import { Executor } from '../../executor/executor.ts';
 import { type ExecutorOptions, executorOptions } from '../../executor/options.ts';
 import { fence } from '../../inference/fence.ts';
-import { aimInViewport } from '../../inference/points.ts';
+import { aimInViewport, inModelUnits } from '../../inference/points.ts';
 import { Perception, type PerceptionOptions, perceptionOptions } from '../../perception/perception.ts';
 import { OBSERVE, type ToolSpec, toolDefinitions } from './tool-definitions.ts';
 
@@ -92,7 +92,8 @@ export class Toolbox {
       ({ text }) => ({ ok: true, text }),
       async (error) => ({ ok: false, text: await this.#recover(error) }),
     );
-    const said = result && (result.error ? `Failed (${result.error.kind}): ${result.message}` : result.message);
+    const message = inModelUnits(result?.message ?? '', aimed, this.#lastScreenshot);
+    const said = result?.error ? `Failed (${result.error.kind}): ${message}` : message;
     // A result quotes the page too, so it goes inside the fence.
     const text = fence('page', [said, page.text].filter(Boolean).join('\n\n'));
     return {
