@@ -1,5 +1,7 @@
 // Chooses from a list that a page has built itself: open it, find the option, click it.
+
 import type { Modifier } from '../actions/keys.ts';
+import { fingerprintOf } from '../browser/kept-walk.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { fold, hasPhrase, quote } from '../core/text.ts';
@@ -7,7 +9,7 @@ import { nameElement, textOf } from '../perception/element-identity.ts';
 import { type Match, search } from '../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../perception/snapshot.ts';
 import type { Located } from './locate.ts';
-import { COMPARED_CHARACTERS, type Operation } from './operation.ts';
+import type { Operation } from './operation.ts';
 import { aimAt, clickOn } from './pointer.ts';
 
 const MOST_LISTED = 20;
@@ -241,6 +243,6 @@ class CustomList {
   }
 
   #picture(): Promise<number | undefined> {
-    return this.#target.frame.call('fingerprint', COMPARED_CHARACTERS).catch(ignore);
+    return fingerprintOf(this.#target.frame).catch(ignore);
   }
 }

@@ -2,6 +2,7 @@ import { unescape as unescapeUrl } from 'node:querystring';
 import type { CommandTraits } from '../actions/commands.ts';
 import type { Transfer } from '../browser/downloads.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
+import { fingerprintOf } from '../browser/kept-walk.ts';
 import { saveShownPdf } from '../browser/pdf.ts';
 import { withoutFragment } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
@@ -53,8 +54,6 @@ export interface OperationContext {
   cleared?: Map<string, Located>;
 }
 
-/** As much of the page as a default observation covers. */
-export const COMPARED_CHARACTERS = 16_000;
 /** A larger download goes on in the background. */
 const DOWNLOAD_PATIENCE_MS = 5_000;
 const FRAME_PATIENCE_MS = 500;
@@ -237,8 +236,8 @@ export class Operation {
     const main = await this.tab.mainFrame();
     const frames = this.tab.frames.live.filter((frame) => frame !== main);
     const parts = await Promise.all([
-      main.call('fingerprint', COMPARED_CHARACTERS),
-      ...frames.map((frame) => within(FRAME_PATIENCE_MS, frame.call('fingerprint', COMPARED_CHARACTERS).catch(ignore))),
+      fingerprintOf(main),
+      ...frames.map((frame) => within(FRAME_PATIENCE_MS, fingerprintOf(frame).catch(ignore))),
       this.#pixels && capturePixels(this.tab).then(({ digest }) => digest),
     ]);
     return parts.join();

@@ -2,6 +2,7 @@
 
 import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../browser/discovery.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
+import { captureOf } from '../browser/kept-walk.ts';
 import type { Redactor } from '../browser/redactor.ts';
 import type { Tab } from '../browser/tab.ts';
 import { isKind } from '../core/errors.ts';
@@ -132,7 +133,7 @@ class Capture {
   async #read(frame: FrameContext): Promise<DocumentTree> {
     const { part, ...options } = this.options;
     const walk = (): Promise<string> =>
-      frame.call('capture', part?.frame === frame ? { ...options, within: part.key } : options);
+      captureOf(frame, part?.frame === frame ? { ...options, within: part.key } : options);
     // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
     const walksFirst = this.hopeful && !frame.owner && hasBeenSearched(frame);
     if (this.options.thorough && !walksFirst) await discoverListeners(frame);

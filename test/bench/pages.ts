@@ -26,10 +26,16 @@ const fields = Array.from({ length: 10 }, (_, n) => `<p><label>Field ${n} <input
 const counter = (wait) =>
   `<button id="go">Add one</button><p id="out">Count 0</p><script>let n = 0;
    go.addEventListener('click', async () => { ${wait}; out.textContent = 'Count ' + ++n })</script>`;
+/** AdminLTE's form, with the counter at the top of its content. */
+const inForm = (markup) =>
+  readFileSync(path.join(FOLDERS.npm, PAGES.form.replace('/npm', '')), 'utf8')
+    .replace('<head>', `<head><base href="${PAGES.form}">`)
+    .replace('<section class="content">', (tag) => tag + markup);
 
 const MADE = {
   '/table': () => `<table>${Array.from({ length: 10_000 }, (_, n) => row(n + 1)).join('')}</table>`,
   '/click': () => counter(''),
+  '/form-click': () => inForm(counter('')),
   '/fetch': () => counter(`await (await fetch('/slow')).text()`),
   '/fields': () => fields,
   '/keyed-fields': () => `${fields}<script>let keys = 0; document.addEventListener('keydown', () => keys++)</script>`,

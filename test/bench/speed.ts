@@ -91,9 +91,15 @@ for (const [page, address] of Object.entries(PAGES).filter(([name]) => wanted(na
       );
     }
   }
+  if (page === 'form') {
+    const first = (contender) =>
+      measure(9, () => contender.open(site.url + address).then(() => contender.evaluate(CHANGE)), contender.observe);
+    found.first = (await first(theirs)).ms / (await first(ours)).ms;
+  }
   const { Tabwright: budgeted, 'Tabwright, whole page': whole, Playwright: base } = found;
   const kept = await coverage(theirs.page, base.text, whole.text, ours.elements());
   put(observing, 'Default: times faster', page, (base.ms / budgeted.ms).toFixed(1));
+  put(observing, 'First look at a document: times faster', page, found.first?.toFixed(1) ?? '');
   put(observing, 'Whole page: times faster', page, (base.ms / whole.ms).toFixed(1));
   put(observing, 'Whole page: share of the tokens', page, `${Math.round((100 * whole.tokens) / base.tokens)}%`);
   put(observing, 'Visible controls kept', page, `${kept.controls - kept.lost.length} of ${kept.controls}`);
@@ -111,7 +117,8 @@ if (Object.keys(observing).length) printTable('ms / tokens', observing);
 
 const acting = {};
 const JOBS = {
-  'Click, then observe': '/click',
+  'Click and observe, 900 elements': '/form-click',
+  'The same, one button': '/click',
   'The same, after a fetch': '/fetch',
   'Ten fields': '/fields',
   'Ten fields, with key listeners': '/keyed-fields',

@@ -1,10 +1,11 @@
-import type { DocumentTree, TreeNode, WalkOptions } from '../../core/page-tree.ts';
+import type { Cover, DocumentTree, TreeNode, WalkOptions } from '../../core/page-tree.ts';
 import { countSuspects } from './closed-shadow-hosts.ts';
 import { lineage } from './flat-tree.ts';
 import { markCovered } from './occlusion.ts';
 import { busySigns } from './readiness.ts';
 import { elementOf } from './registry.ts';
 import { addOffsets, windowScrollRoom } from './scrolling.ts';
+import { Stillness } from './stillness.ts';
 import { outline, pinnedElements, ViewportRange } from './viewport-range.ts';
 import type { Visit } from './visit.ts';
 import { Walk } from './walk.ts';
@@ -16,41 +17,36 @@ const NEIGHBOURHOOD = 16;
 /** How far from the viewport the last walk had to go to fill a budget; the next one starts from there. */
 const reaches = new Map<number, number>();
 
-/** The document as one JSON string, which crosses the protocol several times faster than an object. */
-export function capture(options: WalkOptions): string {
-  return JSON.stringify(treeOf(options));
+/** One pass over the document, or over as much of it as was asked for. */
+export interface Reading {
+  walk: Walk;
+  children: TreeNode[];
+  skipped: DocumentTree['skipped'];
+  /** Of each element that is drawn. Empty where the whole of a large page was read. */
+  visits: Visit[];
 }
 
-/** `onVisit` is told of each element that is drawn. */
-export function treeOf(
-  { characters, around, within, thorough, offsets }: WalkOptions,
-  onVisit?: (visit: Visit) => void,
-): DocumentTree {
-  const root = around === undefined ? document.documentElement : neighbourhoodOf(elementOf(around));
-  let range: ViewportRange | undefined;
-  let walk = new Walk(undefined, onVisit);
-  let children: TreeNode[] = [];
-  if (within !== undefined) {
-    children = sectionOf(elementOf(within)).flatMap((element) => walk.from(element));
-  } else if (characters === undefined || around !== undefined || !document.getElementsByTagName('*')[SMALL_PAGE]) {
-    children = root ? walk.from(root) : [];
-  } else {
-    const pinned = pinnedElements();
-    for (let attempt = 0; ; attempt++) {
-      const reach = reaches.get(characters) ?? innerHeight * 2;
-      range = new ViewportRange(reach, pinned);
-      walk = new Walk(range, onVisit);
-      children = walk.from(root);
-      const tooLittle = walk.size < characters && !walk.isFull && (range.skipped.above || range.skipped.below);
-      const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;
-      if (!tooLittle && !tooMuch) break;
-      const wanted = (reach + innerHeight) * Math.min(8, (1.15 * characters) / (walk.size + 1)) - innerHeight;
-      reaches.set(characters, Math.max(100, wanted));
-    }
-  }
+/** Something that was made from a reading, and whether that was a kept one. */
+export interface FromWalk<T> {
+  value: T;
+  wasKept: boolean;
+}
+
+let kept: { reading: Reading; characters: number | undefined; stillness: Stillness } | undefined;
+/** Marking what is covered changes the tree, so it is done once for each reading. */
+const overlays = new WeakMap<Reading, Cover | undefined>();
+
+/**
+ * The document as one JSON string, which crosses the protocol several times faster than an object. `passes` is the
+ * browser's count of its passes of style and layout; without it, nothing is kept or reused.
+ */
+export function capture(options: WalkOptions, passes?: string): FromWalk<string> {
+  const { thorough, offsets } = options;
+  const { value: reading, wasKept } = readingOf(options, thorough && !offsets ? passes : undefined);
+  const { walk, children, skipped } = reading;
   if (offsets) addOffsets(children);
-  const skipped = range?.skipped ?? { above: false, below: false };
-  return {
+  if (thorough && !overlays.has(reading)) overlays.set(reading, markCovered(walk.controls, walk.layers));
+  const tree: DocumentTree = {
     url: location.href,
     title: document.title,
     children,
@@ -59,10 +55,56 @@ export function treeOf(
     skipped,
     cut: walk.isFull,
     outline: thorough && (skipped.above || skipped.below) ? outline() : [],
-    overlay: thorough ? markCovered(walk.controls, walk.layers) : undefined,
+    overlay: overlays.get(reading),
     busy: thorough === true && busySigns() > 0,
     suspects: thorough ? countSuspects() : 0,
   };
+  return { value: JSON.stringify(tree), wasKept };
+}
+
+/** The last reading if the document is still as that found it, or else a new one. */
+export function readingOf({ characters, around, within }: WalkOptions, passes?: string): FromWalk<Reading> {
+  const fresh = (value: Reading): FromWalk<Reading> => ({ value, wasKept: false });
+  if (around !== undefined) return fresh(read([neighbourhoodOf(elementOf(around))]));
+  if (within !== undefined) return fresh(read(sectionOf(elementOf(within))));
+  const roots = document.documentElement ? [document.documentElement] : [];
+  const isLarge = document.getElementsByTagName('*')[SMALL_PAGE] !== undefined;
+  if (isLarge && characters === undefined) return fresh(read(roots, { listsVisits: false }));
+
+  const budget = isLarge ? characters : undefined;
+  if (passes && kept && kept.characters === budget && kept.stillness.holds(passes))
+    return { value: kept.reading, wasKept: true };
+  const reading = budget === undefined ? read(roots) : readAroundViewport(roots, budget);
+  if (passes) {
+    kept?.stillness.end();
+    kept = { reading, characters: budget, stillness: new Stillness(reading.visits, passes) };
+  }
+  return fresh(reading);
+}
+
+function read(
+  roots: Element[],
+  { range, listsVisits = true }: { range?: ViewportRange; listsVisits?: boolean } = {},
+): Reading {
+  const visits: Visit[] = [];
+  const walk = new Walk(range, listsVisits ? (visit) => visits.push(visit) : undefined);
+  const children = roots.flatMap((root) => walk.from(root));
+  return { walk, children, visits, skipped: range?.skipped ?? { above: false, below: false } };
+}
+
+/** Widens or narrows the range until it holds about as many characters as were asked for. */
+function readAroundViewport(roots: Element[], characters: number): Reading {
+  const pinned = pinnedElements();
+  for (let attempt = 0; ; attempt++) {
+    const reach = reaches.get(characters) ?? innerHeight * 2;
+    const reading = read(roots, { range: new ViewportRange(reach, pinned) });
+    const { walk, skipped } = reading;
+    const tooLittle = walk.size < characters && !walk.isFull && (skipped.above || skipped.below);
+    const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;
+    if (!tooLittle && !tooMuch) return reading;
+    const wanted = (reach + innerHeight) * Math.min(8, (1.15 * characters) / (walk.size + 1)) - innerHeight;
+    reaches.set(characters, Math.max(100, wanted));
+  }
 }
 
 const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';

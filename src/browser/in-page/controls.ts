@@ -17,7 +17,7 @@ import {
 } from './names.ts';
 import { purposeOf } from './purpose.ts';
 import { passwords, standIns } from './registry.ts';
-import { FIELD_ROLES, isDisabled, isNativeField, roleOf } from './roles.ts';
+import { FIELD_ROLES, isDisabled, isNativeField, type NativeField, roleOf } from './roles.ts';
 import { selectorOf } from './selector.ts';
 import { columnName } from './tables.ts';
 import { isDrawn, styleOf } from './visibility.ts';
@@ -75,8 +75,6 @@ function captionOf(field: Element, after: boolean): string {
 }
 
 const CELLS = 'td,th,[role=gridcell],[role=cell]';
-
-type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 const BUTTON_NAMES: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '', image: 'Submit' };
 const FORMATTED_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;

@@ -1,7 +1,7 @@
 // A number that changes when a page would look different, but not when it is merely rebuilt, scrolled or hovered over.
 import type { TreeNode } from '../../core/page-tree.ts';
 import { hashOf } from '../../core/text.ts';
-import { treeOf } from './capture.ts';
+import { type FromWalk, type Reading, readingOf } from './capture.ts';
 import { isElement } from './structure.ts';
 import { sheetsVersion, styleHooks } from './stylesheets.ts';
 import { overlaps, viewportBox } from './visibility.ts';
@@ -15,20 +15,34 @@ const thumbnails = new WeakMap<Element, string>();
 /** What the last fingerprint was made from, as JSON. */
 export let lastRead = '';
 
-export function fingerprint(characters: number): number {
+interface ReadingDigest {
+  json: string;
+  hash: number;
+  moving: Visit[];
+}
+
+const digests = new WeakMap<Reading, ReadingDigest>();
+
+export function fingerprint(characters: number, passes?: string): FromWalk<number> {
+  const { value: reading, wasKept } = readingOf({ characters }, passes);
+  const digest = digests.get(reading) ?? digestOf(reading);
+  digests.set(reading, digest);
+  lastRead = digest.json;
+  return { value: hashOf(digest.moving.map(pictureOf).join(), digest.hash), wasKept };
+}
+
+function digestOf({ children, visits }: Reading): ReadingDigest {
   const isHook = styleHooks();
-  // A large page may be walked more than once, until enough of it is in hand.
-  let visits: Visit[] = [];
-  const { title, children } = treeOf({ characters }, (visit) => {
-    if (visit.parent) visits.push(visit);
-    else visits = [visit];
-  });
   const paint = visits.reduce((hash, visit) => hashOf(paintOf(visit, isHook), hash), hashOf(sheetsVersion()));
-  lastRead = JSON.stringify(children, lasting);
-  return hashOf(title + lastRead, paint);
+  const json = JSON.stringify(children, lasting);
+  const moving = visits.filter(({ tag }) => tag === 'canvas' || tag === 'video' || tag === 'audio');
+  return { json, hash: hashOf(document.title + json, paint), moving };
 }
 
 function lasting(field: string, value: unknown): unknown {
+  // What is covered is marked only once the tree has been captured.
+  if (field === 'states' && Array.isArray(value))
+    return value.filter((state) => state !== 'covered').join() || undefined;
   if (field !== 'children' || !Array.isArray(value)) return PASSING.has(field) ? undefined : value;
   return value.map((node: TreeNode) =>
     isElement(node) || typeof node === 'string' || node.selected ? node : node.text,
@@ -38,11 +52,6 @@ function lasting(field: string, value: unknown): unknown {
 /** What decides how an element is painted and placed. Its computed style would also change under the pointer. */
 function paintOf(visit: Visit, isHook: (name: string) => boolean): string {
   const { element } = visit;
-  if (element instanceof HTMLCanvasElement) {
-    // Reading pixels is dear, so a canvas that is out of view is taken to be as it was.
-    if (!thumbnails.has(element) || overlaps(visit.box, viewportBox())) thumbnails.set(element, thumbnailOf(element));
-    return thumbnails.get(element) ?? '';
-  }
   if (!element.hasAttributes()) return '';
   const isUnknown = element instanceof SVGElement || element.getRootNode() !== document;
   let paint = '';
@@ -53,8 +62,16 @@ function paintOf(visit: Visit, isHook: (name: string) => boolean): string {
     else if (isUnknown || name === 'style' || name === 'src' || isHook(name))
       paint += element.getAttribute(name) || name;
   }
-  if (element instanceof HTMLMediaElement) paint += [element.paused, element.muted];
   return paint && `${visit.tag} ${paint}`;
+}
+
+/** What a canvas or a player shows, which changes while all else is still. */
+function pictureOf({ element, box }: Visit): string {
+  if (element instanceof HTMLMediaElement) return `${element.paused} ${element.muted}`;
+  if (!(element instanceof HTMLCanvasElement)) return '';
+  // Reading pixels is dear, so a canvas that is out of view is taken to be as it was.
+  if (!thumbnails.has(element) || overlaps(box, viewportBox())) thumbnails.set(element, thumbnailOf(element));
+  return thumbnails.get(element) ?? '';
 }
 
 /** Empty for a canvas that holds another origin's picture, which cannot be read. */

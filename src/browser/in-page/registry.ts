@@ -4,6 +4,12 @@ const keys = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
 let lastKey = 0;
 let sweepAt = 20_000;
+let version = 0;
+
+/** Changes when something is learnt that a walk would tell of. */
+export function registryVersion(): number {
+  return version;
+}
 
 export function keyOf(element: Element): number {
   let key = keys.get(element);
@@ -57,6 +63,7 @@ export function adoptListeners(kinds: ListenerKind[][], ...nodes: Node[]): void 
 
 /** Takes note of the closed shadow roots that these nodes are or lie in. */
 export function adoptRoots(...nodes: Node[]): void {
+  version++;
   for (const node of nodes) {
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
       if (root.mode === 'closed') closedRoots.set(root.host, root);
@@ -69,3 +76,9 @@ export const passwords = new WeakSet<Element>();
 
 /** What to show for each field that holds a secret, such as `{{password}}`. */
 export const standIns = new WeakMap<Element, string>();
+
+export function setStandIn(field: Element, standIn: string | undefined): void {
+  version++;
+  if (standIn === undefined) standIns.delete(field);
+  else standIns.set(field, standIn);
+}

@@ -97,7 +97,9 @@ export function editContextOf(element: Element): { text: string } | undefined {
   return Reflect.get(element, 'editContext') ?? undefined;
 }
 
-export function isNativeField(element: Element): element is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement {
+export type NativeField = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+export function isNativeField(element: Element): element is NativeField {
   return (
     element instanceof HTMLInputElement ||
     element instanceof HTMLTextAreaElement ||

@@ -2,24 +2,24 @@
 import { fieldOf } from './fields.ts';
 import { descendants, focused, lineage } from './flat-tree.ts';
 import { Labels } from './names.ts';
-import { elementOf, findElement, standIns } from './registry.ts';
+import { elementOf, findElement, setStandIn, standIns } from './registry.ts';
 import { type Box, overlaps, viewportBox } from './visibility.ts';
 
 export function conceal(key: number, standIn: string): void {
-  standIns.set(elementOf(key), standIn);
+  setStandIn(elementOf(key), standIn);
 }
 
 /** For a field whose secret has been typed over. */
 export function unconceal(key: number): void {
   const field = findElement(key);
-  if (field) standIns.delete(field);
+  if (field) setStandIn(field, undefined);
 }
 
 /** Conceals whichever field has the focus. Returns false when the next key would go to another document. */
 export function concealFocused(standIn: string): boolean {
   const field = focused();
   if (!field || !document.hasFocus() || field.matches('iframe,frame,object,embed')) return false;
-  if (field !== document.body || field.isContentEditable) standIns.set(field, standIn);
+  if (field !== document.body || field.isContentEditable) setStandIn(field, standIn);
   return true;
 }
 

@@ -1,5 +1,6 @@
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { FrameContext } from '../../browser/frame-context.ts';
+import { fingerprintOf } from '../../browser/kept-walk.ts';
 import { TabwrightError } from '../../core/errors.ts';
 import { fold, hasPhrase, quote } from '../../core/text.ts';
 import { nameElement } from '../../perception/element-identity.ts';
@@ -7,7 +8,7 @@ import { describeRoom } from '../../perception/render.ts';
 import { search } from '../../perception/search.ts';
 import { ancestorsOf, nodesOf, type PageNode } from '../../perception/snapshot.ts';
 import type { Located } from '../locate.ts';
-import { COMPARED_CHARACTERS, type CommandOutcome, type Handler, type Operation } from '../operation.ts';
+import type { CommandOutcome, Handler, Operation } from '../operation.ts';
 import { aimAt } from '../pointer.ts';
 
 const WAYS = { down: { x: 0, y: 1 }, up: { x: 0, y: -1 }, left: { x: -1, y: 0 }, right: { x: 1, y: 0 } };
@@ -118,7 +119,7 @@ function panePager(operation: Operation, pane: Pane): Pager {
 }
 
 function wheelPager(operation: Operation, over: Located): Pager {
-  const picture = (): Promise<number> => over.frame.call('fingerprint', COMPARED_CHARACTERS);
+  const picture = (): Promise<number> => fingerprintOf(over.frame);
   return async (direction) => {
     const before = await picture();
     await turnWheel(operation, over, direction, WHEEL_SCREEN);
