@@ -122,7 +122,8 @@ async function concealPasswordVariables(operation: Operation, field: Field, text
   const { redactor } = operation.session;
   const named = placeholdersIn(String(written.text)).filter((name) => Object.hasOwn(variables, name));
   for (const [name, value] of field.password && text ? Object.entries(variables) : [])
-    if (named.length ? named.includes(name) : String(value) === text) redactor.addPasswordVariable(name, value);
+    if (named.length ? named.includes(name) : !operation.details.secrets && String(value) === text)
+      redactor.addPasswordVariable(name, value);
   if (!Object.values(redactor.passwordVariables).some((value) => String(value) === text)) return false;
   await operation.target.frame.call('conceal', field.key, redactor.hide(text));
   return true;
