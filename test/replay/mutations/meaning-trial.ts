@@ -91,10 +91,10 @@ export async function runMeaningTrials(
 
   const store = memoryStore();
   const recordings = new Recordings(store);
-  const teacher = createAgent({ page, store, model, replay: 'read-write' });
+  const teacher = createAgent({ page, checkForExport: false, store, model, replay: 'read-write' });
   // In this mode a judgement goes to the model, anything else stops the run, and the recording stays as it is.
-  const agent = createAgent({ page, store, model, replay: 'read', recordings: { waitMs: 0 } });
-  const reference = createAgent({ page, model });
+  const agent = createAgent({ page, checkForExport: false, store, model, replay: 'read', recordings: { waitMs: 0 } });
+  const reference = createAgent({ page, checkForExport: false, model });
   try {
     const taught = await perform(teacher);
     const [summary] = (await recordings.list()).recordings;

@@ -47,13 +47,13 @@ export async function runTrials(
     const model = scriptedModel(
       [...app.actions, FINISH].map((actions) => ({ actions: [actions].flat(), ...(states && { basis: {} }) })),
     );
-    const teacher = createAgent({ page, store, model, replay: 'read-write' });
+    const teacher = createAgent({ page, checkForExport: false, store, model, replay: 'read-write' });
     const taught = await teacher.run(app.goal, { url, variables: app.variables(app.subjects[0] as string) });
     await teacher.close();
     const failure = taught.steps.flatMap(({ results }) => results).find(({ ok }) => !ok);
     if (failure) throw new Error(`${name} could not be recorded: ${failure.message}`);
 
-    const agent = createAgent({ page, store, replay: 'read', recordings: { waitMs: 0 } });
+    const agent = createAgent({ page, checkForExport: false, store, replay: 'read', recordings: { waitMs: 0 } });
     const trials: Trial[] = [];
     for (const [kind, seed] of plan) {
       const random = new Random(`${name} ${kind} ${seed}`);
