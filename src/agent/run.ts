@@ -9,6 +9,7 @@ import { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
 import { type Action, type ActionResult, failed } from '../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
 import {
+  BadReply,
   ConfigError,
   type ErrorKind,
   type Failure,
@@ -227,8 +228,10 @@ class ActiveRun {
     const edited = await this.#hook('beforeStep', () =>
       hooks?.beforeStep?.({ index, observation, decision: proposed }),
     );
-    // Whatever is done instead, the model must later be shown the reply that it gave.
-    const decision = edited ? { ...edited, ...(proposed.turn && { turn: proposed.turn }) } : proposed;
+    // Whatever is done instead, the model must later be shown the reply that it gave, and what it noted.
+    const { turn, note, replacesNotes } = proposed;
+    const noted = note && { note, ...(replacesNotes && { replacesNotes }) };
+    const decision = edited ? { ...noted, ...edited, ...(turn && { turn }) } : proposed;
     emit(events, { type: 'decision', runId, decision });
 
     const usage = spentSince(spentBefore, this.#meter.usage);
@@ -298,8 +301,7 @@ class ActiveRun {
       signal,
     });
     const decision = await abortable(deciding, signal);
-    if (!Array.isArray(decision?.actions))
-      throw new TabwrightError('model', 'The planner must return { actions: [...] }.');
+    if (!Array.isArray(decision?.actions)) throw new BadReply('The planner must return { actions: [...] }.');
     return decision;
   }
 

@@ -53,7 +53,11 @@ test('a run warns the model of its last steps, and returns what it had gathered 
   const adding = (note: string) => ({ actions: [click('Add')], note });
   const script = { command: 'script', code: 'return [1, 2]' };
   const model = scriptedModel([adding('One'), script, adding('Two'), adding('Three'), finish], { tools: true });
-  const { agent, url } = await agentOn('<button onclick="out.textContent++">Add</button><p id="out">0</p>', { model });
+  const { agent, url } = await agentOn('<button onclick="out.textContent++">Add</button><p id="out">0</p>', {
+    model,
+    // A hook that gives only actions does not cost the model its note.
+    hooks: { beforeStep: ({ decision }) => ({ actions: decision.actions }) },
+  });
   const run = await agent.run('Count', { url, limits: { maxSteps: 4 } });
   expect(model.requests.map(({ text }) => text.includes('leave about 1 step'))).toEqual([false, false, false, true]);
   expect(run).toMatchObject({ status: 'stopped', gathered: { notes: ['One', 'Two', 'Three'], data: [[1, 2]] } });
