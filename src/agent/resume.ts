@@ -12,13 +12,14 @@ import { reopen, restore } from '../checkpoint/restore.ts';
 import { guard } from '../checkpoint/submissions.ts';
 import { HELD_BACK } from '../checkpoint/without-sending.ts';
 import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
+import { ignore } from '../core/deadline.ts';
 import { ConfigError, type ErrorKind, messageOf } from '../core/errors.ts';
 import { isWithheld } from '../core/placeholders.ts';
 import type { EarlierRun } from '../core/planner.ts';
 import { isOver, type Run } from '../core/run.ts';
 import type { Decision } from '../core/step.ts';
 import { quote } from '../core/text.ts';
-import { denied } from '../executor/authorize.ts';
+import { denied, editNotice } from '../executor/authorize.ts';
 import type { Executor } from '../executor/executor.ts';
 import type { ResumeOptions, RunOptions } from './options.ts';
 import type { StoredRun } from './run-store.ts';
@@ -230,7 +231,10 @@ async function applyVerdict(
     replaceWaitingResult(run, failed({ kind: 'stale', message }));
     return {};
   }
-  const message = 'This waited for the user, and is taken up in the next step.';
+  const edit = typeof verdict === 'object' && (await executor.inspect(first, run.variables).catch(ignore));
+  const message = edit
+    ? `This was not done. ${editNotice(edit.proposed.element)} That is done in the next step.`
+    : 'This waited for the user, and is taken up in the next step.';
   replaceWaitingResult(run, failed({ kind: 'paused', message }));
   // With no verdict it goes to `confirm` again.
   return { decision: { actions: [first, ...actions.slice(1)], source: 'approval' }, approved: verdict && first };

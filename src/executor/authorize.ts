@@ -9,7 +9,7 @@ import { type Action, type ActionResult, failed, type Risk } from '../core/actio
 import { abortable, checkSignal } from '../core/deadline.ts';
 import { causeOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { fillAction, keepAsText } from '../core/placeholders.ts';
-import { clip } from '../core/text.ts';
+import { clip, quote } from '../core/text.ts';
 import { nameElement } from '../perception/element-identity.ts';
 import type { ConfirmAnswer, ConfirmRequest, ProposedAction } from '../safety/confirm.ts';
 import type { NetworkGuard } from '../safety/network-guard.ts';
@@ -222,6 +222,11 @@ export class Authorizer {
     };
     return Promise.all(later.map((each) => this.inspect(each, options).catch(() => unseen(each))));
   }
+}
+
+/** Tells of an edit. The row is named, since the buttons of two rows read the same. */
+export function editNotice(element: { row?: string } | undefined): string {
+  return `The user changed the action${element?.row ? `, which is now in the row ${quote(element.row, 120)}` : ''}.`;
 }
 
 export function denied(what: string): ActionResult {

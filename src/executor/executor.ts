@@ -24,7 +24,7 @@ import { NetworkGuard } from '../safety/network-guard.ts';
 import type { Policy } from '../safety/policy.ts';
 import { originsNamedIn } from '../safety/private-network.ts';
 import { Vault } from '../safety/secrets.ts';
-import { type Authorization, Authorizer } from './authorize.ts';
+import { type Authorization, Authorizer, editNotice } from './authorize.ts';
 import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
@@ -258,7 +258,7 @@ export class Executor<Custom extends AnyCommand = never> {
     if ('ok' in authorization) return authorization;
     const result = await this.#perform(authorization, options);
     if (authorization.action === action) return result;
-    return { ...result, message: `The user changed the action. ${result.message}`, edited: authorization.action };
+    return { ...result, message: `${editNotice(result.element)} ${result.message}`, edited: authorization.action };
   }
 
   async #perform({ action, inspection }: Authorization, options: ExecuteOptions): Promise<ActionResult> {

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { folder } from '../store/places.ts';
 import { sharedBrowser } from '../support/browser.ts';
+import { serve } from '../support/server.ts';
 import { ASK, eventsUntil, FINISH, heldReply, modelThat, NAME, PAY, service, shop } from './service.ts';
 
 it('carries out a message, follows up on it, and keeps history, metrics and reports over a restart', async () => {
@@ -107,6 +108,23 @@ it("asks its callers about what the host's policy puts off", async () => {
   await post(`/api/chat/approvals/${(await approval()).id}`, { answer: 'allow' });
   expect((await chat).body.run.status).toBe('succeeded');
   expect(orders).toEqual(['Ada']);
+});
+
+it.each([
+  ['asked', { confirm: 'risky' as const }],
+  ['put off', { policy: { confirm: () => 'defer' as const, confirmWhen: 'risky' as const } }],
+])('tells the model the row that a person chose in place of one that was %s', async (_, options) => {
+  const row = (name: string) =>
+    `<tr><td>${name}<td><form method="post" action="/${name}"><button>Delete</button></form>`;
+  const { url, requests } = await serve({ '/': `<table>${row('Ada')}${row('Grace')}</table>`, '*': 'Deleted' });
+  const remove = (near: string) => ({ command: 'click', target: { name: 'Delete', near } });
+  const model = modelThat(remove('Ada'), FINISH);
+  const { post, approval } = await service({ model, ...options });
+  const chat = post('/api/chat', { message: 'Delete a customer', url });
+  await post(`/api/chat/approvals/${(await approval()).id}`, { answer: remove('Grace') });
+  await chat;
+  expect(requests.filter(({ method }) => method === 'POST')).toMatchObject([{ url: '/Grace' }]);
+  expect(model.requests[1]?.text).toContain('changed the action, which is now in the row "Grace');
 });
 
 it('leaves no run paused that is stopped, cleared or replaced while it waits', async () => {
