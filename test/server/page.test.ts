@@ -257,8 +257,12 @@ it("marks an approval's target on a phone, and lets a person choose another row"
 });
 
 it("charts the reader's own days, and rewords what was written for programmers", async () => {
-  const store = memoryStore();
-  const { pageUrl, post, get } = await service({ model: modelThat(FINISH), store });
+  const [site, store] = [await shop(), memoryStore()];
+  const { pageUrl, post, get } = await service({
+    model: modelThat(FINISH),
+    store,
+    policy: { allowedOrigins: [site.url] },
+  });
   const stored = await get(`/api/runs/${(await post('/api/chat', { message: 'Order' })).body.run.id}`);
   const message =
     'The run has not ended: it is still in progress, or its process died. Run the same id again, or resume it.';
@@ -269,6 +273,10 @@ it("charts the reader's own days, and rewords what was written for programmers",
   await page.getByLabel('Goal').fill(' ');
   await press('Start');
   await page.getByText('Enter a goal or an answer.', { exact: true }).waitFor();
+  await page.getByLabel('Goal').fill('Order');
+  await page.getByLabel('Start at').fill(site.otherUrl);
+  await press('Start');
+  await page.getByRole('alert').getByText('is not in the sites that this service may visit').waitFor();
   await page.clock.setFixedTime('2025-04-10T00:00:00Z');
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByRole('img', { name: 'Apr 6, 2025: $0.0200' }).waitFor();

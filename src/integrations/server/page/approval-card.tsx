@@ -37,16 +37,20 @@ function ApprovalCard({ id, runId = '', action, element, risk, destination }: Ap
   return (
     <section class="card stack asking" aria-label="Approval">
       <div class="row">
-        <h2 class="grow">Allow this action?</h2>
+        <h2 class="grow">{draft === undefined ? 'Allow this action?' : 'What should be done instead?'}</h2>
         {risk !== 'none' && <Tag text={`risk: ${risk}`} kind="risk" />}
       </div>
-      <code>{actionLabel(action, element)}</code>
-      {element?.row && <p>In the row: {element.row}</p>}
-      {destination && <p class="quiet">Leads to {destination}</p>}
-      {screenshot && marks.length > 0 && (
-        <CloseUp screenshot={screenshot} marks={marks} alt="The target, on the page as it is now" />
-      )}
-      {draft !== undefined && (
+      {/* The row and the picture are those of what was proposed, and would mislead beside an edit. */}
+      {draft === undefined ? (
+        <>
+          <code>{actionLabel(action, element)}</code>
+          {element?.row && <p>In the row: {element.row}</p>}
+          {destination && <p class="quiet">Leads to {destination}</p>}
+          {screenshot && marks.length > 0 && (
+            <CloseUp screenshot={screenshot} marks={marks} alt="The target, on the page as it is now" />
+          )}
+        </>
+      ) : (
         <ActionEditor
           draft={draft}
           onChange={setDraft}

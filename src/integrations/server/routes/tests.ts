@@ -16,6 +16,7 @@ import {
 } from '../schemas.ts';
 import type { ServiceParts } from '../service-parts.ts';
 import { junitReport } from '../tests/junit.ts';
+import type { SavedTests } from '../tests/saved-tests.ts';
 import { suiteRunSchema } from '../tests/suite-runs.ts';
 import { listedTest, testSchema } from '../tests/test-format.ts';
 
@@ -46,10 +47,7 @@ export function testRoutes({ tests, suites, conversation }: ServiceParts): Route
       accepted: STARTED,
       async handle({ wait, ...given }) {
         const { name = clip(squash(given.description), 80), url = await conversation.url() } = given;
-        const started = tests.record({ ...given, name, url });
-        if (wait !== true) return acceptedRun(started, wait);
-        const { test, run } = await started.result;
-        return { test, run: outlineOf(run) };
+        return recordingReply(tests.record({ ...given, name, url }), wait);
       },
     }),
     route({
@@ -154,10 +152,7 @@ export function testRoutes({ tests, suites, conversation }: ServiceParts): Route
       async handle({ wait, ...changes }, id) {
         const earlier = await tests.collection.get(id);
         const { name, description, url, variables, expect } = { ...earlier, ...changes };
-        const started = tests.record({ name, description, url, variables, expect }, earlier);
-        if (wait !== true) return acceptedRun(started, wait);
-        const { test, run } = await started.result;
-        return { test, run: outlineOf(run) };
+        return recordingReply(tests.record({ name, description, url, variables, expect }, earlier), wait);
       },
     }),
     route({
@@ -168,4 +163,13 @@ export function testRoutes({ tests, suites, conversation }: ServiceParts): Route
       handle: async (_, id) => ({ runs: await tests.runsOf(await tests.collection.get(id)) }),
     }),
   ];
+}
+
+async function recordingReply(
+  started: ReturnType<SavedTests['record']>,
+  wait: z.output<typeof waitForRun>,
+): Promise<z.output<typeof recorded> | Response> {
+  if (wait !== true) return acceptedRun(started, wait);
+  const { test, run } = await started.result;
+  return { test, run: outlineOf(run) };
 }
