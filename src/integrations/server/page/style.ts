@@ -15,7 +15,7 @@ main { max-width: 90rem; margin: auto; padding: 1.25rem 1.5rem }
 main, .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: .9rem; align-content: start } .stack:empty { display: none }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: .6rem; padding: .9rem 1rem }
 .card.stack { gap: .6rem } .row { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem .75rem } .row.fields { align-items: end }
-.row > .problem { flex-basis: 100%; order: 1 } .fill { flex: 1 }
+.row > .problem { flex-basis: 100%; order: 1 } .fill { flex: 1; white-space: nowrap }
 .grow { flex: 1 1 12rem; min-width: 0 } .narrow { width: min(28rem, 100%); margin: 3rem auto }
 label { display: grid; grid-template-columns: minmax(0, 1fr); gap: .15rem; font-size: .875rem; color: var(--quiet) }
 input, textarea, select, button, .button { font: inherit; font-size: 15px; color: var(--ink); background: var(--card); border: 1px solid var(--line); border-radius: .4rem; padding: .4rem .6rem; min-height: 2.4rem }

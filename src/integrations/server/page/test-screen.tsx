@@ -123,10 +123,7 @@ function TestHistory({ id, runs, shownId }: { id: string; runs: RunListItem[]; s
             <a href={path`#/tests/${id}/${run.id}`} aria-current={run.id === shownId}>
               {dateTime(run.startedAt)}
             </a>
-            <span class="quiet fill">
-              {run.test?.purpose === 'record' && 'recording · '}
-              {duration(run.durationMs)}
-            </span>
+            <span class="quiet fill">{run.test?.purpose === 'record' ? 'recording' : duration(run.durationMs)}</span>
             <RunStatus {...run} />
           </li>
         ))}
