@@ -10,7 +10,7 @@ const ROWS = [
   ['agent'],
   ['planners', 'replay', 'extract', 'checkpoint'],
   ['executor', 'inference', 'report', 'export', 'telemetry'],
-  ['perception', 'safety', 'sandbox', 'providers', 'files', 'testing'],
+  ['perception', 'safety', 'sandbox', 'providers', 'files', 'http', 'testing'],
   ['browser', 'actions', 'store'],
   ['browser/in-page'],
   ['core'],

@@ -1,6 +1,6 @@
 import { ConfigError } from '../../core/errors.ts';
 import { closest, fold, quote } from '../../core/text.ts';
-import { HttpError } from '../../integrations/server/http-error.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { settingsFrom } from '../../integrations/server/options.ts';
 import { createServiceParts } from '../../integrations/server/service-parts.ts';
 import { junitReport } from '../../integrations/server/tests/junit.ts';

@@ -4,10 +4,10 @@ import { type ErrorKind, TabwrightError } from '../../core/errors.ts';
 import type { AgentEvent, Events } from '../../core/events.ts';
 import type { Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { errorResponse, HttpError } from '../../http/http-error.ts';
 import type { ConfirmRequest } from '../../safety/confirm.ts';
 import { PendingApprovals } from './approvals.ts';
 import type { EventFeed } from './event-feed.ts';
-import { errorResponse, HttpError } from './http-error.ts';
 import { CONFIRM_MODES, type ConfirmMode, type ServiceSettings } from './options.ts';
 import type { Status } from './schemas.ts';
 

@@ -1,9 +1,9 @@
 // The routes as a Hono app, behind the guards.
 import { Hono, type MiddlewareHandler } from 'hono';
 import { quote } from '../../core/text.ts';
+import { checkHost, checkOrigin, checkToken } from '../../http/access-control.ts';
+import { errorResponse, HttpError } from '../../http/http-error.ts';
 import type { Logger } from '../../telemetry/logs.ts';
-import { checkHost, checkOrigin, checkToken } from './access-control.ts';
-import { errorResponse, HttpError } from './http-error.ts';
 import { describeApi } from './openapi.ts';
 import { LIBRARY_FILES, servePage } from './page/document.ts';
 import { handleRequest, type Route } from './route.ts';

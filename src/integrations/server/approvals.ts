@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Action } from '../../core/action.ts';
 import { abortable } from '../../core/deadline.ts';
+import { HttpError } from '../../http/http-error.ts';
 import type { ProposedAction } from '../../safety/confirm.ts';
-import { HttpError } from './http-error.ts';
 import type { Approval } from './schemas.ts';
 
 export type ApprovalAnswer = 'allow' | 'deny' | Action;

@@ -1,11 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
 import { z } from 'zod';
-import { within } from '../../core/deadline.ts';
-import { ConfigError, codeOf, messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
+import { addressShape, DEFAULT_HOST, listen, nameOfHost } from '../../http/listen.ts';
 import { type ServiceOptions, settingsFrom } from './options.ts';
 import { serviceFor } from './service.ts';
 
@@ -27,47 +22,13 @@ export interface Server extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-const serverOptions = z.looseObject({
-  port: z.int().min(0).max(65_535).optional(),
-  host: z.string().min(1).optional(),
-});
-
-const EVERYWHERE: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '[::1]' };
-const LAST_REPLIES_MS = 2_000;
-
 /** Starts the HTTP service and its page. It prints nothing, and handles no signal. */
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
-  checkOptions('startServer', serverOptions, options);
-  const { port = 4177, host = '127.0.0.1', ...rest } = options;
-  const name = EVERYWHERE[host] ?? (isIPv6(host) ? `[${host}]` : host.toLowerCase());
+  checkOptions('startServer', z.looseObject(addressShape), options);
+  const { port = 4177, host = DEFAULT_HOST, ...rest } = options;
   const settings = settingsFrom('startServer', rest);
-  const service = serviceFor({ ...settings, allowedHosts: [...settings.allowedHosts, name] });
-  // By default the adapter replaces the process's own `Request` and `Response`.
-  const server = createServer(getRequestListener(service.fetch, { overrideGlobalObjects: false }));
-  try {
-    await once(server.listen(port, host), 'listening');
-  } catch (cause) {
-    await service.close();
-    const isTaken = codeOf(cause) === 'EADDRINUSE';
-    const problem = isTaken ? 'the port is in use. Choose another, or 0 for any' : messageOf(cause);
-    throw new ConfigError(`Cannot listen on ${name}:${port}: ${problem}.`, { cause });
-  }
-
-  const shutDown = async (): Promise<void> => {
-    const closed = once(server.close(), 'close');
-    try {
-      await service.close();
-    } finally {
-      // A connection that is kept alive falls idle once its last reply has gone.
-      const sweeping = setInterval(() => server.closeIdleConnections(), 20);
-      await within(LAST_REPLIES_MS, closed);
-      clearInterval(sweeping);
-      server.closeAllConnections();
-    }
-  };
-  let closing: Promise<void> | undefined;
-  const close = (): Promise<void> => (closing ??= shutDown());
+  const service = serviceFor({ ...settings, allowedHosts: [...settings.allowedHosts, nameOfHost(host)] });
+  const { url, close } = await listen(service, port, host);
   const { token } = service;
-  const url = `http://${name}:${(server.address() as AddressInfo).port}`;
   return { url, token, pageUrl: `${url}/#token=${encodeURIComponent(token)}`, close, [Symbol.asyncDispose]: close };
 }

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { ActionSpace } from '../../actions/action-space.ts';
 import { type AgentOptions, createAgent } from '../../agent/create-agent.ts';
@@ -6,6 +5,7 @@ import { type BrowserOptions, optionsOf } from '../../browser/browser-options.ts
 import { ConfigError } from '../../core/errors.ts';
 import { aLimit, checkOptions } from '../../core/options.ts';
 import type { Store } from '../../core/store.ts';
+import { type AccessOptions, accessFrom, accessShape } from '../../http/access-control.ts';
 import { toModels } from '../../inference/routing.ts';
 import { toStore } from '../../store/to-store.ts';
 import { aLogger, type Logger } from '../../telemetry/logs.ts';
@@ -16,13 +16,7 @@ export const CONFIRM_MODES = ['never', 'risky', 'always'] as const;
 export type ConfirmMode = (typeof CONFIRM_MODES)[number];
 
 /** An agent's options, and the service's own. Without a `store`, all is kept in memory. `keepScreenshots` is on. */
-export interface ServiceOptions extends Omit<AgentOptions, 'page'> {
-  /** What callers send as `Authorization: Bearer …`. By default `TABWRIGHT_TOKEN`, or else a random one. */
-  token?: string;
-  /** Names that the service may be reached under, beside `localhost`, `127.0.0.1` and `[::1]`. */
-  allowedHosts?: string[];
-  /** Origins whose pages may call it, such as `http://localhost:5173`. By default there are none. */
-  corsOrigins?: string[];
+export interface ServiceOptions extends Omit<AgentOptions, 'page'>, AccessOptions {
   /** Lets callers run JavaScript in the page. Off by default. */
   evaluate?: boolean;
   /** Which of a run's actions wait for a person. A message can ask for more, never for fewer. Default `never`. */
@@ -51,17 +45,8 @@ export interface ServiceSettings
   model: string | undefined;
 }
 
-const A_TOKEN = 'expected ASCII text without spaces';
-const isOrigin = (text: string): boolean => URL.canParse(text) && /^https?:\/\/[^/*]+\/?$/.test(text);
-const isHost = (text: string): boolean => /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(text);
-
 const serviceOptions = z.looseObject({
-  token: z
-    .string()
-    .regex(/^[!-~]+$/, A_TOKEN)
-    .optional(),
-  allowedHosts: z.array(z.string().refine(isHost, 'expected a name such as agents.example.com')).optional(),
-  corsOrigins: z.array(z.string().refine(isOrigin, 'expected an origin such as http://localhost:5173')).optional(),
+  ...accessShape,
   evaluate: z.boolean().optional(),
   confirm: z.enum(CONFIRM_MODES).optional(),
   maxRuns: z.int().min(1).optional(),
@@ -74,10 +59,9 @@ const serviceOptions = z.looseObject({
 
 export function settingsFrom(call: string, options: ServiceOptions): ServiceSettings {
   checkOptions(call, serviceOptions, options);
-  const { token: given, allowedHosts = [], corsOrigins = [], evaluate = false, confirm = 'never', ...rest } = options;
+  const { token, allowedHosts, corsOrigins, evaluate = false, confirm = 'never', ...rest } = options;
   const { maxRuns = 2, maxBodyBytes = 1_000_000, maxMemoryMb = 100, shutdownMs = 10_000, logger, ...agent } = rest;
-  const token = given ?? (process.env.TABWRIGHT_TOKEN?.trim() || randomBytes(24).toString('base64url'));
-  if (!serviceOptions.safeParse({ token }).success) throw new ConfigError(`TABWRIGHT_TOKEN: ${A_TOKEN}.`);
+  const access = accessFrom({ token, allowedHosts, corsOrigins });
   if (confirm !== 'never' && agent.policy?.confirm)
     throw new ConfigError(`${call}: give confirm, which asks the service's callers, or policy.confirm, not both.`);
 
@@ -87,9 +71,7 @@ export function settingsFrom(call: string, options: ServiceOptions): ServiceSett
   void createAgent({ ...agent, store, replay: agent.replay && agent.replay !== 'off' ? agent.replay : 'read' }).close();
   const browser = optionsOf(agent.browser);
   return {
-    token,
-    allowedHosts: allowedHosts.map((host) => new URL(`http://${host}`).hostname),
-    corsOrigins: corsOrigins.map((origin) => new URL(origin).origin),
+    ...access,
     evaluate,
     confirm,
     maxRuns,

@@ -1,8 +1,8 @@
 import type { Run } from '../../core/run.ts';
 import { quote } from '../../core/text.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { readEach, type Unreadable } from '../../store/records.ts';
 import { loadRun, runIds } from '../../store/runs.ts';
-import { HttpError } from './http-error.ts';
 import { type RunListItem, summaryOf } from './schemas.ts';
 import type { SharedServiceParts } from './service-context.ts';
 

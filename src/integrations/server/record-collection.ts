@@ -1,7 +1,7 @@
 import type { Store } from '../../core/store.ts';
 import { quote } from '../../core/text.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { type Format, idsUnder, readEach, readRecord, type Unreadable } from '../../store/records.ts';
-import { HttpError } from './http-error.ts';
 
 /** The records of one format in a store, each under `<name>/<id>`. */
 export class RecordCollection<Item extends { id: string; createdAt: string }> {

@@ -3,8 +3,8 @@ import type { Context } from 'hono';
 import type { z } from 'zod';
 import { messageOf } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
+import { HttpError } from '../../http/http-error.ts';
 import type { StartedRun } from './active-runs.ts';
-import { HttpError } from './http-error.ts';
 
 export interface Route<Input extends z.ZodObject = z.ZodObject, Reply extends z.ZodType = z.ZodType> {
   method: 'get' | 'post' | 'delete';

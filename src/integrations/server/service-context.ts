@@ -7,6 +7,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Events } from '../../core/events.ts';
 import type { Observation, Observer, Screenshot } from '../../core/observation.ts';
 import { Executor } from '../../executor/executor.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { masksOf } from '../../perception/masks.ts';
 import { Perception } from '../../perception/perception.ts';
 import { capturePixels, markScreenshot } from '../../perception/screenshot.ts';
@@ -15,7 +16,6 @@ import type { Confirm, ProposedAction } from '../../safety/confirm.ts';
 import type { ActiveRuns } from './active-runs.ts';
 import type { ApprovalAnswer } from './approvals.ts';
 import type { EventFeed } from './event-feed.ts';
-import { HttpError } from './http-error.ts';
 import type { ServiceSettings } from './options.ts';
 
 /** What all parts of the service share. */

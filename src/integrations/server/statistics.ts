@@ -1,7 +1,7 @@
 // Success and cost, in all and over time.
 import { z } from 'zod';
 import { quote } from '../../core/text.ts';
-import { HttpError } from './http-error.ts';
+import { HttpError } from '../../http/http-error.ts';
 import type { RunListItem } from './schemas.ts';
 
 const totals = z.object({

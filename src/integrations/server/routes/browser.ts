@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { COMMANDS, targetSchema } from '../../../actions/commands.ts';
 import type { Action, Target } from '../../../core/action.ts';
 import type { Observation } from '../../../core/observation.ts';
+import { HttpError } from '../../../http/http-error.ts';
 import { elementSchema } from '../../../store/runs.ts';
 import type { Conversation } from '../conversation.ts';
-import { HttpError } from '../http-error.ts';
 import type { ServiceSettings } from '../options.ts';
 import { type Route, route } from '../route.ts';
 
@@ -57,7 +57,7 @@ export function browserRoutes({ evaluate, agent }: ServiceSettings, conversation
       method: 'post',
       path: '/api/browser/click',
       summary: 'Click an element',
-      input: COMMANDS.click.schema.extend(aim).strict(),
+      input: z.strictObject({ ...COMMANDS.click.schema.shape, ...aim }),
       reply,
       handle: (fields) => act({ command: 'click', ...aimed(fields) }),
     }),
@@ -65,7 +65,7 @@ export function browserRoutes({ evaluate, agent }: ServiceSettings, conversation
       method: 'post',
       path: '/api/browser/type',
       summary: "Replace a field's text",
-      input: COMMANDS.type.schema.extend(aim).strict(),
+      input: z.strictObject({ ...COMMANDS.type.schema.shape, ...aim }),
       reply,
       handle: (fields) => act({ command: 'type', ...aimed(fields) }),
     }),

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { aClaim, runOptions } from '../../../agent/options.ts';
 import type { Action } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { HttpError } from '../../../http/http-error.ts';
 import { actionSchema } from '../../../store/runs.ts';
 import { messageSchema, replyOf } from '../conversation.ts';
-import { HttpError } from '../http-error.ts';
 import { CONFIRM_MODES } from '../options.ts';
 import { acceptedRun, type Route, route } from '../route.ts';
 import {

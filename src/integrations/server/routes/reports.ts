@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Store } from '../../../core/store.ts';
+import { HttpError } from '../../../http/http-error.ts';
 import { runReport } from '../../../report/run-report.ts';
-import { HttpError } from '../http-error.ts';
 import type { PastRuns } from '../past-runs.ts';
 import { RecordCollection } from '../record-collection.ts';
 import { type Route, route } from '../route.ts';

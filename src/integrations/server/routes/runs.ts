@@ -1,8 +1,8 @@
 import { openAsBlob } from 'node:fs';
 import { z } from 'zod';
 import { quote } from '../../../core/text.ts';
+import { HttpError } from '../../../http/http-error.ts';
 import { runFormat } from '../../../store/runs.ts';
-import { HttpError } from '../http-error.ts';
 import type { PastRuns } from '../past-runs.ts';
 import { type Route, route } from '../route.ts';
 import { runSummary, unreadable } from '../schemas.ts';

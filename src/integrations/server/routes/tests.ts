@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clip, squash } from '../../../core/text.ts';
-import { HttpError } from '../http-error.ts';
+import { HttpError } from '../../../http/http-error.ts';
 import { acceptedRun, type Route, route } from '../route.ts';
 import {
   DONE,

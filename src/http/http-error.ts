@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { failureOf } from '../../core/errors.ts';
+import { failureOf } from '../core/errors.ts';
 
 const STATUSES = {
   invalid: 400,
