@@ -29,7 +29,6 @@ export const common = defineConfig({
 /** These replace modules, clocks or globals, or look at the process itself. The rest share a few processes. */
 const ISOLATED = [
   'providers/errors',
-  'queue/queue',
   'resume/pausing',
   'safety/approval',
   'safety/every-path',

@@ -35,6 +35,10 @@ export interface Failure {
   message: string;
   /** With kind `model`: it did answer, but with a refusal or with nothing that can be used. Its service is not at fault. */
   badReply?: true;
+  /** With kind `model`: its service will refuse this until something is changed, such as the key or the account's credit. */
+  permanent?: true;
+  /** With kind `model`: how long its service asked to be left alone. */
+  retryAfterMs?: number;
 }
 
 /** Every error that Tabwright raises. The message says what happened and what to do. */
@@ -47,6 +51,11 @@ export class TabwrightError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+
+  /** @internal */
+  toFailure(): Failure {
+    return { kind: this.kind, message: this.message };
   }
 }
 
@@ -63,6 +72,11 @@ export class ConfigError extends TabwrightError {
 export class BadReply extends TabwrightError {
   constructor(message: string) {
     super('model', message);
+  }
+
+  /** @internal */
+  override toFailure(): Failure {
+    return { ...super.toFailure(), badReply: true };
   }
 }
 
@@ -81,8 +95,7 @@ export function causeOf(error: unknown): string {
 }
 
 export function failureOf(error: unknown, otherwise: ErrorKind = 'unknown'): Failure {
-  const kind = error instanceof TabwrightError ? error.kind : otherwise;
-  return { kind, message: messageOf(error), ...(error instanceof BadReply && { badReply: true }) };
+  return error instanceof TabwrightError ? error.toFailure() : { kind: otherwise, message: messageOf(error) };
 }
 
 export function isKind(error: unknown, ...kinds: ErrorKind[]): error is TabwrightError {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'eventemitter3';
 import type { Action, ActionResult, Download } from './action.ts';
 import { type ErrorKind, type Failure, messageOf } from './errors.ts';
+import type { ModelReply } from './model.ts';
 import type { Observation } from './observation.ts';
 import type { Run } from './run.ts';
 import type { Decision, Step } from './step.ts';
@@ -10,8 +11,14 @@ import type { ModelCall } from './usage.ts';
 export interface EventPayloads<Output = unknown> {
   'run:start': { goal: string };
   observation: { observation: Observation };
-  /** One call to a model, with what it was sent and what it answered. */
-  model: ModelCall & { provider?: string; prompt: string; reply: string; durationMs: number };
+  /** One call to a model, with what it was sent and what it answered. `stop` is why the reply ended, where that is known. */
+  model: ModelCall & {
+    provider?: string;
+    prompt: string;
+    reply: string;
+    durationMs: number;
+    stop?: ModelReply['stop'] | 'calls';
+  };
   /** A call to a model that brought no reply, after any retries and fallbacks. */
   'model:error': Pick<ModelCall, 'model' | 'purpose'> & { provider?: string; error: Failure; durationMs: number };
   decision: { decision: Decision };

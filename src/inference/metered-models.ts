@@ -70,12 +70,13 @@ export class MeteredModels {
       const cost = costUsd !== undefined && { costUsd };
       const made = { model: answerer.id, purpose, ...usage, durationMs: elapsed(), ...cost };
       meter?.record(made);
-      const exchange = { provider: answerer.provider, ...describeExchange(request, reply) };
+      const stop = reply.calls?.length && (reply.stop ?? 'end') === 'end' ? ('calls' as const) : reply.stop;
+      const exchange = { provider: answerer.provider, ...describeExchange(request, reply), ...(stop && { stop }) };
       emit(this.options.events, { type: 'model', ...(runId && { runId }), ...made, ...exchange });
       started = performance.now();
     };
     const onDiscarded: ModelRequest['onDiscarded'] = async ({ model: id, usage }) => {
-      if (usage) await book({ text: '', model: id }, usage);
+      if (usage) await book({ text: '', model: id, stop: 'refusal' }, usage);
       else
         await this.#reserve(
           answererOf(model, id),

@@ -3,7 +3,7 @@ import { isKind, messageOf } from '../core/errors.ts';
 import type { Message, Model, ModelReply, ModelRequest } from '../core/model.ts';
 import { wellFormed } from '../core/text.ts';
 import type { ModelOptions } from './options.ts';
-import { ProviderError } from './provider-error.ts';
+import { AccessError, ProviderError } from './provider-error.ts';
 import { withRetries } from './retry.ts';
 import type { Dialect } from './schema/dialects.ts';
 import { type Send, withStructuredOutput, withToolSchemas } from './structured-output.ts';
@@ -97,6 +97,7 @@ function withFallbacks(first: Model, fallbacks: Model[]): Send {
     const [main] = failures;
     const cause = main instanceof ProviderError ? main : undefined;
     const reasons = failures.map(messageOf).join(' Then: ');
-    throw new ProviderError(`The model and its fallbacks all failed. ${reasons}`, cause?.remedy, cause?.retryAfterMs);
+    const Failed = failures.every((each) => each instanceof AccessError) ? AccessError : ProviderError;
+    throw new Failed(`The model and its fallbacks all failed. ${reasons}`, cause?.remedy, cause?.retryAfterMs);
   };
 }

@@ -70,7 +70,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
   return createModel(
     {
       id: model.modelId,
-      provider: model.provider.replace(/\..*/, ''),
+      provider: /^(google\.?)?vertex/i.test(model.provider) ? 'google-vertex' : model.provider.replace(/\..*/, ''),
       format: `ai-sdk-${model.specificationVersion}/${model.provider}`,
       dialect,
       takesTools: true,

@@ -1,7 +1,7 @@
 // Reads a failed request: what to tell the user, and whether anything but giving up can help.
 import { z } from 'zod';
 import { isRecord } from '../actions/repair.ts';
-import { TabwrightError } from '../core/errors.ts';
+import { type Failure, TabwrightError } from '../core/errors.ts';
 import { clip, squash } from '../core/text.ts';
 
 /** What may help: the same request again, a shorter one, or one without something that the API does not take. */
@@ -15,6 +15,17 @@ export class ProviderError extends TabwrightError {
     readonly retryAfterMs = 0,
   ) {
     super('model', message);
+  }
+
+  override toFailure(): Failure {
+    return { ...super.toFailure(), ...(this.retryAfterMs > 0 && { retryAfterMs: this.retryAfterMs }) };
+  }
+}
+
+/** A refusal that stands until a person changes the key, the account or the model's id. */
+export class AccessError extends ProviderError {
+  override toFailure(): Failure {
+    return { ...super.toFailure(), permanent: true };
   }
 }
 
@@ -66,10 +77,10 @@ export function providerErrorOf({ status, headers, body }: Rejection, asked: Ask
   const codes = codesIn(json);
   const said = `${asked.name} answered ${status}: ${retell(errorBody.safeParse(json).data ?? body, asked)}`;
   // Gemini answers a bad key with 400.
-  if (status === 401 || codes.includes('API_KEY_INVALID')) return new ProviderError(`${said} Check the API key.`);
+  if (status === 401 || codes.includes('API_KEY_INVALID')) return new AccessError(`${said} Check the API key.`);
   const isSpent = codes.some((code) => SPENT_QUOTA_CODES.includes(code)) || SPENT_GEMINI_QUOTA.test(body);
-  if (status === 402 || isSpent) return new ProviderError(`${said} Check the account's credit and quota.`);
-  if (status === 404 || status < 400) return new ProviderError(`${said} Check the model's id and baseURL.`);
+  if (status === 402 || isSpent) return new AccessError(`${said} Check the account's credit and quota.`);
+  if (status === 404 || status < 400) return new AccessError(`${said} Check the model's id and baseURL.`);
 
   const isRejected = REJECTIONS.includes(status);
   const isWordedOverflow = (isRejected || status === 500) && speaksOfOverflow(body);
@@ -80,7 +91,7 @@ export function providerErrorOf({ status, headers, body }: Rejection, asked: Ask
     return new ProviderError(said, 'simplify');
 
   const mayPass = told ? told === 'true' : [408, 409, 429].includes(status) || status >= 500;
-  if (!mayPass) return new ProviderError(said);
+  if (!mayPass) return status === 403 ? new AccessError(said) : new ProviderError(said);
   const waitMs = requestedWaitMs(headers, body);
   if (waitMs > LONGEST_WAIT_MS)
     return new ProviderError(`${said} Try again in ${Math.ceil(waitMs / 1_000)} s.`, undefined, waitMs);

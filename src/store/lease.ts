@@ -28,19 +28,27 @@ type Holder = z.infer<typeof schema>;
 const format: Format<Holder> = { name: 'lease', version: 1, schema };
 
 const LASTS_MS = 30_000;
-const RENEW_MS = 10_000;
+const RENEWALS = 3;
 const POLL_MS = 200;
 /** Of two claims that are written within this time of each other, only the later stands. */
 const CONTEST_MS = 50;
+
+const lengths = new WeakMap<Store, number>();
+
+/** Sets how long a process on another host that falls silent keeps the runs that it has claimed in `store`. */
+export function setLeaseMs(store: Store, ms: number): void {
+  lengths.set(store, ms);
+}
 
 /** Waits until no living process holds the run, and takes it. A run that nobody else knows of is not `contested`. */
 export async function claim(store: Store, runId: string, contested: boolean, signal?: AbortSignal): Promise<Lease> {
   const key = `lease/${runId}`;
   const token = randomUUID();
+  const lastsMs = lengths.get(store) ?? LASTS_MS;
   const read = (): Promise<Holder | undefined> => readRecord(store, key, format);
   const isOurs = async (): Promise<boolean> => (await read())?.token === token;
   const write = (): Promise<void> =>
-    store.set(key, { version: 1, token, host: hostname(), pid: process.pid, until: Date.now() + LASTS_MS });
+    store.set(key, { version: 1, token, host: hostname(), pid: process.pid, until: Date.now() + lastsMs });
 
   for (;;) {
     if (!contested || !isAlive(await read())) {
@@ -57,7 +65,7 @@ export async function claim(store: Store, runId: string, contested: boolean, sig
       losing.abort(new TabwrightError('store', 'Another process has taken over this run.'));
     losing.signal.throwIfAborted();
   };
-  const timer = setInterval(() => inTurn(() => check().then(write)).catch(ignore), RENEW_MS).unref();
+  const timer = setInterval(() => inTurn(() => check().then(write)).catch(ignore), lastsMs / RENEWALS).unref();
   return {
     lost: losing.signal,
     check,

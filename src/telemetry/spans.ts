@@ -26,7 +26,23 @@ const traceOptions = z.strictObject({
 });
 
 /** Where the conventions have a name of their own for a provider. */
-const PROVIDERS: Record<string, string> = { google: 'gcp.gemini' };
+const PROVIDERS: Record<string, string> = {
+  google: 'gcp.gemini',
+  'google-vertex': 'gcp.vertex_ai',
+  'amazon-bedrock': 'aws.bedrock',
+  bedrock: 'aws.bedrock',
+  azure: 'azure.ai.openai',
+  mistral: 'mistral_ai',
+  xai: 'x_ai',
+};
+
+const FINISH_REASONS = {
+  end: 'stop',
+  calls: 'tool_call',
+  length: 'length',
+  overflow: 'length',
+  refusal: 'content_filter',
+};
 
 /** Records a span for each run, model call and action. A run's parent is the span that is active when it starts. */
 export function traceEvents(source: EventSource, options: TraceOptions = {}): Subscription {
@@ -72,13 +88,16 @@ class Spans {
   }
 
   chat(event: AgentEvent<'model'>): void {
-    const { runId, prompt, reply } = event;
+    const { runId, prompt, reply, stop } = event;
     const usage = usageOf(event);
     this.#call(event, {
       ...usage,
+      'gen_ai.usage.cache_read.input_tokens': event.cachedInputTokens,
+      'gen_ai.usage.cache_write.input_tokens': event.cacheWriteTokens,
+      'gen_ai.response.finish_reasons': stop && [FINISH_REASONS[stop]],
       ...this.#content({
         'gen_ai.input.messages': said('user', prompt),
-        'gen_ai.output.messages': said('assistant', reply),
+        'gen_ai.output.messages': said('assistant', reply, FINISH_REASONS[stop ?? 'end']),
       }),
     }).end();
 
@@ -122,7 +141,7 @@ class Spans {
       'tabwright.status': run.status,
       'tabwright.steps': run.steps.length,
       'tabwright.submitted': run.submitted,
-      ...this.#content({ 'gen_ai.output.messages': said('assistant', run.message) }),
+      ...this.#content({ 'gen_ai.output.messages': said('assistant', run.message, finishReasonOf(run)) }),
     });
     this.#end(span, run.error);
   }
@@ -167,17 +186,20 @@ function namesOf({ provider = 'custom', model }: ModelEvent): Attributes {
   return { 'gen_ai.provider.name': PROVIDERS[provider] ?? provider, 'gen_ai.request.model': model };
 }
 
+/** What a run's span adds up. The conventions keep the cache's counts to the calls. */
 function usageOf(call: Omit<Spending, 'calls'>): Record<string, number | undefined> {
   return {
     'gen_ai.usage.input_tokens': call.inputTokens,
     'gen_ai.usage.output_tokens': call.outputTokens,
-    'gen_ai.usage.cache_read.input_tokens': call.cachedInputTokens,
-    'gen_ai.usage.cache_creation.input_tokens': call.cacheWriteTokens,
     'tabwright.cost_usd': call.costUsd,
   };
 }
 
-function said(role: 'user' | 'assistant', content: string): string {
-  const ending = role === 'assistant' && { finish_reason: 'stop' };
-  return JSON.stringify([{ role, parts: [{ type: 'text', content }], ...ending }]);
+function finishReasonOf({ error }: AgentEvent<'run:end'>['run']): string {
+  if (error?.kind === 'limit') return 'length';
+  return error && error.kind !== 'paused' ? 'error' : 'stop';
+}
+
+function said(role: 'user' | 'assistant', content: string, finishReason?: string): string {
+  return JSON.stringify([{ role, parts: [{ type: 'text', content }], finish_reason: finishReason }]);
 }

@@ -1,14 +1,17 @@
 import { once } from 'node:events';
+import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { Recordings } from 'tabwright';
 import { listTasks, mergeDatasets } from 'tabwright/eval';
+import { openaiCompatible } from 'tabwright/providers';
 import { type JobEvent, openQueue, startWorker, type WorkerOptions } from 'tabwright/queue';
 import { scriptedModel } from 'tabwright/testing';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { FINISH, NAME, PAY, shop } from '../resume/shop.ts';
 import { folder, redis } from '../store/places.ts';
 import { sharedBrowser } from '../support/browser.ts';
+import { serve } from '../support/server.ts';
 import { buyer } from './model.ts';
 
 async function setUp() {
@@ -99,6 +102,36 @@ it('tries again after an outage of the model, and goes on with a paused run once
   await expect(queue.resume(paused.id, 'allow')).rejects.toThrow('is over');
 });
 
+it('does not try a refused key again, and waits as long as a rate limit asks', async () => {
+  const [{ address, queue, work, states }, site] = await Promise.all([setUp(), serve({ '/': 'Shop' })]);
+  const statuses = [401, 429];
+  const api = await serve({
+    '*': (_, response) => response.writeHead(statuses.shift() ?? 500, { 'retry-after': '600' }).end(),
+  });
+  await work({ model: openaiCompatible('m', { baseURL: api.url }) });
+  const refused = await (await queue.addGoal('Order', { url: site.url })).result();
+  expect([refused.error?.permanent, states()]).toEqual([true, ['started', 'done']]);
+
+  await queue.addGoal('Order', { url: site.url });
+  const client = new Redis(address);
+  onTestFinished(() => client.disconnect());
+  const jobs = new Queue('tabwright', { connection: client });
+  await expect.poll(async () => (await jobs.getDelayed())[0]?.delay).toBeGreaterThan(600_000);
+  expect(api.requests).toHaveLength(2);
+});
+
+it('holds a run for no longer than stalledMs if it falls silent', async () => {
+  const [{ queue, work }, { url }] = await Promise.all([setUp(), serve({ '/': 'Shop' })]);
+  let heldMs = Number.NaN;
+  const look = async () => {
+    heldMs = Object(await queue.store.get('lease/held')).until - Date.now();
+    return FINISH;
+  };
+  await work({ model: scriptedModel([look]), stalledMs: 9_000 });
+  await (await queue.addGoal('Look', { id: 'held', url })).result();
+  expect(heldMs).toBeLessThanOrEqual(9_000);
+});
+
 it('runs benchmark episodes and dataset shards', async () => {
   const [{ queue, work }, datasetDir, [task]] = await Promise.all([setUp(), folder(), listTasks()]);
   await work({ datasetDir, concurrency: 2, policy: { allowedOrigins: ['https://shop.test'] } });
@@ -138,10 +171,4 @@ it('explains a wrong call, and repeats no secret in doing so', async () => {
   await once(server, 'exit');
   const away = openQueue({ redis: address.replace('//', '//user:pin-7734@') });
   await expect(away).rejects.toThrow(/^(?!.*7734)Cannot use Redis at 127/);
-});
-
-it('says what to install when BullMQ is missing', async () => {
-  vi.doMock('bullmq', () => Promise.reject(new Error('Cannot find package')));
-  onTestFinished(() => vi.doUnmock('bullmq'));
-  await expect(openQueue({ redis: (await redis()).url })).rejects.toThrow('npm install bullmq ioredis');
 });

@@ -192,3 +192,25 @@ it('says what is wrong with a call', () => {
   expect(() => traceEvents({} as never)).toThrow('takes an agent');
   expect(() => traceEvents(createEvents(), { tracr: 1 } as never)).toThrow('did you mean "tracer"');
 });
+
+it("names clouds, the cache's tokens and the end of a reply as the conventions do", () => {
+  const [events, { tracer, spans }] = [createEvents(), traced()];
+  traceEvents(events, { tracer, content: true });
+  emit(events, { type: 'run:start', runId: 'r', goal: '' });
+  emit(events, { ...call('r', 'amazon-bedrock'), cacheWriteTokens: 4, stop: 'length' } as AgentEvent);
+  emit(events, { ...call('r', 'google-vertex'), stop: 'calls' } as AgentEvent);
+  const run = { status: 'failed', steps: [], message: '', error: { kind: 'goal', message: '' } };
+  emit(events, { type: 'run:end', runId: 'r', run } as unknown as AgentEvent);
+  const [bedrock, vertex, agent] = spans().map(({ attributes }) => attributes);
+  expect(bedrock).toMatchObject({
+    'gen_ai.provider.name': 'aws.bedrock',
+    'gen_ai.usage.cache_write.input_tokens': 4,
+    'gen_ai.output.messages': expect.stringContaining('"finish_reason":"length"'),
+  });
+  expect(vertex).toMatchObject({
+    'gen_ai.provider.name': 'gcp.vertex_ai',
+    'gen_ai.response.finish_reasons': ['tool_call'],
+  });
+  expect(Object.keys(agent).filter((name) => name.includes('cache'))).toEqual([]);
+  expect(agent['gen_ai.output.messages']).toContain('"finish_reason":"error"');
+});

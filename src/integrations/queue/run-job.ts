@@ -33,10 +33,14 @@ export async function runJob(job: JobData, means: JobContext, signal: AbortSigna
   if (job.kind === 'episode') {
     const { task, seed, planner, suite } = job;
     const episode = await runEpisode({ ...benchOf(means, !planner, suite), task, seed, planner, signal });
-    return { result: episode, setback: episode.run && isOutage(episode.run) ? episode.run.error : undefined };
+    return { result: episode, setback: episode.run && isOutage(episode.run) ? setbackOf(episode.run) : undefined };
   }
   const run = await runGoal(job, means, signal);
-  return { result: run, setback: run.error && SETBACKS.includes(run.error.kind) ? run.error : undefined };
+  return { result: run, setback: setbackOf(run) };
+}
+
+function setbackOf({ error }: Pick<Run, 'error'>): Failure | undefined {
+  return error && SETBACKS.includes(error.kind) && !error.permanent ? error : undefined;
 }
 
 /** The run has the job's id and the shared store, so a second worker goes on from where the first had got to. */

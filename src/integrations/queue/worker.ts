@@ -7,6 +7,7 @@ import { ConfigError, isKind, messageOf, TabwrightError } from '../../core/error
 import { createEvents } from '../../core/events.ts';
 import { aFunction, checkOptions } from '../../core/options.ts';
 import { type SuiteOptions, suiteShape } from '../../eval/selection.ts';
+import { setLeaseMs } from '../../store/lease.ts';
 import { memoryStore } from '../../store/memory-store.ts';
 import { checkRecord } from '../../store/records.ts';
 import { aLogger, type Logger, logEvents } from '../../telemetry/logs.ts';
@@ -68,6 +69,7 @@ const workerOptions = z.looseObject({
 /** A job that kills every worker that takes it must fail in the end. */
 const MOST_STALLS = 5;
 const HAND_BACK_MS = 10_000;
+const LONGEST_WAIT_MS = 3_600_000;
 const LOCK_LOST = 'This worker was silent for longer than stalledMs, and lost the job to another.';
 
 /** Starts taking jobs from a queue. Needs the optional packages `bullmq` and `ioredis`. */
@@ -79,7 +81,9 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { bull } = await importQueuePackages();
   const records = await connect(redis, WAIT_FOR_RECONNECT);
   const connection = records.duplicate({ commandTimeout: undefined }).on('error', ignore);
-  const means: JobContext = { agent: { ...agent, store: redisStore(records, queue) }, datasetDir, suite, miniwobDir };
+  const store = redisStore(records, queue);
+  setLeaseMs(store, stalledMs);
+  const means: JobContext = { agent: { ...agent, store }, datasetDir, suite, miniwobDir };
   const logging = logger && logEvents(agent.events, logger);
   const stopping = new AbortController();
 
@@ -92,6 +96,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     try {
       const { result, setback } = await runJob(dataOf(job), means, signal);
       lockLost?.throwIfAborted();
+      if (setback?.retryAfterMs) job.opts.backoff = backoffFor(setback.retryAfterMs);
       if (setback && (!isLastTry || stopping.signal.aborted)) throw new TabwrightError(setback.kind, setback.message);
       tell('done');
       return result;
@@ -132,6 +137,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= shutDown());
   return { close, [Symbol.asyncDispose]: close };
+}
+
+/** BullMQ reads this when the try fails. The spread keeps jobs that were told the same time from all returning at once. */
+function backoffFor(retryAfterMs: number): Job['opts']['backoff'] {
+  return { type: 'fixed', delay: Math.ceil(Math.min(retryAfterMs, LONGEST_WAIT_MS) + 2_000 * (1 + Math.random())) };
 }
 
 /** Checks them now, so that a slip in them stops the worker and fails no job. */
