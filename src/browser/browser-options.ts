@@ -8,6 +8,8 @@ import { type ProxyServer, proxyList } from './proxy.ts';
 export interface BrowserOptions extends Omit<LaunchOptions, 'proxy' | 'firefoxUserPrefs'> {
   /** A running `Browser`, or the endpoint of a remote one, to use instead of launching. */
   connect?: Browser | string;
+  /** HTTP headers for the connection to an endpoint, such as a hosted browser's key. Pages are not sent them. */
+  headers?: Record<string, string>;
   /** A file that keeps cookies and storage. It is read if it exists, and written after each run and on closing. */
   storageState?: string;
   /** A folder for a persistent browser profile, which one browser can use at a time. */
@@ -77,6 +79,10 @@ export const browserOptions = z
           (source) => typeof source !== 'string' || isEndpoint(source),
           'an endpoint starts with http:// or ws://; for a path, pass { executablePath }',
         ),
+      headers: z.record(
+        z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+        z.string().regex(/^[\t -~]*$/, 'expected ASCII text on one line'),
+      ),
       storageState: z.string('expected the path of a file; a state object goes in context.storageState').min(1),
       proxy: proxyList,
       profile: profileOptions,
@@ -88,7 +94,7 @@ export const browserOptions = z
   )
   .partial()
   .superRefine((options, check) => {
-    const { connect, userDataDir, storageState, proxy, context } = options;
+    const { connect, headers, userDataDir, storageState, proxy, context } = options;
     const refuse = (message: string): void => check.addIssue({ code: 'custom', message });
     const forLaunch = Object.entries(options).find(
       ([name, value]) => name in launchOptions.shape && value !== undefined,
@@ -97,5 +103,7 @@ export const browserOptions = z
       refuse(`${forLaunch[0]} is for a browser that is launched; leave out either it or connect`);
     if ([userDataDir, storageState, context?.storageState].filter(Boolean).length > 1)
       refuse('userDataDir, storageState and context.storageState each hold the logins; give only one');
+    if (headers && typeof connect !== 'string')
+      refuse('headers are for the endpoint in connect; those for pages go in context.extraHTTPHeaders');
     if (proxy && context?.proxy) refuse('give proxy or context.proxy, not both');
   });

@@ -7,10 +7,17 @@ import { abortable, ignore, pause, within } from '../core/deadline.ts';
 import { causeOf, codeOf, TabwrightError } from '../core/errors.ts';
 import type { DownloadInfo } from '../core/observation.ts';
 import { quote } from '../core/text.ts';
+import { copyFromBrowser } from './browser-disk.ts';
 import type { Redactor } from './redactor.ts';
 
 const TRANSFER_PATIENCE_MS = 120_000;
 const POLL_MS = 50;
+/** The tab that a file is fetched through may navigate or close meanwhile. */
+const COPY_ATTEMPTS = 3;
+
+/** A file that the browser is receiving. `path` is on the browser's disk, and without `saveAs` it is fetched from there. */
+export type IncomingDownload = Pick<BrowserDownload, 'url' | 'suggestedFilename' | 'path' | 'cancel'> &
+  Partial<Pick<BrowserDownload, 'saveAs'>>;
 
 /** A download, from the moment it starts. */
 export interface Transfer {
@@ -35,11 +42,15 @@ export class Downloads {
   #run: { from: number; earlier: Transfer[] } = { from: 0, earlier: [] };
   /** For each download that was set off and has not begun, whether it may still come. */
   #awaited: Array<() => boolean> = [];
-  readonly #arriving = new Set<BrowserDownload>();
-  readonly #tooLarge = new WeakSet<BrowserDownload>();
+  readonly #arriving = new Set<IncomingDownload>();
+  readonly #tooLarge = new WeakSet<IncomingDownload>();
   #temporary: Promise<string> | undefined;
 
-  constructor(private readonly redactor: Redactor) {}
+  /** `anyTab` gives the protocol session of an open tab. */
+  constructor(
+    private readonly redactor: Redactor,
+    private readonly anyTab: () => Promise<CDPSession>,
+  ) {}
 
   /** From now on a name means this run's download. A resumed run had `earlier` ones; its transfers start at `from`. */
   beginRun(earlier: Download[], from: number): void {
@@ -85,7 +96,7 @@ export class Downloads {
   }
 
   /** Cancels what a tab downloads as soon as it is known to pass the limit. */
-  settler(cdp: CDPSession): void {
+  limitSizeIn(cdp: CDPSession): void {
     const addresses = new Map<string, string>();
     cdp.on('Page.downloadWillBegin', ({ guid, url }) => addresses.set(guid, url));
     cdp.on('Page.downloadProgress', ({ guid, state, totalBytes, receivedBytes }) => {
@@ -99,12 +110,11 @@ export class Downloads {
     });
   }
 
-  receive(download: BrowserDownload): void {
+  receive(download: IncomingDownload): void {
     this.#awaited = this.#awaited.filter((mayCome) => mayCome()).slice(1);
     this.#arriving.add(download);
     this.#save(download.suggestedFilename(), download.url(), (file) =>
-      download
-        .saveAs(file)
+      this.#fetch(download, file)
         .catch((error) => Promise.reject(this.#tooLarge.has(download) ? this.#refusal() : error))
         .finally(() => this.#arriving.delete(download)),
     );
@@ -121,7 +131,7 @@ export class Downloads {
       const file = await this.#reserve(transfer.filename);
       try {
         await write(file);
-        if ((await stat(file)).size > this.maxBytes) throw this.#refusal();
+        this.#checkSize((await stat(file)).size);
       } catch (error) {
         await rm(file, { force: true });
         throw error;
@@ -135,6 +145,27 @@ export class Downloads {
     });
     this.transfers.push(transfer);
     return transfer;
+  }
+
+  async #fetch(download: IncomingDownload, file: string): Promise<void> {
+    try {
+      if (download.saveAs) return await download.saveAs(file);
+    } catch (error) {
+      // Over CDP, Playwright looks on this machine for what the browser has saved on its own.
+      if (!causeOf(error).includes('ENOENT')) throw error;
+    }
+    const from = await download.path();
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await copyFromBrowser(await this.anyTab(), from, file, (bytes) => this.#checkSize(bytes));
+      } catch (error) {
+        if (error instanceof TabwrightError || attempt === COPY_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  #checkSize(bytes: number): void {
+    if (bytes > this.maxBytes) throw this.#refusal();
   }
 
   #refusal(): TabwrightError {

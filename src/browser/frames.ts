@@ -6,6 +6,8 @@ import { unreported, unreportedSession } from './unreported.ts';
 
 /** The documents of one tab, and the protocol sessions that reach them: a frame from another site has its own. */
 export class Frames {
+  /** Hears of each new session, before it is prepared. */
+  onSession: ((cdp: CDPSession) => void) | undefined;
   readonly #page: Page;
   readonly #host: FrameHost;
   readonly #prepare: (cdp: CDPSession) => Promise<unknown>;
@@ -88,6 +90,7 @@ export class Frames {
     cdp.once('close', () => this.#sessions.get(frameId) === cdp && this.#sessions.delete(frameId));
     cdp.on('Page.frameNavigated', ({ frame: { id } }) => this.#forget(id));
     cdp.on('Page.frameDetached', (event) => this.#forget(event.frameId));
+    this.onSession?.(cdp);
     this.#prepare(cdp).catch(ignore);
     return { cdp, frameId };
   }

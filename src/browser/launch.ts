@@ -1,6 +1,7 @@
 // Gets hold of a running browser, or says why there is none.
 import type { Browser, BrowserType, LaunchOptions } from 'playwright-core';
 import { ConfigError, causeOf, messageOf } from '../core/errors.ts';
+import { loadError } from '../core/load-error.ts';
 import { findBrowser } from './find-browser.ts';
 
 export interface Launch extends LaunchOptions {
@@ -63,16 +64,19 @@ function fixFor(error: unknown, { headless, chromiumSandbox }: LaunchOptions): s
 }
 
 /** Connects over CDP or to a Playwright server, whichever is at `endpoint`. Closing the result only disconnects. */
-export async function connect(endpoint: string): Promise<Browser> {
+export async function connect(endpoint: string, headers?: Record<string, string>): Promise<Browser> {
   const { protocol, pathname, origin } = new URL(endpoint);
   const chromium = await driver();
-  const overCdp = (): Promise<Browser> => chromium.connectOverCDP(endpoint);
+  // Playwright's defaults would change the downloads and the colour scheme of a person's own tabs.
+  const overCdp = (): Promise<Browser> => chromium.connectOverCDP(endpoint, { headers, noDefaults: true });
   const isCdp = protocol.startsWith('http') || pathname.startsWith('/devtools/');
   try {
-    return await (isCdp ? overCdp() : chromium.connect(endpoint, { timeout: 10_000 }).catch(overCdp));
+    return await (isCdp ? overCdp() : chromium.connect(endpoint, { headers, timeout: 10_000 }).catch(overCdp));
   } catch (error) {
     // A hosted browser's address often holds a token, so only the origin is named, and the cause is left behind.
     const cause = causeOf(error).replace(/\b(?:http|ws)s?:\/\/\S+/g, origin);
+    if (/\b40[13] (Unauthorized|Forbidden)|status 40[13]\b/.test(messageOf(error)))
+      throw new ConfigError(`The browser at ${origin} refused the connection. Check its token, or the headers.`);
     throw new ConfigError(
       `No browser answers at ${origin} (${cause}). Start one with --remote-debugging-port, or a Playwright server, and pass its address.`,
     );
@@ -83,6 +87,6 @@ async function driver(): Promise<BrowserType> {
   try {
     return (await import('playwright-core')).chromium;
   } catch (cause) {
-    throw new ConfigError('Tabwright needs its peer playwright-core. Run "npm install playwright-core".', { cause });
+    throw loadError(cause, ['playwright-core'], 'Tabwright needs its peer playwright-core.');
   }
 }

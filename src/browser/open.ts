@@ -4,6 +4,7 @@ import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, causeOf } from '../core/errors.ts';
 import type { BrowserOptions } from './browser-options.ts';
+import { DefaultContext } from './default-context.ts';
 import { connect, type Launch, launch } from './launch.ts';
 import { drawProfile, type Profile, userAgentOf } from './profile.ts';
 import { nextProxy } from './proxy.ts';
@@ -15,6 +16,8 @@ export interface Opened {
   page: Page;
   /** Whether every page of the context is ours. */
   ownsContext: boolean;
+  /** Set when the page is in the default context of a browser that was attached to. */
+  defaultContext?: DefaultContext;
   /** Writes the logins to disk, if they are to be kept. `usedAt` is when the page was last worked with. */
   save(usedAt: number): Promise<void>;
   /** Closes what was opened to get the page, and nothing else. */
@@ -24,6 +27,7 @@ export interface Opened {
 /** The options, with what they left to the disk or to chance settled. */
 interface OpenPlan {
   launch: Launch;
+  headers: BrowserOptions['headers'];
   context: BrowserContextOptions;
   state: StorageState | undefined;
   profileFor?(userAgent: string): Profile;
@@ -36,7 +40,7 @@ type Closable = { close(): Promise<void> };
 const SESSION_COOKIES_FILE = 'tabwright-session.json';
 
 export async function open(options: BrowserOptions): Promise<Opened> {
-  const { connect: running, storageState, userDataDir, proxy: proxies, profile, context, ...launchOptions } = options;
+  const { connect: running, headers, storageState, userDataDir, proxy: proxies, profile, context, ...rest } = options;
   const kept = userDataDir ? path.join(userDataDir, SESSION_COOKIES_FILE) : storageState;
   const file = kept && path.resolve(kept);
   const proxy = proxies ? nextProxy(proxies) : undefined;
@@ -46,7 +50,8 @@ export async function open(options: BrowserOptions): Promise<Opened> {
   };
   const logins = file ? await LoginFile.open(file) : undefined;
   const plan: OpenPlan = {
-    launch: { ...launchOptions, proxy, full: Boolean(profile || userDataDir) },
+    launch: { ...rest, proxy, full: Boolean(profile || userDataDir) },
+    headers,
     context: { ...(proxy && { proxy }), ...context },
     state: logins?.initial,
     // A site that has seen a login expects it back on the same computer.
@@ -59,12 +64,12 @@ export async function open(options: BrowserOptions): Promise<Opened> {
 
   try {
     const isPlain = !(proxy || profile || storageState || context);
-    const { page, ownsContext } = userDataDir
+    const found = userDataDir
       ? { page: await persistentPage(userDataDir, plan), ownsContext: true }
       : await pageIn(running, isPlain, plan);
     const save = async (usedAt: number): Promise<void> =>
-      logins?.save(page.context(), userDataDir ? sessionCookies : wholeState, usedAt);
-    return { page, ownsContext, save, close };
+      logins?.save(found.page.context(), userDataDir ? sessionCookies : wholeState, usedAt);
+    return { ...found, save, close };
   } catch (cause) {
     await close();
     if (cause instanceof ConfigError) throw cause;
@@ -76,13 +81,18 @@ async function pageIn(
   running: Browser | string | undefined,
   isPlain: boolean,
   plan: OpenPlan,
-): Promise<Pick<Opened, 'page' | 'ownsContext'>> {
+): Promise<Pick<Opened, 'page' | 'ownsContext' | 'defaultContext'>> {
   const browser =
-    typeof running === 'object' ? running : plan.own(await (running ? connect(running) : launchBrowser(plan.launch)));
+    typeof running === 'object'
+      ? running
+      : plan.own(await (running ? connect(running, plan.headers) : launchBrowser(plan.launch)));
   checkChromium(browser);
   // A remote browser's default context holds the person's logins, so the work is done there unless it has to differ.
   const [theirs] = typeof running === 'string' && isPlain ? browser.contexts() : [];
-  if (theirs) return { page: plan.own(await theirs.newPage()), ownsContext: false };
+  if (theirs) {
+    const defaultContext = plan.own(await DefaultContext.of(browser));
+    return { page: plan.own(await theirs.newPage()), ownsContext: false, defaultContext };
+  }
 
   const profile = plan.profileFor?.(await userAgentOf(browser));
   // A headless shell refuses what any other browser allows, so a page's Copy button would fail.

@@ -1,9 +1,9 @@
-import type { Download, Page } from 'playwright-core';
+import type { CDPSession, Page } from 'playwright-core';
 import { ignore, within } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { checkOptions, hasMethod } from '../core/options.ts';
 import { type BrowserOptions, type BrowserSource, browserOptions, optionsOf } from './browser-options.ts';
-import { Downloads } from './downloads.ts';
+import { Downloads, type IncomingDownload } from './downloads.ts';
 import { checkChromium, type Opened, open } from './open.ts';
 import { PageLog } from './page-log.ts';
 import { Redactor } from './redactor.ts';
@@ -16,7 +16,7 @@ export class Session {
   /** @internal */
   readonly redactor = new Redactor();
   /** @internal */
-  readonly downloads = new Downloads(this.redactor);
+  readonly downloads = new Downloads(this.redactor, () => this.#anyTab());
   /** @internal */
   readonly log = new PageLog(this.redactor);
   readonly #options: BrowserOptions;
@@ -166,6 +166,7 @@ export class Session {
       this.#opening = undefined;
       throw error;
     }
+    if (this.#opened.defaultContext) this.#opened.defaultContext.onDownload = this.#receive;
     this.#adopt(this.#opened.page);
     this.#opened.page.on('framenavigated', () => {
       this.#navigatedAt = Date.now();
@@ -180,7 +181,10 @@ export class Session {
     // A new tab is not active until something chooses it.
     const tab = new Tab(`t${++this.#lastTabId}`, page, this.log, () => this.#drivers > 0);
     this.#tabs.unshift(tab);
-    tab.cdp().then((cdp) => this.downloads.settler(cdp), ignore);
+    tab.frames.onSession = (cdp) => {
+      this.downloads.limitSizeIn(cdp);
+      this.#opened?.defaultContext?.follow(cdp).catch(ignore);
+    };
     page.on('popup', this.#onPopup).on('download', this.#onDownload).on('close', this.#onClose);
   };
 
@@ -189,7 +193,18 @@ export class Session {
     for (const tab of this.#tabs) tab.traffic.arrived('popup');
   };
 
-  readonly #onDownload = (download: Download): void => {
+  /** Also while the session is closing. A tab that was opened for a download has no document to ask. */
+  async #anyTab(): Promise<CDPSession> {
+    const tab = this.#tabs.findLast(({ page, dialog }) => page.url() && !dialog) ?? this.#tabs.at(-1);
+    if (!tab) throw new TabwrightError('browser', 'the tab or its browser was closed');
+    return tab.cdp();
+  }
+
+  readonly #onDownload = (download: IncomingDownload): void => {
+    if (!this.#opened?.defaultContext) this.#receive(download);
+  };
+
+  readonly #receive = (download: IncomingDownload): void => {
     this.downloads.receive(download);
     for (const tab of this.#tabs) tab.traffic.arrived('download');
   };

@@ -4,6 +4,7 @@ export { callAll } from './call-all.ts';
 export { capture } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
 export { captionOfList, wheelBoxAround } from './custom-lists.ts';
+export { dropFiles } from './drop-files.ts';
 export { effectsOf, elementOrBody, focusedKey, isAnchor, readForm } from './effects.ts';
 export {
   chooseOptions,

@@ -2,6 +2,7 @@
 import type { Redis, RedisOptions } from 'ioredis';
 import { z } from 'zod';
 import { ConfigError, messageOf } from '../../core/errors.ts';
+import { loadError } from '../../core/load-error.ts';
 import type { Store } from '../../core/store.ts';
 import { toStore } from '../../store/to-store.ts';
 
@@ -33,7 +34,7 @@ export async function importQueuePackages(): Promise<{
     const [bull, ioredis] = await Promise.all([import('bullmq'), import('ioredis')]);
     return { bull, ioredis };
   } catch (cause) {
-    throw new ConfigError('The queue needs two optional packages. Run "npm install bullmq ioredis".', { cause });
+    throw loadError(cause, ['bullmq', 'ioredis'], 'The queue needs two optional packages.');
   }
 }
 
