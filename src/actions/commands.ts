@@ -46,6 +46,8 @@ export interface CommandTraits {
   literalField?: string;
   /** Aimed at a field, it could copy, move or alter the text that is there. */
   movesText?: true;
+  /** It throws away what a page holds, though its effect alone would not. */
+  discards?: true;
   /** Only a planner can use it; a script cannot. */
   plannerOnly?: true;
   /** Left out of an action space until it is asked for. */
@@ -141,7 +143,9 @@ export const COMMANDS = {
   switch_tab: command({ effect: 'tab', worksInDialog: true }, 'work in another tab, by id or title', {
     tab: z.string().min(1),
   }),
-  close_tab: command({ effect: 'tab', worksInDialog: true }, 'close a tab', { tab: z.string().min(1).optional() }),
+  close_tab: command({ effect: 'tab', worksInDialog: true, discards: true }, 'close a tab', {
+    tab: z.string().min(1).optional(),
+  }),
   dialog: command(
     { effect: 'press', worksInDialog: true, literalField: 'text' },
     'answer the open alert, confirm or prompt',
@@ -168,6 +172,10 @@ export const COMMANDS = {
     target: target.optional(),
   }),
   logs: command({ effect: 'read' }, 'get new console errors and failed requests', {}),
+  call_tool: command({ effect: 'code', literalField: 'input' }, 'call a tool that the page lists', {
+    tool: z.string().min(1),
+    input: z.record(z.string(), z.unknown()).optional(),
+  }),
   ask_user: command({ effect: 'speak', worksInDialog: true }, 'ask the user for what only they know or can do', {
     question: z.string().min(1),
   }),

@@ -4,6 +4,7 @@ import { TabwrightError } from '../core/errors.ts';
 import type { FrameContext } from './frame-context.ts';
 import { Frames } from './frames.ts';
 import type { PageLog } from './page-log.ts';
+import { PageTools } from './page-tools.ts';
 import { divertPdfs } from './pdf.ts';
 import { Traffic } from './traffic.ts';
 
@@ -16,6 +17,7 @@ const MARGIN_MS = 100;
 export class Tab {
   readonly traffic: Traffic;
   readonly frames: Frames;
+  readonly tools = new PageTools();
   dialog: Dialog | undefined;
   /** Documents whose timers are still wrapped, because a dialog stopped the action that wrapped them. */
   readonly armed = new Set<FrameContext>();
@@ -38,6 +40,7 @@ export class Tab {
     this.frames = new Frames(page, this, (cdp) => this.#prepare(cdp));
     this.#root = this.frames.open().then((root) => {
       this.traffic.mainFrameId = root.frameId;
+      this.tools.listen(root.cdp, root.frameId);
       return root;
     });
     this.#root.catch(ignore);

@@ -149,6 +149,14 @@ export interface DownloadInfo {
   problem?: string;
 }
 
+/** A tool that the page declares through WebMCP, for `call_tool`. Its words are the page's, cut to a budget. */
+export interface PageTool {
+  name: string;
+  description: string;
+  /** The JSON Schema of its input, as text. */
+  input?: string;
+}
+
 /** The page at one moment. */
 export interface Observation {
   url: string;
@@ -163,6 +171,7 @@ export interface Observation {
   /** The modal or overlay that covers the page. */
   overlay?: Cover;
   downloads?: DownloadInfo[];
+  tools?: PageTool[];
   /** The page shows that it is waiting for something, as by a spinner. */
   busy?: true;
   /** Why the page could not be read. */

@@ -91,7 +91,7 @@ export class Authorizer {
     if (this.actions.custom(action)) return;
     const { vault } = this.guards;
     const { literalField } = this.actions.traitsOf(action);
-    const [name] = literalField ? vault.namedIn(String(action[literalField] ?? '')) : [];
+    const [name] = literalField ? vault.namedIn(JSON.stringify(action[literalField] ?? '')) : [];
     if (name)
       throw new TabwrightError('policy', `{{${name}}} is a secret, and can only be entered with the type command.`);
   }

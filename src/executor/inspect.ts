@@ -67,10 +67,15 @@ export async function inspect(session: Session, actions: ActionSpace, action: Ac
     ? await Promise.all([freshElement(locator, aimed), aimed.frame.call('effectsOf', aimed.key)])
     : [];
 
+  const tool = !custom && isCommand(action, 'call_tool') ? tab.tools.get(action.tool) : undefined;
   const subject: RiskSubject = {
     url: tab.page.url(),
     role: element?.role,
-    wording: element?.name ?? dialogOf(session, tab)?.message ?? '',
+    wording:
+      element?.name ??
+      (tool && `${tool.name.replace(/[_.-]|(?<=[a-z])(?=[A-Z])/g, ' ')} ${tool.description}`) ??
+      dialogOf(session, tab)?.message ??
+      '',
     effects,
     listeners: custom || !hasEffect(action, 'press', 'fill') ? [] : await listenersAround(tab, aimed, effects),
     address: custom ? undefined : await addressFor(action, tab),

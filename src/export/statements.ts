@@ -241,6 +241,9 @@ const WRITERS: Writers = {
   save_as() {
     throw new NotExportableError('it saved a file of its own');
   },
+  call_tool() {
+    throw new NotExportableError("it called one of the page's own tools");
+  },
   ask_user() {
     throw new NotExportableError('it asked a person');
   },

@@ -169,9 +169,14 @@ export class Inference implements Planner {
     const questionFor = (model: Model, converses: boolean): StepQuestion => {
       // A strategy says for itself when to write a script.
       const offered = commands ?? actions.names.filter((name) => name !== 'script' || (converses && !strategy));
+      // A conversation's tools may not change, so it has `call_tool` whatever the page.
+      const isOfUse = (name: string): boolean =>
+        name === 'call_tool'
+          ? converses || context.observation.tools !== undefined
+          : name !== 'screenshot' || vision === 'auto';
       return {
         ...context,
-        actions: actions.only(offered.filter((name) => name !== 'screenshot' || vision === 'auto')),
+        actions: actions.only(offered.filter(isOfUse)),
         instructions,
         maxActions,
         today: today(),

@@ -1,10 +1,12 @@
-// What an observation says besides the page's content: the tabs, an open dialog and recent downloads.
+// What an observation says besides the page's content: the tabs, an open dialog, recent downloads and its tools.
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { DialogInfo, DownloadInfo, TabInfo } from '../core/observation.ts';
-import { clip, quote } from '../core/text.ts';
+import type { DialogInfo, DownloadInfo, PageTool, TabInfo } from '../core/observation.ts';
+import { mapStrings } from '../core/placeholders.ts';
+import { clip, quote, squash } from '../core/text.ts';
 
 const RECENT_DOWNLOADS = 3;
+const MOST_TOOLS = 30;
 
 export function listTabs(session: Session, active: Tab): Promise<TabInfo[]> {
   const { clean } = session.redactor;
@@ -58,4 +60,21 @@ export function recentDownloads({ downloads, redactor: { clean } }: Session): Do
     saved: saved !== undefined,
     ...(problem && { problem: clean(problem) }),
   }));
+}
+
+/** Tools are described for as long as `characters` last, and from there on only named. */
+export function listTools({ redactor: { clean } }: Session, tab: Tab, characters: number): PageTool[] {
+  let room = characters;
+  return tab.tools.list.slice(0, MOST_TOOLS).map((tool) => {
+    const name = clip(clean(tool.name), 128);
+    const description = clip(squash(clean(tool.description)), 300);
+    const input = tool.inputSchema && clip(JSON.stringify(mapStrings(tool.inputSchema, clean)), 1_000);
+    room -= name.length + description.length + (input?.length ?? 0);
+    return room < 0 ? { name, description: '' } : { name, description, ...(input && { input }) };
+  });
+}
+
+export function describeTool({ name, description, input }: PageTool): string {
+  const about = description && `: ${quote(description, 300)}`;
+  return `Page tool ${quote(name, 128)}${about}${input ? `, input ${input}` : ''}`;
 }

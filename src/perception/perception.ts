@@ -20,7 +20,7 @@ import { isControl, relabel } from '../core/page-text.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import { fit } from './budget.ts';
 import { ElementIds } from './element-ids.ts';
-import { dialogOf, listTabs, recentDownloads } from './header.ts';
+import { dialogOf, listTabs, listTools, recentDownloads } from './header.ts';
 import { linesOf, withIds } from './lines.ts';
 import { masksOf } from './masks.ts';
 import { type PageData, renderHeader, renderLines, renderPage } from './render.ts';
@@ -116,12 +116,14 @@ export class Perception implements Observer {
       const { url, title, scroll, overlay, frames, busy } = snapshot;
       const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
       const downloads = recentDownloads(session);
+      const tools = listTools(session, tab, (maxTokens * CHARACTERS_PER_TOKEN) / 4);
       const header: PageData = {
         url,
         title,
         tabs,
         ...(frames.length > 0 && { frames }),
         ...(downloads.length > 0 && { downloads }),
+        ...(tools.length > 0 && { tools }),
         ...(canScroll(scroll) && { scroll }),
         ...(overlay && { overlay }),
         ...(busy && { busy }),

@@ -15,7 +15,7 @@ import type { ScrollRoom } from '../core/page-tree.ts';
 import { clip, plural, quote, squash } from '../core/text.ts';
 import { withLinesFromText } from '../core/version-1-text.ts';
 import { nameCover } from './element-identity.ts';
-import { describeDialog, describeTabs } from './header.ts';
+import { describeDialog, describeTabs, describeTool } from './header.ts';
 
 export type PageData = Omit<Observation, 'text' | 'elements'>;
 
@@ -44,12 +44,13 @@ export function withLines(observation: Observation): Observation {
 
 /** Where this is, what else is open, and what has changed. */
 export function renderHeader(page: PageData): string[] {
-  const { url, title, tabs = [], downloads, scroll, overlay, change } = page;
+  const { url, title, tabs = [], downloads, tools = [], scroll, overlay, change } = page;
   const lines = [
     title && `Title: ${clip(squash(title), 120)}`,
     `URL: ${clip(url, 200)}`,
     tabs.length > 1 && `Tabs: ${describeTabs(tabs)}`,
     downloads?.map(describeTransfer).join(' '),
+    ...tools.map(describeTool),
     scroll && `Scrolls: ${describeRoom(scroll)}`,
     overlay && `The page is covered by ${nameCover(overlay)}.${describeUnlisted(page)}`,
     change && `Changed: ${describeChange(change)}`,

@@ -23,7 +23,7 @@ export interface ScriptReading {
 export async function readScript({ command, code }: Action & { code: string }): Promise<ScriptReading> {
   const { nodes, globals } = await parseScript(code);
   const reads = (name: string): boolean =>
-    name in QUERIES || traitsOf({ command: name }).effect === 'read' || name === 'evaluate';
+    name in QUERIES || traitsOf({ command: name }).effect === 'read' || name === 'evaluate' || name === 'call_tool';
   const constants = nodes.filter(({ node }) => constantOf(node) !== undefined);
   const textsOf = (some: SyntaxNode[]): string[] => some.map(({ node }) => String(constantOf(node)));
   return {

@@ -12,7 +12,7 @@ export interface RiskSubject {
   /** The address of the page. */
   url: string;
   role?: string;
-  /** The element's name, or the message of the dialog. */
+  /** The element's name, the message of the dialog, or what the page says of its tool. */
   wording: string;
   effects?: Effects;
   /** The page's listeners that would hear the action. */
@@ -78,6 +78,8 @@ export function judge(action: Action, subject: RiskSubject): Judgement {
   const { command } = action;
   // Nothing can be known of what code will do.
   if (command === 'evaluate') return { risk: 'submit' };
+  // A page's word that its tool only reads is not taken.
+  if (command === 'call_tool') return { risk: gravest([riskOfWording(subject.wording), 'submit']) };
   if (command === 'dialog')
     return { risk: action.accept ? gravest([riskOfWording(subject.wording), 'submit']) : 'none' };
   if (subject.address) return { risk: riskOfGoing(subject.address, subject), destination: subject.address };

@@ -3,6 +3,7 @@ import { type ArgsOf, type CommandName, isBuiltIn } from '../../actions/commands
 import type { Action } from '../../core/action.ts';
 import type { Handler } from '../operation.ts';
 import { askUser, finish } from './ask-and-finish.ts';
+import { callTool } from './call-tool.ts';
 import { check, select } from './choose.ts';
 import { custom, evaluate } from './custom.ts';
 import { saveAs } from './files.ts';
@@ -40,6 +41,7 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
   read,
   screenshot,
   logs,
+  call_tool: callTool,
   ask_user: askUser,
   evaluate,
   finish,
