@@ -7,6 +7,8 @@ export interface CommandEntry {
   /** Flags of its own, which are never read from the environment. */
   flags?: Flags;
   groups: Array<keyof typeof FLAG_GROUPS>;
+  /** Only another command calls it. */
+  hidden?: true;
   load(): Promise<{ perform: CommandHandler }>;
 }
 
@@ -15,6 +17,7 @@ const AGENT = ['Model', 'Prompt', 'Limits', 'Policy', 'Page', 'Browser', 'Record
 const VARIABLES = { '--var <name=value>': 'a value for {{name}}; repeatable' };
 const SCHEMA = { '--schema <file>': "a JSON Schema for the run's output" };
 const JSON_OUT = { '--json': 'print the result as JSON' };
+const PICTURE = { '--screenshot <file>': 'where to save a picture (default: a temporary folder)' };
 const QUIET = { '-q, --quiet': 'show no progress' };
 const OUTCOME = { '--report <file>': "write the run's HTML report", ...JSON_OUT, ...QUIET };
 
@@ -39,7 +42,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
       '-u, --url <address>': 'where to start',
       ...VARIABLES,
       ...SCHEMA,
-      '--strategy <name>': 'step (the default), script or script-only',
+      '--strategy <name>': 'step (no scripts), script or script-only',
       '--verify <claim>': 'succeed only if a separate model call finds this true; "true" stands for the goal itself',
       '--id <name>': 'names the work, so that doing it again goes on from where it was left',
       ...OUTCOME,
@@ -76,15 +79,45 @@ export const COMMANDS: Record<string, CommandEntry> = {
     groups: ['Store'],
     load: () => import('./commands/report.ts'),
   },
-  'observe <url>': {
-    about: 'print what a model would see of a page',
+  'observe [url]': {
+    about: "print what a model would see of a page; with no address, of a session's",
     flags: {
       '--full': 'the whole page, with no budget',
       '--screenshot <file>': 'also save the JPEG that a model would be shown',
       ...JSON_OUT,
     },
-    groups: ['Policy', 'Page', 'Browser'],
+    groups: ['Session', 'Policy', 'Page', 'Browser'],
     load: () => import('./commands/observe.ts'),
+  },
+  'open [url]': {
+    about: 'start a browser session that lasts between commands',
+    flags: { '--idle-minutes <n>': 'end it after this long without a command (default: 30)', ...JSON_OUT },
+    groups: ['Session', 'Policy', 'Approval', 'Page', 'Browser'],
+    load: () => import('./commands/open.ts'),
+  },
+  'do [action...]': {
+    about: 'perform an action in a session, as in: do click e12; or list the actions',
+    flags: { ...PICTURE, ...JSON_OUT },
+    groups: ['Session'],
+    load: () => import('./commands/do.ts'),
+  },
+  close: {
+    about: 'end a session',
+    flags: JSON_OUT,
+    groups: ['Session'],
+    load: () => import('./commands/close.ts'),
+  },
+  sessions: {
+    about: 'list your open sessions',
+    flags: JSON_OUT,
+    groups: [],
+    load: () => import('./commands/sessions.ts'),
+  },
+  'host-session': {
+    about: "keep a session's browser",
+    hidden: true,
+    groups: [],
+    load: () => import('./sessions/host.ts'),
   },
   runs: {
     about: 'list the runs in the store, newest first',
@@ -117,8 +150,15 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import('./commands/doctor.ts'),
   },
   mcp: {
-    about: 'serve the browser commands to an MCP client, over standard input and output',
-    groups: ['Policy', 'Page', 'Browser', 'Telemetry'],
+    about: 'serve the browser commands to an MCP client, over standard input and output or HTTP',
+    flags: {
+      '--http': 'serve Streamable HTTP at /mcp, to clients that send the token',
+      '--port <n>': 'implies --http; 0 takes any free one (default: 4178)',
+      '--host <address>': 'with --http, where to listen (default: 127.0.0.1)',
+      '--allowed-hosts <list>': 'with --http, more names that the Host header may hold',
+      '--cors-origins <list>': 'with --http, origins whose pages may call it',
+    },
+    groups: ['Policy', 'Approval', 'Page', 'Browser', 'Telemetry'],
     load: () => import('./commands/mcp.ts'),
   },
   serve: {

@@ -44,12 +44,16 @@ export const FLAG_GROUPS = {
     '--headed': 'show the window',
     '--browser <path>': 'Chrome, Chromium or Edge (default: the first that is found)',
     '--connect <endpoint>': 'use a running browser, through CDP or a Playwright server',
+    '--connect-header <name: value>': 'sent when connecting, such as a key; repeatable',
     '--storage-state <file>': 'keep cookies and storage in this file',
     '--user-data-dir <folder>': 'use a persistent browser profile',
     '--proxy <list>': 'such as http://host:3128',
     '--viewport <size>': 'such as 1280x720',
     '--browser-arg <argument>': 'passed to the browser; repeatable',
     '--profile': 'present the browser as an ordinary desktop one',
+  },
+  Session: {
+    '-s, --session <name>': 'which lasting session (default: default)',
   },
   Store: {
     '--store <place>': 'a folder, a redis:// address or none, for runs and recordings (default: .tabwright)',

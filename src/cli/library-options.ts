@@ -7,6 +7,7 @@ import { ConfigError, messageOf } from '../core/errors.ts';
 import type { Limits } from '../core/run.ts';
 import type { ExecutorOptions } from '../executor/options.ts';
 import { compactPrompt } from '../inference/compact-prompt.ts';
+import type { ToolOptions } from '../integrations/mcp/toolbox.ts';
 import { Perception } from '../perception/perception.ts';
 import { toModel } from '../providers/resolve.ts';
 import type { Secrets } from '../safety/secrets.ts';
@@ -21,7 +22,7 @@ export function browserOf(settings: Settings): BrowserOptions {
   const { headed, browser, connect, storageState, userDataDir, proxy, viewport, browserArg, profile } = settings;
   const context = viewport && { viewport: { width: viewport[0], height: viewport[1] } };
   const session = { storageState, userDataDir, proxy, profile, context };
-  if (connect) return { ...session, connect };
+  if (connect) return { ...session, connect, headers: settings.connectHeader };
   return { ...session, headless: !headed, executablePath: browser, args: browserArg };
 }
 
@@ -46,6 +47,16 @@ export function executorOptionsOf(
     ...(evaluate && { actions: new ActionSpace().with('evaluate') }),
     input,
   };
+}
+
+export function toolOptionsOf(settings: Settings): ToolOptions {
+  const { pageTokens: maxTokens, actionTimeoutMs } = settings;
+  return { ...executorOptionsOf(settings), browser: browserOf(settings), maxTokens, actionTimeoutMs };
+}
+
+/** For a way in that asks about one action at a time. */
+export function confirmModeOf({ confirm, confirmWhen }: Settings): 'never' | 'risky' | 'always' {
+  return (confirm ?? confirmWhen) ? (confirmWhen === 'risky' ? 'risky' : 'always') : 'never';
 }
 
 export function modelOf({

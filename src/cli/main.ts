@@ -29,15 +29,15 @@ export async function main(argv: string[]): Promise<number> {
     .addHelpText('after', EXAMPLES)
     .exitOverride();
 
-  for (const [usage, { about, flags = {}, groups, load }] of Object.entries(COMMANDS)) {
-    const command = program.command(usage).description(about).addHelpText('after', ABOUT_VARIABLES);
+  for (const [usage, { about, flags = {}, groups, hidden, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(usage, { hidden }).description(about).addHelpText('after', ABOUT_VARIABLES);
     if (command.registeredArguments.length)
       command.showHelpAfterError('Put text that has spaces in quotes. For more, add --help.');
     addFlags(command, 'Options', flags);
     const shared = groups.flatMap((heading) => addFlags(command, heading, FLAG_GROUPS[heading]));
     command.action(async () => {
       const settings = (await import('./settings.ts')).readSettings(command.opts(), shared);
-      code = await (await load()).perform({ args: command.processedArgs, settings, signal });
+      code = await (await load()).perform({ args: command.processedArgs.flat(), settings, signal });
     });
   }
   await program.parseAsync(argv, { from: 'user' }).catch((error) => {

@@ -47,6 +47,11 @@ const secrets = given
     matches.map(([, name = '', variable = '', places = '']) => ({ name, variable, origins: places.split(',') })),
   );
 
+const headers = given
+  .transform((values) => values.flatMap((value) => value.trim().split(/\r?\n/)).map((each) => each.split(/: *(.*)/, 2)))
+  .refine((pairs) => pairs.every((each) => each.length === 2), 'expected "Name: value"')
+  .transform((pairs): Record<string, string> => Object.fromEntries(pairs));
+
 export const settingsSchema = z
   .object({
     model: text,
@@ -79,6 +84,7 @@ export const settingsSchema = z
     headed: onOff,
     browser: text,
     connect: text,
+    connectHeader: headers,
     storageState: text,
     userDataDir: text,
     proxy: list,
@@ -91,6 +97,10 @@ export const settingsSchema = z
     replay: oneOf('off', 'read', 'read-write'),
     screenshots: onOff,
 
+    session: last.pipe(z.string().regex(/^\w[\w.-]{0,31}$/, 'expected up to 32 letters, digits, ".", "_" and "-"')),
+    idleMinutes: number('a number above 0, up to 10080', (value) => value > 0 && value <= 10_080),
+
+    http: onOff,
     host: text,
     port,
     allowedHosts: list,

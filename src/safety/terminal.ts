@@ -4,7 +4,7 @@ import { createInterface, type Interface } from 'node:readline';
 import pLimit from 'p-limit';
 import type { Action, ActionResult } from '../core/action.ts';
 import { abortable, ignore } from '../core/deadline.ts';
-import type { Confirm, ConfirmAnswer, ProposedAction } from './confirm.ts';
+import type { Confirm, ConfirmAnswer, ConfirmRequest, ProposedAction } from './confirm.ts';
 
 export interface TerminalOptions {
   /** Default `process.stdin`. */
@@ -50,7 +50,7 @@ export function terminalPrompts({
   return {
     confirm: (request, { signal } = {}) =>
       terminal.converse(signal, async (ask): Promise<ConfirmAnswer> => {
-        terminal.say([`On ${request.url}`, ...(request.batch ?? [request]).flatMap(describe)]);
+        terminal.say(describeRequest(request));
         for (;;) {
           const word = (await ask('Allow? [y]es, [N]o, [e]dit, [l]ater: '))?.toLowerCase() ?? '';
           if (Object.hasOwn(VERDICTS, word)) return VERDICTS[word] ?? 'deny';
@@ -76,6 +76,11 @@ export function terminalPrompts({
         }
       }),
   };
+}
+
+/** What a person is asked to allow, line by line. */
+export function describeRequest(request: ConfirmRequest): string[] {
+  return [`On ${request.url}`, ...(request.batch ?? [request]).flatMap(describe)];
 }
 
 function describe({ action, element, risk, destination }: ProposedAction): string[] {

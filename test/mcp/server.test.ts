@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { CLI, ENVIRONMENT, serveContacts, workplace } from '../cli/support.ts';
 import { serve } from '../support/server.ts';
 
-async function connect(flags: string[] = [], env = {}) {
-  const client = new Client({ name: 'test', version: '1' });
+async function connect(flags: string[] = [], env = {}, capabilities = {}) {
+  const client = new Client({ name: 'test', version: '1' }, { capabilities });
   const args = [CLI, 'mcp', ...flags];
   await client.connect(
     new StdioClientTransport({
@@ -34,6 +34,11 @@ test('each command is a tool, and together they take at most 2,000 tokens', asyn
     properties: { target: { type: 'string' }, text: { type: 'string' } },
     required: ['target', 'text'],
   });
+  const named = (hint: string, value: boolean) =>
+    tools.filter(({ annotations }) => annotations?.[hint] === value).map(({ name }) => name);
+  expect(named('readOnlyHint', true)).toEqual(['observe', 'wait', 'find', 'read', 'screenshot', 'logs']);
+  expect(named('destructiveHint', false)).toEqual(expect.arrayContaining(['hover', 'scroll', 'switch_tab', 'save_as']));
+  expect(named('destructiveHint', true)).toEqual(expect.arrayContaining(['click', 'type', 'close_tab', 'script']));
   expect(getEncoding('o200k_base').encode(JSON.stringify(tools)).length).toBeLessThanOrEqual(2_000);
 });
 
@@ -79,6 +84,16 @@ test('a point is in the pixels of the screenshot, and a cancelled call frees the
   cancel.abort();
   await expect(hanging).rejects.toThrow();
   expect(await call('navigate', { url: site.url }, { timeout: 20_000 })).toMatchObject({ isError: false });
+});
+
+test("with --confirm, the client's user is asked", async () => {
+  const site = await serve({ '/': 'Here' });
+  const { client, call } = await connect(['--confirm'], {}, { elicitation: {} });
+  const answers = ['decline', 'accept'] as const;
+  let asked = 0;
+  client.setRequestHandler('elicitation/create', async () => ({ action: answers[asked++], content: {} }));
+  expect([(await call('navigate', { url: site.url })).isError, site.requests]).toEqual([true, []]);
+  expect((await call('navigate', { url: site.url })).text).toContain('Here');
 });
 
 test('the server ends when its input does', async () => {

@@ -1,14 +1,24 @@
 import { Session } from '../../browser/session.ts';
-import { TabwrightError } from '../../core/errors.ts';
+import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { Executor } from '../../executor/executor.ts';
 import { Perception } from '../../perception/perception.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, write } from '../files.ts';
 import type { CommandHandler } from '../invocation.ts';
 import { browserOf, executorOptionsOf } from '../library-options.ts';
+import { askSession } from '../sessions/client.ts';
 import { print, printJson } from '../terminal.ts';
 
-export const perform: CommandHandler = async ({ args: [url = ''], settings, signal }) => {
+export const perform: CommandHandler = async (invocation) => {
+  const {
+    args: [url],
+    settings,
+    signal,
+  } = invocation;
+  if (url === undefined) {
+    if (settings.full) throw new ConfigError('--full needs an address. In a session, use "tabwright do read".');
+    return askSession({ action: { command: settings.screenshot ? 'screenshot' : 'observe' } }, invocation);
+  }
   const { full, pageTokens, screenshot: file, json, actionTimeoutMs } = settings;
   checkWritable(file);
   const session = new Session(browserOf(settings));

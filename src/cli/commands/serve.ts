@@ -1,19 +1,18 @@
 import { startServer } from '../../integrations/server/listen.ts';
 import { EXIT } from '../exit-codes.ts';
 import { type CommandHandler, untilAborted } from '../invocation.ts';
-import { agentOptionsOf } from '../library-options.ts';
+import { agentOptionsOf, confirmModeOf } from '../library-options.ts';
 import { loggerOf } from '../logs.ts';
 import { storeOf } from '../saved-runs.ts';
 import { print, warn } from '../terminal.ts';
 
 export const perform: CommandHandler = async ({ settings, signal }) => {
-  const { port, host, allowedHosts, corsOrigins, maxRuns, maxBodyBytes, evaluate, confirm, confirmWhen } = settings;
+  const { port, host, allowedHosts, corsOrigins, maxRuns, maxBodyBytes, evaluate } = settings;
   const server = await startServer({
     ...agentOptionsOf(settings),
     store: storeOf(settings),
     logger: loggerOf(settings),
-    // The service asks on its page, one action at a time.
-    confirm: (confirm ?? confirmWhen) ? (confirmWhen === 'risky' ? 'risky' : 'always') : 'never',
+    confirm: confirmModeOf(settings),
     port,
     host,
     allowedHosts,

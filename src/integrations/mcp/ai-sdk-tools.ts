@@ -27,7 +27,7 @@ export function aiSdkTools(options: ToolOptions = {}): AiSdkTools {
     {
       description,
       inputSchema,
-      execute: (input, call) => toolbox.call(name, input, call?.abortSignal),
+      execute: (input, call) => toolbox.call(name, input, { signal: call?.abortSignal }),
       toModelOutput: toModelOutput as AiSdkTool['toModelOutput'],
     },
   ]);

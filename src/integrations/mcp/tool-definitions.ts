@@ -9,7 +9,8 @@ export interface ToolSpec {
   name: string;
   description: string;
   inputSchema: z.ZodType<Record<string, unknown>>;
-  readOnly: boolean;
+  /** For an MCP client, which decides by them what to ask its user about. What is left out is assumed to be the worst. */
+  annotations: { readOnlyHint?: boolean; destructiveHint?: boolean };
 }
 
 export const OBSERVE = 'observe';
@@ -30,11 +31,18 @@ export function toolDefinitions(actions: ActionSpace, secretNames: string[]): To
       name,
       description: spec.description + (name === 'type' && secrets ? `. Secrets that text can hold: ${secrets}` : ''),
       inputSchema: advertising(toJsonSchema(spec.schema, takesPoint && effect !== 'fill')),
-      readOnly: effect === 'read',
+      annotations: annotationsOf(actions, name),
     };
   });
   const inputSchema = advertising(toJsonSchema(z.object({})));
-  return [{ name: OBSERVE, description: ABOUT_OBSERVE, inputSchema, readOnly: true }, ...commands];
+  return [{ name: OBSERVE, description: ABOUT_OBSERVE, inputSchema, annotations: { readOnlyHint: true } }, ...commands];
+}
+
+/** Whatever sets off a page's own code or leaves a page may destroy something. */
+function annotationsOf(actions: ActionSpace, command: string): ToolSpec['annotations'] {
+  const { effect, discards } = actions.traitsOf({ command });
+  if (effect === 'read' || actions.custom({ command })?.risk === 'none') return { readOnlyHint: true };
+  return { destructiveHint: discards ?? !(effect === 'view' || effect === 'tab' || effect === 'save') };
 }
 
 /** Shows `schema` but lets any object through, so that the executor alone checks actions, and repairs their slips. */

@@ -4,7 +4,7 @@ import { ActionSpace } from '../../actions/action-space.ts';
 import type { AgentOptions } from '../../agent/create-agent.ts';
 import { browserOptions, optionsOf } from '../../browser/browser-options.ts';
 import { Session } from '../../browser/session.ts';
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { Action, ActionResult, Download } from '../../core/action.ts';
 import { checkSignal, ignore } from '../../core/deadline.ts';
 import { ConfigError, isKind, messageOf } from '../../core/errors.ts';
 import type { Screenshot } from '../../core/observation.ts';
@@ -14,6 +14,7 @@ import { type ExecutorOptions, executorOptions } from '../../executor/options.ts
 import { fence } from '../../inference/fence.ts';
 import { aimInViewport, inModelUnits } from '../../inference/points.ts';
 import { Perception, type PerceptionOptions, perceptionOptions } from '../../perception/perception.ts';
+import type { Confirm } from '../../safety/confirm.ts';
 import { OBSERVE, type ToolSpec, toolDefinitions } from './tool-definitions.ts';
 
 /** The options of a `Perception` and an `Executor`, and where their browser comes from. */
@@ -31,6 +32,15 @@ export interface ToolResult {
   screenshot?: Screenshot;
   /** From `read`, of a file that is a picture. */
   image?: ActionResult['image'];
+  /** The files that the action saved. */
+  downloads?: Download[];
+}
+
+/** Who made a call. */
+interface ToolCaller {
+  signal?: AbortSignal;
+  /** Asks their user, in a toolbox that has a `confirm` mode. */
+  confirm?: Confirm;
 }
 
 interface ToolboxParts {
@@ -53,22 +63,30 @@ export class Toolbox {
   readonly #options: ToolOptions;
   #parts: ToolboxParts;
   #lastScreenshot: Screenshot | undefined;
+  #caller: ToolCaller = {};
   readonly #inTurn = pLimit(1);
   #closing: Promise<void> | undefined;
 
-  /** `caller` is the function that errors name. */
-  constructor(caller: string, options: ToolOptions) {
+  /** `caller` is the function that errors name. `confirmWhen` says which actions each call's maker is asked about. */
+  constructor(caller: string, options: ToolOptions, confirmWhen: 'never' | 'risky' | 'always' = 'never') {
     checkOptions(caller, toolOptions, options && { ...options, browser: optionsOf(options.browser) });
     if (options.page && options.browser)
       throw new ConfigError(`${caller} takes a page to borrow or a browser to open, not both.`);
     this.tools = toolDefinitions(options.actions ?? new ActionSpace(), Object.keys(options.secrets ?? {}));
-    this.#options = options;
+    const confirm: Confirm = (...asked) => this.#caller.confirm?.(...asked) ?? 'deny';
+    this.#options =
+      confirmWhen === 'never' ? options : { ...options, policy: { ...options.policy, confirm, confirmWhen } };
     this.#parts = this.#assemble();
   }
 
+  /** Starts the browser now. */
+  async start(): Promise<void> {
+    await this.#parts.session.tab();
+  }
+
   /** Calls that come together take turns, so that each gets the page as its own action left it. It never rejects. */
-  call(name: string, fields: object, signal?: AbortSignal): Promise<ToolResult> {
-    return this.#inTurn(() => this.#call({ ...fields, command: name }, signal)).catch((error) => ({
+  call(name: string, fields: object, caller: ToolCaller = {}): Promise<ToolResult> {
+    return this.#inTurn(() => this.#call({ ...fields, command: name }, caller)).catch((error) => ({
       ok: false,
       text: messageOf(error),
     }));
@@ -79,7 +97,9 @@ export class Toolbox {
     return this.#closing;
   }
 
-  async #call(action: Action, signal: AbortSignal | undefined): Promise<ToolResult> {
+  async #call(action: Action, caller: ToolCaller): Promise<ToolResult> {
+    const { signal } = caller;
+    this.#caller = caller;
     if (this.#closing) throw new ConfigError('These tools have been closed; make new ones.');
     checkSignal(signal);
     const aimed = this.#lastScreenshot ? aimInViewport(action, this.#lastScreenshot) : action;
@@ -101,6 +121,7 @@ export class Toolbox {
       text,
       ...(screenshot && { screenshot }),
       ...(result?.image && { image: result.image }),
+      ...(result?.downloads && { downloads: result.downloads }),
     };
   }
 
