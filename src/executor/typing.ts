@@ -45,7 +45,9 @@ export async function readBack(operation: Operation, field: Field, text: string)
       operation.target.frame.call(linked ? 'linkedValue' : 'valueIn', field.key).catch(ignore),
     );
     const isInDoubt = shown !== undefined && (!field.drawn || (field.kind === 'editor' && !holdsText(shown, text)));
-    return (isInDoubt && field.multiline && (await wholeText(operation, field).catch(ignore))) || shown;
+    const whole = isInDoubt && field.multiline ? await wholeText(operation, field).catch(ignore) : undefined;
+    // An empty editor still draws the number of its first line.
+    return whole || (whole === '' && !text && /^[1\s\u200b]*$/.test(shown ?? '') ? '' : shown);
   };
   const value = await read();
   const activity = operation.settler?.activity;

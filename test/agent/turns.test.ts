@@ -65,6 +65,46 @@ describe('a batch goes on', () => {
   });
 });
 
+test('the new kinds of input are replayed, and can be used in a script', async () => {
+  const batch = [
+    { ...click('Row'), modifiers: ['Shift'], holdMs: 50 },
+    { command: 'press', target: 'Seats', key: 'ArrowUp', times: 3 },
+    { ...type('Note', 'Friday'), replace: 'Monday' },
+    { command: 'drag', target: 'Pad', by: { x: 30, y: 0 } },
+    {
+      command: 'drag',
+      target: 'Pad',
+      path: [
+        { x: 20, y: 20 },
+        { x: 60, y: 40 },
+      ],
+    },
+    { command: 'select_text', target: 'Note', text: 'Due' },
+  ];
+  const code = batch.map(({ command, ...fields }) => `await ${command}(${JSON.stringify(fields)});`).join('');
+  const { agent, model, page, url } = await setUp(
+    {
+      '/': `<body style="margin:0"><canvas aria-label="Pad" width="200" height="100" onmouseup="seen.push(event.x)"></canvas>
+        <button onclick="seen.push(event.shiftKey)">Row</button><input type="number" aria-label="Seats" id="seats" value="1">
+        <input aria-label="Note" id="note" value="Due Monday"><script>const seen = []</script>`,
+    },
+    [batch, done, { command: 'script', code }, done],
+    { replay: 'read-write', store: memoryStore(), tools: true, vision: 'never' },
+  );
+  for (const goal of ['Do it', 'Do it', 'Do it by script']) {
+    expect((await agent.run(goal, { url })).status).toBe('succeeded');
+    expect(await page.evaluate('[...seen, seats.value, note.value, note.selectionEnd]')).toEqual([
+      true,
+      130,
+      60,
+      '4',
+      'Due Friday',
+      3,
+    ]);
+  }
+  expect(model.requests).toHaveLength(4);
+});
+
 describe('a run waits', () => {
   test('for scripts that would wipe what it types, also in a page that was already loading', async () => {
     const replies = [[type('Name', 'Ann'), click('Save')], done];

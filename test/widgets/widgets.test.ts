@@ -2,6 +2,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { buildSync } from 'esbuild';
 import type { ExecutorOptions } from 'tabwright';
 import { expect, test } from 'vitest';
 import { open } from '../support/browser.ts';
@@ -18,7 +19,8 @@ function widget(files: string[], html: string, script: string, options?: Executo
   );
   return open(
     {
-      '/': `<!doctype html>${tags.join('')}<body>${html}<script>${script}</script>`,
+      '/': `<!doctype html>${tags.join('')}<body>${html}<script src="/widget.js"></script>`,
+      '/widget.js': (_, response) => response.setHeader('content-type', 'text/javascript').end(script),
       '/upload': 'ok',
       '*': ({ url }, response) => {
         const type = url.endsWith('.css') ? 'text/css' : 'text/javascript';
@@ -98,15 +100,111 @@ test('Quill', async () => {
   expect(await page.evaluate('quill.getText()')).toBe('First line\nSecond line\n');
 });
 
-test('CodeMirror', async () => {
-  const { page, perform, perception } = await widget(
-    ['codemirror/lib/codemirror.js', 'codemirror/lib/codemirror.css'],
-    '<p>Source</p><div id="e"></div>',
-    `const editor = CodeMirror(e, { value: 'old', lineNumbers: true })`,
+const OLD_CODE = Array.from({ length: 200 }, (_, n) => `  step(${n}, "part ${n}");`).join('\n');
+const EDITORS = {
+  'CodeMirror 5': () =>
+    widget(
+      ['codemirror/lib/codemirror.js', 'codemirror/lib/codemirror.css'],
+      '<p>Source</p><div id="e"></div>',
+      `const editor = CodeMirror(e, { value: ${JSON.stringify(OLD_CODE)}, lineNumbers: true });
+       const code = () => editor.getValue(), selection = () => editor.getSelection()`,
+    ),
+  'CodeMirror 6': () => {
+    const contents = `import { basicSetup, EditorView } from 'cm6';
+      const height = EditorView.theme({ '&': { height: '300px' } });
+      const view = new EditorView({ doc: ${JSON.stringify(OLD_CODE)}, extensions: [basicSetup, height], parent: e });
+      window.code = () => view.state.doc.toString();
+      window.selection = () => view.state.sliceDoc(view.state.selection.main.from, view.state.selection.main.to)`;
+    const { outputFiles } = buildSync({
+      stdin: { contents, resolveDir: import.meta.dirname },
+      bundle: true,
+      write: false,
+    });
+    return widget([], '<p>Source</p><div id="e"></div>', outputFiles[0].text);
+  },
+  Monaco: async () => {
+    const opened = await widget(
+      ['monaco-editor/min/vs/loader.js'],
+      '<p>Source</p><div id="e" style="height:300px"></div>',
+      `require.config({ paths: { vs: '/monaco-editor/min/vs' } });
+       require(['vs/editor/editor.main'], () => { window.editor = monaco.editor.create(e, { value: ${JSON.stringify(OLD_CODE)} }) });
+       const code = () => editor.getValue(), selection = () => editor.getModel().getValueInRange(editor.getSelection())`,
+    );
+    await opened.page.getByText('"part 1"').waitFor();
+    return opened;
+  },
+};
+
+test.each(Object.entries(EDITORS))('%s', async (_, make) => {
+  const { executor, page, perform, perception } = await make();
+  const fields = (await perception.observe()).elements.filter(({ role }) => role === 'textbox');
+  expect(fields).toMatchObject([{ states: expect.arrayContaining(['partial']) }]);
+  const target = fields[0].id;
+
+  await perform({ command: 'select_text', target, text: '"part 3"' });
+  expect(await page.evaluate('selection()')).toBe('"part 3"');
+
+  const edited = await perform({ command: 'type', target, replace: 'step(150, "part 150")', text: 'stop()' });
+  expect(await page.evaluate('code()')).toBe(OLD_CODE.replace('step(150, "part 150")', 'stop()'));
+  expect(edited.message).toMatch(/^Replaced .* with "stop\(\)" in e\d+ \([^)]*\)\.$/);
+  expect((await executor.execute({ command: 'type', target, replace: '"part 19', text: '' })).error?.kind).toBe(
+    'ambiguous',
   );
-  const field = (await perception.observe()).elements.find(({ role }) => role === 'textbox');
-  await perform({ command: 'type', target: field.id, text: 'if (a) {\n  go();\n}' });
-  expect(await page.evaluate('editor.getValue()')).toBe('if (a) {\n  go();\n}');
+
+  for (const text of [OLD_CODE.replaceAll('step', 'walk'), 'if (a) {\n  go();\n}', 'call("one")', '']) {
+    await perform({ command: 'type', target, text });
+    expect(await page.evaluate('code()')).toBe(text);
+  }
+});
+
+test('xterm.js', async () => {
+  const { executor, page, perform, perception } = await widget(
+    ['@xterm/xterm/lib/xterm.js', '@xterm/xterm/css/xterm.css'],
+    '<div id="t"></div>',
+    `const terminal = new Terminal({ rows: 6 }); let received = '';
+     terminal.open(t); terminal.write('$ ');
+     terminal.onData((data) => { received += data; terminal.write(data === '\\r' ? '\\r\\nnotes.txt\\r\\n$ ' : data) })`,
+  );
+  const fields = (await perception.observe()).elements.filter(({ role }) => role === 'textbox');
+  expect(fields).toHaveLength(1);
+  const target = fields[0].id;
+  await perform({ command: 'type', target, text: 'ls -A "Café"', submit: true });
+  expect((await executor.execute({ command: 'type', target, text: 'cd\nrm x' })).error?.kind).toBe('invalid');
+  expect(await page.evaluate('received')).toBe('ls -A "Café"\r');
+  expect(await page.evaluate('terminal.buffer.active.getLine(0).translateToString(true)')).toBe('$ ls -A "Café"');
+  expect((await perception.observe()).text).toContain('notes.txt');
+});
+
+test("Ant Design's Select", async () => {
+  const { executor, page, perform } = await widget(
+    [
+      'react/umd/react.production.min.js',
+      'react-dom/umd/react-dom.production.min.js',
+      'dayjs/dayjs.min.js',
+      'antd/dist/antd.min.js',
+    ],
+    '<div id="root"></div>',
+    `const { Form, Select } = antd, h = React.createElement;
+     const options = Array.from({ length: 40 }, (_, n) => ({ value: n, label: 'Depot ' + n }));
+     const field = (name, props) => h(Form.Item, { name, label: name }, h(Select, { options, ...props }));
+     function App() {
+       [window.form] = Form.useForm();
+       return h(Form, { form }, field('Plain'), field('Searched', { showSearch: true, optionFilterProp: 'label' }),
+         field('Several', { mode: 'multiple', optionFilterProp: 'label' }));
+     }
+     ReactDOM.createRoot(root).render(h(App))`,
+  );
+  const values = () => page.evaluate('form.getFieldsValue()');
+  await perform({ command: 'select', target: 'Plain', value: 'Depot 31' });
+  await perform({ command: 'select', target: 'Searched', value: 'Depot 27' });
+  await perform({ command: 'select', target: 'Several', value: ['Depot 2', 'Depot 35'] });
+  expect(await values()).toEqual({ Plain: 31, Searched: 27, Several: [2, 35] });
+  await perform({ command: 'select', target: 'Several', value: ['Depot 2', 'Depot 4'] });
+  await perform({ command: 'press', key: 'Escape' });
+  await perform({ command: 'select', target: 'Plain', value: 'Depot 3' });
+  expect(await values()).toEqual({ Plain: 3, Searched: 27, Several: [2, 35, 4] });
+  const both = await executor.execute({ command: 'select', target: 'Plain', value: ['Depot 4', 'Depot 5'] });
+  expect(both.error?.kind).toBe('validation');
 });
 
 test('AG Grid', async () => {
@@ -114,12 +212,15 @@ test('AG Grid', async () => {
     ['ag-grid-community/dist/ag-grid-community.min.js'],
     '<div id="g" style="height:600px"></div>',
     `const rowData = Array.from({ length: 1000 }, (_, n) => ({ part: 'Part ' + n, stock: n * 3 }));
-     const grid = agGrid.createGrid(g, { rowData, columnDefs: [{ field: 'part' }, { field: 'stock' }], rowSelection: { mode: 'multiRow' } })`,
+     const grid = agGrid.createGrid(g, { rowData, columnDefs: [{ field: 'part' }, { field: 'stock', editable: true }], rowSelection: { mode: 'multiRow' } })`,
   );
   expect(await see()).toMatch(/"Part 2"\] \| .*"6"/);
   await perform({ command: 'scroll', text: 'Part 120' });
   await perform({ command: 'check', target: { name: 'row selection', near: 'Part 120' } });
   expect(await page.evaluate('grid.getSelectedRows()')).toEqual([{ part: 'Part 120', stock: 360 }]);
+  await perform({ command: 'click', target: '363', count: 2 });
+  await perform({ command: 'type', target: { selector: '.ag-cell-editor input' }, text: '7', submit: true });
+  expect(await page.evaluate('grid.getDisplayedRowAtIndex(121).data')).toEqual({ part: 'Part 121', stock: 7 });
 });
 
 test('noUiSlider', async () => {
