@@ -9,6 +9,7 @@ import { isOver, RUN_VERSION, type Run } from '../core/run.ts';
 import type { Store } from '../core/store.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
 import type { ExecuteOptions } from '../executor/options.ts';
+import { RecordWriter } from '../store/amendments.ts';
 import type { Lease } from '../store/lease.ts';
 import { runKey } from '../store/runs.ts';
 import { defer } from './deferred-approval.ts';
@@ -66,6 +67,9 @@ export class Journal {
   readonly #transfersBefore: number;
   /** Actions that have sent nothing so far, but have left something going that still may. */
   readonly #lateSends = new Map<Submission, LateSend>();
+  readonly #writers: { run: RecordWriter; progress: RecordWriter };
+  /** The redactor's, when the records were last written whole. */
+  #revision: number;
   #depth = 0;
 
   /** Passes each of an executor's actions, those within a script too, through the journal of its run. */
@@ -82,12 +86,17 @@ export class Journal {
   /** With no lease the store is only this process's memory, and is written to once, at the end. */
   constructor(
     private readonly executor: Executor,
-    private readonly store: Store,
+    store: Store,
     private readonly run: JournalledRun,
     private readonly progress: Progress,
     private readonly lease?: Lease,
   ) {
     this.#tracker = StateTracker.of(executor);
+    this.#writers = {
+      run: new RecordWriter(store, runKey(run.runId)),
+      progress: new RecordWriter(store, progressKey(run.runId)),
+    };
+    this.#revision = executor.session.redactor.revision;
     lease?.lost.addEventListener('abort', () => run.deadline.abort(abortError(lease.lost)));
     this.#transfersBefore = executor.session.downloads.transfers.length;
   }
@@ -115,7 +124,7 @@ export class Journal {
     const run = this.abandon(outcome);
     if (isOver(run)) this.progress.browser = undefined;
     try {
-      await this.#write(asJson(run));
+      await this.#write(asJson(run), isOver(run) || !this.lease ? 'replace' : 'rest');
       return run;
     } catch (error) {
       if (outcome.error?.kind === 'store') return run;
@@ -301,19 +310,19 @@ export class Journal {
     } as Run;
   }
 
-  #write(run: Run): Promise<void> {
+  #write(run: Run, wanted: keyof RecordWriter = 'amend'): Promise<void> {
     const { tabs, redactor } = this.executor.session;
     const { notes, earlier } = this.progress;
+    const { revision } = redactor;
     const targetIds = tabs.map(({ traffic }) => traffic.mainFrameId);
     return this.#inTurn(async () => {
       await this.lease?.check();
+      // An earlier state may hold what has since turned out to be a secret.
+      const how = revision === this.#revision ? wanted : 'replace';
       // The progress goes first, so that a run never lacks the guard against repeating what it sent.
-      await this.store.set(progressKey(run.id), {
-        ...this.progress,
-        ...redactor.hide({ notes, earlier }),
-        tabs: targetIds,
-      });
-      await this.store.set(runKey(run.id), run);
+      await this.#writers.progress[how]({ ...this.progress, ...redactor.hide({ notes, earlier }), tabs: targetIds });
+      await this.#writers.run[how](run);
+      this.#revision = revision;
     });
   }
 }

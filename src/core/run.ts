@@ -65,8 +65,9 @@ export interface RunRecord {
 export type Run<Output = unknown> = RunRecord &
   ({ status: 'succeeded'; output: Output } | { status: 'failed' | 'stopped' | 'paused'; output?: undefined });
 
-/** Whether there is nothing to go on with: the planner has finished, or is stuck. */
-export function isOver({ status, error }: Run): boolean {
+/** Whether there is nothing to go on with: the planner has finished or is stuck, or the steps were pruned. */
+export function isOver({ status, error, pruned }: Run): boolean {
+  if (pruned) return true;
   return status === 'succeeded' || error?.kind === 'goal' || error?.kind === 'verification' || error?.kind === 'stuck';
 }
 

@@ -1,6 +1,7 @@
 import { announce } from '../../agent/run.ts';
 import type { ActionResult } from '../../core/action.ts';
 import type { Run } from '../../core/run.ts';
+import { RecordWriter } from '../../store/amendments.ts';
 import { claim } from '../../store/lease.ts';
 import { loadRun, runKey } from '../../store/runs.ts';
 import type { SharedServiceParts } from './service-context.ts';
@@ -26,7 +27,7 @@ export async function stopPausedRun(
       ),
     }));
     const run: Run = { ...paused, status: 'stopped', message, error, steps, pending: undefined };
-    await store.set(runKey(id), run);
+    await new RecordWriter(store, runKey(id)).replace(run);
     return announce(events, run);
   } finally {
     await lease.release();
