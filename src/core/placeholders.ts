@@ -20,6 +20,14 @@ export function isWithheld(name: string, value: unknown): boolean {
   return value === `{{${name}}}`;
 }
 
+/** `text` with each `{{name}}` replaced, in one pass. */
+export function replacePlaceholders(
+  text: string,
+  replace: (name: string, at: number, whole: string) => string,
+): string {
+  return text.replace(PLACEHOLDER, (whole, name: string, at: number) => replace(name, at, whole));
+}
+
 /** Fills in `{{name}}` in one pass, so a value that holds a placeholder stays text. Unknown names are left alone. */
 export function fill(text: string, values: Variables = {}): string {
   return text.replace(PLACEHOLDER, (whole, name: string) =>
@@ -75,18 +83,26 @@ export function fillAction(action: Action, variables: Variables = {}): Action {
  */
 export function fillUrl(template: string, variables: Variables = {}): string {
   const values: Variables = { ...BRACE, ...variables };
-  return template.trim().replace(PLACEHOLDER, (whole, name: string, at: number, address: string) => {
-    if (!Object.hasOwn(values, name)) return whole;
-    const value = String(values[name]);
-    if (at === 0 || Object.hasOwn(BRACE, name)) return value;
-    const before = address.slice(0, at);
-    const isInHost = /^(\w+:\/\/)?[^/?#]*$/.test(before);
-    // `https://shop.example{{path}}`, or a host or a port.
-    if (isInHost && (/^[\p{L}\p{N}_.:[\]-]*$/u.test(value) || (value.startsWith('/') && !before.endsWith('/'))))
-      return value;
-    // No encoding keeps a browser from reading these as steps through the path.
-    if (isInHost || (/^\.\.?$/.test(value) && !/[?#]/.test(before)))
-      throw new TabwrightError('invalid', `{{${name}}} is ${quote(value)}, which cannot stand there in an address.`);
-    return encodeURIComponent(wellFormed(value));
-  });
+  const address = template.trim();
+  return replacePlaceholders(address, (name, at, whole) =>
+    Object.hasOwn(values, name) ? valueInUrl(address.slice(0, at), name, values) : whole,
+  );
+}
+
+/** The variable `name` as it stands in an address, after what is `written` before it. */
+export function valueInUrl(written: string, name: string, values: Variables): string {
+  const value = String(values[name]);
+  if (!written || Object.hasOwn(BRACE, name)) return value;
+  // The first variable may reach into the path or the query, as in `{{search}}{{name}}`.
+  const before = replacePlaceholders(written, (_name, at, whole) => (at ? whole : fill(whole, values)));
+  const isInHost = /^(\w+:\/\/)?[^/?#]*$/.test(before);
+  // A host or a port.
+  if (isInHost && /^[\p{L}\p{N}_.:[\]-]*$/u.test(value)) return value;
+  // `https://shop.example{{path}}`, or `{{site}}{{path}}`.
+  const endsStart = isInHost ? !before.endsWith('/') : !written.replace(PLACEHOLDER, '') && !/[?#]/.test(before);
+  if (endsStart && value.startsWith('/')) return value;
+  // No encoding keeps a browser from reading these as steps through the path.
+  if (isInHost || (/^\.\.?$/.test(value) && !/[?#]/.test(before)))
+    throw new TabwrightError('invalid', `{{${name}}} is ${quote(value)}, which cannot stand there in an address.`);
+  return encodeURIComponent(wellFormed(value));
 }

@@ -1,7 +1,7 @@
 // Gives `{{name}}` its meaning in a script, so that a value never becomes code and is never substituted twice.
 import { randomUUID } from 'node:crypto';
 import type { Action, Variables } from '../../core/action.ts';
-import { fill, mapStrings, placeholdersIn } from '../../core/placeholders.ts';
+import { mapStrings, placeholdersIn, replacePlaceholders, valueInUrl } from '../../core/placeholders.ts';
 import { isFunction, parseScript } from '../../sandbox/script-syntax.ts';
 import { QUERIES } from './queries.ts';
 
@@ -18,12 +18,16 @@ export class ScriptSource {
   /** `code` has the same lines as what was written. `probe` compiles only if no placeholder would be read as code. */
   async compile(): Promise<{ code: string; probe?: string }> {
     const names = placeholdersIn(this.written);
-    const filledWith = (value: (name: string) => string): string =>
-      fill(this.written, Object.fromEntries(names.map((name) => [name, escaped(value(name))])));
-    const code = filledWith((name) =>
-      Object.hasOwn(this.variables, name) ? String(this.variables[name]) : `${this.#mark}${name}}}`,
-    );
-    return { code: await unshadowQueries(code), probe: names.length ? filledWith(() => ' ') : undefined };
+    const addresses = names.length ? await addressesIn(this.written) : [];
+    const code = replacePlaceholders(this.written, (name, at) => {
+      if (!Object.hasOwn(this.variables, name)) return escaped(`${this.#mark}${name}}}`);
+      const start = addresses.find(({ texts }) => texts.some(({ start, end }) => start <= at && at < end))?.start;
+      // What the script works out counts as a variable whose value is not known.
+      const before = this.written.slice(start ?? at, at).replace(/\$\{.*?\}/gs, '{{_}}');
+      return escaped(valueInUrl(before, name, this.variables));
+    });
+    const probe = names.length ? replacePlaceholders(this.written, () => escaped(' ')) : undefined;
+    return { code: await unshadowQueries(code), probe };
   }
 
   /** A value from the script, with its secrets written as `{{name}}` again. */
@@ -41,6 +45,23 @@ export class ScriptSource {
     };
     return { action: this.restore(mapStrings(action, protect)), variables };
   }
+}
+
+/** The strings that are written as the `url` of a `navigate`: where each begins, and its parts that are not code. */
+async function addressesIn(
+  code: string,
+): Promise<Array<{ start: number; texts: Array<{ start: number; end: number }> }>> {
+  // Blanks of the same length keep every position.
+  const { nodes } = await parseScript(replacePlaceholders(code, (_name, _at, whole) => ' '.repeat(whole.length)));
+  return nodes.flatMap(({ node, ancestors }) => {
+    const call = ancestors.at(-2);
+    const isNavigate =
+      call?.type === 'CallExpression' && call.callee.type === 'Identifier' && call.callee.name === 'navigate';
+    if (!isNavigate || node.type !== 'Property') return [];
+    const { value } = node;
+    const texts = value.type === 'TemplateLiteral' ? value.quasis : value.type === 'Literal' ? [value] : [];
+    return { start: value.start + 1, texts };
+  });
 }
 
 /** `const links = await links()` can only mean the query, which the declaration would hide. */
