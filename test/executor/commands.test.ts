@@ -132,6 +132,28 @@ test('wait returns when the text comes, and fails when it does not', async () =>
   expect((await executor.execute({ command: 'wait', target: 'Download', ms: 200 })).error?.kind).toBe('timeout');
 });
 
+test("a caller's own action stops at a failure that it has not looked at", async () => {
+  const save = defineAction({
+    name: 'save',
+    description: 'save the list',
+    schema: z.object({ looks: z.boolean() }),
+    async run({ looks }, { execute }) {
+      const typed = await execute({ command: 'type', target: 'Title', text: 'Trip' });
+      if (looks && !typed.ok) await execute({ command: 'type', target: 'Name', text: 'Trip' });
+      await execute({ command: 'click', target: 'Save' });
+      return 'Saved';
+    },
+  });
+  const html = '<form method=post><input name=n aria-label=Name><button>Save</button></form>';
+  const { site, executor } = await open(html, { actions: new ActionSpace([save]) });
+  expect(await executor.execute({ command: 'save', looks: false })).toMatchObject({
+    ok: false,
+    message: expect.stringContaining('Title'),
+  });
+  expect((await executor.execute({ command: 'save', looks: true })).ok).toBe(true);
+  expect(site.requests.filter(({ method }) => method === 'POST').map(({ body }) => body)).toEqual(['n=Trip']);
+});
+
 test("a caller's own action gets typed arguments, the page and the action path", async () => {
   const rename = defineAction({
     name: 'rename',

@@ -51,11 +51,15 @@ export function custom(definition: ActionDefinition): Handler<Record<string, unk
   };
 }
 
-/** The actions that a custom action asks for. They are done one at a time, and none is done once one waits for a person. */
+/**
+ * The actions that a custom action asks for. They are done one at a time, and none is done once one waits for a person,
+ * or after a failure that the code has not looked at: "Save" must not follow a field that could not be filled.
+ */
 class InnerActions {
   last: ActionResult | undefined;
   readonly #inTurn = pLimit(1);
   #ended = false;
+  #hasUnseenFailure = false;
 
   constructor(private readonly perform: (action: Action) => Promise<ActionResult>) {}
 
@@ -72,8 +76,16 @@ class InnerActions {
   async #next(action: Action): Promise<ActionResult> {
     if (this.#ended)
       return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
-    this.last = await this.perform(action);
-    return this.last;
+    if (!this.last || !this.#hasUnseenFailure) this.last = await this.perform(action);
+    this.#hasUnseenFailure = !this.last.ok;
+    if (this.last.ok) return this.last;
+    return new Proxy(this.last, {
+      get: (result, key) => {
+        // Awaiting it asks for `then`.
+        if (key !== 'then' && result === this.last) this.#hasUnseenFailure = false;
+        return Reflect.get(result, key);
+      },
+    });
   }
 }
 
