@@ -2,7 +2,16 @@
 import type { CDPSession, Page, Request, Response, WebSocket } from 'playwright-core';
 import type { Habits } from './habits.ts';
 import type { PendingActivity } from './pending-activity.ts';
-import { isSameSite, isWrite, type LateSend, pageOf, type Send, SendingPages, valuesInQuery } from './sends.ts';
+import {
+  isSameSite,
+  isTelling,
+  isWrite,
+  type LateSend,
+  pageOf,
+  type Send,
+  SendingPages,
+  valuesInUrl,
+} from './sends.ts';
 
 /** A request, as the tab's own protocol session reports it. */
 export interface PageRequest {
@@ -16,8 +25,7 @@ export interface PageRequest {
 const WRITE_PATIENCE_MS = 15_000;
 /** How long after its timer is due a late send may still come. */
 const LATE_SLACK_MS = 2_000;
-/** Shorter values turn up in a request by chance. */
-const SHORTEST_TELLING_VALUE = 3;
+const SCRIPTED_TYPES = new Set<string | undefined>(['XHR', 'Fetch', 'Script']);
 
 export class SendWatcher {
   /** What the latest action to leave anything going has left. */
@@ -104,12 +112,16 @@ export class SendWatcher {
       if (writes) {
         activity.ownWrite(`${method} ${url}`);
         // A page may send what it has queued by the same request that it polls with.
-        const isTelling = (value: string): boolean =>
-          value.length >= SHORTEST_TELLING_VALUE && !!postData?.includes(value);
-        if (isHabitual && !values.some(isTelling)) continue;
+        if (isHabitual && !values.some((value) => isTelling(value) && postData?.includes(value))) continue;
         kind = type === 'Ping' || (activity.navigated && !loads) ? 'background' : 'write';
       } else if (isForm) kind = 'form';
-      else if (!activity.navigated && reason !== 'anchorClick' && valuesInQuery(url, values).length) kind = 'query';
+      else if (!activity.navigated && reason !== 'anchorClick') {
+        // After a write, the path of the next page names what was made.
+        const carried = valuesInUrl(activity.submitted ? new URL(`/${new URL(url).search}`, url).href : url, values);
+        // Another site's pixel is telemetry, but its script may be a mailing list's way to sign up.
+        const isOwn = loads || isSameSite(url, from);
+        if (isOwn ? carried.length : SCRIPTED_TYPES.has(type) && carried.some(isTelling)) kind = 'query';
+      }
       if (kind) activity.noteSend(requestId, { kind, method, url, loads });
     }
   }
@@ -218,6 +230,6 @@ function noteOpening(activity: PendingActivity, request: Request): void {
   const pathOf = (address: string): string => address.replace(/[?#].*/s, '');
   const isForm = getAction !== undefined && pathOf(url).endsWith(pathOf(getAction));
   const values = fields.map(([, value]) => value);
-  if (isForm || valuesInQuery(url, values).length)
+  if (isForm || valuesInUrl(url, values).length)
     activity.noteSend(request, { kind: isForm ? 'form' : 'query', method: 'GET', url, loads: 'tab' });
 }

@@ -1,4 +1,5 @@
 // The ways in which a page can send something to a server, and what can be told of each.
+import querystring from 'node:querystring';
 import type { BrowserContext, Page, Request } from 'playwright-core';
 
 /** Something that a page sent. */
@@ -7,7 +8,7 @@ export interface Send {
    * - `write`: a request whose method changes data.
    * - `background`: such a request as a beacon or from a page that is loading, which may as well be telemetry or a read.
    * - `form`: a form with the method GET.
-   * - `query`: another GET, whose query holds what a field does.
+   * - `query`: another GET, whose address holds what a field does.
    * - `message`: a message on a socket, or to something whose requests cannot be seen.
    */
   kind: 'write' | 'background' | 'form' | 'query' | 'message';
@@ -58,11 +59,20 @@ export function siteOf(host: string): string {
     .join('.');
 }
 
-/** Those of `values` that the query of `url` holds. */
-export function valuesInQuery(url: string, values: string[]): string[] {
+/** Shorter values turn up in a request by chance. */
+export function isTelling(value: string): boolean {
+  return value.length >= 3;
+}
+
+/** Those of `values` that `url` holds: as a parameter, within one that is JSON, or as a part of its path. */
+export function valuesInUrl(url: string, values: string[]): string[] {
   if (!values.length || !URL.canParse(url)) return [];
-  const sent = new Set([...new URL(url).searchParams.values()].map((value) => value.trim()));
-  return values.filter((value) => sent.has(value));
+  const { searchParams, pathname } = new URL(url);
+  const parameters = [...searchParams.values()].map((value) => value.trim());
+  const segments = pathname.split('/').map((segment) => querystring.unescape(segment));
+  const isWithin = (value: string): boolean =>
+    segments.includes(value) || parameters.some((parameter) => parameter.includes(JSON.stringify(value)));
+  return values.filter((value) => parameters.includes(value) || (isTelling(value) && isWithin(value)));
 }
 
 export function withoutFragment(url: string): string {

@@ -39,6 +39,9 @@ interface Reading {
 /** A hidden field that may say who or what is paid must keep its value, even if the site renews it. */
 const MAY_MATTER = /pay|card|recipient|beneficiar|account|iban|amount|price|total/i;
 
+/** A shorter value that is new on every load, such as the id of the next item in a queue, is no anti-forgery token. */
+const SHORTEST_TOKEN = 10;
+
 export async function defer(executor: Executor, actions: Action[], variables?: Variables): Promise<DeferredApproval> {
   const { session } = executor;
   const pinned = session.redactor.hide(actions.map((action) => pin(session, action)));
@@ -94,7 +97,8 @@ function changeSince(
   const fields = now.terms[FIELDS_TERM] ?? [];
   const isRenewed = ({ name, type, value }: Fields[number], index: number): boolean => {
     const before = earlierLoad?.terms?.[FIELDS_TERM]?.[index];
-    return type === 'hidden' && before?.name === name && before.value !== value && !MAY_MATTER.test(name);
+    const isNew = type === 'hidden' && before?.name === name && before.value !== value;
+    return isNew && value.length >= SHORTEST_TOKEN && !MAY_MATTER.test(name);
   };
   if (!deferred.fields) {
     const lasting = fields.filter((field, index) => !isRenewed(field, index)).map(withoutPassword);

@@ -1,5 +1,5 @@
 // What an action sent, and whether doing it again could repeat a write.
-import { isSameSite, type Send, SendingPages, valuesInQuery, withoutFragment } from '../browser/sends.ts';
+import { isSameSite, type Send, SendingPages, valuesInUrl, withoutFragment } from '../browser/sends.ts';
 import type { ActionFacts, SentRequest } from '../core/action.ts';
 import { ignore, within } from '../core/deadline.ts';
 import { clip } from '../core/text.ts';
@@ -22,7 +22,7 @@ export async function sentBy(
   // Nothing was entered, so what the new page tells another site is not the run's doing.
   const onlyOpened = operation.context.traits.effect === 'navigate' || activity.navigationReason === 'anchorClick';
   const sends = [...activity.sends.values()].filter(
-    (send) => isOfSite(send) || (send.kind === 'background' ? !onlyOpened : send.kind !== 'query' || send.loads),
+    (send) => isOfSite(send) || send.kind !== 'background' || !onlyOpened,
   );
 
   const byAddress = sends.filter(({ kind }) => kind === 'form' || kind === 'query');
@@ -93,7 +93,7 @@ async function answersWithQuery(operation: Operation, sends: Send[]): Promise<bo
     const query = new URL(url).searchParams;
     const hasField =
       kind !== 'form' || shown.some(([name, value]) => query.getAll(name).some((sent) => sent.trim() === value));
-    const hasValues = valuesInQuery(url, entered).every((sent) => shown.some(([, value]) => value === sent));
+    const hasValues = valuesInUrl(url, entered).every((sent) => shown.some(([, value]) => value === sent));
     return hasField && hasValues;
   });
 }

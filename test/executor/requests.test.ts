@@ -53,6 +53,8 @@ it('lists each write with the status that answered it, and tells of a refusal', 
 
 it('tells a search from a form that sends with GET', async () => {
   const form = (attributes: string, field = FIELD) => `<form ${attributes}>${field}<button>Go</button></form>`;
+  const clearing = (code: string) => `${FIELD}<button onclick="${code}; n.value = ''">Go</button>`;
+  const elsewhere = "'//localhost:' + location.port + '/done?n=' + n.value";
   const pages = {
     '/marked': [form('action="/done" role="search"'), undefined],
     '/box': [form('action="/done" method="post"', '<label>Name <input type="search" name="n"></label>'), undefined],
@@ -62,6 +64,10 @@ it('tells a search from a form that sends with GET', async () => {
     '/unanswered': [form('action="/nothing"'), 'unknown'],
     '/new-tab': [form('action="/done" target="_blank"'), 'unknown'],
     '/scripted': [`${FIELD}<button onclick="location = '/done?n=' + n.value">Go</button>`, 'unknown'],
+    '/in-path': [`${FIELD}<button onclick="location = '/done/' + n.value">Go</button>`, 'unknown'],
+    '/in-json': [clearing("fetch('/done?data=' + JSON.stringify({ n: n.value }))"), 'unknown'],
+    '/jsonp': [clearing(`document.head.appendChild(document.createElement('script')).src = ${elsewhere}`), 'unknown'],
+    '/pixel': [clearing(`new Image().src = ${elsewhere}`), undefined],
     '/left-field': [
       `<label>Name <input onchange="fetch('/done', { method: 'POST' })"></label>
         ${form('role="search" onsubmit="return false"', '<input name="q">')}`,

@@ -118,8 +118,9 @@ describe('a deferred action, in a later agent', () => {
   });
 
   it.each<[string, (load: number) => unknown]>([
-    ['payment_token', (load) => load],
-    ['token', (load) => load > 1],
+    ['payment_token', (load) => `a-long-token-${load}`],
+    ['token', (load) => `a-long-token-${load > 1}`],
+    ['beleg', (load) => 4710 + load],
   ])('is not done if the hidden field %s has another value', async (name, valueAt) => {
     let loads = 0;
     const { url, requests } = await shop({

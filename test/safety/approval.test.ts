@@ -100,6 +100,8 @@ test('what cannot be shown to be harmless is asked about, and links, tabs and me
     <form><input type=checkbox aria-label=Staged><input type=checkbox aria-label=Eager onchange="save()"><input aria-label=Note><button>OK</button></form>
     <form method=post><input aria-label=Nummer value="4111 1111 1111 1111"><button type=button>Jatka</button></form>
     <form role=search><input aria-label=Query></form>
+    <form onsubmit="return add()"><input aria-label=Sum><input type=search aria-label=Payee><button>Lisää</button></form>
+    <a href="/orders/7" role=button>Peruuta</a>
     <a href="/how-to-remove-stains" id=routed>Laundry</a><a href="#routed">Jump</a><a href="#/inbox">Inbox</a><a href="/terms">Refund policy</a>
     <button role=tab onclick="show(1)">Trash</button><button aria-haspopup=menu>Create</button><details><summary>Details</summary></details>
     <script>routed.addEventListener('click', () => history.pushState(0, '', routed.href));
@@ -108,9 +110,10 @@ test('what cannot be shown to be harmless is asked about, and links, tabs and me
   const expected: Partial<Record<Risk, Action[]>> = {
     pay: ['Refund', 'Bestellen', 'Jatka'].map(click),
     delete: ['Empty bin', 'Drop table', 'Icon'].map(click),
-    submit: ['Next', 'Sly'].map(click),
+    submit: ['Next', 'Sly', 'Lisää'].map(click),
     unknown: [
       ...['Hyvitä', 'Weiter', 'Hash', 'Code', 'Rails', 'Inline', 'Guarded', 'Archive', 'Live', 'Eager'].map(click),
+      click('Peruuta'),
       { command: 'select', target: 'Status', value: 'Paid' },
       { command: 'drag', target: 'Laundry', to: 'Inbox' },
       press('e'),

@@ -2,6 +2,7 @@
 import { squash } from '../../core/text.ts';
 import { fieldOf } from './fields.ts';
 import { firstWithin, focused, lineage, shadowOf } from './flat-tree.ts';
+import { isSearchForm } from './form-values.ts';
 import { ariaName } from './names.ts';
 import { elementOf, keyOf } from './registry.ts';
 
@@ -86,10 +87,10 @@ export function effectsOf(key: number): Effects {
   };
 }
 
-/** An address such as `#`, or a handler written on the link, shows that the link is a button in disguise. */
+/** An address such as `#`, a handler written on the link, or its role shows that it is a button in disguise. */
 function leadsSomewhere(link: HTMLAnchorElement): boolean {
   const written = link.getAttribute('href')?.trim() ?? '';
-  if (!written || link.hasAttribute('onclick')) return false;
+  if (!written || link.matches('[onclick],[role=button]')) return false;
   return !written.startsWith('#') || /^#!?\//.test(written) || isAnchor(written.slice(1));
 }
 
@@ -126,12 +127,11 @@ function describeForm(form: HTMLFormElement, submitter: HTMLElement | undefined)
   const fields = fieldsOf(form);
   const button = (submitter ?? fields.find((field) => field.matches(SUBMITTER))) as HTMLButtonElement | undefined;
   const method = button?.hasAttribute('formmethod') ? button.formMethod : own(form, 'method');
-  const isSearch = closest(form, 'search,[role=search]') || fields.some((field) => field.type === 'search');
   return {
     action: button?.hasAttribute('formaction') ? button.formAction : own(form, 'action'),
     wording: button ? wordingOf(button) : '',
     hasButton: button !== undefined,
-    searches: method === 'get' && Boolean(isSearch),
+    searches: method === 'get' && isSearchForm(form, fields),
     asksForCard: fields.some(
       ({ autocomplete, name, value, type }) =>
         /cc-(number|csc|exp)|card.?number|cv[cv]/i.test(`${autocomplete} ${name}`) ||

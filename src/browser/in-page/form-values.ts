@@ -59,7 +59,7 @@ function holdsValue(element: Element): element is Field {
 }
 
 /** Some sites put a whole page in one form, so a search box makes a search only of a form with nothing else to fill. */
-function isSearchForm(form: HTMLFormElement, members: Element[]): boolean {
+export function isSearchForm(form: HTMLFormElement, members: Element[]): boolean {
   const fields = members.filter((each) => isField(each) && each.type !== 'hidden' && !each.matches(BUTTON));
   if (!fields.length) return false;
   if (fields.every((field) => field.matches('[type=search i],[role=searchbox]'))) return true;
