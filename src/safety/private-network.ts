@@ -58,9 +58,10 @@ const WRITTEN_ORIGIN = /(https?:\/\/)?(?:(?<=\/\/)[^\s/@]*@)?(\[[\da-f:.]+\]|[\w
 
 /** The origins that a caller has written, as patterns: anywhere in the goal, or as the whole of a variable. */
 export function originsNamedIn(goal: string, variables: Variables = {}): string[] {
-  const addresses = Object.values(variables)
-    .map(String)
-    .filter((value) => !/\s/.test(value));
+  // Not an origin within its query, or the host of an email address.
+  const addresses = Object.values(variables).flatMap(
+    (value) => /^(https?:\/\/[^\s/?#]+|[\w.:[\]-]+)(?:[/?#]\S*)?$/i.exec(String(value))?.[1] ?? [],
+  );
   return [goal, ...addresses].flatMap((text) =>
     [...text.matchAll(WRITTEN_ORIGIN)].flatMap(([, scheme, name = '', port = '']) => {
       const host = name.toLowerCase();

@@ -44,6 +44,8 @@ test('a caller names an origin in the goal, or as the whole of a variable', () =
     '[::1]:80',
     'erp.corp:8443',
   ]);
+  const variables = { link: 'https://shop.example/?next=http://10.0.0.1', mail: 'ann@localhost', note: '请看10.0.0.1' };
+  expect(originsNamedIn('', variables)).toEqual(['http://shop.example', 'https://shop.example']);
 });
 
 describe('a run', () => {
