@@ -43,6 +43,10 @@ test('a row is not sent again from its results, or for a goal that names another
   await each(ADD_GOAL, 'people.csv', '--out', 'results.csv');
   expect(read('results.csv')).toContain("\n'+49 30,-5.00,Bonn,succeeded");
   expect((await each(ADD_GOAL, 'results.csv')).code).toBe(0);
+  write('saved-again.csv', 'name,code,city\n+49 30,-5,Bonn\n');
+  expect((await each(ADD_GOAL, 'saved-again.csv')).code).toBe(0);
+  write('saved-again.csv', read('results.csv').replace('-5.00', '-5.00E+00'));
+  expect((await each(ADD_GOAL, 'saved-again.csv')).stderr).toContain('Line 2 was done with other values');
 
   const wider = await each(`${ADD_GOAL} in {{city}}`, 'people.csv');
   expect([wider.code, wider.stderr]).toEqual([2, expect.stringContaining('line 2 was already sent')]);

@@ -110,7 +110,10 @@ export class RowsJob {
       if (!run || nextStepFor(run) === 'start') continue;
       const rows = this.#matcher.rowsFor(run);
       const row = rows.find((each) => !this.#attempts.has(each));
-      if (!row) continue;
+      if (!row) {
+        this.#checkUnchanged(run);
+        continue;
+      }
       this.#attempts.set(row, attempt);
       matched.push({ id: attempt.id, row, rows });
     }
@@ -121,6 +124,15 @@ export class RowsJob {
           `The run ${id} was for line ${row.line} or line ${rival.line}, and its values do not tell which. Move the rows that were not sent to another file, and give that with a new --id.`,
         );
     }
+  }
+
+  /** A spreadsheet rewrites dates and long numbers as it saves results, which must not pass for a correction. */
+  #checkUnchanged(run: Run): void {
+    const row = run.status === 'succeeded' && this.#matcher.rowNaming(run);
+    if (row && !this.#attempts.has(row))
+      throw new ConfigError(
+        `Line ${row.line} was done with other values, ${JSON.stringify(run.variables)}. If a spreadsheet changed them, put them back or remove the line. To send it as a new row, clear its run_id.`,
+      );
   }
 
   /** A reworded goal and a second task for the same rows look alike, and only the user knows which this is. */

@@ -18,16 +18,28 @@ export class RowMatcher {
     this.#columns = sheet.columns.map(keyOf);
   }
 
+  /** The row of a results file that names this run. */
+  rowNaming({ id }: Run): Row | undefined {
+    const column = this.sheet.columns.indexOf('run_id');
+    return column < 0 ? undefined : this.#indexBy([column]).get(signatureOf([id]))?.[0];
+  }
+
   /** The rows that agree with the run in every column that both have. */
-  rowsFor({ variables = {} }: Run): Row[] {
+  rowsFor({ variables = {}, status }: Run): Row[] {
     // A secret is stored as its placeholder.
     const values = Object.entries(variables).filter(
       ([name, value]) => !(name in this.shared) && value !== `{{${name}}}`,
     );
     const known = values.filter(([name]) => this.#columns.includes(keyOf(name)));
     if (known.length) {
-      const index = this.#indexBy(known.map(([name]) => this.#columns.indexOf(keyOf(name))));
-      return index.get(signatureOf(known.map(([, value]) => value))) ?? [];
+      const columns = known.map(([name]) => this.#columns.indexOf(keyOf(name)));
+      const sent = known.map(([, value]) => comparable(value));
+      const rows = this.#indexBy(columns).get(signatureOf(sent)) ?? [];
+      const exact = rows.filter(({ cells }) =>
+        columns.every((at, index) => comparable(cells[at] ?? '') === sent[index]),
+      );
+      // After a refusal, other zeros may be the correction.
+      return exact.length || status !== 'succeeded' ? exact : rows;
     }
     // Its columns may have been renamed, so its values are looked for in any.
     const texts = values.map(([, value]) => comparable(value));
@@ -53,7 +65,13 @@ export class RowMatcher {
 }
 
 function signatureOf(values: unknown[]): string {
-  return JSON.stringify(values.map(comparable));
+  return JSON.stringify(values.map(comparable).map(withoutZeros));
+}
+
+/** A spreadsheet saves `007` as `7`, and `5.50` as `5.5`. Three decimals are kept, since `1,000` is not `1`. */
+function withoutZeros(text: string): string {
+  if (!/^-?\d+([.,]\d\d?)?$/.test(text)) return text;
+  return text.replace(/(?<=^-?)0+(?=\d)|[.,]0+$|(?<=[.,]\d)0$/g, '');
 }
 
 /** A value without what saving the file another way adds: spaces, quotes and the guard against formulas. */
