@@ -52,7 +52,9 @@ class Rows {
     const overlap =
       start >= 0 && before.slice(start).every((key, index) => key === now[index]) ? before.length - start : 0;
     const rest = overlap > 1 && !isSame ? this.page.slice(overlap) : this.page;
-    const rows = rest.filter((row) => !(hasLink(row) && this.#earlierKeys.has(keyOf(row))));
+    // Pinned rows head every page. Further down, an equal link may be a shop's, in two charges of a ledger.
+    const pinned = rest.findIndex((row) => !hasLink(row) || !this.#earlierKeys.has(keyOf(row)));
+    const rows = pinned < 0 ? [] : rest.slice(pinned);
     return { rows, unsure: overlap > 0 && rows[0] === this.page[0] && rest === this.page };
   }
 

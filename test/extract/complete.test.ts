@@ -65,6 +65,17 @@ describe('equal rows', () => {
     expect(await extractFrom(html, { says: { _next: 'e1' } })).toEqual({ data: cycle(9), complete: true });
   });
 
+  test('with one link are pinned at the head of a page, and two rows further down', async () => {
+    const pages = [
+      ['pinned', 'cafe', 'garage'],
+      ['pinned', 'bank', 'cafe'],
+    ].map((names) => names.map((name) => `https://${name}.example/`));
+    const model = scriptedModel(({ text }) => JSON.stringify({ data: text.match(/https:\/\/\w+\.example\//g) }));
+    const { agent, url } = await agentOn(paged(...pages), { model });
+    const { data, complete } = await agent.extract('every payee', z.array(z.string()), { url, maxPages: 2 });
+    expect([data, complete]).toEqual([pages.flat().toSpliced(3, 1), true]);
+  });
+
   test('at the edge of two pages are an overlap if several, and in doubt if one', async () => {
     const rows = (...numbers: number[]) => numbers.map((n) => `Row ${n}`);
     expect(await extractFrom(paged(rows(1, 2, 3), rows(2, 3, 4)))).toEqual({ data: rows(1, 2, 3, 4), complete: true });
