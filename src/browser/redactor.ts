@@ -14,6 +14,9 @@ interface HiddenValue {
   isInPlay(): boolean;
 }
 
+/** Fields whose values are words of our own, which a secret such as "password" must not rewrite. */
+const OWN_WORDS = new Set(['command', 'kind', 'purpose', 'risk', 'role', 'states', 'status', 'submitted', 'type']);
+
 /** Everything that must be kept out of the text that leaves a session. It is applied before any text is cut. */
 export class Redactor {
   readonly #filters = new Set<TextFilter>();
@@ -117,7 +120,7 @@ export class Redactor {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
         foreign ? this.#hideText(key) : key,
-        this.#hide(item, foreign || key === 'data' || key === 'output'),
+        !foreign && isOwnWord(key, item) ? item : this.#hide(item, foreign || key === 'data' || key === 'output'),
       ]),
     );
   }
@@ -134,4 +137,8 @@ export class Redactor {
         return hidden?.isInPlay() ? hidden.standIn : whole;
       });
   }
+}
+
+function isOwnWord(key: string, value: unknown): boolean {
+  return OWN_WORDS.has(key) && [value].flat().every((word) => typeof word === 'string' && /^[a-z_-]+$/.test(word));
 }

@@ -120,6 +120,18 @@ test('a PIN leaves the data of other sites alone until it is typed, and is hidde
   expect((await see()).match(/\S*1204\S*/g)).toEqual(['INV-1204,']);
 });
 
+test("a secret that is an ordinary word leaves a result's own words alone", async () => {
+  const { executor, perform, see } = await open(
+    '<form><input type=password aria-label=Key><button>Go</button></form>Your password',
+    {
+      secrets: { key: { value: 'password', origins }, other: { value: 'submit', origins } },
+    },
+  );
+  expect((await perform(type('Key', '{{key}}'))).element?.states).toContain('password');
+  expect((await executor.preview({ command: 'click', target: 'Go' })).risk).toBe('submit');
+  expect(await see()).toContain('Your {{key}}');
+});
+
 test('a download is not named after a secret', async () => {
   const { perform } = await open(
     {
