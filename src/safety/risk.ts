@@ -66,6 +66,9 @@ const ENTER = /(?:Enter|[\r\n])$/;
 const EDITING_KEY = /^(?!.*(Control|Meta|Alt)\+)|\+([acvxyz]|Arrow\w+|Home|End|Backspace|Delete)$/i;
 /** Signs in a listener's code that it sends something. */
 const SENDING_CODE = /["'`](post|put|patch|delete)["'`]|\.(post|put|patch|send|sendBeacon|submit|requestSubmit)\(/i;
+/** Signs that a link's listener does something else in its place. A router does so too, and then opens the address. */
+const CANCELLING_CODE = /preventDefault/;
+const ROUTING_CODE = /(push|replace)State|location|navigate|router/i;
 /** A site guards with a token the addresses that change something. */
 const GUARDED_ADDRESS = /[?&][\w-]*(csrf|xsrf|nonce|sectok|sesskey|authenticity)[\w-]*=/i;
 
@@ -121,7 +124,10 @@ function isHarmlessToPress(action: Action, { listeners }: RiskSubject, effects: 
     return (effects.chooses || effects.reveals) && isStaged(listeners, effects);
   // Markup says what a plain click does. A script may have put anything behind another kind.
   if (isCommand(action, 'click') && (action.holdMs || action.modifiers?.length)) return false;
-  return effects.leads || effects.reveals || action.button === 'right' || listeners.length === 0;
+  const isDiverted = listeners.some(
+    ({ code = '', kind }) => kind !== 'key' && CANCELLING_CODE.test(code) && !ROUTING_CODE.test(code),
+  );
+  return (effects.leads && !isDiverted) || effects.reveals || action.button === 'right' || listeners.length === 0;
 }
 
 /** For typing, and for a key that presses nothing. */

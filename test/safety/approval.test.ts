@@ -101,10 +101,11 @@ test('what cannot be shown to be harmless is asked about, and links, tabs and me
     <form method=post><input aria-label=Nummer value="4111 1111 1111 1111"><button type=button>Jatka</button></form>
     <form role=search><input aria-label=Query></form>
     <form onsubmit="return add()"><input aria-label=Sum><input type=search aria-label=Payee><button>Lisää</button></form>
-    <a href="/orders/7" role=button>Peruuta</a>
+    <a href="/orders/7" role=button>Peruuta</a><a href="/orders/8" id=diverted>Seuraava</a>
     <a href="/how-to-remove-stains" id=routed>Laundry</a><a href="#routed">Jump</a><a href="#/inbox">Inbox</a><a href="/terms">Refund policy</a>
     <button role=tab onclick="show(1)">Trash</button><button aria-haspopup=menu>Create</button><details><summary>Details</summary></details>
     <script>routed.addEventListener('click', () => history.pushState(0, '', routed.href));
+      diverted.addEventListener('click', (event) => { event.preventDefault(); charge() });
       sly.addEventListener('click', () => navigator.sendBeacon('/charge'))</script>`);
   const press = (key: string, target?: string): Action => ({ command: 'press', key, ...(target && { target }) });
   const expected: Partial<Record<Risk, Action[]>> = {
@@ -113,7 +114,7 @@ test('what cannot be shown to be harmless is asked about, and links, tabs and me
     submit: ['Next', 'Sly', 'Lisää'].map(click),
     unknown: [
       ...['Hyvitä', 'Weiter', 'Hash', 'Code', 'Rails', 'Inline', 'Guarded', 'Archive', 'Live', 'Eager'].map(click),
-      click('Peruuta'),
+      ...['Peruuta', 'Seuraava'].map(click),
       { command: 'select', target: 'Status', value: 'Paid' },
       { command: 'drag', target: 'Laundry', to: 'Inbox' },
       press('e'),
