@@ -3,11 +3,13 @@ import type { CDPSession, Page, Request, Response, WebSocket } from 'playwright-
 import type { Habits } from './habits.ts';
 import type { PendingActivity } from './pending-activity.ts';
 import {
+  carriesAny,
   isSameSite,
   isTelling,
   isWrite,
   type LateSend,
   pageOf,
+  type QueuedSend,
   type Send,
   SendingPages,
   valuesInUrl,
@@ -25,12 +27,15 @@ export interface PageRequest {
 const WRITE_PATIENCE_MS = 15_000;
 /** How long after its timer is due a late send may still come. */
 const LATE_SLACK_MS = 2_000;
+const LONGEST_QUEUE_MS = 30_000;
 const SCRIPTED_TYPES = new Set<string | undefined>(['XHR', 'Fetch', 'Script']);
 
 export class SendWatcher {
   /** What the latest action to leave anything going has left. */
   lateSend: LateSend | undefined;
   #lateSends: LateSend[] = [];
+  /** That of the latest action to be done with fields filled. */
+  queuedSend: QueuedSend | undefined;
   /** Why each frame is about to load a document, in the protocol's words. */
   readonly #reasons = new Map<string, string>();
   /** The page that a script has taken the tab to, until the next action. It may be one that sends as it loads. */
@@ -74,6 +79,19 @@ export class SendWatcher {
     if (!this.activities.size && !this.#hasWorkers()) this.#stopListeningElsewhere();
   }
 
+  /** An action has ended with no sign of a send. It counts as one if what the fields held is sent after all. */
+  watchQueue({ form }: PendingActivity): void {
+    const values = form?.fields.map(([, value]) => value).filter(isTelling) ?? [];
+    if (values.length) this.queuedSend = { values, until: performance.now() + LONGEST_QUEUE_MS, seen: false };
+  }
+
+  #noteQueued(body: string | undefined, isHabitual: boolean): void {
+    const queued = this.queuedSend;
+    // A wizard's last step sends what its first was given.
+    const isLaterInput = !isHabitual && [...this.activities].some(({ form }) => form);
+    if (queued && !isLaterInput && queued.until > performance.now()) queued.seen ||= carriesAny(body, queued.values);
+  }
+
   /** Whether a request that is made now, between two actions, may be the first one's doing. */
   get expectsLateSend(): boolean {
     return this.#openLateSends().length > 0;
@@ -104,6 +122,7 @@ export class SendWatcher {
       this.#arrival ??= { from };
     if (loads === 'tab' && isForm && !this.activities.size) SendingPages.of(this.page.context()).add(url, from);
     if ((writes && !isHabitual) || isForm) this.#noteLate(url);
+    if (writes && isSameSite(url, from)) this.#noteQueued(postData, isHabitual);
 
     for (const activity of this.activities) {
       if (loads === 'tab') activity.navigationReason ??= reason;
@@ -112,7 +131,7 @@ export class SendWatcher {
       if (writes) {
         activity.ownWrite(`${method} ${url}`);
         // A page may send what it has queued by the same request that it polls with.
-        if (isHabitual && !values.some((value) => isTelling(value) && postData?.includes(value))) continue;
+        if (isHabitual && !carriesAny(postData, values)) continue;
         kind = type === 'Ping' || (activity.navigated && !loads) ? 'background' : 'write';
       } else if (isForm) kind = 'form';
       else if (!activity.navigated && reason !== 'anchorClick') {
@@ -141,6 +160,7 @@ export class SendWatcher {
   #message(source: string, payload: string): void {
     // A heartbeat differs from the last only by its counter or its time.
     const habit = `${source} ${payload.slice(0, 200).replace(/\d+/g, '')}`;
+    this.#noteQueued(payload, this.habits.has(habit));
     if (this.habits.has(habit)) return;
     if (!this.activities.size && !this.expectsLateSend) this.habits.learn(habit);
     const url = this.page.url();

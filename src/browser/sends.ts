@@ -28,6 +28,11 @@ export interface LateSend {
   seen: boolean;
 }
 
+/** What the fields held at an action that sent nothing. The page may have queued it, for a timer that was running anyway. */
+export interface QueuedSend extends LateSend {
+  values: string[];
+}
+
 const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 /** By its method, but for a GraphQL query, which is posted though it only reads. */
@@ -62,6 +67,14 @@ export function siteOf(host: string): string {
 /** Shorter values turn up in a request by chance. */
 export function isTelling(value: string): boolean {
   return value.length >= 3;
+}
+
+/** Whether a request's body or a message holds one of `values`: as it is, as JSON or as a form writes it. */
+export function carriesAny(body: string | undefined, values: string[]): boolean {
+  if (!body || !values.length) return false;
+  const texts = [body, querystring.unescape(body.replaceAll('+', ' '))];
+  const forms = values.filter(isTelling).flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
+  return forms.some((form) => texts.some((text) => text.includes(form)));
 }
 
 /** Those of `values` that `url` holds: as a parameter, within one that is JSON, or as a part of its path. */

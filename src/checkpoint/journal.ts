@@ -70,6 +70,8 @@ export class Journal {
   readonly #writers: { run: RecordWriter; progress: RecordWriter };
   /** The redactor's, when the records were last written whole. */
   #revision: number;
+  /** The latest action whose values the page may have queued. It counts as sent only once they are. */
+  #queued: { submission: Submission; send: LateSend } | undefined;
   #depth = 0;
 
   /** Passes each of an executor's actions, those within a script too, through the journal of its run. */
@@ -159,7 +161,7 @@ export class Journal {
     const underWay = submissionOf(session, attempt);
     const sentBefore = new Set(sent);
     const sends = this.#tracker.tab?.traffic.sends;
-    const lateBefore = sends?.lateSend;
+    const [lateBefore, queuedBefore] = [sends?.lateSend, sends?.queuedSend];
     let result: ActionResult;
     try {
       this.#depth++;
@@ -181,6 +183,9 @@ export class Journal {
       sent.push(submission);
       if (late && !result.submitted) this.#lateSends.set(submission, late);
     }
+    this.#countQueued();
+    if (maySend && !result.submitted && sends?.queuedSend && sends.queuedSend !== queuedBefore)
+      this.#queued = { submission: submissionOf(session, attempt, result), send: sends.queuedSend };
     // A script that stopped part way may be rewritten from its top.
     if (isScript && !result.ok) guard(sent.filter((each) => !sentBefore.has(each)));
 
@@ -211,11 +216,18 @@ export class Journal {
 
   /** Forgets the actions whose timers have run out with nothing sent. */
   #dropSilent(): void {
+    this.#countQueued();
     for (const [submission, { seen, until }] of this.#lateSends) {
       if (!seen && until > performance.now()) continue;
       this.#lateSends.delete(submission);
       if (!seen) this.#forget(submission);
     }
+  }
+
+  #countQueued(): void {
+    if (!this.#queued?.send.seen) return;
+    this.progress.sent.push(this.#queued.submission);
+    this.#queued = undefined;
   }
 
   #forget(submission: Submission): void {

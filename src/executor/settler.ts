@@ -133,6 +133,7 @@ export class Settler {
     const isUnwatched = this.#armed.size > 0 && (overdue || navigationReason === 'scriptInitiated');
     const laterMs = Math.max(this.#laterMs, isUnwatched || this.isCutShort ? UNWATCHED_MS : 0);
     this.tab.traffic.end(this.activity, this.#isHarmless ? 0 : laterMs);
+    if (!this.#isHarmless && !this.activity.sends.size) this.tab.traffic.sends.watchQueue(this.activity);
     for (const frame of this.#armed) this.tab.armed.add(frame);
     if (!this.tab.dialog) this.tab.disarm();
   }

@@ -57,6 +57,27 @@ it('does not open the address that a GET form was sent to, but repeats a search 
   expect(requests.filter(({ url }) => url.startsWith('/join'))).toHaveLength(1);
 });
 
+it("counts what a page queues and sends by its own timer, but not the timer's other posts", async () => {
+  const { url, requests } = await serve({
+    '*': `<p contenteditable id=n role=textbox aria-label=Name>Name</p><button onclick="queue = n.innerText">Save</button>
+      <script>let queue; flush = (name) => fetch('/sync', { method: 'POST', body: JSON.stringify({ name }) })</script>`,
+  });
+  const store = memoryStore();
+  const save = [{ ...NAME, text: 'Ada "A" King' }, click('Save')];
+  const flush = (code: string) => async () => {
+    await first.page.evaluate(`flush(${code}).then(() => 1)`);
+    return ASK;
+  };
+  const first = await agentThat([save, flush("'ping'"), save, flush('queue')], { store });
+  expect((await first.run('Save', { url, id: 'other' })).submitted).toBe('no');
+  expect((await first.run('Save', { url, id: 'a' })).submitted).toBe('unknown');
+  await first.close();
+
+  const { steps } = await (await agentThat([save], { store })).resume('a', 'Yes');
+  expect(steps.at(-2)?.results.at(-1)?.message).toContain('may have been sent earlier');
+  expect(requests.filter(({ body }) => body.includes('King'))).toHaveLength(1);
+});
+
 it('takes a timer that has gone with its page to have sent nothing', async () => {
   const { url } = await serve({
     '*': '<button onclick="setTimeout(() => {}, 20000)">Hint</button><a href="/next">Next</a>',

@@ -17,6 +17,7 @@ export interface FormValues {
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 const FIELDS = 'input,select,textarea';
+const EDITORS = '[contenteditable]:not([contenteditable=false i])';
 const SUBMITTER = 'button:not([type=button i],[type=reset i]),input[type=submit i],input[type=image i]';
 const BUTTON = 'button,input:is([type=submit i],[type=image i],[type=button i],[type=reset i])';
 const NO_VALUE = /^(hidden|password|file|button|submit|image|reset)$/;
@@ -29,8 +30,13 @@ export function formValues(key?: number): FormValues {
   const form = (control as Field | undefined)?.form;
   const members = form ? [...Reflect.get(HTMLFormElement.prototype, 'elements', form)] : [];
   const fields = [...new Set([...members, ...document.querySelectorAll(FIELDS)])].filter(holdsValue);
+  const editors = [...document.querySelectorAll(EDITORS)].map(({ textContent }) => ({
+    name: '',
+    value: textContent ?? '',
+  }));
+  const filled = [...fields, ...editors.filter(({ value }) => value.trim())];
   const values: FormValues = {
-    fields: fields.slice(0, MOST_FIELDS).map(({ name, value }) => [name, value.trim()]),
+    fields: filled.slice(0, MOST_FIELDS).map(({ name, value }) => [name, value.trim()]),
     isSearch: false,
   };
   if (!form || !control) return values;
