@@ -192,8 +192,9 @@ export async function selectAll(operation: Operation, field: Field): Promise<voi
 
 async function takeFocus(operation: Operation, field: Field): Promise<void> {
   const { target } = operation;
-  if ((await target.frame.call('focusedField'))?.key === field.key) return;
-  await clickOn(operation, { ...target, key: field.faceKey ?? target.key });
+  if ((await target.frame.call('focusedField'))?.key !== field.key)
+    await clickOn(operation, { ...target, key: field.faceKey ?? target.key });
+  // A field may have its document's focus while another frame has the keys.
   if (!(await target.frame.call('focus', field.key)))
     throw new TabwrightError('invalid', `${nameElement(target.element)} does not take the focus.`);
 }

@@ -156,13 +156,14 @@ export const SCENARIOS: Record<string, Scenario> = {
       { ...click('Row'), modifiers: ['Shift'], holdMs: 200 },
       { command: 'press', target: 'Seats', key: 'ArrowUp', times: 3 },
       type('Note', 'Friday', { replace: 'Monday' }),
-      { command: 'drag', target: 'Pad', by: { x: -30, y: 0 } },
+      // A canvas brings a screenshot, whose pixels are 0.8 of the page's.
+      { command: 'drag', target: 'Pad', by: { x: -24, y: 0 } },
       {
         command: 'drag',
         target: 'Pad',
         path: [
-          { x: 20, y: 20 },
-          { x: 60, y: 40 },
+          { x: 16, y: 16 },
+          { x: 48, y: 32 },
         ],
       },
       { command: 'wait', text: 'Busy', gone: true },
