@@ -8,6 +8,7 @@ const ENTRY_FOLDERS = [
   'testing',
   'eval',
   'telemetry',
+  'integrations/playwright',
   'integrations/mcp',
   'integrations/server',
   'integrations/queue',

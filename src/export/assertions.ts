@@ -38,6 +38,16 @@ export function addressPattern(url: string, given: Given): string | undefined {
   return `/${segments.join('\\/')}([?#]|$)/`;
 }
 
+/** That the tab has gone from `earlier` to `url`. Where only the query differs, its new parameters are what shows that. */
+export function expectAddress(url: string, earlier: string, { tab }: Place, given: Given): string[] {
+  const path = addressPattern(url, given);
+  if (!path) return [];
+  if (path !== addressPattern(earlier, given)) return [`await expect(${tab}).toHaveURL(${path});`];
+  const [now = [], then = []] = [url, earlier].map((each) => new URL(each).search.slice(1).split('&'));
+  const parameter = now.find((each) => /^[a-z_]+=([a-z_-]{1,16}|\d+)$/i.test(each) && !then.includes(each));
+  return parameter ? [`await expect(${tab}).toHaveURL(/[?&]${parameter.replace(/=\d+$/, '=\\d+')}([&#]|$)/);`] : [];
+}
+
 /** What the actions brought onto `place.page`, and what they took off it. */
 export function expectChange({ before, loaded }: Arrival, place: Place, given: Given): string[] {
   const { page } = place;
@@ -142,7 +152,8 @@ function isPlain({ text }: Piece): boolean {
 
 function locatorFor(piece: Piece, place: Place, given: string): string | undefined {
   const words = lasting(piece.text.split(' '), given);
-  if (words.every((word) => word === undefined)) return undefined;
+  // What is left of "21 b" would be found on any page.
+  if (words.includes(undefined) && words.join('').length < SHORTEST_GIVEN) return undefined;
   const text = literal(words.map((word) => word ?? '*').join(' '));
   return place.file.call('shown', scopeOf(place, framesOf(piece)), text);
 }

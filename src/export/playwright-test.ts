@@ -8,7 +8,15 @@ import { fill, isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import { clip, fold, squash } from '../core/text.ts';
 import { givenRun } from '../store/runs.ts';
-import { addressPattern, expectChange, expectHeading, expectOutput, type Given, messageMatcher } from './assertions.ts';
+import {
+  addressPattern,
+  expectAddress,
+  expectChange,
+  expectHeading,
+  expectOutput,
+  type Given,
+  messageMatcher,
+} from './assertions.ts';
 import { comment, literal } from './code.ts';
 import type { Place } from './locators.ts';
 import { NotExportableError, statementsFor } from './statements.ts';
@@ -187,9 +195,8 @@ class Transcript {
     if (!this.#tabs.shows(after)) return [];
     const isReadable = after && !after.dialog;
     const url = isReadable ? after.url : results.at(-1)?.details?.url;
-    const address = url && url !== this.#seen.url && action.command !== 'navigate' && addressPattern(url, this.#given);
     return [
-      ...(address ? [`await expect(${place.tab}).toHaveURL(${address});`] : []),
+      ...(url && action.command !== 'navigate' ? expectAddress(url, this.#seen.url, place, this.#given) : []),
       ...(isReadable ? expectChange({ before: this.#seen, loaded: this.#loaded }, place, this.#given) : []),
     ];
   }

@@ -237,6 +237,7 @@ const WRITERS: Writers = {
   find: onlyLooks,
   read: onlyLooks,
   screenshot: onlyLooks,
+  logs: onlyLooks,
   script: onlyLooks,
   save_as() {
     throw new NotExportableError('it saved a file of its own');

@@ -12,11 +12,11 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
+import { freePort } from '../support/port.ts';
 
 export const USER = 'admin1';
 export const PASSWORD = 'pass-1234';
@@ -27,10 +27,7 @@ const STARTUP_MS = 60_000;
 
 async function place() {
   const folder = mkdtempSync(path.join(tmpdir(), 'tabwright-app-'));
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
+  const port = await freePort();
   const write = (file, text) => {
     mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
     writeFileSync(path.join(folder, file), text);
@@ -83,16 +80,16 @@ export async function gitea({ issues = 0 } = {}) {
     .at(-1);
   await start(home, GITEA, ['-w', folder, 'web'], options);
 
-  async function api(route, body?) {
+  async function api(route, body?, method = 'POST') {
     const isForm = body instanceof FormData;
     const response = await fetch(`${url}/api/v1/${route}`, {
       headers: { authorization: `token ${token}`, ...(!isForm && { 'content-type': 'application/json' }) },
-      ...(body && { method: 'POST', body: isForm ? body : JSON.stringify(body) }),
+      ...(body && { method, body: isForm ? body : JSON.stringify(body) }),
     });
     if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
     return response.headers.get('content-type')?.includes('json') ? response.json() : response.text();
   }
-  const shop = (route, body?) => api(`repos/${USER}/shop/${route}`, body);
+  const shop = (route, body?, method?) => api(`repos/${USER}/shop/${route}`, body, method);
   await api('user/repos', { name: 'shop', auto_init: true });
   await shop('labels', { name: 'bug', color: 'ee0701' });
   for (let n = 1; n <= issues; n++) await shop('issues', { title: `Issue ${n}` });
@@ -124,5 +121,6 @@ export async function dokuwiki() {
     const commit = ['commit', '-m', 'Update', path.join(folder, 'edit.txt'), page];
     execFileSync('php', [...args, '/usr/share/dokuwiki/bin/dwpage.php', '-u', USER, ...commit], { stdio: 'pipe' });
   }
-  return { url, edit, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
+  const remove = (file) => rmSync(path.join(folder, file), { force: true });
+  return { url, edit, remove, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
 }

@@ -52,7 +52,6 @@ for (const name of names) {
 }
 await browser.close();
 
-if (process.env.SHOW) for (const source of Object.values(sources)) console.log(source.split('\n});')[0]);
 const verdicts = await runPlaywright(sources, {
   repeatEach: 2,
   expect: { timeout: 10_000 },

@@ -48,7 +48,10 @@ test('an install brings at most 45 packages and 45 MB', () => {
 });
 
 test('every entry point loads with require(), and none loads the browser driver', async () => {
-  const entries = Object.keys(manifest.exports).map((entry) => path.posix.join('tabwright', entry));
+  // The fixture is for Playwright Test, which is optional and brings the driver with it.
+  const entries = Object.keys(manifest.exports)
+    .filter((entry) => entry !== './playwright')
+    .map((entry) => path.posix.join('tabwright', entry));
   const code = `for (const entry of ${JSON.stringify(entries)}) require(entry);
     console.log(Object.keys(require.cache).some((file) => file.includes('playwright-core')))`;
   expect(await sh(project, ['node', '-e', code])).toBe('false\n');

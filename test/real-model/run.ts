@@ -2,7 +2,6 @@
 // npx tsx test/real-model/run.ts [--tuned | --model FILE.gguf] [--seeds 3] [--verbose]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { basename } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -11,6 +10,7 @@ import { evaluate } from 'tabwright/eval';
 import { openaiCompatible } from 'tabwright/providers';
 import { ADAPTER, BASE, smolLM } from '../../examples/start/small-model.ts';
 import { todomvc } from '../../examples/start/todomvc.ts';
+import { freePort } from '../support/port.ts';
 
 const UNTUNED = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 const TASKS = 'todomvc,click-button,click-link,click-dialog,click-option,enter-text,login-user';
@@ -26,14 +26,6 @@ const { values } = parseArgs({
     verbose: { type: 'boolean' },
   },
 });
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
-}
 
 async function startServer(file: string) {
   const port = await freePort();

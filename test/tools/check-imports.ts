@@ -5,7 +5,7 @@ import path from 'node:path';
 
 const ROWS = [
   ['cli'],
-  ['integrations/mcp', 'integrations/server', 'integrations/queue'],
+  ['integrations/playwright', 'integrations/mcp', 'integrations/server', 'integrations/queue'],
   ['eval'],
   ['agent'],
   ['planners', 'replay', 'extract', 'checkpoint'],
