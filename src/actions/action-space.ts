@@ -111,7 +111,8 @@ export class ActionSpace<Custom extends AnyCommand = never> {
   #add(action: ActionDefinition | CommandName): void {
     const spec = typeof action === 'string' ? BUILT_IN.get(action) : defineAction(action);
     if (!spec) throw new ConfigError(this.#unknown(String(action)));
-    if (typeof action !== 'string' && (this.#specs.has(spec.name) || spec.name === 'finish')) {
+    const isTaken = this.#specs.has(spec.name) && !this.traitsOf({ command: spec.name }).givesWay;
+    if (typeof action !== 'string' && (isTaken || spec.name === 'finish')) {
       throw new ConfigError(
         `There is already a command called "${spec.name}". Choose another name, or remove it first with without().`,
       );

@@ -50,6 +50,8 @@ export interface CommandTraits {
   discards?: true;
   /** Only a planner can use it; a script cannot. */
   plannerOnly?: true;
+  /** Nothing else relies on it, so a caller's own command of the same name takes its place. */
+  givesWay?: true;
   /** Left out of an action space until it is asked for. */
   optIn?: true;
 }
@@ -99,10 +101,14 @@ export const COMMANDS = {
     target: target.optional(),
     times: z.number().int().min(1).max(100).optional(),
   }),
-  select_text: command({ effect: 'press', movesText: true }, "highlight the target's text, or a part of it", {
-    target,
-    text: z.string().optional(),
-  }),
+  select_text: command(
+    { effect: 'press', movesText: true, givesWay: true },
+    "highlight the target's text, or a part of it",
+    {
+      target,
+      text: z.string().optional(),
+    },
+  ),
   hover: command({ effect: 'view', takesPoint: true }, 'rest the pointer on an element', { target }),
   scroll: command(
     { effect: 'view', takesPoint: true },
@@ -129,17 +135,21 @@ export const COMMANDS = {
     target,
     files: z.array(z.string()).min(1),
   }),
-  save_as: command({ effect: 'save' }, 'save rows as a .csv or .xlsx file, or else the page as a .pdf', {
-    file: z.string().min(1),
-    rows: z
-      .array(z.array(z.union([z.string(), z.number()])))
-      .min(1)
-      .optional(),
-  }),
+  save_as: command(
+    { effect: 'save', givesWay: true },
+    'save rows as a .csv or .xlsx file, or else the page as a .pdf',
+    {
+      file: z.string().min(1),
+      rows: z
+        .array(z.array(z.union([z.string(), z.number()])))
+        .min(1)
+        .optional(),
+    },
+  ),
   navigate: command({ effect: 'navigate', literalField: 'url' }, 'open an address', { url: z.string().min(1) }),
   back: command({ effect: 'navigate' }, 'go to the previous page', {}),
-  forward: command({ effect: 'navigate' }, 'undo back', {}),
-  reload: command({ effect: 'navigate' }, 'reload the page', {}),
+  forward: command({ effect: 'navigate', givesWay: true }, 'undo back', {}),
+  reload: command({ effect: 'navigate', givesWay: true }, 'reload the page', {}),
   switch_tab: command({ effect: 'tab', worksInDialog: true }, 'work in another tab, by id or title', {
     tab: z.string().min(1),
   }),
@@ -171,8 +181,8 @@ export const COMMANDS = {
   screenshot: command({ effect: 'read' }, 'look at the page as a picture, or zoom in on the target', {
     target: target.optional(),
   }),
-  logs: command({ effect: 'read' }, 'get new console errors and failed requests', {}),
-  call_tool: command({ effect: 'code', literalField: 'input' }, 'call a tool that the page lists', {
+  logs: command({ effect: 'read', givesWay: true }, 'get new console errors and failed requests', {}),
+  call_tool: command({ effect: 'code', literalField: 'input', givesWay: true }, 'call a tool that the page lists', {
     tool: z.string().min(1),
     input: z.record(z.string(), z.unknown()).optional(),
   }),

@@ -60,6 +60,9 @@ test('with and without make new spaces, which the schema and the description fol
 
 test('a wrong definition is refused at once', () => {
   expect(() => actions.with({ ...tag, name: 'click' })).toThrow('already a command called "click"');
+  const own = actions.with({ ...tag, name: 'reload' });
+  expect(own.describe()).toContain(`: ${tag.description}`);
+  expect(() => own.with({ ...tag, name: 'reload' })).toThrow('already a command called "reload"');
   expect(() => defineAction({ ...tag, schema: z.string() })).toThrow('expected a zod object');
   expect(() => actions.without('clik')).toThrow('Did you mean "click"?');
 });

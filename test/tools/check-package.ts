@@ -42,7 +42,9 @@ try {
     const tarball = await pack(folder);
     await check('publint', () => sh(ROOT, [tool('publint'), '--strict', tarball]));
     await check('attw', () => sh(ROOT, [tool('attw'), tarball, '--profile', 'esm-only', '--no-definitely-typed']));
-    await check('the oldest playwright-core, in a project on zod 3.25', () => doesTask('oldest', tarball, oldest('playwright-core'), 'zod@3.25'));
+    await check('the oldest playwright-core, in a project on zod 3.25', () =>
+      doesTask('oldest', tarball, oldest('playwright-core'), 'zod@3.25'),
+    );
     await check('an install from git', async () => doesTask('from-git', await repository()));
   }
 } finally {
