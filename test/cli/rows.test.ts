@@ -80,6 +80,8 @@ test.each([
   ['first_name,zip,city\nAl,Bonn', 'line 2 has 2 cells, and the header has 3'],
   ['first_name,zip\nAl,1\nfirst_name,city\nBo,Bonn', 'line 3 ("first_name, city") could be a header or a row'],
   ['first_name,city\nBo,Bonn\nfirst_name,zip\nAl,1', 'line 1 ("first_name, city") could be a header or a row'],
+  ['first_name,zip\nAl,1\nBo,2\nPLZ,Vorname\n3,Cy', 'line 4 ("PLZ, Vorname") could be a header or a row'],
+  ['first_name,zip,sort,then\nAl,1,a,b\nBo,2,zip,first_name', 'line 3 ("Bo, 2, zip, first_name") could be a header'],
   ['first_name;zip\nAl;1\nfirst_name,zip,city\nBo,2,Bonn', 'headers with different delimiters'],
   ['Al,1\nBo,2\nfirst_name,zip\nCy,3', 'line 2 ("Bo, 2") looks like a row, but is above the header'],
   ['first_name,zip\nAl,1\nTotal,1', 'line 3 ("Total, 1") looks like a total'],

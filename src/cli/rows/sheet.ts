@@ -7,6 +7,9 @@ import { endsInSum, isCalledTotal } from '../../files/total-row.ts';
 /** How far down a header is looked for. */
 export const MOST_TITLE_ROWS = 50;
 
+/** A number, a sum of money or a date. */
+const FIGURE = /^[-+\p{Sc}\s]*\d[-\d\p{Sc}\s.,:/%]*$/u;
+
 /** A file of rows, whatever its format. */
 export interface Sheet {
   columns: string[];
@@ -59,6 +62,7 @@ export function sheetOf(rows: SheetRow[], wanted: string[], check?: (row: SheetR
     const missing = wanted.find((name) => !keysIn(header).includes(keyOf(name)));
     if (missing) throw new ConfigError(`${describeRow(header)} is a header with no column for {{${missing}}}.`);
     checkTotal(body);
+    checkRenamedHeader(body, header, wanted);
     const seen = new Map<string, number>();
     const order = header.cells.map((name) => {
       // Two columns of one name stay two.
@@ -93,7 +97,9 @@ function splitExports(
     const shared = new Set(keys.filter((key) => known.has(key))).size;
     const named = wantedKeys.filter((key) => keys.includes(key)).length;
     const hasAll = named === wanted.length;
-    if (shared >= Math.min(2, known.size) && (hasAll || shared * 2 > keys.length)) {
+    // A row's values may happen to be the names of columns.
+    const hasNewFigure = row.cells.some((cell) => FIGURE.test(cell) && !known.has(keyOf(cell)));
+    if (shared >= Math.min(2, known.size) && (hasAll || shared * 2 > keys.length) && !(current && hasNewFigure)) {
       if (current) checkLastRow(current.body.at(-1), current.header);
       else checkTitles(titles, row);
       exports.push({ header: row, body: [] });
@@ -134,6 +140,20 @@ function checkLastRow(row: SheetRow | undefined, header: SheetRow): void {
     throw new ConfigError(
       `${describeRow(row)} could be a row, or the title of the next header. Fill it in, or remove it.`,
     );
+}
+
+/** A later export may name its columns otherwise. Its header then shows as words amid a column of figures. */
+function checkRenamedHeader(body: SheetRow[], header: SheetRow, wanted: string[]): void {
+  for (const name of wanted) {
+    const column = header.cells.findIndex((cell) => keyOf(cell) === keyOf(name));
+    const at = body.findIndex(({ cells }) => !FIGURE.test(cells[column] ?? ''));
+    const [row, next] = at < 2 ? [] : body.slice(at, at + 2);
+    const isWords = row && keysIn(row).length >= keysIn(header).length && !/\d/.test(row.cells.join());
+    if (isWords && next?.cells.some((cell) => FIGURE.test(cell)))
+      throw new ConfigError(
+        `${describeRow(row)} could be a header or a row. If it is a header, give it the columns of line ${header.line}. If not, move it to the top.`,
+      );
+  }
 }
 
 function checkTotal(body: SheetRow[]): void {
