@@ -15,6 +15,7 @@ export function holdsText(value: string, text: string): boolean {
   if (typed && shown) return isSameAmount(typed, shown);
   // A mask adds punctuation; it does not take any from a word or a number.
   if (typed?.readings.every((reading) => /[.-]/.test(reading))) return false;
+  if (jointsIn(text).some((joint) => !value.toLowerCase().includes(joint)) && /\p{L}/u.test(text)) return false;
   if (value.length < text.replace(/[\s()+./-]/g, '').length) return false;
   return essence(text) !== '' && essence(value) === essence(text);
 }
@@ -40,7 +41,7 @@ interface Amount {
 
 /** The one number in `text`, if it has just one. */
 function amountIn(written: string): Amount | undefined {
-  const text = squash(written.normalize('NFKC'));
+  const text = squash(withAsciiDigits(written.normalize('NFKC')));
   const [figure, another] = text.match(FIGURE) ?? [];
   if (!figure || another) return undefined;
   const isNegative = /^[^\p{L}\d]*[-−]|^\(.*\)$/u.test(text);
@@ -70,6 +71,21 @@ function isSameAmount(typed: Amount, shown: Amount): boolean {
   return shared.length > 0 && (typed.readings.length === 1 || shown.figure.startsWith(typed.figure));
 }
 
+/** Each point or comma inside a word or a number, with the characters on both sides. */
+function jointsIn(text: string): string[] {
+  return [...text.toLowerCase().matchAll(/(?=([\p{L}\p{N}][.,][\p{L}\p{N}]))/gu)].flatMap(([, joint]) => joint ?? []);
+}
+
+/** Unicode keeps each script's digits in a run from 0 to 9. */
+function withAsciiDigits(text: string): string {
+  const placeOf = (code: number): number =>
+    /\p{Nd}/u.test(String.fromCodePoint(code - 1)) ? placeOf(code - 1) + 1 : 0;
+  return text
+    .replace(/\p{Nd}/gu, (digit) => String(placeOf(digit.codePointAt(0) ?? 0) % 10))
+    .replaceAll('\u066b', '.')
+    .replaceAll('\u066c', ',');
+}
+
 function essence(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }
@@ -79,7 +95,9 @@ function hasLineNumbers(value: string, text: string): boolean {
   const lines = value.split('\n').map((line) => squash(line.replaceAll('\u200b', '')));
   const code = lines.filter((line) => !/^\d*$/.test(line));
   const wanted = squash(text.replace(/^\s*\d*\s*$/gm, ''));
+  const figures = text.split('\n').flatMap((line) => /^\d+$/.exec(line.trim()) ?? []);
   return (
+    (code.length > 10 || figures.every((figure) => lines.includes(figure))) &&
     lines.some((line) => /^\d+$/.test(line)) &&
     code.length > 0 &&
     (code.length > 10 ? wanted.includes(code.join(' ')) : wanted === code.join(' '))
