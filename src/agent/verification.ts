@@ -8,7 +8,7 @@ import { BadReply, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observer } from '../core/observation.ts';
 import { performedIn } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
-import { refusedRequests } from '../core/requests.ts';
+import { lostRequest, refusedRequests } from '../core/requests.ts';
 import type { Run, Verification } from '../core/run.ts';
 import type { Step } from '../core/step.ts';
 import { clip, quote } from '../core/text.ts';
@@ -109,9 +109,9 @@ async function verifyByModel(
   return { by: 'model', passed: verdict?.holds === true, claim, reason };
 }
 
-/** Why the last thing that the run tried to send did not go through, unless a later try did. */
+/** Why something that the run tried to send did not go through, unless a later try did: by that control, or at that URL. */
 function standingRefusal(steps: Step[]): string | undefined {
-  let byServer: string | undefined;
+  let byServer: Array<{ control?: string; url: string; reason: string }> = [];
   let byBrowser: string | undefined;
   for (const { action, result, before } of performedIn(steps, { unfold: () => true })) {
     const field = result.details?.invalidField;
@@ -119,14 +119,22 @@ function standingRefusal(steps: Step[]): string | undefined {
     const isPress = hasEffect(action, 'press') || (isCommand(action, 'type') && action.submit);
     if (field) byBrowser = `The browser did not send the form, because the field ${quote(field.name)} is invalid.`;
     else if (result.ok && isPress) byBrowser = undefined;
-    if (result.requests?.length) byServer = refusedRequest(result, before.url);
+    if (!result.requests?.length) continue;
+    const control = result.element?.name;
+    const urls = result.requests.map(({ url }) => url);
+    byServer = byServer.filter((each) => each.control !== control && !urls.includes(each.url));
+    const refusal = refusedRequest(result, before.url);
+    if (refusal) byServer.push({ ...refusal, control });
   }
-  return byBrowser ?? byServer;
+  return byBrowser ?? byServer.at(-1)?.reason;
 }
 
-function refusedRequest(result: ActionResult, pageUrl: string): string | undefined {
-  const [refused] = refusedRequests(result, pageUrl);
-  return refused && `The server answered ${refused.status} to ${refused.method} ${clip(refused.url, 200)}.`;
+function refusedRequest(result: ActionResult, pageUrl: string): { url: string; reason: string } | undefined {
+  const [refused = lostRequest(result, pageUrl)] = refusedRequests(result, pageUrl);
+  if (!refused) return undefined;
+  const { status, method, url } = refused;
+  const request = `${method} ${clip(url, 200)}`;
+  return { url, reason: status ? `The server answered ${status} to ${request}.` : `${request} failed with no answer.` };
 }
 
 /** Why a run that succeeded did not do the one thing that `act` was asked for: its last real action failed. */
