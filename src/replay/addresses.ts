@@ -44,8 +44,14 @@ export function placePattern(url: string, bindings: Bindings): string {
   return placeOf(url).split('/').map(general).join('/');
 }
 
+/** `url` without its origin, where that is the page's. */
+export function seenFrom(pageUrl: string, url: string): string {
+  const [site, rest] = splitAddress(url);
+  return site === splitAddress(pageUrl)[0] ? rest || '/' : url;
+}
+
 export function isAt(pattern: string, url: string): boolean {
-  const [wanted, found] = [pattern.toLowerCase().split('/'), placeOf(url).toLowerCase().split('/')];
+  const [wanted, found] = [pattern.toLowerCase().replace(/\/$/, '').split('/'), placeOf(url).toLowerCase().split('/')];
   const isSegment = (segment: string, index: number): boolean =>
     wanted[index] === '**' || wanted[index] === segment || (wanted[index] === '*' && /\d/.test(segment));
   return wanted.length === found.length && found.every(isSegment);

@@ -53,6 +53,10 @@ export function answerOf(
   const earlier = [...seen.results, ...seen.earlierPages.flatMap(({ facts }) => facts.map(({ text }) => text))];
   if (elsewhere.some((word) => /\d/.test(word)) || earlier.some((text) => has(text, elsewhere))) return whole;
   if (!sources.length) return undefined;
+  // A run that sent nothing was there to look, and words of the model's own may sum up anything that it saw.
+  const hasSent = performedIn(steps).some(({ result }) => result.submitted === 'yes' || result.downloads?.length);
+  const isOwn = (word: string): boolean => !sources.some(({ text }) => has(text, [word]));
+  if (!hasSent && bindings.wording.unexplained(template).some(isOwn)) return whole;
   const shows = textsOf(seen.facts, sources, bindings).map((text) => masked(text, figuresIn(message)));
   return { message: template, inputs: { shows, variables: pickValues(seen.variables, bindings.tracesIn(template)) } };
 }
@@ -79,8 +83,8 @@ export function scriptOutput({ output: source }: Recording, { history = [], outp
   }
 }
 
-/** Asks a planner for the answer alone. It is shown all that the replay passed on its way, and can only read. */
-export function readingContext(context: DecideContext): DecideContext {
+/** Asks a planner for the answer alone. It is shown all that the replay passed on its way, and can only read. `doubt` says how the end is not as recorded. */
+export function readingContext(context: DecideContext, doubt?: string): DecideContext {
   const { history = [], observation, notices = [] } = context;
   const linesOf = (page: Observation): string[] => PageFacts.of(page).everything.map(({ text }) => text);
   const known = new Set(linesOf(observation));
@@ -102,6 +106,9 @@ export function readingContext(context: DecideContext): DecideContext {
     notices: [
       ...notices,
       ...(earlier.length ? [`What was seen on the way:\n${shown}`] : []),
+      ...(doubt
+        ? [`The page is not as it was last time. If the task failed, say so.\n${fence('history', doubt)}`]
+        : []),
       `Every step of the task has been done. Finish now, with the ${context.output ? 'output' : 'answer'}.`,
     ],
   };

@@ -4,9 +4,10 @@ import type { Observation, PageElement } from '../core/observation.ts';
 import { fill } from '../core/placeholders.ts';
 import { quote, squash } from '../core/text.ts';
 import { dayOf } from './dates.ts';
-import { cellsOf, type Fact, PageFacts } from './page-facts.ts';
-import { fits, hasLetter, masked, matcher, normal, says, spelled } from './patterns.ts';
+import { cellsOf, type Fact, filledCells, PageFacts } from './page-facts.ts';
+import { fits, hasLetter, masked, matcher, normal, spelled } from './patterns.ts';
 import type { DecisionInputs, RowInputs } from './recording.ts';
+import { columnsDifference, rowAround } from './rows.ts';
 import { digestOfValues, type Seen } from './seen.ts';
 
 /** The inputs that no wait can change. */
@@ -33,6 +34,8 @@ export function shownDifference(inputs: DecisionInputs, seen: Seen, whole: Obser
     return `it rested on what was read before it, which is now ${quote(seen.results.at(-1) ?? '')}`;
   const lost = inputs.showed?.find((text) => !seen.earlierPages.some((earlier) => earlier.shows(text, variables)));
   if (lost) return `it rested on ${quote(spelled(lost, variables))}, which no earlier page showed this time`;
+  const link = inputs.links?.map((each) => fill(each, variables)).find((each) => !seen.links.includes(each));
+  if (link) return `it rested on a link to ${quote(link)}, which is not there now`;
   return everythingDifference(inputs, seen) ?? textDifference(inputs, seen, PageFacts.of(whole));
 }
 
@@ -57,26 +60,34 @@ function textDifference(
   whole: PageFacts,
 ): string | undefined {
   const { shows = [], nothingElse, size } = inputs;
-  const gone = shows.find((text) => !whole.shows(text, variables));
-  const known = new Set(shows.flatMap((text) => cellsOf(squash(fill(text, variables)))).map(normal));
+  const lost = shows.find((text) => !whole.shows(text, variables));
+  // Where a line was kept with the one above it, which is still there, only the line itself has gone.
+  const [above = '', line] = cellsOf(lost);
+  const isLineGone = line && shows.includes(above) && !whole.shows(line, variables);
+  const gone = isLineGone ? line : lost;
+  const known = new Set(shows.flatMap((text) => filledCells(text, variables)).map(normal));
   const isNew = ({ cells }: Fact): boolean => cells.some((cell) => !known.has(normal(cell)));
   if (nothingElse) {
-    const added = (nothingElse === 'anywhere' || gone ? page.facts : page.messages).find(isNew);
-    return describeChange(gone && spelled(gone, variables), added?.text) ?? listedAlready(shows, page, variables);
+    const told = page.facts.filter(({ list, isAlert }) => list === undefined || isAlert);
+    const notices = page.notices.filter((rows) => rows.every(isNew)).flat();
+    const added = (nothingElse === 'anywhere' || gone ? page.facts : [...told, ...notices]).find(isNew);
+    return describeChange(gone && spelled(gone, variables), added?.text) ?? listedAlready(inputs, page, variables);
   }
   if (gone) return describeChange(spelled(gone, variables), successorOf(gone, page, variables));
-  if (!size || page.size.messages <= size.messages || page.size.cells <= size.cells) return undefined;
-  const alert = page.facts.find(({ isAlert }) => isAlert);
+  for (const text of shows) {
+    const sign = whole.signAddedTo(text, variables);
+    if (sign) return `the page now shows ${quote(spelled(text, variables))} as ${sign}`;
+  }
+  if (!size) return undefined;
+  const { messages, cells, alerts } = page.size;
+  if ((messages <= size.messages || cells <= size.cells) && alerts <= (size.alerts ?? alerts)) return undefined;
+  const alert = page.facts.find(({ isAlert }) => isAlert) ?? page.notices[0]?.[0];
   return alert ? describeChange(undefined, alert.text) : 'the page has more text than it had';
 }
 
 /** A list may grow, but a row with this run's own values says that the work may have been done before. */
-function listedAlready(shows: string[], page: PageFacts, variables: Variables): string | undefined {
-  const values = Object.values(variables).map(String).filter(hasLetter);
-  if (!values.length || shows.some((text) => text !== fill(text, variables))) return undefined;
-  const row = page.facts.find(
-    ({ list, ids, text }) => list !== undefined && !ids.length && values.every((value) => says(text, value)),
-  );
+function listedAlready({ unlisted = [] }: DecisionInputs, page: PageFacts, variables: Variables): string | undefined {
+  const row = page.rowWith(unlisted.map((name) => String(variables[name])));
   return row && `the page already lists ${quote(row.text)}`;
 }
 
@@ -92,15 +103,19 @@ function describeChange(gone: string | undefined, added: string | undefined): st
   return added && `the page now also says ${quote(added)}`;
 }
 
-/** Columns may move, but figures must keep their order, since nothing else says which is which. */
+/** Columns may move, but figures must keep their order where no heading says which is which. */
 export function rowDifference(
-  { cells, figuresFor }: RowInputs,
-  { row }: PageElement,
+  { cells, figuresFor, columns }: RowInputs,
+  element: PageElement,
+  page: Observation,
   variables: Variables,
 ): string | undefined {
+  const { row } = element;
   if (row === undefined) return undefined;
   const now = cellsOf(row).map(normal);
   const isAnotherRow = figuresFor !== undefined && figuresFor !== digestOfValues(cells, variables);
+  const shown = columns && rowAround(element, page);
+  if (shown) return columnsDifference(columns, shown, variables, isAnotherRow);
   const wanted = cells
     .filter((cell) => cell !== '*')
     .flatMap((cell) => cellsOf(fill(isAnotherRow ? masked(cell) : cell, variables)));

@@ -5,11 +5,11 @@ import type { Observation } from '../core/observation.ts';
 import { effectBetween } from '../core/page-text.ts';
 import type { Performed } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
-import { refusedRequests } from '../core/requests.ts';
+import { lostRequest, refusedRequests } from '../core/requests.ts';
 import { fold, quote } from '../core/text.ts';
 import { isAt, placeOf, placePattern } from './addresses.ts';
 import type { Bindings } from './bindings.ts';
-import { CELL_EDGE, type Fact, PageFacts } from './page-facts.ts';
+import { CELL_EDGE, type Fact, isSentence, PageFacts } from './page-facts.ts';
 import { fits, hasLetter, masked, normal, spelled, withoutPlaceholders } from './patterns.ts';
 import { hasQuote } from './record-inputs.ts';
 import type { Effect, ExpectedPage, RecordedStep } from './recording.ts';
@@ -31,6 +31,7 @@ export function outcomeOf(performed: Performed, bindings: Bindings): Effect {
     ...(result.submitted === 'yes' && setsOff && { submitted: true }),
     ...(result.downloads?.length && { downloaded: true }),
     ...(isCommand(action, 'select') && choseExactly(action, result, bindings.values) && { chosen: true }),
+    ...(result.requests?.length && result.requests.every(({ status }) => status) && { answered: true }),
     ...(statuses.length > 0 && { statuses }),
     ...(result.submitted && { passing: (result.details?.messages ?? []).map((text) => patternOf(text, bindings)) }),
   };
@@ -54,10 +55,11 @@ function choseExactly({ value }: Action, { details }: ActionResult, variables: V
 /** The alerts, and the text outside the lists, that are new in more than their figures, which a clock changes too. */
 function newMessages(before: Observation, after: Observation): Fact[] {
   const outline = (text: string): string => masked(normal(text));
-  const known = new Set(PageFacts.of(before).facts.flatMap(({ prose }) => prose.map(outline)));
-  return PageFacts.of(after).facts.filter(
-    ({ isAlert, list, prose }) => (isAlert || list === undefined) && prose.some((text) => !known.has(outline(text))),
-  );
+  const told = ({ prose, signs, isAlert }: Fact): string[] => [...prose, ...(isAlert ? signs : [])].map(outline);
+  const known = new Set(PageFacts.of(before).facts.flatMap(told));
+  const { facts, messages, notices } = PageFacts.of(after);
+  const candidates = new Set([...messages, ...notices.flat()]);
+  return facts.filter((fact) => (fact.isAlert || candidates.has(fact)) && told(fact).some((text) => !known.has(text)));
 }
 
 export interface ChangeOptions {
@@ -90,10 +92,12 @@ export function changeOf(before: Observation, after: Observation, bindings: Bind
   // Of a row, the cells that say whose it is and those that are new to it: its status, say.
   const named = changed
     .filter(({ text, prose, list }) => holdsVariable(text) && (list !== undefined || prose.length > 0))
-    .map(({ cells }) => {
+    .map(({ cells, signs }) => {
       const was = earlier.facts.find((fact) => cells.some((cell) => holdsVariable(cell) && fact.cells.includes(cell)));
       const tells = (cell: string): boolean => options.isOutcome && !isQuoted && was?.cells.includes(cell) === false;
-      return cells.filter((cell) => isSteady(cell) && (holdsVariable(cell) || tells(cell))).join(CELL_EDGE);
+      return cells
+        .filter((cell) => !signs.includes(cell) && isSteady(cell) && (holdsVariable(cell) || tells(cell)))
+        .join(CELL_EDGE);
     });
 
   const messages = newMessages(before, after);
@@ -116,12 +120,14 @@ export function changeOf(before: Observation, after: Observation, bindings: Bind
     .map(pattern)
     .filter((text) => !page.shows(text, bindings.values));
   const alerts = messages.filter(({ isAlert }) => isAlert).map(({ text }) => pattern(text));
+  const isCounted = isMessage && !messages.some(({ text }) => options.isAnswer(text));
   return {
     ...(moved && { url: placePattern(after.url, bindings) }),
     ...(shows.length > 0 && { shows }),
     ...(hides.length > 0 && { hides: hides.slice(0, 1) }),
     ...(alerts.length > 0 && { alerts }),
-    ...(isMessage && !messages.some(({ text }) => options.isAnswer(text)) && { messageCount: messages.length }),
+    ...(isCounted && { messageCount: messages.length }),
+    ...(isCounted && isQuoted && { sentences: messages.filter(isSentence).map(({ text }) => pattern(text)) }),
   };
 }
 
@@ -134,6 +140,11 @@ export function outcomeFault(
   const { action, result } = performed;
   const error = refusalsIn(performed).find(({ status = 0 }) => !effect.statuses?.includes(status));
   if (error) return `the server answered ${error.status} to ${error.method} ${placeOf(error.url)}`;
+  const lost = lostRequest(result, performed.before.url);
+  if (lost && effect.answered) return `${lost.method} ${placeOf(lost.url)} failed`;
+  const [waiting] = result.requests?.every(({ status }) => !status) ? result.requests : [];
+  if (waiting && effect.answered && result.details?.overdue)
+    return `the server has not answered ${waiting.method} ${placeOf(waiting.url)}`;
   const { errorStatus } = result.details ?? {};
   if (errorStatus && !effect.statuses?.includes(errorStatus)) return `the server answered ${errorStatus}`;
   if (result.details?.invalidField)
@@ -152,15 +163,16 @@ export function outcomeFault(
 
 /** The alert or the further message that has appeared this time and did not when the step was recorded. */
 export function messageFault(
-  { alerts = [], shows = [], messageCount = Number.POSITIVE_INFINITY }: Effect,
+  { alerts = [], shows = [], sentences, messageCount = Number.POSITIVE_INFINITY }: Effect,
   before: Observation,
   after: Observation,
   variables: Variables | undefined,
 ): string | undefined {
   if (after.dialog) return undefined;
   const messages = newMessages(before, after);
-  const unexpected = messages.filter(({ text }) => ![...alerts, ...shows].some((each) => fits(each, text, variables)));
-  const alert = unexpected.find(({ isAlert }) => isAlert);
+  const expected = [...alerts, ...shows, ...(sentences ?? [])];
+  const unexpected = messages.filter(({ text }) => !expected.some((each) => fits(each, text, variables)));
+  const alert = unexpected.find((fact) => fact.isAlert || (sentences && isSentence(fact)));
   const extra = alert ?? (messages.length > messageCount ? unexpected[0] : undefined);
   return extra && `the page says ${quote(extra.text)}`;
 }

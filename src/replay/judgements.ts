@@ -1,13 +1,15 @@
 // The strict rule's reading of a step: whether it only carried out what the user wrote, or took a judgement.
-import { isCommand, traitsOf } from '../actions/commands.ts';
-import type { Action } from '../core/action.ts';
+import { hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
+import type { Action, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
+import { piecesOf } from '../core/page-text.ts';
+import type { Performed } from '../core/performed.ts';
 import { placeholdersIn } from '../core/placeholders.ts';
 import { splitAddress } from './addresses.ts';
 import type { Wording } from './bindings.ts';
 import { mayBeDate } from './dates.ts';
 import { bareLabel, isField, isTick } from './page-facts.ts';
-import { figuresIn, normal, PLACEHOLDER } from './patterns.ts';
+import { figuresIn, normal, PLACEHOLDER, says } from './patterns.ts';
 import type { RecordedStep, RecordedTarget } from './recording.ts';
 
 /** What a step may have depended on, beyond the text around it. */
@@ -76,15 +78,51 @@ export function judgementOf(step: RecordedStep, picked: RecordedTarget[], wordin
   // A field is picked for the value that it is to get, and a twin for its place; a link may be what the goal asks for.
   const isByValue = (each: RecordedTarget): boolean =>
     !isField(each) && !each.position && !(each.role === 'link' && wording.echoes(each.name));
+  // How far or how often is as much a value as one that is typed.
+  const isMeasured = step.action.by !== undefined || Number(step.action.times) > 1;
   // A bare number in a row is a count; as the name of what was pressed, it may be a day in a calendar.
   const named = [...picked.filter((each) => !isField(each)), ...ticked].flatMap((each) =>
     identityTexts(each).filter((text) => text === each.name || !/^\d+$/.test(text)),
   );
   return {
-    variables: isChoice || derived.length > 0 || picked.some(isByValue),
+    variables: isChoice || isMeasured || derived.length > 0 || picked.some(isByValue),
     everything: derived.length + picked.length + ticked.length > 0,
     date: [...derived, ...named].some((text) => !wording.says(text) && mayBeDate(text)),
   };
+}
+
+/** The other controls of its role that stand in one run with it, with no text between. */
+export function neighboursOf({ id, role, name }: PageElement, page: Observation): PageElement[] {
+  const pieces = piecesOf(page);
+  const at = pieces.findIndex((piece) => piece.id === id);
+  const ids = at < 0 ? [] : [pieces[at - 1]?.id, pieces[at + 1]?.id];
+  return page.elements.filter((each) => ids.includes(each.id) && each.role === role && each.name !== name);
+}
+
+/**
+ * Whether a button that the user's words do not name was pressed as one value among its neighbours: it sent nothing and
+ * led nowhere, or the page then had its name as text.
+ */
+export function picksValue({ action, result, before, after }: Performed, wording: Wording): boolean {
+  const { element } = result;
+  if (!element || !isCommand(action, 'click') || element.role === 'link' || isField(element)) return false;
+  if (wording.says(element.name) || !neighboursOf(element, before).length) return false;
+  const mentions = (page: Observation): number =>
+    piecesOf(page).filter(({ id, text }) => !id && says(text, element.name)).length;
+  const known = new Set(before.elements.map(({ id }) => id));
+  const leadsOn = result.navigated || after?.elements.some(({ id }) => !known.has(id));
+  return result.submitted ? after !== undefined && mentions(after) > mentions(before) : !leadsOn;
+}
+
+/** The variables that may have said how often a key or a control was pressed, counting from 0 or from 1. */
+export function countedBy(performed: Performed[], variables: Variables): string[] {
+  const presses = new Map<string, number>();
+  for (const { action, result } of performed.filter((each) => hasEffect(each.action, 'press'))) {
+    const what = `${action.key} ${result.element?.id}`;
+    presses.set(what, (presses.get(what) ?? 0) + Number(action.times ?? 1));
+  }
+  const counts = [...presses.values()].flatMap((count) => (count > 1 ? [count, count + 1] : []));
+  return Object.keys(variables).filter((name) => counts.includes(Number(variables[name])));
 }
 
 /** Whether the user's words mention a control that the run left alone, which may have been a choice too. */

@@ -1,20 +1,23 @@
 // Follows a recording, one decision at a time: checks what the last one did, then the next one's inputs and targets.
-import { hasEffect } from '../actions/commands.ts';
+import { hasEffect, isCommand } from '../actions/commands.ts';
 import type { Action, Target, Variables } from '../core/action.ts';
 import { pause } from '../core/deadline.ts';
-import { isKind, TabwrightError } from '../core/errors.ts';
+import { TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer, PageElement } from '../core/observation.ts';
 import { type Performed, performedIn, tabOrder } from '../core/performed.ts';
 import { fill } from '../core/placeholders.ts';
 import type { DecideContext } from '../core/planner.ts';
 import type { Basis, Decision, Step } from '../core/step.ts';
+import { fold, quote } from '../core/text.ts';
 import type { Executor } from '../executor/executor.ts';
 import { withLines } from '../perception/render.ts';
+import { isAt, seenFrom } from './addresses.ts';
 import { inOwnRows } from './boxes.ts';
 import { givenDifference, rowDifference, shownDifference } from './check-inputs.ts';
 import { version1Difference } from './check-version-1.ts';
 import { messageFault, outcomeFault, pageFault } from './effects.ts';
 import { isField, isOn } from './page-facts.ts';
+import { formOf, pixelsAt, unlessGone } from './probes.ts';
 import { progressIn, resumePoint } from './progress.ts';
 import type { RecordedStep, RecordedTarget, Recording } from './recording.ts';
 import { Seen } from './seen.ts';
@@ -129,8 +132,9 @@ class PlaybackTurn {
       return undefined;
     }
     this.#checkInputs(at);
+    await this.#checkPixels(at);
     const actions = [await this.#action(at)];
-    for (let next = at + 1; this.#joins(next); next++) {
+    for (let next = at + 1; this.#joins(next) && !this.#mayMischoose(actions.at(-1)); next++) {
       const action = await this.#action(next).catch(unlessDivergence);
       if (!action) break;
       actions.push(action);
@@ -247,6 +251,20 @@ class PlaybackTurn {
       throw this.#diverged(at, 'it may have rested on an earlier page, which has changed', 'text');
   }
 
+  async #checkPixels(index: number): Promise<void> {
+    if (this.#isRehearsal) return;
+    for (const { at, digest } of this.#steps[index]?.inputs?.pixels ?? [])
+      if ((await pixelsAt(at, this.executor)) !== digest)
+        throw this.#diverged(index, 'the picture under its point is not the same', 'text', true);
+  }
+
+  /** A list with no option of the very name gives the nearest, which has to be known before anything is sent. */
+  #mayMischoose(action: Action | undefined): boolean {
+    if (!isCommand(action, 'select')) return false;
+    const options = this.#page.elements.find(({ id }) => id === action.target)?.options?.map(fold) ?? [];
+    return ![action.value].flat().every((value) => options.includes(fold(fill(value, this.#variables))));
+  }
+
   /** What was decided together is done together, except that a step that sends, or that needs a fresh look, is checked first. */
   #joins(index: number): boolean {
     const [previous, step] = [this.#steps[index - 1], this.#steps[index]];
@@ -264,6 +282,8 @@ class PlaybackTurn {
       (step.inputs?.version1 && version1Difference(step, this.recording, this.#seen, found?.element));
     if (difference) throw this.#diverged(index, difference, 'text');
     if (found) action.target = found.target;
+    const elsewhere = found && (await this.#otherDestination(step, found.element, found.target));
+    if (elsewhere) throw this.#diverged(index, `it now leads to ${quote(elsewhere)}`);
     if (step.to) action.to = (await this.#find(step.to, index)).target;
     if (step.tab !== undefined) {
       action.tab = tabOrder([...this.#history.map(({ observation }) => observation), this.#page])[step.tab];
@@ -272,13 +292,22 @@ class PlaybackTurn {
     return action;
   }
 
+  async #otherDestination(step: RecordedStep, { href }: PageElement, target: Target): Promise<string | undefined> {
+    const leadsTo = step.target?.leadsTo;
+    const url = leadsTo !== undefined && (href ?? (await formOf(step.action, target, this.executor)));
+    if (!url) return undefined;
+    const now = seenFrom(this.#page.url, url);
+    return (href ? !now.startsWith('http') : isAt(leadsTo, now)) ? undefined : url;
+  }
+
   /** In the middle of a decision, the row may also be as it was when the decision began. */
   #rowDifference({ row, batched }: RecordedStep, element: PageElement): string | undefined {
-    const differenceOf = (each: PageElement): string | undefined => row && rowDifference(row, each, this.#variables);
-    const earlier = batched
-      ? this.#history.at(-1)?.observation.elements.find(({ id }) => id === element.id)
-      : undefined;
-    return earlier && !differenceOf(earlier) ? undefined : differenceOf(element);
+    if (!row) return undefined;
+    const difference = rowDifference(row, element, this.#page, this.#variables);
+    const isHead = ({ decision }: Step): boolean => !this.#steps[decision.recordedStep ?? -1]?.batched;
+    const began = batched ? this.#history.findLast(isHead)?.observation : undefined;
+    const earlier = began?.elements.find(({ id }) => id === element.id);
+    return began && earlier && !rowDifference(row, earlier, began, this.#variables) ? undefined : difference;
   }
 
   /** The target is an id where there is one, since the executor checks once more that an id still means what it did. */
@@ -319,8 +348,7 @@ class PlaybackTurn {
       const isListed = !recorded.at && this.#page.elements.some(({ id }) => id === element?.id);
       return element && !isListed && isMatch(element, recorded, this.#page, variables) ? element : undefined;
     } catch (error) {
-      if (isKind(error, 'not_found', 'ambiguous', 'stale', 'dialog', 'invalid', 'timeout')) return undefined;
-      throw error;
+      return unlessGone(error);
     }
   }
 

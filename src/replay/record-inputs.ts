@@ -1,13 +1,14 @@
 // Writes down what a decision rested on: what the model stated, or, under the strict rule, all that it may have been.
 import type { Variables } from '../core/action.ts';
-import type { PageElement } from '../core/observation.ts';
+import type { Observation, PageElement } from '../core/observation.ts';
 import { isWithheld } from '../core/placeholders.ts';
 import type { Basis } from '../core/step.ts';
 import type { Bindings } from './bindings.ts';
 import type { Judgement } from './judgements.ts';
 import { CELL_EDGE, cellsOf, type Fact, labelled, type PageFacts } from './page-facts.ts';
-import { figuresIn, masked, normal, says } from './patterns.ts';
+import { figuresIn, hasLetter, masked, normal, says } from './patterns.ts';
 import type { DecisionInputs, RowInputs } from './recording.ts';
+import { type RowEntry, rowAround } from './rows.ts';
 import type { Seen } from './seen.ts';
 
 /** One decision of the run that is being recorded. */
@@ -73,6 +74,7 @@ export function strictInputs(
   const page: DecisionInputs = {
     shows: labelled(facts, (text) => isNamed(text, bindings)).map((text) => bindings.shown(text)),
     nothingElse: listsMayGrow ? 'outside lists' : 'anywhere',
+    unlisted: listsMayGrow ? unlistedIn(seen) : undefined,
     results: seen.results.length ? seen.resultsDigest : undefined,
   };
   return {
@@ -81,6 +83,17 @@ export function strictInputs(
     dialog: dialog && bindings.shown(dialog.message),
     ...(judgement.everything ? everythingIn(seen, bindings) : page),
   };
+}
+
+function unlistedIn({ facts, variables }: Seen): string[] | undefined {
+  const names = Object.keys(variables).filter((name) => {
+    const value = String(variables[name]);
+    return hasLetter(value) && !isWithheld(name, variables[name]);
+  });
+  const isListed = (name: string): boolean => facts.rowWith([String(variables[name])]) !== undefined;
+  // A town that others have too does not say whose row it is, so only the values that no row had count.
+  const unlisted = names.filter((name) => !isListed(name));
+  return unlisted.length ? unlisted : undefined;
 }
 
 /**
@@ -92,9 +105,13 @@ export function statedInputs(decision: DecisionToRecord, basis: Basis, copied: s
   const { dialog } = seen.page;
   const quotes = basis.text ?? [];
   const onPage = (page: PageFacts): string[] => [
-    ...quotes
-      .filter((quote) => !ownRows.some((row) => hasQuote(row, quote)))
-      .flatMap((quote) => textsOf(page, factsQuoted(page, quote), bindings)),
+    ...quotes.flatMap((quote) => {
+      const facts = factsQuoted(page, quote);
+      const isOwn = ownRows.some((row) => hasQuote(row, quote));
+      const isElsewhere = ({ list, text }: Fact): boolean =>
+        list === undefined && says(text, quote) && !ownRows.some((row) => hasQuote(row, text));
+      return textsOf(page, isOwn ? facts.filter(isElsewhere) : facts, bindings);
+    }),
     ...textsOf(
       page,
       page.facts.filter(({ text }) => copied.some((value) => says(text, value))),
@@ -120,7 +137,7 @@ export function statedInputs(decision: DecisionToRecord, basis: Basis, copied: s
 }
 
 /** Whether the text is all a variable's value, or all in the user's words. */
-function isNamed(text: string, bindings: Bindings): boolean {
+export function isNamed(text: string, bindings: Bindings): boolean {
   return bindings.wording.says(text) || /^\{\{[^{}]*\}\}$/.test(bindings.shown(text));
 }
 
@@ -137,8 +154,12 @@ export function namedIn(page: PageFacts, facts: Fact[], bindings: Bindings): str
     bindings.hasCarried(bindings.shown(text)) || figuresIn(text).some((figure) => figures.includes(figure));
   const named = facts.filter(({ text }) => names(text));
   // The other cells of a row that has more than a label and a value are its own business.
-  const isWide = ({ cells }: Fact): boolean => cells.length > 2;
-  const cells = named.filter(isWide).map((fact) => bindings.shown(fact.cells.filter(names).join(CELL_EDGE)));
+  const isWide = ({ cells, signs }: Fact): boolean => cells.length - signs.length > 2;
+  const cells = named
+    .filter(isWide)
+    .map((fact) =>
+      bindings.shown(fact.cells.filter((cell) => names(cell) || fact.signs.includes(cell)).join(CELL_EDGE)),
+    );
   const lines = textsOf(
     page,
     named.filter((fact) => !isWide(fact)),
@@ -147,12 +168,28 @@ export function namedIn(page: PageFacts, facts: Fact[], bindings: Bindings): str
   return [...lines, ...cells].filter(Boolean).map((text) => masked(text, figures));
 }
 
-/** The target's row: all of it under the strict rule, and otherwise the cells that were quoted or that the goal names. */
-export function rowInputs({ row }: PageElement, basis: Basis | undefined, bindings: Bindings): RowInputs | undefined {
-  const counts = (cell: string): boolean =>
+/**
+ * The target's row: all of it under the strict rule, and otherwise the cells that were quoted or that the goal names.
+ * What the controls with the ids `filled` hold is about to be replaced.
+ */
+export function rowInputs(
+  element: PageElement,
+  page: Observation,
+  basis: Basis | undefined,
+  bindings: Bindings,
+  filled: string[],
+): RowInputs | undefined {
+  const isJudged = (cell: string): boolean =>
     !basis ||
-    bindings.wording.says(cell) ||
     figuresIn(cell).some((figure) => bindings.wording.figures.includes(figure)) ||
     (basis.text ?? []).some((quote) => hasQuote(cell, quote) || hasQuote(quote, cell));
-  return row ? { cells: cellsOf(row).map((cell) => (counts(cell) ? bindings.shown(cell) : '*')) } : undefined;
+  const counts = (cell: string): boolean => isJudged(cell) || bindings.wording.says(cell);
+  if (!element.row) return undefined;
+  const cells = cellsOf(element.row).map((cell) => (counts(cell) ? bindings.shown(cell) : '*'));
+
+  const { entries = [], headings } = rowAround(element, page) ?? {};
+  if (!entries.some(({ text }) => isJudged(text))) return { cells };
+  const entryOf = ({ text, id = '', isSign }: RowEntry): string =>
+    isSign || !text || (counts(text) && (basis || !filled.includes(id))) ? bindings.shown(text) : '*';
+  return { cells, columns: { entries: entries.map(entryOf), ...(headings?.length && { headings }) } };
 }

@@ -6,12 +6,13 @@ import { type Performed, performedIn, tabOrder } from '../core/performed.ts';
 import { isWithheld, placeholdersIn } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
 import type { Basis } from '../core/step.ts';
-import { placePattern } from './addresses.ts';
+import { placePattern, seenFrom } from './addresses.ts';
 import { answerOf, outputSource } from './answers.ts';
 import { Bindings, Wording } from './bindings.ts';
-import { dayOf } from './dates.ts';
+import { dayOf, mayBeDate } from './dates.ts';
 import { changeOf, outcomeOf, refusalsIn } from './effects.ts';
 import {
+  countedBy,
   derivedIn,
   enteredBy,
   hasLooseFigure,
@@ -19,13 +20,16 @@ import {
   judgementOf,
   leavesAlone,
   leavesOf,
+  picksValue,
 } from './judgements.ts';
 import { type Fact, isField, PageFacts } from './page-facts.ts';
 import { figuresIn, hasLetter, masked, says, wordsOf } from './patterns.ts';
+import type { Probe } from './probes.ts';
 import {
   type DecisionToRecord,
   factsQuoted,
   isCheckable,
+  isNamed,
   namedIn,
   rowInputs,
   statedInputs,
@@ -45,11 +49,21 @@ function isOneOff({ code }: Action, { ok }: ActionResult): boolean {
   return !ok || /(['"`])e\d+\1/.test(String(code));
 }
 
+/** With Shift, a click takes all that lies between it and the last one. */
+function takesRange({ step: { action } }: DraftStep): boolean {
+  return isCommand(action, 'click') && action.modifiers?.includes('Shift') === true;
+}
+
 /**
- * `end` is the page after the last action, and `instructions` are the agent's. Rejects with an error of kind `replay`
- * if the run cannot be repeated.
+ * `end` is the page after the last action, and `instructions` are the agent's. `probes` are by the index of their step.
+ * Rejects with an error of kind `replay` if the run cannot be repeated.
  */
-export async function recordingOf(run: Run, end: Observation, instructions?: string): Promise<Recording> {
+export async function recordingOf(
+  run: Run,
+  end: Observation,
+  instructions?: string,
+  probes: Probe[] = [],
+): Promise<Recording> {
   const attempted = performedIn(run.steps, { unfold: isOneOff, end });
   checkRepeatable(run, attempted);
   const performed = attempted.filter(({ action, result }) => result.ok && !isCommand(action, 'screenshot'));
@@ -66,7 +80,7 @@ export async function recordingOf(run: Run, end: Observation, instructions?: str
   const tabs = tabOrder(run.steps.map(({ observation }) => observation));
   const drafts: DraftStep[] = [];
   for (const each of performed) drafts.push(await draftStep(each, drafting, tabs));
-  const recorded = new Recorder(run, end, drafts, newBindings()).record();
+  const recorded = new Recorder(run, end, drafts, newBindings(), probes).record();
 
   const stated = recorded.steps.flatMap(({ basis }) => basis?.variables ?? []);
   const isFree = (name: string): boolean =>
@@ -117,6 +131,8 @@ class Recorder {
   readonly #day: string;
   /** The rows of the lists from which the run takes one by its name. The others in such a list do not matter. */
   readonly #namedLists = new Set<string>();
+  /** How the rows start that it takes. */
+  readonly #ownRows = new Set<string>();
   /** What the run's `finish` was decided on. */
   readonly #last: Seen;
   readonly #finishBasis: Basis | undefined;
@@ -126,6 +142,7 @@ class Recorder {
     end: Observation,
     private readonly drafts: DraftStep[],
     private readonly bindings: Bindings,
+    private readonly probes: Probe[],
   ) {
     this.#day = dayOf(new Date(run.startedAt));
     const isAlone = run.steps.at(-1)?.results.length === 1;
@@ -138,6 +155,7 @@ class Recorder {
           element.id ? ids.includes(element.id) : cells.includes(element.name),
         );
         for (const { list, text } of facts) if (list !== undefined && list === own?.list) this.#namedLists.add(text);
+        if (own) this.#ownRows.add(own.cells[0] ?? '');
       }
     }
   }
@@ -176,14 +194,19 @@ class Recorder {
     const basis = this.#basisOf(index, seen);
     // Looking does no harm, and the decision that follows it has the same page among its inputs.
     const onlyLooks = drafts.every(({ step }) => hasEffect(step.action, 'read'));
-    const head = { basis: this.#stored(basis), inputs: onlyLooks ? undefined : this.#inputs(drafts, seen, basis) };
+    const head = {
+      basis: this.#stored(basis),
+      inputs: onlyLooks ? undefined : { ...this.#inputs(drafts, seen, basis), ...this.#unworded(drafts, seen, basis) },
+    };
     return drafts.map((draft, position) => {
       const row = this.#row(draft, basis, seen);
       bindings.carry(JSON.stringify(draft.step));
       for (const text of enteredBy(draft.step.action)) bindings.entered(text);
       const effect = this.#effect(draft, isReadAgain);
+      const { target } = draft.step;
       return {
         ...draft.step,
+        target: target && { ...target, leadsTo: this.#destination(draft) },
         ...(position ? { batched: true } : head),
         row,
         ...(Object.keys(effect).length > 0 && { effect }),
@@ -200,20 +223,32 @@ class Recorder {
       day: this.#day,
       facts: this.#factsThatMatter(seen.facts),
       ownRows: drafts.flatMap(({ element }) => element?.row ?? []),
-      doubts: drafts.flatMap(({ doubts }) => doubts),
+      doubts: [...drafts.flatMap(({ doubts }) => doubts), ...this.#counted(drafts)],
     };
     const targets = drafts.flatMap((draft) => draft.targets);
     const derived = drafts.flatMap(({ step }) => derivedIn(step.action, wording));
     const readsAnew = drafts.every(({ script }) => script?.readsPage);
     const judgement = this.#judgement(drafts, seen);
     if (basis || (readsAnew && !judgement.everything)) {
-      const copied = derived.filter((text) => text.trim().length > 2);
+      // A script may only compare with a figure that its author saw, which then never shows in what it enters.
+      const limits = drafts
+        .flatMap(({ script }) => script?.constants ?? [])
+        .filter((text) => /^\d[\d.,]+$/.test(text) && !wording.says(text))
+        .filter((text) => seen.facts.messages.some((fact) => says(fact.text, text)));
+      const copied = [...derived.filter((text) => text.trim().length > 2), ...limits];
       const isByPlace = targets.some(({ target, choice }) => choice === 'picked' && (target.at ?? target.position));
       // Rows that were written out would miss one that the page has gained.
       const savesRows = drafts.some(({ step }) => isCommand(step.action, 'save_as') && step.action.rows);
-      const stated = basis ?? { variables: judgement.variables ? Object.keys(seen.variables) : [] };
+      const stated = basis ?? {
+        variables: judgement.variables ? Object.keys(seen.variables) : [],
+        date: judgement.date,
+      };
       if (readsAnew) decision.facts = seen.facts.messages;
-      const inputs = statedInputs(decision, { ...stated, list: stated.list || isByPlace || savesRows }, copied);
+      const inputs = statedInputs(
+        decision,
+        { ...stated, list: stated.list || isByPlace || savesRows || drafts.some(takesRange) },
+        copied,
+      );
       return readsAnew ? { ...inputs, size: undefined } : inputs;
     }
 
@@ -230,10 +265,45 @@ class Recorder {
     // The only row of a list may have been chosen for being the best one.
     const mayHaveChosen = targets.some(({ target, choice }) => target.row && !choice && !isField(target));
     const isListNamed = decision.facts.length < seen.facts.facts.length;
-    const inputs = strictInputs(decision, judgement, isListNamed || (entersData && !mayHaveChosen));
-    return seen.hasPicture && derived.some((text) => !seen.facts.everything.some((fact) => says(fact.text, text)))
-      ? { ...inputs, picture: true }
-      : inputs;
+    return strictInputs(decision, judgement, isListNamed || (entersData && !mayHaveChosen));
+  }
+
+  /** The inputs that are not in a page's words, so that no statement can quote them. */
+  #unworded(drafts: DraftStep[], seen: Seen, basis: Basis | undefined): DecisionInputs {
+    const { bindings } = this;
+    const { pixels } = this.probes[seen.history.length] ?? {};
+    const isUnseen = (text: string): boolean =>
+      ![...seen.results, ...seen.facts.everything.map((fact) => fact.text)].some((shown) => says(shown, text));
+    const entersUnseen = drafts.flatMap(({ step }) => derivedIn(step.action, bindings.wording)).some(isUnseen);
+    const aimed = drafts.flatMap(({ targets }) => targets).filter(({ target }) => target.at && 'x' in target.at);
+    // A picture that was asked for is accounted for by the points in it, or by the words that were quoted instead.
+    const restsOnPicture = aimed.length
+      ? !pixels && aimed.some(({ element }) => !element.name)
+      : seen.hasAskedForPicture && !basis?.text;
+    const links = drafts.flatMap(({ performed: { action } }) => {
+      const url = isCommand(action, 'navigate') && URL.parse(action.url, seen.page.url)?.href;
+      return url && seen.links.includes(url) && !bindings.wording.says(url) && bindings.shown(url) === url ? url : [];
+    });
+    return {
+      ...(seen.hasPicture && (entersUnseen || restsOnPicture) && { picture: true }),
+      ...(pixels && { pixels }),
+      ...(links.length > 0 && { links }),
+    };
+  }
+
+  #counted(drafts: DraftStep[]): string[] {
+    if (!drafts.some(({ step }) => hasEffect(step.action, 'press'))) return [];
+    return countedBy(
+      this.drafts.map(({ performed }) => performed),
+      this.run.variables ?? {},
+    );
+  }
+
+  #destination({ performed: { before, step }, element }: DraftStep): string | undefined {
+    // Links to other sites may each have their own, as in a list of suppliers.
+    if (element?.href) return seenFrom(before.url, element.href).startsWith('/') ? '/' : undefined;
+    const form = this.probes[step]?.forms[element?.id ?? ''];
+    return form && seenFrom(before.url, placePattern(form, this.bindings));
   }
 
   #judgement(drafts: DraftStep[], seen: Seen): Judgement {
@@ -246,16 +316,28 @@ class Recorder {
       ...targets.map(({ element }) => element),
       ...(performed.result.script?.actions.flatMap(({ result }) => result.element ?? []) ?? []),
     ]);
+    const hasChosen = drafts.some(
+      ({ performed, element, step: { target } }) =>
+        !this.bindings.hasVariable(target?.name ?? '') &&
+        !target?.row &&
+        (picksValue(performed, wording) ||
+          (this.probes[performed.step]?.choices.includes(element?.id ?? '') && !wording.says(element?.name ?? ''))),
+    );
+    // Today's date may be written into a script only to be compared with.
+    const hasDate = drafts
+      .flatMap(({ script }) => script?.constants ?? [])
+      .some((text) => figuresIn(text).length > 1 && !wording.says(text) && mayBeDate(text));
     return {
-      variables: judgements.some(({ variables }) => variables) || leavesAlone(seen.page, used, wording),
-      everything: judgements.some(({ everything }) => everything),
-      date: judgements.some(({ date }) => date),
+      variables: hasChosen || judgements.some(({ variables }) => variables) || leavesAlone(seen.page, used, wording),
+      everything: judgements.some(({ everything }) => everything) || drafts.some(takesRange),
+      date: hasDate || judgements.some(({ date }) => date),
     };
   }
 
   #row({ element, step }: DraftStep, basis: Basis | undefined, seen: Seen): RecordedStep['row'] {
     const { bindings } = this;
-    const row = element && step.target?.row ? rowInputs(element, basis, bindings) : undefined;
+    const filled = this.drafts.flatMap((each) => (hasEffect(each.step.action, 'fill') && each.element?.id) || []);
+    const row = element && step.target?.row ? rowInputs(element, seen.page, basis, bindings, filled) : undefined;
     if (!row || basis || !step.target?.row?.some((cell) => bindings.hasVariable(cell))) return row;
     // A goal with no words but the page's own labels, such as "Remove {{tree}}", has no room for a condition.
     const labels = [
@@ -321,7 +403,10 @@ class Recorder {
 
   #factsThatMatter({ facts }: PageFacts): Fact[] {
     const named = new Set(facts.filter(({ text }) => this.#namedLists.has(text)).map(({ list }) => list));
-    return facts.filter(({ list }) => list === undefined || !named.has(list));
+    // A row that the user names as well is there to be compared with.
+    const isCompared = ({ ids, cells: [first = ''] }: Fact): boolean =>
+      ids.length > 0 && !this.#ownRows.has(first) && hasLetter(first) && isNamed(first, this.bindings);
+    return facts.filter((fact) => fact.list === undefined || !named.has(fact.list) || isCompared(fact));
   }
 
   #basisOf(index: number, seen: Seen): Basis | undefined {

@@ -9,6 +9,8 @@ const count = z.int().min(0);
 const moment = z.iso.datetime({ offset: true });
 const values = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
+const point = z.object({ x: z.number(), y: z.number() });
+
 const target = z.object({
   role: z.string(),
   name: z.string(),
@@ -19,7 +21,8 @@ const target = z.object({
   alone: z.boolean().optional(),
   position: z.object({ index: count, of: count, empty: z.boolean().optional() }).optional(),
   on: z.boolean().optional(),
-  at: z.union([z.object({ selector: z.string() }), z.object({ x: z.number(), y: z.number() })]).optional(),
+  leadsTo: z.string().optional(),
+  at: z.union([z.object({ selector: z.string() }), point]).optional(),
 });
 
 const basis = z
@@ -31,11 +34,14 @@ const inputs = z
     variables: values,
     day: z.iso.date(),
     picture: z.boolean(),
+    pixels: z.array(z.object({ at: point, digest: z.string() })),
+    links: texts,
+    unlisted: texts,
     dialog: z.string(),
     shows: texts,
     showed: texts,
     nothingElse: z.enum(['outside lists', 'anywhere']),
-    size: z.object({ messages: count, cells: count }),
+    size: z.object({ messages: count, cells: count, alerts: count.optional() }),
     everything: z.object({ page: texts, earlier: z.string() }),
     results: z.string(),
     version1: z
@@ -52,7 +58,9 @@ const effect = expectedPage
     downloaded: z.boolean(),
     chosen: z.boolean(),
     statuses: z.array(z.int()),
+    answered: z.boolean(),
     alerts: texts,
+    sentences: texts,
     passing: texts,
     messageCount: count,
   })
@@ -66,7 +74,13 @@ const step = z.object({
   batched: z.boolean().optional(),
   basis: basis.optional(),
   inputs: inputs.optional(),
-  row: z.object({ cells: texts, figuresFor: z.string().optional() }).optional(),
+  row: z
+    .object({
+      cells: texts,
+      figuresFor: z.string().optional(),
+      columns: z.object({ entries: texts, headings: texts.optional() }).optional(),
+    })
+    .optional(),
   effect: effect.optional(),
 });
 

@@ -20,6 +20,8 @@ export interface RecordedTarget {
   position?: { index: number; of: number; empty?: boolean };
   /** Whether it was ticked, pressed or expanded, for an action that flips it. */
   on?: boolean;
+  /** The place of the form that it sends, from `/` on the page's own site. For a link that stayed on that site, `/`. */
+  leadsTo?: string;
   /** Where it was, if it was given by its place. The other fields then say what was there. */
   at?: { selector: string } | Point;
 }
@@ -30,8 +32,14 @@ export interface DecisionInputs {
   variables?: Variables;
   /** The local day, if the date counted. */
   day?: string;
-  /** Its text may have been read from a picture, which cannot be compared. */
+  /** It may have been read from a picture that cannot be compared. */
   picture?: boolean;
+  /** A digest of what was drawn under each point that it pressed. */
+  pixels?: Array<{ at: Point; digest: string }>;
+  /** The addresses of the links that it took a URL from. */
+  links?: string[];
+  /** The variables whose values started no row. */
+  unlisted?: string[];
   /** The message of the dialog that was open. */
   dialog?: string;
   /** What the page stated. */
@@ -40,8 +48,8 @@ export interface DecisionInputs {
   showed?: string[];
   /** The page may have nothing but `shows`: outside its lists, or anywhere. */
   nothingElse?: 'outside lists' | 'anywhere';
-  /** How much text the page had. More of both is a new message; more of one alone is a longer list, or other markup. */
-  size?: { messages: number; cells: number };
+  /** How much text the page had. More of both is a new message; more of one alone is a longer list, or other markup. A list of sentences counts as an alert. */
+  size?: { messages: number; cells: number; alerts?: number };
   /** All of the page in order, and a digest of all that came before it, for a comparison or a calculation. */
   everything?: { page: string[]; earlier: string };
   /** A digest of what reads, files, scripts and the caller's own actions had returned. */
@@ -56,6 +64,14 @@ export interface RowInputs {
   cells: string[];
   /** A digest of the values that name the row, where its figures count only for that very row. */
   figuresFor?: string;
+  columns?: RowColumns;
+}
+
+/** All of a row in order, with its fields, signs and blank cells. */
+export interface RowColumns {
+  /** `*` stands for one that the decision did not rest on. */
+  entries: string[];
+  headings?: string[];
 }
 
 /** How the page was after a step. */
@@ -73,10 +89,14 @@ export interface Effect extends ExpectedPage {
   downloaded?: boolean;
   /** The list had an option of exactly the name that was asked for. */
   chosen?: boolean;
+  /** Its requests were answered while it lasted. */
+  answered?: boolean;
   /** The error statuses that its requests got even so. */
   statuses?: number[];
   /** The alerts that appeared. */
   alerts?: string[];
+  /** The sentences that appeared, where `shows` does not ask for them. No other may. */
+  sentences?: string[];
   /** For an action that sent something, the messages that came and went while it lasted. */
   passing?: string[];
   /** How many lines appeared outside the lists, if they were few. */

@@ -18,6 +18,7 @@ import { readingContext, scriptOutput } from './answers.ts';
 import { givenDifference, shownDifference } from './check-inputs.ts';
 import { PageFacts } from './page-facts.ts';
 import { Divergence, filledBasis, nextDecision, type PlaybackContext, seenIn } from './playback.ts';
+import { type Probe, probe } from './probes.ts';
 import { digestOfInstructions, recordingOf } from './record.ts';
 import { idOf, type Recording } from './recording.ts';
 import { type RecordingLimits, type RecordingSlot, RecordingStore, recordingLimits } from './recording-store.ts';
@@ -53,6 +54,8 @@ interface ReplayAttempt {
   handover?: Divergence;
   /** Every step has been done and checked; the model is reading the answer. */
   isReading?: boolean;
+  /** By the index of their step, while the run may come to be recorded. */
+  probes: Probe[];
 }
 
 const DEFAULT_WAIT_MS = 2_000;
@@ -93,6 +96,14 @@ export class Replay implements Planner {
     const context = this.#writes ? { ...given, recording: true } : given;
     const isKnown = this.#attempt?.runId === context.runId && context.history?.length;
     const attempt = (isKnown && this.#attempt) || (await this.#begin(context));
+    const decision = await this.#next(attempt, context);
+    const { history = [], observation, variables } = context;
+    if (this.#writes)
+      attempt.probes[history.length] = await probe(decision, observation, this.parts.executor, variables);
+    return decision;
+  }
+
+  async #next(attempt: ReplayAttempt, context: DecideContext): Promise<Decision> {
     const { recording, divergences, handover } = attempt;
     if (!recording) return this.#planner('No recording fits this run').decide(context);
     if (attempt.isReading) return this.#planner('The answer has to be read again').decide(readingContext(context));
@@ -107,6 +118,11 @@ export class Replay implements Planner {
       return decision ?? (await this.#finish(attempt, recording, context));
     } catch (error) {
       if (!(error instanceof Divergence)) throw error;
+      // What the last page says instead may be just another answer. Where recordings are written, the model has the run.
+      if (error.reason === 'end' && error.mayPass && recording.answer && this.inner && !this.#writes) {
+        attempt.isReading = true;
+        return this.inner.decide(readingContext(context, `The replay stopped ${error.message}.`));
+      }
       if (!handover || error.needsJudgement) this.#diverge(attempt, error);
       return this.#handOver(attempt.handover ?? error, context, error.mayPass && !handover);
     }
@@ -125,7 +141,7 @@ export class Replay implements Planner {
 
   async #begin(context: DecideContext): Promise<ReplayAttempt> {
     const { history = [], variables, output, runId } = context;
-    const attempt: ReplayAttempt = { runId, ...(await this.#slotFor(context)), divergences: [] };
+    const attempt: ReplayAttempt = { runId, ...(await this.#slotFor(context)), divergences: [], probes: [] };
     this.#attempt = attempt;
     // A run that was resumed after the model had taken over stays with the model.
     if (history.some(({ decision }) => !decision.source)) return attempt;
@@ -275,7 +291,7 @@ export class Replay implements Planner {
     // When `finish` came in one decision with other actions, no observation shows what those did.
     const end = last?.results.length === 1 ? last.observation : await perception.observe({ runId: run.id });
     try {
-      const recording = await recordingOf(run, end, instructions);
+      const recording = await recordingOf(run, end, instructions, attempt.probes);
       const { name } = (await this.#recordings.read(id))?.recording ?? {};
       await this.#recordings.write({ ...recording, ...(name && { name }), ...(variant && { variant }) }, id);
     } catch (error) {

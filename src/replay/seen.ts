@@ -45,6 +45,19 @@ export class Seen {
     );
   }
 
+  /** The model has asked for a picture since it last acted, so that is what it decides from. */
+  get hasAskedForPicture(): boolean {
+    const done = performedIn(this.history);
+    const since = done.slice(done.findLastIndex(({ action }) => !hasEffect(action, 'read', 'view')) + 1);
+    return since.some(({ action, result }) => result.ok && (isCommand(action, 'screenshot') || result.image));
+  }
+
+  /** Where the links on this page and the earlier ones lead. */
+  get links(): string[] {
+    const pages = [this.page, ...this.history.map(({ observation }) => observation)];
+    return pages.flatMap(({ elements }) => elements.flatMap(({ href }) => href ?? []));
+  }
+
   /** Element ids differ from run to run, so they are left out. */
   get resultsDigest(): string {
     return this.#digest(this.results.map((text) => text.replace(/\be\d+\b/g, '')));
