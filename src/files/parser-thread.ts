@@ -6,7 +6,7 @@ import { readDocx } from './docx.ts';
 import { OfficePackage } from './office-package.ts';
 import { readPdf } from './pdf.ts';
 import { readPlainText } from './plain-text.ts';
-import { readWorksheets } from './xlsx.ts';
+import { readWorksheets, shownCells } from './xlsx.ts';
 
 /** What the thread is given. */
 export interface ParserJob {
@@ -21,6 +21,11 @@ export type ParserAnswer = { document: TextDocument } | { error: Failure };
 async function parseFile({ bytes, filename }: ParserJob): Promise<TextDocument> {
   const start = Buffer.from(bytes.subarray(0, 1_024)).toString('latin1');
   if (/^\W*%PDF-/.test(start)) return readPdf(bytes);
+  if (start.startsWith('\xd0\xcf\x11\xe0'))
+    throw new TabwrightError(
+      'invalid',
+      'it is an Office file that has a password, or is in an old format such as XLS or DOC.',
+    );
   if (!start.startsWith('PK\x03\x04')) return readPlainText(bytes, filename);
   const file = new OfficePackage(bytes);
   if (file.names.some((name) => name.startsWith('word/'))) return readDocx(file);
@@ -28,11 +33,7 @@ async function parseFile({ bytes, filename }: ParserJob): Promise<TextDocument> 
     throw new TabwrightError('invalid', 'it is a zip, but not XLSX or DOCX.');
   const blocks = readWorksheets(file).flatMap(({ name, rows }) => [
     `# ${name}`,
-    {
-      name,
-      separator: ' | ',
-      rows: rows.map(({ cells, doubts }) => cells.map((cell, at) => cell || (doubts?.[at] ? '#UNCALCULATED' : ''))),
-    },
+    { name, separator: ' | ', rows: shownCells(rows) },
   ]);
   return { blocks };
 }

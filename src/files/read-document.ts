@@ -31,7 +31,7 @@ const PICTURES = {
 let latest: { key: string; document: WeakRef<TextDocument> } | undefined;
 
 /** The message of what it throws goes after "The file cannot be read:". */
-export async function readDocument(file: string, signal?: AbortSignal): Promise<FileContent> {
+export async function readDocument(file: string, signal?: AbortSignal, mostMs = PARSING_MS): Promise<FileContent> {
   checkSize((await stat(file)).size, LARGEST_FILE_MB);
   const bytes = await readFile(file);
   const [mediaType] = Object.entries(PICTURES).find(([, start]) => start.test(bytes.toString('hex', 0, 12))) ?? [];
@@ -41,7 +41,7 @@ export async function readDocument(file: string, signal?: AbortSignal): Promise<
   }
   const key = createHash('sha256').update(bytes).update(path.extname(file)).digest('hex');
   const known = latest?.key === key ? latest.document.deref() : undefined;
-  const document = known ?? (await parseInThread({ bytes, filename: path.basename(file) }, signal));
+  const document = known ?? (await parseInThread({ bytes, filename: path.basename(file) }, signal, mostMs));
   latest = { key, document: new WeakRef(document) };
   return document;
 }
@@ -50,10 +50,10 @@ function checkSize(bytes: number, mostMb: number): void {
   if (bytes > mostMb * 2 ** 20) throw new TabwrightError('invalid', `it is larger than ${mostMb} MB.`);
 }
 
-async function parseInThread(job: ParserJob, signal: AbortSignal | undefined): Promise<TextDocument> {
+async function parseInThread(job: ParserJob, signal: AbortSignal | undefined, mostMs: number): Promise<TextDocument> {
   const tooMuch = (what: string): TabwrightError =>
     new TabwrightError('invalid', `it takes more than ${what} to read.`);
-  const deadline = new Deadline(PARSING_MS, () => tooMuch(`${PARSING_MS / 1_000} s`), signal);
+  const deadline = new Deadline(mostMs, () => tooMuch(`${mostMs / 1_000} s`), signal);
   // The program is run from a string, so its own `require` would look in the working directory.
   const source = `((require) => {${program}})(require('node:module').createRequire(${JSON.stringify(HOST_FILE)}))`;
   const resourceLimits = { maxOldGenerationSizeMb: PARSING_MB };

@@ -20,6 +20,7 @@ export interface Worksheet {
 interface CellText {
   text: string;
   doubt?: string;
+  unit?: string;
 }
 
 /** What a workbook's cells refer to. */
@@ -49,6 +50,23 @@ export function readWorksheets(file: OfficePackage): Worksheet[] {
     }));
 }
 
+/** For reading. A number has its currency where its column has several, and a hidden row says that it is. */
+export function shownCells(rows: SheetRow[]): string[][] {
+  const unitsByColumn: Array<Set<string>> = [];
+  let width = 0;
+  for (const { cells, units = [] } of rows) {
+    width = Math.max(width, cells.length);
+    for (const [at, unit] of units.entries()) if (unit) unitsByColumn[at] = (unitsByColumn[at] ?? new Set()).add(unit);
+  }
+  return rows.map(({ cells, doubts, units, hidden }) => {
+    const shown = cells.map((cell, at) => {
+      if (!cell) return doubts?.[at] ? '#UNCALCULATED' : '';
+      return units?.[at] && (unitsByColumn[at]?.size ?? 0) > 1 ? `${cell} ${units[at]}` : cell;
+    });
+    return hidden ? [...Array.from({ length: width }, (_, at) => shown[at] ?? ''), '(hidden row)'] : shown;
+  });
+}
+
 function rowsOf(sheet: XmlElement | undefined, tables: WorkbookTables): SheetRow[] {
   const rows: SheetRow[] = [];
   const mergedTo = verticalMergesOf(sheet);
@@ -71,7 +89,8 @@ function rowsOf(sheet: XmlElement | undefined, tables: WorkbookTables): SheetRow
     size += filled.length;
     if (size > MOST_CELLS) throw new TabwrightError('limit', 'a sheet has more than 5 million cells. Split it.');
     const cells = Array.from(filled, (value) => value?.text ?? '');
-    rows.push({ line, cells, doubts: filled.map((value) => value?.doubt), hidden: isOn(row.attributes.hidden) });
+    const [doubts, units] = [filled.map((value) => value?.doubt), filled.map((value) => value?.unit)];
+    rows.push({ line, cells, doubts, units, hidden: isOn(row.attributes.hidden) });
   }
   return rows;
 }
@@ -107,7 +126,16 @@ function cellText(cell: XmlElement, { strings, numberFormats, dayOffset }: Workb
   const pattern = numberFormats[Number(style)] ?? 'General';
   return getFormatInfo(pattern).isDate
     ? dateText(Number(value), pattern, dayOffset)
-    : numberText(Number(value), pattern);
+    : { ...numberText(Number(value), pattern), unit: unitOf(Number(value), pattern) };
+}
+
+/** The letter of a format that counts in thousands says nothing of the whole number. */
+function unitOf(value: number, pattern: string): string | undefined {
+  const { type, scale } = getFormatInfo(pattern);
+  if (type === 'general' || type === 'scientific' || scale !== 1) return undefined;
+  return format(pattern, value)
+    .match(/[\p{L}\p{Sc}]+/gu)
+    ?.join(' ');
 }
 
 function dateText(serial: number, pattern: string, dayOffset: number): CellText {

@@ -34,14 +34,20 @@ export function workbook(sheets: Record<string, ReadonlyArray<readonly Cell[]>>,
   });
 }
 
-/** A PDF with a page for each list of texts, which are placed in points from the bottom left. */
-export function pdfOf(...pages: Array<Array<[x: number, y: number, text: string]>>): Buffer {
-  const font = '/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>';
+/** A PDF with a page for each list of texts, which are placed in points from the bottom left. Font `J` is Japanese. */
+export function pdfOf(
+  ...pages: Array<Array<[x: number, y: number, text: string, font?: string, turn?: string]>>
+): Buffer {
+  const japanese =
+    '/Subtype/Type0/BaseFont/Min/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0/BaseFont/Min/FontDescriptor<</FontName/Min/Flags 6>>>>]';
+  const font = `/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>/J<</Type/Font${japanese}>>>>>>`;
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, index) => `${3 + 2 * index} 0 R`).join(' ')}]>>`,
     ...pages.flatMap((texts, index) => {
-      const content = texts.map(([x, y, text]) => `BT /F 10 Tf ${x} ${y} Td (${text}) Tj ET`).join('\n');
+      const content = texts
+        .map(([x, y, text, font = 'F 10', turn = '1 0 0 1']) => `BT /${font} Tf ${turn} ${x} ${y} Tm (${text}) Tj ET`)
+        .join('\n');
       return [
         `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents ${4 + 2 * index} 0 R${font}>>`,
         `<</Length ${content.length}>>stream\n${content}\nendstream`,
