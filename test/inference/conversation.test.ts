@@ -231,6 +231,18 @@ describe('compaction', () => {
     expect(steps.some(({ decision }) => decision.turn?.closes)).toBe(true);
   });
 
+  test('loses no note of a model that makes one call at a time, wherever the overflow falls', async () => {
+    let [asked, noted, isNoted] = [0, 0, false];
+    const model = scriptedModel(({ messages }) => {
+      if (++asked % 4 === 0 && messages.length > 1) return new Error('maximum context length exceeded');
+      isNoted = !isNoted;
+      return replyOf(isNoted ? call('note', { text: `Seen K${++noted}X` }) : call('back'));
+    }, WITH_TOOLS);
+    await takeSteps(new Inference(model), pages(30));
+    expect(extensions(model.requests)).toContain(false);
+    expect(new Set(textOf(model.requests.at(-1)?.messages ?? []).match(/Seen K\d+X/g)).size).toBe(noted);
+  });
+
   test.for([true, false])('shows less of a page that overflows by itself (tools: %s)', async (tools) => {
     const model = scriptedModel(
       ({ text }) => (text.includes('Line 30 ') ? new Error('maximum context length exceeded') : click('Next')),

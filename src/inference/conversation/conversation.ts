@@ -7,10 +7,11 @@ import { callsFor } from '../../providers/provider-error.ts';
 import { checkEnded, LONGEST_ECHO, reasonToAskAgain } from '../ask-until-valid.ts';
 import { BASIS_RULE } from '../basis.ts';
 import { estimateInput } from '../budget.ts';
+import { fence } from '../fence.ts';
 import type { MeteredModels } from '../metered-models.ts';
 import { paragraphs, rules, standingOrders } from '../prompt.ts';
 import type { StepQuestion } from '../step-question.ts';
-import { decisionIn, toolsFor } from './tools.ts';
+import { decisionIn, noteIn, toolsFor } from './tools.ts';
 import { conversationStart, Transcript } from './transcript.ts';
 
 const ROLE = `You operate a web browser to reach the user's goal, by calling tools. After your calls you get the page as text, with controls written as [id role "name"]: all of it when it is new, and otherwise the lines that changed. In a long task the early turns are dropped, but notes never are.`;
@@ -46,8 +47,8 @@ export class Conversations {
     const system = systemFor(question);
     const tools = toolsFor(question);
     const transcriptOf = (turn: Turn): Transcript => new Transcript(system, tools, question, turn);
-    const ask = (turn: Turn, transcript = transcriptOf(turn)): Promise<Decision> =>
-      this.#ask(model, question, transcript, turn, attempts);
+    const ask = (turn: Turn, transcript = transcriptOf(turn), replies: TurnReply[] = []): Promise<Decision> =>
+      this.#ask(model, question, transcript, turn, attempts, replies);
 
     const turn: Turn = {
       today,
@@ -64,13 +65,19 @@ export class Conversations {
     const isFull = size > (await this.#limit(model, question));
     // After a long replay the model has read nothing yet that it would need to note.
     if (isFull && !last) return ask(opening);
+    const closing: Turn = { ...turn, closes: true, notices: [...notices, CLOSING] };
+    const replies: TurnReply[] = [];
     try {
-      return await (isFull ? ask({ ...turn, closes: true, notices: [...notices, CLOSING] }) : ask(turn, transcript));
+      return await (isFull ? ask(closing, undefined, replies) : ask(turn, transcript, replies));
     } catch (error) {
       // Whatever the API objects to, and however it says so, a new conversation is rid of it.
       if (!callsFor(error, 'shorten', 'simplify')) throw error;
       if (error.remedy === 'shorten') this.#overflowedAt.set(model, size);
-      return ask(opening);
+      // A model that makes one call at a time may just have noted what the old conversation held.
+      const note = noteIn(replies, question);
+      if (!note) return ask(opening);
+      const decision = await ask({ ...opening, notices: [...notices, fence('history', `Note: ${note}`)] });
+      return { ...decision, note: [note, decision.note ?? []].flat().join('\n') };
     }
   }
 
@@ -87,16 +94,16 @@ export class Conversations {
     );
   }
 
-  /** A reply that is not acted on stays in the conversation, since the reasoning of the next is bound to it. */
+  /** Adds each reply to `replies`. One that is not acted on stays in the conversation, since the reasoning of the next is bound to it. */
   async #ask(
     model: Model,
     question: StepQuestion,
     transcript: Transcript,
     turn: Turn,
     attempts: number,
+    replies: TurnReply[],
   ): Promise<Decision> {
     const { system, tools } = transcript;
-    const replies: TurnReply[] = [];
     for (;;) {
       const messages = [...transcript.messages, ...transcript.exchange(replies, false)];
       const answer = await this.models.generate(model, { system, tools, messages }, question);

@@ -53,11 +53,7 @@ export function decisionIn(replies: TurnReply[], question: StepQuestion): Decisi
   const decision = commands.length
     ? decisionOf({ actions: commands.map((call) => actionIn(call, question)) }, question)
     : parseDecision(text, question);
-  return withRemarks(
-    decision,
-    replies.flatMap((reply) => reply.calls ?? []),
-    question,
-  );
+  return withRemarks(decision, replies, question);
 }
 
 function actionIn({ name, input }: ToolCall, { actions }: StepQuestion): object {
@@ -65,15 +61,24 @@ function actionIn({ name, input }: ToolCall, { actions }: StepQuestion): object 
   return { ...Object(input), command: name };
 }
 
-function withRemarks(decision: Decision, calls: ToolCall[], { actions, mayReplaceNotes }: StepQuestion): Decision {
-  const inputsOf = (remark: string): Array<Record<string, unknown>> =>
-    calls.flatMap(({ name, input }) => (name === remarkName(remark, actions) && isRecord(input) ? [input] : []));
-  const notes = inputsOf('note');
-  const texts = [...notes.map(({ text }) => text), decision.note].filter((text) => typeof text === 'string');
-  const note = [...new Set(texts.map((text) => text.trim()))].join('\n').trim();
-  const replacesNotes = note && mayReplaceNotes && notes.some(({ replaceNotes }) => replaceNotes === true);
+function inputsOf(remark: string, replies: TurnReply[], { actions }: StepQuestion): Array<Record<string, unknown>> {
+  const calls = replies.flatMap((reply) => reply.calls ?? []);
+  return calls.flatMap(({ name, input }) => (name === remarkName(remark, actions) && isRecord(input) ? [input] : []));
+}
+
+/** All that these replies note, and `more`, each text once. */
+export function noteIn(replies: TurnReply[], question: StepQuestion, more?: string): string {
+  const texts = [...inputsOf('note', replies, question).map(({ text }) => text), more];
+  const trimmed = texts.flatMap((text) => (typeof text === 'string' ? text.trim() : []));
+  return [...new Set(trimmed)].join('\n').trim();
+}
+
+function withRemarks(decision: Decision, replies: TurnReply[], question: StepQuestion): Decision {
+  const notes = inputsOf('note', replies, question);
+  const note = noteIn(replies, question, decision.note);
+  const replacesNotes = note && question.mayReplaceNotes && notes.some(({ replaceNotes }) => replaceNotes === true);
   // One statement that cannot be read leaves the whole unknown.
-  const bases = [...inputsOf('basis').map(parseBasis), ...(decision.basis ? [decision.basis] : [])];
+  const bases = [...inputsOf('basis', replies, question).map(parseBasis), ...(decision.basis ? [decision.basis] : [])];
   const basis = bases.length > 0 && bases.every((each) => each !== undefined) && mergeBases(bases);
   return { ...decision, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
 }
