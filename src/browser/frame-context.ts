@@ -64,6 +64,12 @@ export class FrameContext {
     return this.#gather({ name, args: args.map((value) => ({ value })) }) as Result<PageApi[Name]>;
   }
 
+  /** Calls a function in `in-page` that answers when something happens, however long that takes. */
+  async awaited<Name extends keyof PageApi>(name: Name): Result<PageApi[Name]> {
+    const { api } = await this.ask(async (handles) => handles);
+    return (await this.invoke(api, name, [])).value as Awaited<Result<PageApi[Name]>>;
+  }
+
   /** Calls one of the functions in `in-page/timers`, in the page's own world. */
   timers<Name extends keyof TimersApi>(name: Name, ...args: Parameters<TimersApi[Name]>): Result<TimersApi[Name]> {
     return this.#valueOf('timers', name, args) as Result<TimersApi[Name]>;

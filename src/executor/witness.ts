@@ -19,6 +19,8 @@ export interface Witnessed extends Pick<ActionDetails, 'messages' | 'copied'> {
 export class Witness {
   /** Each watched document, with whether its text was remembered first. */
   readonly #frames = new Map<FrameContext, boolean>();
+  /** What a document showed before it was replaced. */
+  readonly #parting = new Map<FrameContext, string[]>();
 
   constructor(private readonly redactor: Redactor) {}
 
@@ -28,25 +30,41 @@ export class Witness {
     for (let at: FrameContext | undefined = frame; at; at = at.owner?.frame) {
       if (this.#frames.get(at) || this.#frames.get(at) === fingerprinted) continue;
       this.#frames.set(at, fingerprinted);
-      calls.push(at.call('watchPassingChanges', fingerprinted));
+      calls.push(this.#start(at, fingerprinted));
     }
     await Promise.all(calls);
   }
 
-  /** Ends the watch. A document that has gone has nothing to tell. With `discreet`, no text is told. */
+  async #start(frame: FrameContext, fingerprinted: boolean): Promise<void> {
+    await frame.call('watchPassingChanges', fingerprinted);
+    frame.awaited('partingMessages').then((messages) => this.#parting.set(frame, messages), ignore);
+  }
+
+  /** Ends the watch. With `discreet`, no text is told. */
   async take({ discreet = false } = {}): Promise<Witnessed> {
     const frames = [...this.#frames];
     this.#frames.clear();
-    const told = await Promise.all(frames.map(([frame, compared]) => this.#takeFrom(frame, compared).catch(ignore)));
-    const scrolled = told.some((each) => each?.scrolled);
+    const told = await Promise.all(
+      frames.map(([frame, compared]) => this.#takeFrom(frame, compared).catch(() => this.#leftBy(frame))),
+    );
+    this.#parting.clear();
+    const scrolled = told.some((each) => each.scrolled);
     if (discreet) return { scrolled };
-    const messages = told.flatMap((each) => each?.messages ?? []);
-    const copied = told.find((each) => each?.copied)?.copied;
+    const messages = told.flatMap((each) => each.messages ?? []);
+    const copied = told.find((each) => each.copied)?.copied;
     return {
       scrolled,
       ...(messages.length > 0 && { messages }),
       ...(copied && { copied }),
     };
+  }
+
+  #leftBy(frame: FrameContext): Witnessed {
+    return { scrolled: false, messages: this.#parting.get(frame)?.map((message) => this.#clean(message)) };
+  }
+
+  #clean(text: string): string {
+    return this.redactor.clean(JSON.parse(printable(JSON.stringify(text))));
   }
 
   async #takeFrom(frame: FrameContext, mayCopy: boolean): Promise<Witnessed> {
@@ -55,7 +73,7 @@ export class Witness {
       mayCopy ? within(CLIPBOARD_PATIENCE_MS, frame.timers('takeWrittenText')) : undefined,
     ]);
     const { messages = [], scrolled = false, copied, copiedFrom = '' } = changes ?? {};
-    const clean = (text: string): string => this.redactor.clean(JSON.parse(printable(JSON.stringify(text))));
+    const clean = (text: string): string => this.#clean(text);
     const text = written || copied;
     if (!text) return { scrolled, messages: messages.map(clean) };
     // A part of something that is hidden would not be known for what it is.

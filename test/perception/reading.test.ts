@@ -37,6 +37,53 @@ describe('text', () => {
     ]);
   });
 
+  test('a price in several boxes is one figure, and numbers that only stand side by side are not', async () => {
+    const boxes = (style: string, ...parts: string[]) => `<div style="display:flex;${style}">${parts.join('')}</div>`;
+    expect(
+      await read(
+        boxes('', '<b>$</b>', '<b style="font-size:28px">24</b>', '<small>95</small>') +
+          boxes('', '<b>1.299</b>', '<b>,95</b>', '<b>€</b>') +
+          boxes('gap:9px', '<b>1</b>', '<b>2</b>').replaceAll('div', 'section'),
+      ),
+    ).toEqual(['$24^95', '1.299,95€', '1', '2']);
+  });
+
+  test('a line that a style sheet draws across text strikes it, but an underline or a divider does not', async () => {
+    expect(
+      await read(`<style>b, p { position: relative } ::after { position: absolute; left: 0; right: 0; border-top: 1px solid }
+        .was::after, .or::after { content: ''; top: 50% } .link::after { content: ''; bottom: 0 }</style>
+        <p><b class="was">£48</b> <b class="link">£39</b><p class="or">or`),
+    ).toEqual(['~~£48~~ £39', 'or']);
+  });
+
+  test('text that is turned round, masked, annotated or on the back of a card reads as it is seen', async () => {
+    const face = 'position:absolute;backface-visibility:hidden';
+    expect(
+      await read(`<p><bdo dir="rtl">12<b>34</b></bdo> <bdo dir="rtl">שלום</bdo><p>PIN <b style="-webkit-text-security:disc">4242</b>
+        <p><ruby>東<rt>ひがし</rt></ruby>口</p><div style="transform-style:preserve-3d;transform:rotateY(180deg)">
+        <div style="${face}">Front</div><div style="${face};transform:rotateY(180deg)">Back</div></div>`),
+    ).toEqual(['4321 שלום', 'PIN ••••', '東(ひがし)口', 'Back']);
+  });
+
+  test('a rolling number reads as the value in its window', async () => {
+    expect(
+      await read(`<style>b { display: inline-block; height: 1em; line-height: 1; overflow: hidden }
+        b::before { content: '00\\A 01\\A 02\\A 03\\A'; white-space: pre; position: relative; top: -2em }</style><p><b></b> left`),
+    ).toEqual(['02 left']);
+  });
+
+  test('counters are counted as the browser counts them, and lettered lists have their letters', async () => {
+    expect(
+      await read(`<style>.law { counter-reset: n; list-style: none } .law li { counter-increment: n } .law li::before { content: counters(n, '.') }
+        body { counter-reset: part } h2::before { counter-increment: part; content: 'Part ' counter(part, upper-roman) }</style>
+        <h2>Terms</h2><ol class="law"><li>Pay<ol class="law"><li>Soon<li hidden>Never<li>In full</ol><li>Ship</ol>
+        <h2>Quiz</h2><ol type="a"><li>Red<li>Blue</ol>`),
+    ).toEqual([
+      ...['## Part I Terms', '- 1 Pay', '  - 1.1 Soon', '  - 1.2 In full', '- 2 Ship'],
+      ...['## Part II Quiz', '- a. Red', '- b. Blue'],
+    ]);
+  });
+
   test('code keeps its indentation, and an editor its blank lines too', async () => {
     expect(
       await read(`<pre><b>if</b> a:\n<i>  </i><i>  </i>b()\n\tc()\n<b>... </b>    d()</pre>
@@ -59,7 +106,7 @@ describe('text', () => {
     expect(await see()).toMatch(/Monday Sold out\n€ 12\n\[e1 button "Menu"\]$/);
   });
 
-  test('a list shows the numbers and markers that it draws, and a counter that cannot be known is said to be so', async () => {
+  test('a list shows the numbers and markers that it draws', async () => {
     expect(
       await read(`<style>.step::before { counter-increment: s; content: 'Step ' counter(s) } .share::after { counter-reset: n 42; content: counter(n) '%' }</style>
         <ol reversed><li>Gold<li hidden>Tin<li>Iron</ol><ol><li>One<li value="7">Seven<li>Eight</ol><ol><li>Plain</ol>
@@ -72,7 +119,7 @@ describe('text', () => {
       '- 8. Eight',
       '- Plain',
       '- ✗ Pool',
-      'Step ? Mix',
+      'Step 1 Mix',
       'Done 42%',
     ]);
   });
@@ -113,6 +160,42 @@ test('spanning cells leave the others in their columns, for scripts too', async 
     { Day: 'Tue', 'Hall Early': 'Yoga', 'Hall Late': 'Golf' },
     { Day: 'Wed', 'Hall Early': 'Shut', 'Hall Late': 'Shut' },
   ]);
+});
+
+test('an empty place keeps its column in rows of boxes and in a grid, and a foot comes last', async () => {
+  const rows = [
+    ['Item', 'Debit', 'Credit'],
+    ['Fee', '', '5'],
+    ['Rent', '7', ''],
+  ];
+  const boxes = (row: string[], role = '') =>
+    row.map((text) => `<div ${role} style="width:90px">${text}</div>`).join('');
+  const lines = (role = '', cell = '') =>
+    rows.map((row) => `<div ${role} style="display:flex;align-items:center">${boxes(row, cell)}</div>`).join('');
+  const seen = await read(`<section>${lines()}</section>
+    <div style="display:grid;grid-template-columns:repeat(3,1fr)">${boxes(rows.flat())}</div>
+    <div role="table">${lines('role="row"', 'role="cell"')}</div>
+    <table><thead><tr><th>Item<th>Debit<th>Credit<tfoot><tr><td>Rent<td>7<td><tbody><tr><td>Fee<td style="opacity:0">9<td>5</table>`);
+  const wanted = ['- Item | Debit | Credit', '- Fee | | 5', '- Rent | 7 |'];
+  expect(seen.map((line) => line.trim())).toEqual([...wanted, ...wanted, 'table:', ...wanted, 'table:', ...wanted]);
+});
+
+test('headings in a table of their own name the columns of the next, and are not taken for a chosen row', async () => {
+  const { perform, see } = await open(`<table><tr><th>Item<th>Sum<th style="width:9px"></table>
+    <div><table><tr><td>Fee<td>5<tr><td>Rent<td>7</table></div>
+    <table><tr><th>Day<th>Job<tr class="job"><td>Mon<td>Mow<tr class="job"><td>Tue<td>Dig</table>`);
+  const { data } = await perform({ command: 'script', code: 'return (await tables()).map(({ rows }) => rows)' });
+  expect(data).toEqual([
+    [
+      { Item: 'Fee', Sum: '5' },
+      { Item: 'Rent', Sum: '7' },
+    ],
+    [
+      { Day: 'Mon', Job: 'Mow' },
+      { Day: 'Tue', Job: 'Dig' },
+    ],
+  ]);
+  expect(await see()).not.toContain('highlighted');
 });
 
 describe('states', () => {
@@ -171,6 +254,13 @@ describe('controls', () => {
     );
     await perform({ command: 'click', target: 'e1' });
     expect(await page.title()).toBe('Docs');
+  });
+
+  test('items that say what they are to a listener on the document are offered, and prose is not', async () => {
+    expect(
+      await read(`<ul><li data-id="1">a.txt<li data-id="2">b.txt</ul><ul><li>Plain</ul><p><span data-action="add">Add</span>
+        <script>document.addEventListener('click', () => {})</script>`),
+    ).toEqual(['- [clickable "a.txt"]', '- [clickable "b.txt"]', '- Plain', '[clickable "Add"]']);
   });
 
   test('a listener on a root makes no control of the page', async () => {

@@ -45,6 +45,17 @@ test('a message that came and went is told, but not progress, hidden text or wha
   expect((await perform({ command: 'click', target: 'Save' })).details?.messages).toBeUndefined();
 });
 
+test('a message is told though the page then leaves for another', async () => {
+  const { perform } = await open({
+    '/': `<p id="out"></p><button onclick="out.textContent = 'Order 4711 placed'; setTimeout(() => location = '/next', 700)">Buy</button>`,
+    '/next': 'Home',
+  });
+  expect(await perform({ command: 'click', target: 'Buy' })).toMatchObject({
+    navigated: true,
+    details: { messages: ['Order 4711 placed'] },
+  });
+});
+
 test('what was copied is told, however the page copies it, unless it is a password', async () => {
   const { page, perform } =
     await open(`<input id="link" value="ref-1"><input id="key" type="password" value="mossy-kettle">

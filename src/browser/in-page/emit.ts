@@ -17,7 +17,7 @@ import { controlsIn, hasOwnField, isContent, isElement, kindOf, LONGEST_NAME, te
 import { addStates, styledStatesOf } from './styled-states.ts';
 import { TableSpans } from './tables.ts';
 import { distanceOf } from './viewport-range.ts';
-import { type Box, intersect, isDrawn } from './visibility.ts';
+import { type Box, intersect, isDrawn, overlaps } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 const NOTE_BREAK = '\n';
@@ -98,11 +98,18 @@ export class TreeBuilder {
     out.push(node);
   }
 
+  /** A cell with nothing to see still takes its column, though in a row of boxes it may have no height. */
+  keepCell(visit: Visit, out: TreeNode[]): void {
+    const { box, clip, parent } = visit;
+    const isInColumn = parent?.shown && overlaps({ ...parent.box, left: box.left, right: box.right }, clip);
+    if (visit.shown || isInColumn) out.push(this.#node('cell', visit));
+  }
+
   /** An element with no words still keeps its place in a table or an editor, and passes on its spaces and notes. */
   #blank(visit: Visit, out: TreeNode[]): void {
     const { role, children, display } = visit;
     const isInline = visit.flows || display.startsWith('inline');
-    if (role === 'cell' && visit.shown) out.push(this.#node('cell', visit));
+    if (role === 'cell') this.keepCell(visit, out);
     else if (!isInline && visit.isEditorLine) out.push({ ...this.#node('block', visit), children: ['\n'] });
     else if (isInline) {
       for (const child of children) out.push(child);

@@ -1,12 +1,13 @@
 // The words, symbols and status dots that `::before`, `::after` and `::marker` draw.
+
+import { numeral } from '../../core/numerals.ts';
 import type { MarkedText, TreeNode } from '../../core/page-tree.ts';
 import { colourName, parseColour, signalOf } from './colours.ts';
+import { Counters, type Pseudo } from './counters.ts';
 import { isContent } from './structure.ts';
 import { hasUnreadableSheets, styledAs } from './stylesheets.ts';
 import { shareDrawn, shareFilled } from './text-reader.ts';
 import type { Visit } from './visit.ts';
-
-type Pseudo = '::marker' | '::before' | '::after';
 
 const WORDS = /[\p{L}\p{N}]/u;
 /** Ticks, stars and signs; not the arrows, bullets and separators that only ornament. */
@@ -14,17 +15,34 @@ const SYMBOLS = /^(?:(?![←-⇿─-╿▲-◅➔-➾⬅-⬇⯅-⯈])[\p{So}\p{S
 
 const SMALLEST_DOT = 4;
 const LARGEST_DOT = 20;
+const THICKEST_STRIKE = 4;
+/** How far a strike may reach beyond its text. A divider with a word on it goes further. */
+const STRIKE_OVERHANG = 24;
 
 /** Knows which elements are worth asking, since the browser must work out a whole style to answer. */
 export class GeneratedContent {
   readonly #worded = new Set(styledAs('worded'));
+  readonly #ruled = new Set(styledAs('ruled'));
   readonly #isBlind = hasUnreadableSheets();
+  readonly #counters = new Counters((element) => this.#isBlind || this.#worded.has(element));
   /** Under a sheet that cannot be read, elements with the markup of one that drew nothing are taken to do the same. */
   readonly #silent = new Set<string>();
 
   /** A shadow root has sheets of its own, which may also dress its host and what is slotted into it. */
   enter(root: ShadowRoot): void {
     for (const element of styledAs('worded', root)) this.#worded.add(element);
+    for (const element of styledAs('ruled', root)) this.#ruled.add(element);
+  }
+
+  /** Whether a line that is drawn before or after an element lies across its text. */
+  rulesOut({ element, style }: Visit): boolean {
+    const isLikely =
+      this.#ruled.has(element) ||
+      (this.#isBlind &&
+        element.childElementCount < 3 &&
+        element.hasAttribute('class') &&
+        style.position === 'relative');
+    return isLikely && (['::before', '::after'] as const).some((pseudo) => isStrike(element, pseudo));
   }
 
   /** Adds to an element's content what is drawn before and after it. */
@@ -33,8 +51,9 @@ export class GeneratedContent {
     const isKnown = this.#worded.has(element);
     const markup = !isKnown && this.#isBlind ? markupOf(element) : undefined;
     if (markup === undefined ? !isKnown : this.#silent.has(markup)) return;
-    const marker = visit.display === 'list-item' ? contentOf(visit, '::marker') : undefined;
-    const [before, after] = [contentOf(visit, '::before') ?? marker, contentOf(visit, '::after')];
+    const contentAt = (pseudo: Pseudo): TreeNode | undefined => contentOf(visit, pseudo, this.#counters);
+    const marker = visit.display === 'list-item' ? contentAt('::marker') : undefined;
+    const [before, after] = [contentAt('::before') ?? marker, contentAt('::after')];
     if (!before && !after) return void (markup && this.#silent.add(markup));
     if (!visit.visible) return;
     if (before) children.unshift(before, ' ');
@@ -48,9 +67,25 @@ function markupOf(element: Element): string {
   return `${element.localName} ${classes} ${element.getAttributeNames()}`;
 }
 
-function contentOf(visit: Visit, pseudo: Pseudo): TreeNode | undefined {
+function isStrike(element: Element, pseudo: Pseudo): boolean {
+  const style = getComputedStyle(element, pseudo);
+  if (style.content !== '""' || style.position !== 'absolute' || !isDrawn(style)) return false;
+  const [top = 0, width = 0, height = 0, over = 0, under = 0] = (
+    ['top', 'width', 'height', 'borderTopWidth', 'borderBottomWidth'] as const
+  ).map((property) => Number.parseFloat(style[property]));
+  const thickness = Math.max(height, over + under);
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  const [text, box] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+  const level = (box.top + top + thickness / 2 - text.top) / text.height;
+  const isAcross = level > 0.3 && level < 0.7 && width > 0.7 * text.width && width < text.width + STRIKE_OVERHANG;
+  const isOver = Math.abs(box.left + Number.parseFloat(style.left) - text.left) < Math.min(STRIKE_OVERHANG, width / 2);
+  return thickness > 0 && thickness <= THICKEST_STRIKE && isAcross && isOver;
+}
+
+function contentOf(visit: Visit, pseudo: Pseudo, counters: Counters): TreeNode | undefined {
   const style = getComputedStyle(visit.element, pseudo);
-  const text = drawnBy(style);
+  const text = lineInWindow(style, visit) ?? drawnBy(style, (name) => counters.valuesAt(visit.element, pseudo, name));
   const node = textNodeFor(text);
   if (typeof node !== 'object') return node ?? dotOf(style);
   const colour = parseColour(style.color);
@@ -58,6 +93,17 @@ function contentOf(visit: Visit, pseudo: Pseudo): TreeNode | undefined {
   const parts = isRating ? [colourName(colour), shareFilled(style) || shareOf(style, visit)] : [signalOf(colour)];
   const note = parts.filter(Boolean).join(', ');
   return note ? { ...node, note } : node;
+}
+
+/** A rolling number is a column of every value, moved up until one shows through the element. */
+function lineInWindow({ content, top, transform, height }: CSSStyleDeclaration, visit: Visit): string | undefined {
+  if (!content.includes('\\a ') || visit.style.overflowY === 'visible') return undefined;
+  const lines = content.split('\\a ').filter((line) => WORDS.test(line));
+  const window = visit.box.bottom - visit.box.top;
+  const lineHeight = Number.parseFloat(height) / lines.length || window;
+  if (lines.length < 3 || window > 1.5 * lineHeight) return undefined;
+  const lift = -((Number.parseFloat(top) || 0) + new DOMMatrix(transform).f);
+  return lines[Math.round(lift / lineHeight)]?.replaceAll('"', '').trim();
 }
 
 /** Nothing for text that only ornaments. */
@@ -84,14 +130,18 @@ function isDrawn({ display, visibility, opacity }: CSSStyleDeclaration): boolean
   return display !== 'none' && visibility === 'visible' && opacity !== '0';
 }
 
-function drawnBy(style: CSSStyleDeclaration): string {
+const STRING_OR_COUNTER = /"(?:[^"\\]|\\.)*"|counters?\(([\w-]+)(?:, "([^"]*)")?(?:, ([\w-]+))?\)/g;
+
+function drawnBy(style: CSSStyleDeclaration, valuesOf?: (counter: string) => number[] | undefined): string {
   const { content } = style;
   if (!/"|counter\(/.test(content) || !isDrawn(style)) return '';
-  // The browser does not tell a counter's value, which is known only where the same rule sets it.
-  const counted = content.replace(/"(?:[^"\\]|\\.)*"|counters?\(([\w-]+)[^)]*\)/g, (found, name?: string) => {
+  const counted = content.replace(STRING_OR_COUNTER, (found, name?: string, between?: string, type?: string) => {
     if (!name) return found;
-    const [set, value] = style.counterIncrement === 'none' ? style.counterReset.split(' ') : [];
-    return `"${set === name ? value : '?'}"`;
+    // A rule that sets the counter that it draws needs no counting.
+    const [set, value] =
+      style.counterIncrement === 'none' && between === undefined ? style.counterReset.split(' ') : [];
+    const numerals = (set === name ? [Number(value)] : valuesOf?.(name))?.map((each) => numeral(each, type)) ?? ['?'];
+    return `"${between === undefined ? numerals.at(-1) : numerals.join(between)}"`;
   });
   return stringsIn(counted);
 }

@@ -10,6 +10,7 @@ import type { Visit } from './visit.ts';
 const LARGEST_ICON = 64;
 /** Anything thinner is a rule or a border. */
 const THINNEST_SHAPE = 4;
+const FAINTEST_SHAPE = 0.25;
 /** A drawing with more shapes than this is one to look at, not to list. */
 const MOST_LISTED_SHAPES = 30;
 export const SHAPES = 'rect,circle,ellipse,line,polygon,polyline,path';
@@ -120,6 +121,8 @@ export function shapeOf(visit: Visit): Shape | undefined {
   const colour = colourName(parseColour(background));
   const [width, height] = [box.right - box.left, box.bottom - box.top];
   if (!colour || background === backdropOf(visit.parent?.element ?? null)) return undefined;
+  // A faint layer over a control only shades it.
+  if (visit.dimmed && visit.position === 'absolute' && Number(style.opacity) < FAINTEST_SHAPE) return undefined;
   if (visit.role === 'cell') return { colour, kind: 'fill', place: '' };
   const share = [element.style.width, element.style.height].find((size) => /^[\d.]+%$/.test(size) && size !== '100%');
   if (share) return { colour, kind: 'bar', place: share };

@@ -44,7 +44,9 @@ export function treatmentOf(visit: Visit, viewport: Box): Treatment | undefined 
     if (!text && visit.box.right - visit.box.left > viewport.right / 2 && role !== 'cell') return undefined;
   }
   const isPlain = !inner.length && role !== 'row' && text.length <= LONGEST_NAME;
-  if (role !== 'cell' && role !== 'heading' && (isPlain || (inner.length === 1 && !text))) return 'clickable';
+  const keepsItsPart =
+    role === 'cell' || role === 'heading' || (role === 'listitem' && !looksActive && isAddressedByDocument(visit));
+  if (!keepsItsPart && (isPlain || (inner.length === 1 && !text))) return 'clickable';
   return isPlain ? 'named handle' : 'handle';
 }
 
@@ -65,6 +67,7 @@ function isServedByOthers(visit: Visit): boolean {
   if (visit.control) return false;
   if (drawing && drawing !== visit)
     return listensFor(drawing.element, 'click') && drawing.shapeCount <= MOST_OFFERED_SHAPES && element.matches(SHAPES);
+  if (isAddressedByDocument(visit)) return true;
   // A roving tabindex: the arrow keys move the focus among the items of a list, a tree or a grid.
   if (element.hasAttribute('tabindex') && role !== 'heading') {
     const isItem = (at: Visit | undefined): boolean => /^(row|listitem|cell)$/.test(at?.role ?? '');
@@ -72,6 +75,21 @@ function isServedByOthers(visit: Visit): boolean {
     return isItem(visit) || isItem(parent) || (hasTwin(element) && peer?.hasAttribute('tabindex') === true);
   }
   return role === 'cell' && visit.tag !== 'th' && !visit.children.some(isContent) && isInEditableGrid(visit);
+}
+
+const ADDRESS = /^data-([\w-]+-)?(id|key|href|url|link|path|file)$/;
+const COMMAND = /^data-(action|(bs-)?(toggle|dismiss))$/;
+
+/** Nearly every page listens on its document, so it takes an attribute that would tell that listener what was clicked. */
+function isAddressedByDocument({ element, role, children }: Visit): boolean {
+  if (!element.hasAttributes() || !(listensFor(document, 'click') || listensFor(document.body, 'click'))) return false;
+  const isItem = role === 'row' || role === 'listitem';
+  const says = (name: string): boolean =>
+    COMMAND.test(name)
+      ? !/tooltip|->(?<!click->)/.test(element.getAttribute(name) ?? '')
+      : ADDRESS.test(name) &&
+        (isItem || (role !== 'cell' && hasTwin(element) && styleOf(element).display !== 'inline'));
+  return element.getAttributeNames().some(says) && children.some(isContent) && !hasKind(children, 'control');
 }
 
 /** An empty cell has no words to be called by, so it needs an id if anything would come of clicking it. */

@@ -29,7 +29,7 @@ export { takeRejection, watchForms } from './form-validation.ts';
 export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';
-export { holdsPassword, takePassingChanges, watchPassingChanges } from './passing-changes.ts';
+export { holdsPassword, partingMessages, takePassingChanges, watchPassingChanges } from './passing-changes.ts';
 export { embeddedDocuments, ownPdfUrl, pdfBytes } from './pdf.ts';
 export { busySigns, parsed } from './readiness.ts';
 export { adoptListeners, adoptRoots, elementOf } from './registry.ts';

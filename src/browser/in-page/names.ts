@@ -123,7 +123,7 @@ export function iconWord(part: Element): string {
 export function plainWords(element: Element): string {
   const candidates = [element.getAttribute('name'), element.getAttribute('id'), ...[...element.classList].reverse()];
   const readable = (word: string | null): boolean =>
-    /^[a-z][a-z_-]{2,30}$/i.test(word ?? '') && !/^(btn|form-control|active|input)\b/.test(word ?? '');
+    /^[a-z][a-z_-]{2,30}$/i.test(word ?? '') && !/^(btn(?!-close)|form-control|active|input)\b/.test(word ?? '');
   return spaced(candidates.find(readable) ?? '');
 }
 

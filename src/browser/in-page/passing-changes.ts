@@ -47,6 +47,11 @@ export function takePassingChanges(): PassingChanges | undefined {
   return ended?.changes();
 }
 
+/** Resolves as the page sets off for another, which ends the watch with no chance to ask; or, empty, when it is taken. */
+export async function partingMessages(): Promise<string[]> {
+  return (await watch?.parting) ?? [];
+}
+
 /** Whether `text` has in it what a password field holds. */
 export function holdsPassword(text: string): boolean {
   return [...document.querySelectorAll('input')].some(
@@ -67,6 +72,7 @@ class Watch {
   readonly #copy: Pick<PassingChanges, 'copied' | 'copiedFrom'> = {};
 
   #inputs = 0;
+  readonly parting: Promise<string[]>;
 
   constructor(private readonly fingerprinted: boolean) {
     const attributeFilter = ['class', 'style', 'hidden', 'open'];
@@ -74,6 +80,13 @@ class Watch {
     const { signal } = this.#listening;
     for (const type of ['pointerdown', 'keydown', 'wheel'])
       addEventListener(type, (event) => this.#onInput(event), { capture: true, passive: true, signal });
+    this.parting = new Promise((resolve) => {
+      const onNavigate = (event: Event): void => {
+        if (!Reflect.get(event, 'destination')?.sameDocument) resolve(this.#goneMessages(true));
+      };
+      Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate, { signal });
+      signal.addEventListener('abort', () => resolve([]));
+    });
     // The page's own handlers run between these two, and may put something else in the selection's place.
     const afterHandlers = ({ clipboardData, isTrusted }: ClipboardEvent): void => {
       if (isTrusted) this.#copy.copied = clipboardData?.getData('text/plain') || this.#copy.copied;
@@ -136,12 +149,15 @@ class Watch {
   }
 
   /** Announcements come first. A count that ticks is one message, and "Saving…" is none. */
-  #goneMessages(): string[] {
+  #goneMessages(isLeaving = false): string[] {
+    // A button that says that it is at work would have gone back to its name.
+    const isGone = (element: Element, text: string): boolean =>
+      isLeaving ? !element.closest('button') : !stillShows(element, text);
     const left = [...this.#seen].filter(([text, { element, announced }]) => {
-      return (announced || this.#takesAnyText) && !/(…|\.{3})$/.test(text) && !stillShows(element, text);
+      return (announced || this.#takesAnyText) && !/(…|\.{3})$/.test(text) && isGone(element, text);
     });
     if (!left.length) return [];
-    const page = withoutFigures(textOf(new Walk().from(document.documentElement), ' '));
+    const page = isLeaving ? '' : withoutFigures(textOf(new Walk().from(document.documentElement), ' '));
     const gone = left.filter(([text]) => !page.includes(withoutFigures(text)));
     const texts = gone.sort(([, a], [, b]) => Number(b.announced) - Number(a.announced)).map(([text]) => text);
     const distinct = [...new Map(texts.map((text) => [withoutFigures(text), text])).values()];

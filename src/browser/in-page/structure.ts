@@ -12,7 +12,7 @@ export function kindOf(element: Element, role: string, display: string, children
   if (role === 'row' || role === 'listitem') return 'row';
   if (LANDMARK_ROLES.has(role)) return 'group';
   if (GROUP_ROLES.has(role) && hasName(element)) return 'group';
-  if (display === 'inline') return undefined;
+  if (display === 'inline' || display.startsWith('ruby')) return undefined;
   if (hasSeveralParts(children) && element.localName !== 'p' && hasTwin(element) && isShort(children)) return 'row';
   if (display === 'contents') return undefined;
   return display.startsWith('inline') && children.every(flows) ? undefined : 'block';

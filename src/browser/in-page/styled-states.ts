@@ -174,6 +174,13 @@ function itemOf(span: ChildSpan, node: TreeElement): Item | undefined {
     const face = own && own !== element ? own : null;
     return { span, node: inner, face, hooks: hooksOf(element) + (face ? hooksOf(face) : '') };
   }
+  // A row of headings is not one of the rows under it.
+  if (
+    node.kind === 'row' &&
+    node.children.filter(isElement).every(({ header }) => header) &&
+    node.children.some(isElement)
+  )
+    return undefined;
   const isItem =
     node.kind === 'row' || node.kind === 'cell' || (node.kind === 'block' && isShort([node], LONGEST_ITEM));
   return isItem ? { span, node, face: element.firstElementChild, hooks: hooksOf(element) } : undefined;

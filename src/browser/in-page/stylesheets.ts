@@ -8,11 +8,13 @@ interface Digest {
   fixed: string[];
   worded: string[];
   veiled: string[];
+  /** A `::before` or `::after` is placed half way down them, as a line through their text would be. */
+  ruled: string[];
   /** The classes and attributes that its selectors ask for, once that has been needed. */
   hooks?: Set<string>;
 }
 
-type Kind = 'fixed' | 'worded' | 'veiled';
+type Kind = 'fixed' | 'worded' | 'veiled' | 'ruled';
 type Scope = Document | ShadowRoot;
 
 const digests = new WeakMap<CSSStyleSheet, Digest>();
@@ -66,7 +68,7 @@ function digestOf(sheet: CSSStyleSheet): Digest {
   const rules = rulesOf(sheet)?.length ?? 0;
   const known = digests.get(sheet);
   if (known?.rules === rules) return known;
-  const digest: Digest = { rules, unreadable: false, fixed: [], worded: [], veiled: [] };
+  const digest: Digest = { rules, unreadable: false, fixed: [], worded: [], veiled: [], ruled: [] };
   for (const rule of styleRulesIn(sheet)) {
     if (!rule) {
       digest.unreadable = true;
@@ -75,7 +77,8 @@ function digestOf(sheet: CSSStyleSheet): Digest {
     const { position, content, filter, contentVisibility } = rule.style;
     if (filter.includes('opacity') || contentVisibility === 'hidden') digest.veiled.push(...subjectsOf(rule));
     if (position === 'fixed') digest.fixed.push(...subjectsOf(rule));
-    const isWorded = /(attr|var|counter)\(|"[^"]*[\p{L}\p{N}\p{S}%][^"]*"/u.test(content);
+    if (mayDrawStrike(rule)) digest.ruled.push(...subjectsOf(rule));
+    const isWorded = /(attr|var|counters?)\(|"[^"]*[\p{L}\p{N}\p{S}%][^"]*"/u.test(content);
     if (isWorded || mayDrawDot(rule)) digest.worded.push(...subjectsOf(rule));
   }
   digests.set(sheet, digest);
@@ -84,6 +87,12 @@ function digestOf(sheet: CSSStyleSheet): Digest {
 
 function mayDrawDot({ style, selectorText }: CSSStyleRule): boolean {
   return style.content === '""' && style.borderRadius !== '' && /::(before|after)/.test(selectorText);
+}
+
+function mayDrawStrike({ style, selectorText }: CSSStyleRule): boolean {
+  return (
+    /::(before|after)/.test(selectorText) && /\b[45]\d(\.\d+)?%|1 ?\/ ?2|^0\.[4-7]\d*em/.test(style.top || style.bottom)
+  );
 }
 
 function rulesOf(holder: CSSStyleSheet | CSSGroupingRule): CSSRuleList | undefined {

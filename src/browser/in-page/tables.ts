@@ -138,7 +138,7 @@ function headersOfBoxes(element: Element): Element[] {
 }
 
 /** Whether two rows have their parts side by side, one over the other. */
-function isAligned(header: Element, row: Element): boolean {
+export function isAligned(header: Element, row: Element): boolean {
   const leftsOf = (holder: Element): number[] =>
     [...elementsIn(holder)].map((part) => part.getBoundingClientRect().left);
   const [over, under] = [leftsOf(header), leftsOf(row)];

@@ -1,6 +1,7 @@
 // Reads text as it is drawn: with its indentation, the seams between its pieces, and the marks that change its meaning.
-import type { Mark } from '../../core/page-tree.ts';
+import type { Mark, TreeNode } from '../../core/page-tree.ts';
 import { blend, colourDistance, colourName, hueOf, parseColour, signalOf } from './colours.ts';
+import { isElement } from './structure.ts';
 import { backdropOf, styleOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
@@ -10,6 +11,7 @@ const FAINTEST_BADGE = 0.18;
 const UNUSUAL_SPACE = /\s\s|[^\S ]/;
 const ENDS_WORD = /[\p{L}\p{N}%]/u;
 const STARTS_WORD = /^[-+−]?[\p{L}\p{N}\p{Sc}]/u;
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
 
 /** Is given a walk's text in order. All that it remembers is how the current line ends. */
 export class TextReader {
@@ -36,8 +38,8 @@ export class TextReader {
 
   /** Returns how many characters it added, which is at most `room`. */
   addText(node: Text, parent: Visit, room: number): number {
-    const { data } = node;
-    const seam = this.#last && seamBetween(this.#last, node);
+    const data = parent.isMasked ? node.data.replace(/\S/g, '•') : node.data;
+    const seam = this.#last && runsOn(this.#last, node) && seamBetween(this.#last, node);
     if (seam) {
       parent.children.push(seam);
       parent.markReworded();
@@ -105,6 +107,19 @@ export class TextReader {
   }
 }
 
+/** Turns an element's text round, if it is forced to run from right to left and is not written that way. */
+export function reverseOverridden(visit: Visit): void {
+  const { children, element, tag, style } = visit;
+  if (!children.length || (tag !== 'bdo' && !element.hasAttributes()) || children.some(isElement)) return;
+  if (style.direction !== 'rtl' || !style.unicodeBidi.endsWith('override')) return;
+  if (RIGHT_TO_LEFT.test(element.textContent ?? '')) return;
+  const backwards = (text: string): string => [...text].reverse().join('');
+  const turned = (node: TreeNode): TreeNode =>
+    typeof node === 'string' ? backwards(node) : isElement(node) ? node : { ...node, text: backwards(node.text) };
+  children.splice(0, children.length, ...children.map(turned).reverse());
+  visit.markReworded();
+}
+
 /** The colour of an element's own fill, where that is a signal, or is strong and makes a badge of it. */
 function groundOf({ background, display, tag, element, parent }: Visit): string {
   const fill = parseColour(background);
@@ -149,23 +164,32 @@ export function shareFilled({ backgroundClip, backgroundImage }: CSSStyleDeclara
   return stop ? `${Math.round(Number(stop))}% filled` : '';
 }
 
+/** Words seldom meet across an element's edge, so these few can be measured. */
+function runsOn(before: Text, after: Text): boolean {
+  return (
+    ENDS_WORD.test(before.data.at(-1) ?? '') && STARTS_WORD.test(after.data) && before.parentNode !== after.parentNode
+  );
+}
+
 /**
- * What goes between two pieces that the source runs together and the screen does not: `^` before a raised figure, `_`
- * before a lowered one, or a space. Words seldom meet across an element's edge, so these few can be measured.
+ * What goes between two pieces, by how they are drawn: `^` before a raised figure, `_` before a lowered one, a space, or
+ * nothing. Pieces `inBoxes` of their own are apart unless they are seen to meet.
  */
-function seamBetween(before: Text, after: Text): string {
-  const last = before.data.at(-1) ?? '';
-  if (!ENDS_WORD.test(last) || !STARTS_WORD.test(after.data) || before.parentNode === after.parentNode) return '';
-  const [a, b] = [boxOfCharacter(before, before.length - 1), boxOfCharacter(after, 0)];
-  const endsInDigit = /\d/.test(last);
-  const startsWithDigit = /^[-+−]?\d/.test(after.data);
+export function seamBetween(before: Text, after: Text, inBoxes = false): string {
+  const [ending, start] = [before.data.trimEnd(), after.data.trimStart()];
+  const [a, b] = [boxOfCharacter(before, ending.length - 1), boxOfCharacter(after, after.length - start.length)];
+  const endsInDigit = /\d$/.test(ending);
+  const startsWithDigit = /^[-+−]?\d/.test(start);
+  if (inBoxes && (b.top >= a.bottom - 1 || a.top >= b.bottom - 1 || b.left < a.left)) return ' ';
   if (!a.height || !b.height) return '';
   if (b.top >= a.bottom - 1) return endsInDigit || startsWithDigit ? ' ' : '';
   // On one baseline, a smaller font ends higher by its smaller descent.
   const lift = (a.bottom - b.bottom - 0.22 * (a.height - b.height)) / Math.max(a.height, b.height);
-  const isApart = Math.max(b.left - a.right, a.left - b.right) > 0.15 * a.height;
-  if (isApart) return ' ';
-  if (startsWithDigit && lift > 0.1 && b.height <= a.height) return '^';
+  const gap = Math.max(b.left - a.right, a.left - b.right) / a.height;
+  const isRaised = startsWithDigit && lift > 0.1 && b.height <= a.height;
+  // Cents in a box of their own are often given a little room.
+  if (gap > (inBoxes && isRaised && endsInDigit ? 0.3 : 0.15)) return ' ';
+  if (isRaised) return '^';
   if (startsWithDigit && endsInDigit && lift < -0.1 && b.height <= a.height) return '_';
   const isResized = Math.abs(a.height - b.height) > 1;
   return endsInDigit && isResized && (startsWithDigit || lift < -0.1) ? ' ' : '';

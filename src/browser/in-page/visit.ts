@@ -28,6 +28,8 @@ export class Visit {
   shapeCount = 0;
   /** Its text is read otherwise than its source runs, so other tools would not find it by that. */
   reworded = false;
+  /** A style sheet draws a line across its text by other means than `text-decoration`. */
+  ruledOut = false;
   role = '';
   cursor = 'auto';
   /** Whether a style sheet has added words of its own to it. */
@@ -75,9 +77,17 @@ export class Visit {
   /** A line through an element runs through all of its content that is not a box apart. */
   get struck(): boolean {
     this.#struck ??=
+      this.ruledOut ||
       this.style.textDecorationLine.includes('line-through') ||
       (this.parent?.struck === true && !this.display.startsWith('inline-') && !/absolute|fixed/.test(this.position));
     return this.#struck;
+  }
+
+  /** Its text is drawn as dots, as a password is. */
+  get isMasked(): boolean {
+    return (
+      this.element.hasAttributes() && /disc|circle|square/.test(this.style.getPropertyValue('-webkit-text-security'))
+    );
   }
 
   get inert(): boolean {
@@ -123,7 +133,7 @@ export class Visit {
 
   /** Whether its content simply runs on in its parent's lines. */
   get flows(): boolean {
-    return this.display === 'inline' || this.display === 'contents';
+    return this.display === 'inline' || this.display === 'contents' || this.display.startsWith('ruby');
   }
 
   get box(): Box {

@@ -50,6 +50,8 @@ function mayBeMoved({ display, style }: Visit, items: ChildSpan[]): boolean {
   if (!first || !last || display === 'table-row') return false;
   if (first.position === 'absolute' || display.endsWith('grid')) return true;
   if (display.endsWith('flex') && (style.flexFlow.includes('reverse') || items.some(isReordered))) return true;
+  // Older HTML wanted a table's foot before its body.
+  if (display === 'table' && items.some(({ visit }) => visit !== last && visit.tag === 'tfoot')) return true;
   if (first.tag !== last.tag) return false;
   if (items.some(({ visit }) => /translate|top:/.test(visit.element.getAttribute('style') ?? ''))) return true;
   // A list that is flipped or floated shows it at its ends.

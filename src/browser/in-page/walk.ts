@@ -1,5 +1,6 @@
 // One pass over what is drawn.
 import { noticeNode, type TreeNode } from '../../core/page-tree.ts';
+import { keepEmptyColumns } from './box-tables.ts';
 import { suspect } from './closed-shadow-hosts.ts';
 import { TreeBuilder } from './emit.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
@@ -9,10 +10,11 @@ import { addMarkers } from './list-markers.ts';
 import type { Placed } from './occlusion.ts';
 import { listensToPointer } from './registry.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
+import { joinSplitFigure } from './split-figures.ts';
 import { isElement } from './structure.ts';
 import { markItems } from './styled-states.ts';
 import { styledAs } from './stylesheets.ts';
-import { TextReader } from './text-reader.ts';
+import { reverseOverridden, TextReader } from './text-reader.ts';
 import type { ViewportRange } from './viewport-range.ts';
 import {
   type Box,
@@ -97,7 +99,10 @@ export class Walk {
     const height = range ? visit.box.bottom - visit.box.top : 0;
     if (height && range?.excludes(element, visit.box)) return;
     const opacity = display === 'contents' ? 1 : opacityOf(element, style);
-    if (opacity < FADED && !isOperatedBlind(element)) return;
+    if (opacity < FADED && !isOperatedBlind(element)) {
+      if (roleOf(element, tag) === 'cell') this.#emitter.keepCell(visit, out);
+      return;
+    }
     visit.dimmed ||= opacity >= FADED && opacity < DIMMED;
     if ((element.hasAttribute('style') || element.hidden || this.#veiled.has(element)) && isVeiled(style)) return;
     // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
@@ -110,20 +115,25 @@ export class Walk {
       visit.drawing = visit;
       visit.shapeCount = element.querySelectorAll(SHAPES).length;
     }
-    const isApart = !visit.flows || OPAQUE.has(tag) || CONTROL_ROLES.has(visit.role);
-    const ownsLines = !display.startsWith('inline') && display !== 'contents';
+    visit.ruledOut = this.#generated.rulesOut(visit);
+    const isApart = !visit.flows || tag === 'rt' || OPAQUE.has(tag) || CONTROL_ROLES.has(visit.role);
+    const ownsLines = !display.startsWith('inline') && !visit.flows;
     if (isApart) this.#text.separate(ownsLines);
     if (!OPAQUE.has(tag)) {
       const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !range?.pins(element);
       this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : range);
     }
     if (isApart) this.#text.separate(ownsLines);
+    reverseOverridden(visit);
+    joinSplitFigure(visit);
     if (visit.spans.length) {
       markItems(visit);
       if (visit.role === 'list') addMarkers(visit);
       putInVisualOrder(visit);
       visit.spans.length = 0;
+      keepEmptyColumns(visit);
     }
+    if (tag === 'rt' && visit.children.length) visit.children.splice(0, Infinity, '(', ...visit.children, ')');
     this.#generated.addTo(visit);
 
     const start = out.length;
@@ -138,7 +148,7 @@ export class Walk {
     const { position } = style;
     visit.position = position;
     if (position === 'absolute' || position === 'fixed') {
-      if (isClippedAway(style) || isLineNumber(visit)) return false;
+      if (isClippedAway(style) || isLineNumber(visit) || facesAway(visit)) return false;
       // A transformed ancestor makes `fixed` act like `absolute`, and then shows as the offset parent.
       let clip: Box = position === 'absolute' || element.offsetParent ? visit.outerClip : this.#viewport;
       if (isInTopLayer(element)) {
@@ -201,6 +211,15 @@ function hasMeaning(path: Element): boolean {
 /** A code editor may draw its gutter among its lines, and that is no part of its text. */
 function isLineNumber({ element, parent }: Visit): boolean {
   return parent?.cursor === 'text' && element.ariaHidden === 'true' && /^\d+$/.test(element.textContent ?? '');
+}
+
+/** The back of a card that flips. */
+function facesAway(visit: Visit): boolean {
+  if (visit.style.backfaceVisibility !== 'hidden') return false;
+  let turn = new DOMMatrix(visit.style.transform);
+  for (let at = visit.parent; at?.style.transformStyle === 'preserve-3d'; at = at.parent)
+    turn = new DOMMatrix(at.style.transform).multiply(turn);
+  return turn.m33 < 0;
 }
 
 /** Popovers and modal dialogs are drawn over the whole page, wherever they are written. */

@@ -24,17 +24,44 @@ function wordsOfControl({ value, name = '', states }: PageNode): string {
   return value ?? (states?.includes('struck') ? `~~${name}~~` : name);
 }
 
-export function isTable({ kind, role }: PageNode): boolean {
-  return kind === 'group' && (role === 'table' || role === 'grid');
+function isTable({ kind, role }: PageNode): boolean {
+  return kind === 'group' && (role === 'table' || role === 'grid' || role === 'treegrid');
+}
+
+/** A table's cells, row by row. */
+type Grid = PageNode[][];
+
+/** Libraries that keep the headings in view put them in a table of their own, which is joined to the one that follows. */
+export function readTables(root: PageNode): object[] {
+  const tables: Array<{ name: string; grid: Grid }> = [];
+  for (const table of nodesOf(root).filter(isTable)) {
+    const [last, grid] = [tables.at(-1), gridOf(table)];
+    if (last && isHeadOf(last.grid, grid)) last.grid = last.grid.concat(grid);
+    else tables.push({ name: table.name ?? '', grid });
+  }
+  return tables.map(({ name, grid }) => readTable(name, grid));
+}
+
+function gridOf(table: PageNode): Grid {
+  const partsOf = (holder: PageNode, kind: 'row' | 'cell'): PageNode[] =>
+    nodesOf(holder).filter((node) => node.kind === kind && [...ancestorsOf(node)].find(isTable) === table);
+  return partsOf(table, 'row')
+    .map((row) => partsOf(row, 'cell'))
+    .filter((row) => row.length > 0);
+}
+
+/** The head may have one more cell, over the body's scroll bar. */
+function isHeadOf(head: Grid, [first = []]: Grid): boolean {
+  const spare = (head[0]?.length ?? 0) - first.length;
+  return first.length > 0 && (spare === 0 || spare === 1) && head.flat().every(isHeading) && !first.every(isHeading);
+}
+
+function isHeading({ header, continues, children }: PageNode): boolean {
+  return Boolean(header || continues || !children.length);
 }
 
 /** The first row names the columns. `cells` has every row as it stands, for a table that has no headers. */
-export function readTable(table: PageNode): object {
-  const partsOf = (holder: PageNode, kind: 'row' | 'cell'): PageNode[] =>
-    nodesOf(holder).filter((node) => node.kind === kind && [...ancestorsOf(node)].find(isTable) === table);
-  const grid = partsOf(table, 'row')
-    .map((row) => partsOf(row, 'cell'))
-    .filter((row) => row.length > 0);
+function readTable(name: string, grid: Grid): object {
   // A spanning cell has its text in every place that it covers.
   const texts = new Map(grid.flat().map((cell) => [cell.key, cellText(cell)]));
   const cells = grid.map((row) => row.map((cell) => texts.get(cell.continues ?? cell.key) ?? ''));
@@ -43,7 +70,7 @@ export function readTable(table: PageNode): object {
   const names = (cells[0] ?? []).map((_, at) =>
     squash([...new Set(cells.slice(0, depth).map((row) => row[at]))].join(' ')),
   );
-  return { name: table.name ?? '', ...keyedRows(names, cells.slice(depth)), cells };
+  return { name, ...keyedRows(names, cells.slice(depth)), cells };
 }
 
 /** A cell with no words may have its answer in an icon or a colour. */
@@ -53,10 +80,8 @@ function cellText(cell: PageNode): string {
 }
 
 /** A heading that spans columns has their own headings in the rows under it. */
-function headerDepth([first = [], ...rest]: PageNode[][]): number {
+function headerDepth([first = [], ...rest]: Grid): number {
   if (!first.some((cell) => cell.continues)) return 1;
-  const isHeading = ({ header, continues, children }: PageNode): boolean =>
-    Boolean(header || continues || !children.length);
   return (
     1 +
     Math.max(

@@ -12,7 +12,7 @@ import { linesOf, withIds } from '../../perception/lines.ts';
 import { findListEnd, findUnshown } from '../../perception/pager.ts';
 import { nodesOf } from '../../perception/snapshot.ts';
 import { TargetResolver } from '../locate.ts';
-import { isTable, plainText, readTable } from './page-data.ts';
+import { plainText, readTables } from './page-data.ts';
 
 type Query = (session: Session, input: unknown) => Promise<unknown>;
 
@@ -54,9 +54,7 @@ export const QUERIES: Record<string, Query> = {
   }),
 
   tables: query(z.undefined('tables() takes no argument'), async (_, locator) =>
-    nodesOf((await locator.snapshot()).root)
-      .filter(isTable)
-      .map(readTable),
+    readTables((await locator.snapshot()).root),
   ),
 
   pager: query(listSchema, async (list, locator, session) => {
