@@ -30,7 +30,8 @@ export async function probe(
 ): Promise<Probe> {
   const found: Probe = { forms: {}, choices: [] };
   if (page.dialog || page.problem) return found;
-  for (const action of actions.filter((each) => hasEffect(each, 'press') || each.submit)) {
+  const presses = actions.filter((each) => hasEffect(each, 'press') || each.submit);
+  for (const action of new Map(presses.map((each) => [JSON.stringify(each), each])).values()) {
     const [at] = pointsIn(action);
     const digest = at && (await pixelsAt(at, executor));
     if (digest && !found.pixels?.some((each) => each.digest === digest))
