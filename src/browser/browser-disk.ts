@@ -41,7 +41,7 @@ export async function copyFromBrowser(
     const { objectId = '' } = await call('function () { return this.slice(0, this.size, "application/octet-stream") }');
     const handle = `blob:${(await cdp.send('IO.resolveBlob', { objectId })).uuid}`;
     // The first read takes hold of the blob, which from then on outlives the document.
-    await cdp.send('IO.read', { handle, size: 0 });
+    await cdp.send('IO.read', { handle, size: 1 });
     return { handle, size: Number(size) };
   });
   const copy = await open(to, 'w');

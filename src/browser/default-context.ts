@@ -25,7 +25,9 @@ export class DefaultContext {
       if (this.#ours.has(openerId)) this.#ours.add(targetId);
     });
     cdp.on('Browser.downloadWillBegin', ({ frameId, guid, url, suggestedFilename }) => {
-      if (this.#ours.has(frameId)) this.#begin(guid, url, suggestedFilename);
+      if (!this.#ours.has(frameId)) return;
+      this.#begin(guid, url, suggestedFilename);
+      this.#closeIfSpent(frameId).catch(ignore);
     });
     cdp.on('Browser.downloadProgress', ({ guid, state, filePath }) => {
       if (state === 'inProgress') return;
@@ -74,6 +76,12 @@ export class DefaultContext {
     const spare = await cdp.send('Target.createBrowserContext').catch(ignore);
     await cdp.send('Browser.setDownloadBehavior', { ...spare, behavior: 'default', eventsEnabled: true });
     if (spare) await cdp.send('Target.disposeBrowserContext', spare);
+  }
+
+  /** A headless shell keeps a tab that was opened only for a download, and every later connection would wait for its page. */
+  async #closeIfSpent(targetId: string): Promise<void> {
+    const { type, url, openerId } = (await this.#browser.send('Target.getTargetInfo', { targetId })).targetInfo;
+    if (type === 'page' && openerId && !url) await this.#browser.send('Target.closeTarget', { targetId });
   }
 
   #begin(guid: string, url: string, filename: string): void {

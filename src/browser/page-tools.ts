@@ -42,7 +42,7 @@ export class PageTools {
       if (frame.id !== frameId) return;
       this.#tools.clear();
       // A page that comes back from the cache does not declare its tools again.
-      if (type === 'BackForwardCacheRestore') enable();
+      if (type === 'BackForwardCacheRestore') cdp.send('WebMCP.disable').then(enable, ignore);
     });
     enable();
   }

@@ -88,10 +88,12 @@ async function expectFilesToCross(source: BrowserSource | Page) {
   const { transfers } = session.downloads;
   for (const [index, target] of ['Report', 'In a new tab', 'Export', 'Make', 'Large'].entries()) {
     const { message } = await executor.execute({ command: 'click', target });
+    expect(message).not.toContain('has not begun');
     await expect.poll(() => transfers.length, { message }).toBe(index + 1);
     await transfers[index].done;
   }
   expect(transfers.map(({ problem }) => problem)).toEqual([...Array(4), expect.stringContaining('maxDownloadBytes')]);
+  await session.downloads.finish(AbortSignal.timeout(15_000));
   const saved = await Promise.all(transfers.slice(0, 4).map(({ saved }) => readFile(saved?.path ?? '')));
   expect(saved.slice(0, 3).map((bytes) => bytes.equals(report))).toEqual([true, true, true]);
   expect(saved[3].toString('latin1')).toBe('café');

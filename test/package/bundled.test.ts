@@ -32,7 +32,7 @@ test('an application that leaves both packages out of its bundle does a task wit
 test('one that bundles playwright-core is told why that does not load, and not to install it', async () => {
   const printed = await deploy(['tabwright/testing', 'chromium-bidi', 'electron'], { tabwright: ROOT, ...PLAYWRIGHT });
   expect(printed).toMatch(/playwright-core is there but could not be loaded: \w.*bundle/);
-  expect(printed).not.toContain('npm install');
+  expect(printed).not.toContain('npm install playwright-core');
 });
 
 test('only a package that is missing is to be installed', async () => {

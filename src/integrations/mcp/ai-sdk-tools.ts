@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { Toolbox, type ToolOptions, type ToolResult } from './toolbox.ts';
 
 /** A tool in the shape that the Vercel AI SDK takes, from its version 5. */
@@ -26,7 +26,7 @@ export function aiSdkTools(options: ToolOptions = {}): AiSdkTools {
     name,
     {
       description,
-      inputSchema,
+      inputSchema: z.looseObject({}).meta(inputSchema),
       execute: (input, call) => toolbox.call(name, input, { signal: call?.abortSignal }),
       toModelOutput: toModelOutput as AiSdkTool['toModelOutput'],
     },

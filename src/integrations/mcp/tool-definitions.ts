@@ -8,7 +8,8 @@ import type { JsonSchema } from '../../core/model.ts';
 export interface ToolSpec {
   name: string;
   description: string;
-  inputSchema: z.ZodType<Record<string, unknown>>;
+  /** Only to be shown: the executor alone checks actions, and repairs their slips. */
+  inputSchema: JsonSchema;
   /** For an MCP client, which decides by them what to ask its user about. What is left out is assumed to be the worst. */
   annotations: { readOnlyHint?: boolean; destructiveHint?: boolean };
 }
@@ -30,11 +31,11 @@ export function toolDefinitions(actions: ActionSpace, secretNames: string[]): To
     return {
       name,
       description: spec.description + (name === 'type' && secrets ? `. Secrets that text can hold: ${secrets}` : ''),
-      inputSchema: advertising(toJsonSchema(spec.schema, takesPoint && effect !== 'fill')),
+      inputSchema: toJsonSchema(spec.schema, takesPoint && effect !== 'fill'),
       annotations: annotationsOf(actions, name),
     };
   });
-  const inputSchema = advertising(toJsonSchema(z.object({})));
+  const inputSchema = toJsonSchema(z.object({}));
   return [{ name: OBSERVE, description: ABOUT_OBSERVE, inputSchema, annotations: { readOnlyHint: true } }, ...commands];
 }
 
@@ -43,9 +44,4 @@ function annotationsOf(actions: ActionSpace, command: string): ToolSpec['annotat
   const { effect, discards } = actions.traitsOf({ command });
   if (effect === 'read' || actions.custom({ command })?.risk === 'none') return { readOnlyHint: true };
   return { destructiveHint: discards ?? !(effect === 'view' || effect === 'tab' || effect === 'save') };
-}
-
-/** Shows `schema` but lets any object through, so that the executor alone checks actions, and repairs their slips. */
-function advertising(schema: JsonSchema): ToolSpec['inputSchema'] {
-  return z.looseObject({}).meta(schema);
 }

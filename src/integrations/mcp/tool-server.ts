@@ -7,8 +7,10 @@ import {
   inputResponse,
   McpServer,
   type ServerContext,
+  type StandardSchemaWithJSON,
 } from '@modelcontextprotocol/server';
 import { ignore } from '../../core/deadline.ts';
+import type { JsonSchema } from '../../core/model.ts';
 import { ElicitingCalls, type Round } from './elicitation.ts';
 import type { Toolbox, ToolResult } from './toolbox.ts';
 import { packageVersion } from './version.ts';
@@ -28,15 +30,27 @@ export function serverFactory(toolbox: Toolbox): () => McpServer {
       { instructions: INSTRUCTIONS, inputRequired: { maxRounds: MOST_QUESTIONS } },
     );
     for (const { name, description, inputSchema, annotations } of toolbox.tools)
-      server.registerTool(name, { description, inputSchema, annotations }, async (fields, context) => {
-        const outcome = await withProgress(context, name, calls.round(name, fields, roundOf(server, context)));
-        if ('ok' in outcome) return contentOf(outcome);
-        const requestedSchema = { type: 'object' as const, properties: {} };
-        const approval = inputRequired.elicit({ message: outcome.message, requestedSchema });
-        return inputRequired({ inputRequests: { approval }, requestState: outcome.id });
-      });
+      server.registerTool(
+        name,
+        { description, inputSchema: advertising(inputSchema), annotations },
+        async (fields, context) => {
+          const outcome = await withProgress(context, name, calls.round(name, fields, roundOf(server, context)));
+          if ('ok' in outcome) return contentOf(outcome);
+          const requestedSchema = { type: 'object' as const, properties: {} };
+          const approval = inputRequired.elicit({ message: outcome.message, requestedSchema });
+          return inputRequired({ inputRequests: { approval }, requestState: outcome.id });
+        },
+      );
     return server;
   };
+}
+
+/** Shows `schema` and lets anything through. It names no dialect and closes no object, which would take a quarter of the tokens. */
+function advertising(schema: JsonSchema): StandardSchemaWithJSON<object> {
+  const json = JSON.stringify(schema, (key, value) => (key === 'additionalProperties' && !value ? undefined : value));
+  const show = (): JsonSchema => JSON.parse(json);
+  const validate = (value: unknown): { value: object } => ({ value: Object(value) });
+  return { '~standard': { version: 1, vendor: 'tabwright', validate, jsonSchema: { input: show, output: show } } };
 }
 
 function roundOf({ server }: McpServer, { mcpReq }: ServerContext): Round {
