@@ -23,6 +23,8 @@ export interface WorkerSetup extends SandboxJob {
   guest: string;
   /** The file from which QuickJS's packages are resolved. */
   hostFile: string;
+  /** Of a `BusyClock`. */
+  clock: SharedArrayBuffer;
   memoryMb: number;
   outputBytes: number;
 }

@@ -2,9 +2,10 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { z } from 'zod';
-import { abortError, checkSignal } from '../core/deadline.ts';
+import { abortError, checkSignal, within } from '../core/deadline.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
+import { BusyClock } from './busy-clock.ts';
 import guest from './guest.ts?page';
 import { exceeded, type ScriptLimits } from './limits.ts';
 import { FILENAME, type HostAnswer, type SandboxJob, type WorkerMessage, type WorkerSetup } from './protocol.ts';
@@ -16,6 +17,8 @@ export type Host = (name: string, input: unknown) => Promise<{ value: unknown } 
 /** In an application that is bundled as CommonJS, `import.meta` is empty. */
 const HOST_FILE = import.meta.url ?? __filename;
 const WATCH_MS = 20;
+/** Under Bun, a thread that is inside one of QuickJS's built-ins ends only when that returns. */
+const TERMINATE_MS = 5_000;
 const LONGEST_ERROR = 1_000;
 
 const turnSchema = z.discriminatedUnion('type', [
@@ -43,12 +46,20 @@ export class Sandbox {
   async run(signal: AbortSignal): Promise<unknown> {
     checkSignal(signal);
     const { memoryMb, outputBytes } = this.limits;
+    const clock = new BusyClock();
     const worker = new Worker(program, {
       eval: true,
       env: {},
       execArgv: [],
       resourceLimits: { stackSizeMb: 8 },
-      workerData: { ...this.job, guest, hostFile: HOST_FILE, memoryMb, outputBytes } satisfies WorkerSetup,
+      workerData: {
+        ...this.job,
+        guest,
+        hostFile: HOST_FILE,
+        clock: clock.buffer,
+        memoryMb,
+        outputBytes,
+      } satisfies WorkerSetup,
     });
     const overrun = new AbortController();
     const stop = AbortSignal.any([signal, overrun.signal]);
@@ -57,7 +68,7 @@ export class Sandbox {
       for await (const [message] of on(worker, 'message', { signal: stop }) as AsyncIterable<[WorkerMessage]>) {
         checkSignal(stop);
         Object.assign(this.used, { memoryMb: message.memoryMb, outputBytes: message.outputBytes });
-        if (message.type === 'ready') unwatch = this.#watch(worker, overrun);
+        if (message.type === 'ready') unwatch = this.#watch(clock, overrun);
         const ending = await this.#hear(message, worker);
         if (ending) return ending.value;
       }
@@ -67,15 +78,15 @@ export class Sandbox {
       throw new TabwrightError('script', `The sandbox broke down: ${messageOf(cause)}`, { cause });
     } finally {
       unwatch?.();
-      await worker.terminate();
+      await within(TERMINATE_MS, worker.terminate());
     }
   }
 
   /** QuickJS cannot interrupt its own built-ins, so the thread's busy time is watched from outside. */
-  #watch(worker: Worker, overrun: AbortController): () => void {
+  #watch(clock: BusyClock, overrun: AbortController): () => void {
     const read = (): { busy: number; cpu: number } => {
       const { user, system } = process.cpuUsage();
-      return { busy: worker.performance.eventLoopUtilization().active, cpu: (user + system) / 1_000 };
+      return { busy: clock.ms, cpu: (user + system) / 1_000 };
     };
     let last = read();
     let spent = 0;

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { QuickJSHandle, QuickJSSyncVariant } from 'quickjs-emscripten-core';
+import { BusyClock } from './busy-clock.ts';
 import type { Guest } from './guest.ts';
 import { FILENAME, type SandboxTurn, type WorkerMessage, type WorkerSetup } from './protocol.ts';
 
@@ -19,6 +20,7 @@ const ENVELOPE_BYTES = 65_536;
 
 const port = parentPort as MessagePort;
 const setup: WorkerSetup = workerData;
+const clock = new BusyClock(setup.clock);
 let outputBytes = 0;
 let logLines = 0;
 
@@ -71,6 +73,8 @@ async function main(): Promise<void> {
   const variant: QuickJSSyncVariant = load('@jitl/quickjs-wasmfile-release-sync').default;
   const vm = (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory: heap }))).newContext();
   vm.runtime.setMaxStackSize(STACK_BYTES);
+  // Bun can end a thread only while it is in JavaScript, so the interpreter is made to call some now and then.
+  vm.runtime.setInterruptHandler(() => false);
 
   const compile = (body: string, inProbe: boolean): QuickJSHandle | undefined => {
     // On one line with the body, so that line numbers are the script's own.
@@ -102,7 +106,7 @@ async function main(): Promise<void> {
 
   port.on('message', (answer: string | undefined) => {
     try {
-      advance(answer);
+      clock.time(() => advance(answer));
     } catch (error) {
       postTurn(JSON.stringify({ type: 'threw', message: String(error), stack: '' }));
     }
