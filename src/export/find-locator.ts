@@ -6,7 +6,7 @@ import type { Point } from '../core/action.ts';
 import type { CheckedLocator, Finder } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
 import { liveLocator } from './checked-locator.ts';
-import { isFleeting } from './fleeting.ts';
+import { isFleeting, tellsTime } from './fleeting.ts';
 
 interface Subject {
   frame: FrameContext;
@@ -59,7 +59,7 @@ function findersByName({ role, name, states = [] }: PageElement): Finder[] {
   if (!name) return byRole({});
   // Playwright's name may have more to it than ours, such as an icon's glyph or what a clock adds.
   const start = name.replace(/…$/, '');
-  const steady = isFleeting(name) && /^\D{3,}?(?= \S*\d)/.exec(name)?.[0];
+  const steady = tellsTime(name) && /^\D{3,}?(?= \S*\d)/.exec(name)?.[0];
   return [
     ...(steady ? byRole({ name: steady }) : []),
     ...byRole({ name, exact: true }),

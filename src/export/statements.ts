@@ -5,6 +5,7 @@ import { type BuiltInAction, type CommandName, dropTargetOf, isBuiltIn } from '.
 import type { Point, Target } from '../core/action.ts';
 import type { CheckedLocator } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
+import { linesIn } from '../core/page-text.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
 import { fill, fillUrl, placeholdersIn } from '../core/placeholders.ts';
 import { fold, squash } from '../core/text.ts';
@@ -158,9 +159,11 @@ const WRITERS: Writers = {
       return [`await ${target}.selectOption(${values.length > 1 ? `[${values.join(', ')}]` : values});`];
     const scope = scopeOf(place, element?.frames);
     const isOpen = element?.role === 'listbox' || element?.states?.includes('expanded');
-    return values.flatMap((value) => [
+    // In a list box, a plain click would take the place of the choices before it.
+    const adding = element?.role === 'listbox' ? "{ modifiers: ['ControlOrMeta'] }" : '';
+    return values.flatMap((value, index) => [
       ...(isOpen ? [] : [`await ${target}.click();`]),
-      `await ${scope}.getByText(${value}, { exact: true }).filter({ visible: true }).last().click();`,
+      `await ${scope}.getByText(${value}, { exact: true }).filter({ visible: true }).last().click(${index ? adding : ''});`,
     ]);
   },
 
@@ -203,9 +206,12 @@ const WRITERS: Writers = {
     const { action, performed, place, element } = statement;
     const { scrolled = SCREEN_PIXELS } = performed.result.details ?? {};
     if (scrolled === 'into-view') return [`await ${statement.target}.scrollIntoViewIfNeeded();`];
+    // A chat starts at its end, so its text is looked for upward.
+    const room = linesIn(place.page).find(({ opens }) => opens?.id && opens.id === element?.id)?.opens?.scroll;
+    const onward = (['down', 'up', 'right', 'left'] as const).find((way) => room?.[way]);
     const distance = action.text ? SEARCH_PIXELS : Number(scrolled);
     const ways: Record<string, number[]> = { up: [0, -distance], left: [-distance, 0], right: [distance, 0] };
-    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction)] ?? [0, distance]).join(', ')});`;
+    const wheel = `await ${place.tab}.mouse.wheel(${(ways[String(action.direction ?? onward)] ?? [0, distance]).join(', ')});`;
     const aim = action.target ? statement.pointing('hover') : `await ${place.tab}.locator('body').hover();`;
     if (!action.text) return [aim, wheel];
     const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;

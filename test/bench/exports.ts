@@ -17,12 +17,18 @@ const FINISH = { command: 'finish', status: 'succeeded', message: 'Done.' };
 const names = process.argv.length > 2 ? process.argv.slice(2) : readdirSync(ROOT);
 const caseOf = (name: string) => JSON.parse(readFileSync(path.join(ROOT, name, 'case.json'), 'utf8'));
 
-function actionFor({ do: command, name, role, near, value }, folder: string): Action {
+function actionFor({ do: command, name, role, near, value, modifiers }, folder: string): Action {
   if (command === 'switch_tab') return { command, tab: name };
   if (command === 'dialog') return { command, accept: value !== 'dismiss', text: value };
   const field = { type: 'text', scroll: 'text', select: 'value', press: 'key', drag: 'to' }[command];
   const files = command === 'upload' && { files: [path.join(folder, value)] };
-  return { command, target: name && { name, role, near }, ...(field && { [field]: value }), ...files };
+  return {
+    command,
+    target: name && { name, role, near },
+    ...(field && { [field]: value }),
+    ...files,
+    ...(modifiers && { modifiers }),
+  };
 }
 
 const server = createServer(({ url = '' }, response) => {

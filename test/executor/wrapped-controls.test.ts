@@ -49,3 +49,13 @@ describe('controls that need more than a click on their box', () => {
     expect(elements.map(({ row }) => row)).toEqual(['Ash | Subject:', 'Birch | Subject:']);
   });
 });
+
+it('a huge file input is clicked where its box shows it', async () => {
+  const { perform } =
+    await open(`<div><div style="position:relative;overflow:hidden;width:90px;margin-left:240px">Select
+    <input type=file aria-label=Files style="position:absolute;right:0;top:0;font-size:118px;opacity:0"></div>
+    <p style="height:60px;margin-top:40px">At most 2 MB</p></div>`);
+  expect((await perform({ command: 'click', target: { selector: 'input' } })).details).toMatchObject({
+    fileChooser: true,
+  });
+});

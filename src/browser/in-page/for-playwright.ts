@@ -4,6 +4,7 @@ import { fold } from '../../core/text.ts';
 import { fieldOf, frontsTextArea } from './fields.ts';
 import { elementOf } from './registry.ts';
 import { selectorOf } from './selector.ts';
+import { isDrawn } from './visibility.ts';
 
 /** Playwright's queries read the whole document, and on a larger one they would hold the run up. */
 const MOST_ELEMENTS = 10_000;
@@ -40,9 +41,16 @@ function ancestorsOf(element: Element): Element[] {
   return parent ? [parent, ...ancestorsOf(parent)] : [];
 }
 
+/** Playwright does not click a checkbox that is hidden behind its artwork, but does check it by its label. */
+function surfaceOf(element: HTMLElement): HTMLElement {
+  const isHiddenBox =
+    element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type) && !isDrawn(element);
+  return (isHiddenBox && element.labels?.[0]) || element;
+}
+
 export function selectorsFor(key: number, texts: string[]): Selectors | undefined {
   if (isTooLarge()) return undefined;
-  const inner = elementOf(key);
+  const inner = surfaceOf(elementOf(key));
   const closed = [inner, ...ancestorsOf(inner)].findLast(
     ({ parentNode }) => parentNode instanceof ShadowRoot && parentNode.mode === 'closed',
   );
@@ -62,7 +70,9 @@ export function selectorsFor(key: number, texts: string[]): Selectors | undefine
     corner: { x, y },
     centre,
     isScaled: Math.abs(width - inner.offsetWidth) > 1,
-    editor: field ? field.kind === 'text' && !field.drawn : frontsTextArea(inner),
+    editor:
+      Boolean(Reflect.get(inner, 'editContext')) ||
+      (field ? field.kind === 'text' && !field.drawn : frontsTextArea(inner)),
   };
 }
 

@@ -94,6 +94,10 @@ function boxesOf(element: Element): Box[] {
   // A link may fill nearly all of a label, whose own words are then the only place to click.
   const words = element.localName === 'label' ? [...element.childNodes].filter((node) => node instanceof Text) : [];
   if (element instanceof SVGGeometryElement) return [...own, ...boxesAlong(element)];
+  // An upload button is often a huge, transparent file input, cut down to size by the box that it is positioned in.
+  const holder = element instanceof HTMLInputElement ? element.offsetParent : null;
+  if (holder && getComputedStyle(holder).overflow === 'hidden')
+    return [...own.map((box) => intersect(box, holder.getBoundingClientRect())), ...own];
   // An open branch of a tree is mostly the items in it, so its own words come first.
   if (element.querySelector(':scope :is(li,[role=treeitem])')) return [...firstWordsOf(element), ...own];
   return own.length ? [...own, ...words.flatMap(contentBoxes)] : contentBoxes(element);
