@@ -38,7 +38,7 @@ it('with one of two workers killed during a payment, loses no job, pays once eac
   const program = await bundle(new URL('worker-process.ts', import.meta.url));
   const options = {
     redis: address,
-    stalledMs: 4_000,
+    stalledMs: 10_000,
     browser: { executablePath, args: OFFLINE_ARGS },
     secrets: { pin: { value: PIN, origins: [url] } },
   };
