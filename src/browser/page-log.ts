@@ -1,3 +1,4 @@
+import { format } from 'node:util';
 import type { CDPSession, ConsoleMessage, Page } from 'playwright-core';
 import type { LogEntry } from '../core/action.ts';
 import { clip, squash } from '../core/text.ts';
@@ -10,6 +11,11 @@ const MOST_OPEN_REQUESTS = 1_000;
 const LONGEST_TEXT = 300;
 /** Text is cut only after secrets are out of it, and this much is searched for them. */
 const SEARCHED_CHARACTERS = 20_000;
+/**
+ * A URL's query, fragment, session id and login often hold a token that nobody has named as a secret. The browser's own
+ * errors, such as for CORS or a WebSocket, quote the whole URL.
+ */
+const URL_CREDENTIALS = /(?<=\S)(?:[?#][\w.%[\]-]+|;jsessionid)=[^\s'"]*|(?<=:\/\/)[^\s/?#@]+@/gi;
 
 /** What is logged while one action lasts. */
 export interface LogWatch {
@@ -45,7 +51,6 @@ export class PageLog {
       const request = open.get(requestId);
       open.delete(requestId);
       if (!request || !problem) return;
-      // A query often holds a token that nobody has named as a secret.
       const url = this.#tidy(request.url).replace(/[?#].*/s, '');
       const outcome = typeof problem === 'number' ? `was answered ${problem}` : `failed (${problem})`;
       const text = `${request.method} ${url} ${outcome}`;
@@ -55,9 +60,11 @@ export class PageLog {
       if (type !== 'Other' || !url.endsWith('/favicon.ico')) open.set(requestId, { method, url });
       if (open.size > MOST_OPEN_REQUESTS) ended(open.keys().next().value ?? '');
     });
-    cdp.on('Network.responseReceived', ({ requestId, response: { status } }) =>
-      ended(requestId, status >= 400 ? status : undefined),
-    );
+    // A response that starts well can still be cut off.
+    cdp.on('Network.responseReceived', ({ requestId, response: { status } }) => {
+      if (status >= 400) ended(requestId, status);
+    });
+    cdp.on('Network.loadingFinished', ({ requestId }) => ended(requestId));
     // The policy tells of what it blocks itself.
     cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled }) =>
       ended(requestId, canceled || errorText.includes('ERR_BLOCKED_BY_CLIENT') ? undefined : errorText),
@@ -91,14 +98,22 @@ export class PageLog {
     if (message.type() !== 'error' && message.type() !== 'assert') return;
     // The browser's own line about a failed request names neither its method nor its address.
     if (!message.args().length && message.text().startsWith('Failed to load resource')) return;
-    this.#add({ kind: 'console', text: this.#tidy(message.text()) });
+    this.#add({ kind: 'console', text: this.#tidy(this.#asShown(message)) });
   };
+
+  /** Frameworks log with `%s` and `%c`. Secrets come out first, since one may hold a `%` itself. */
+  #asShown(message: ConsoleMessage): string {
+    const parts = message.args().map((part) => String(part).slice(0, SEARCHED_CHARACTERS));
+    if (parts.length < 2 || !/%[sc]/.test(parts[0] ?? '')) return message.text();
+    return format(...parts.map((part) => this.#redactor.clean(part)));
+  }
 
   readonly #onException = ({ name, message }: Error): void =>
     this.#add({ kind: 'exception', text: this.#tidy(name ? `${name}: ${message}` : message) });
 
   #tidy(text: string): string {
-    return clip(squash(this.#redactor.clean(text.slice(0, SEARCHED_CHARACTERS))), LONGEST_TEXT);
+    const cleaned = this.#redactor.clean(text.slice(0, SEARCHED_CHARACTERS));
+    return clip(squash(cleaned.replace(URL_CREDENTIALS, '')), LONGEST_TEXT);
   }
 
   #add(entry: LogEntry): void {

@@ -77,3 +77,37 @@ it('shows them in a report, as text', async () => {
   await page.setContent(runReport(await agent.run('Flood')));
   expect(await page.locator('details', { hasText: 'Errors in the page' }).textContent()).toContain('<b>row</b> 4');
 });
+
+it("keeps tokens out of the browser's own errors, and tells of a response that was cut off", async () => {
+  const { perform, page, site } = await open({
+    '/': '<p>Orders',
+    '/half': (_, response) => {
+      response.writeHead(200, { 'content-length': 100 }).write('[', () => response.socket?.end());
+    },
+  });
+  await page.evaluate(async (other) => {
+    console.error('Could not reach https://ada:T0KEN@a.test/cart;jsessionid=T0KEN or /in#access_token=T0KEN. Why?');
+    console.error('%cWarning: %s has no key', 'color: red', 'Row', { id: 5 });
+    await fetch(`${other}/?key=T0KEN`).catch(() => {});
+    await fetch('/half')
+      .then((response) => response.text())
+      .catch(() => {});
+    await new Promise((closed) =>
+      new WebSocket(`ws://${location.host}/live?key=T0KEN`).addEventListener('close', closed),
+    );
+  }, site.otherUrl);
+  let logged = '';
+  const logs = async () => {
+    logged += (await perform({ command: 'logs' })).message;
+    return logged;
+  };
+  for (const text of [
+    'https://a.test/cart or /in Why?',
+    'Warning: Row has no key {id: 5}',
+    'CORS',
+    '/half failed',
+    "/live' failed",
+  ])
+    await expect.poll(logs).toContain(text);
+  expect(logged).not.toContain('T0KEN');
+});
