@@ -16,7 +16,7 @@ function shell(env = {}) {
 
 test('one browser lasts between commands, under the policy and approval that it was opened with', async () => {
   const [site, other] = [await serveContacts(() => '<script>console.error("Broken")</script>Saved'), await serve({})];
-  const { tabwright, sockets } = shell({ DOOR: 'open sesame', TABWRIGHT_SESSION: 'work' });
+  const { tabwright, sockets, at } = shell({ DOOR: 'open sesame', TABWRIGHT_SESSION: 'work' });
   const rules = ['--allowed-origins', site.url, '--secret', `code=DOOR@${site.url}`, '--confirm-when', 'risky'];
   const opened = await tabwright(['open', site.url, '--idle-minutes', '2', ...rules], { input: 'y\n' });
   expect(opened).toMatchObject({ code: 0, stdout: expect.stringContaining('textbox "Name"') });
@@ -32,7 +32,8 @@ test('one browser lasts between commands, under the policy and approval that it 
   expect(site.added).toEqual([]);
   await tabwright(['do', 'click', 'Add'], { input: 'y\n' });
   expect([site.added, other.requests]).toEqual([[':open sesame'], []]);
-  expect((await tabwright(['do', 'logs'])).stdout).toContain('Broken');
+  expect((await tabwright(['do', 'logs', '--screenshot', 'after.jpg'])).stdout).toContain('Broken');
+  expect(existsSync(at('after.jpg'))).toBe(true);
   const { files, text } = JSON.parse((await tabwright(['do', 'screenshot', '--json'])).stdout);
   expect([text, readFileSync(files[0]).toString('hex', 0, 2)]).toEqual([expect.stringContaining('Saved'), 'ffd8']);
 
