@@ -24,6 +24,7 @@ import {
   type Extracted,
   type ExtractOptions,
   extractOptions,
+  MOST_EARLIER_RUNS,
   type ObserveActionsOptions,
   observeActionsOptions,
   type ResumeOptions,
@@ -69,7 +70,6 @@ type OneOrMore<T> = T | T[];
 
 const QUICK_STEPS = 8;
 const DEFAULT_WAIT_MS = 30_000;
-const MOST_EARLIER_RUNS = 10;
 
 /** The loop over a perception, a planner and an executor. It does one run at a time. */
 export class Agent<Custom extends AnyCommand = never> {
@@ -252,7 +252,7 @@ export class Agent<Custom extends AnyCommand = never> {
   async #run(goal: string, options: RunOptions, { claim, planner = this.#parts.planner }: RunKind = {}): Promise<Run> {
     this.#check(goal, options);
     const { id, followUp, output, ...rest } = options;
-    const earlier = followUp ? this.#earlier : [];
+    const earlier = asEarlier(followUp === true ? this.#earlier : followUp || []);
     const request = {
       ...rest,
       goal,
@@ -286,8 +286,8 @@ export class Agent<Custom extends AnyCommand = never> {
     return performRun(this.#parts, { ...request, ...signals });
   }
 
-  #noteEarlier({ goal, status, message, output }: Run, before: EarlierRun[]): void {
-    this.#earlier = [...before, { goal, status, message, output }].slice(-MOST_EARLIER_RUNS);
+  #noteEarlier(run: Run, before: EarlierRun[]): void {
+    this.#earlier = asEarlier([...before, run]);
   }
 
   /** Does one call at a time. Its signal also fires when the agent closes. */
@@ -318,6 +318,10 @@ export class Agent<Custom extends AnyCommand = never> {
     ).find((name) => !Object.hasOwn(options.variables ?? {}, name) && !this.#parts.executor.secretNames.includes(name));
     if (missing) throw new ConfigError(`{{${missing}}} has no value. Pass it as { variables: { ${missing}: … } }.`);
   }
+}
+
+function asEarlier(runs: EarlierRun[]): EarlierRun[] {
+  return runs.slice(-MOST_EARLIER_RUNS).map(({ goal, status, message, output }) => ({ goal, status, message, output }));
 }
 
 function either(own: AbortSignal, other: AbortSignal | undefined): AbortSignal {

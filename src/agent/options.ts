@@ -8,7 +8,7 @@ import type { ActionResult, Target, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import type { Observation, Observer } from '../core/observation.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
-import type { Planner } from '../core/planner.ts';
+import type { EarlierRun, Planner } from '../core/planner.ts';
 import type { Limits } from '../core/run.ts';
 import type { Decision, Step, Strategy } from '../core/step.ts';
 import type { Usage } from '../core/usage.ts';
@@ -17,6 +17,9 @@ import { isLocator } from '../executor/locator-targets.ts';
 import type { Inference } from '../inference/inference.ts';
 import { aStore, type StoreSource } from '../store/to-store.ts';
 import type { Verify } from './verification.ts';
+
+/** How many earlier runs a follow-up is told of. */
+export const MOST_EARLIER_RUNS = 10;
 
 type HookReply<T> = T | void | Promise<T | void>;
 
@@ -71,8 +74,8 @@ export interface RunOptions<Schema extends OutputSchema = OutputSchema> {
   signal?: AbortSignal;
   /** With a store, a run whose id is known is returned or resumed, never started again. */
   id?: string;
-  /** Lets the planner see the goals and answers of the runs before this one. */
-  followUp?: boolean;
+  /** Lets the planner see the goals and answers of this agent's last ten runs, or of the last ten that are given. */
+  followUp?: boolean | EarlierRun[];
   /** When the model writes scripts. By default one that takes tools may, and any other goes by steps. */
   strategy?: Strategy;
   /** The run succeeds only if this check passes. The planner is told when it does not, and may put that right. */
@@ -160,7 +163,12 @@ export const runOptions = z.strictObject({
   limits: limitsSchema.optional(),
   signal: objectWith('throwIfAborted', 'an AbortSignal').optional(),
   id: z.string().min(1).optional(),
-  followUp: z.boolean().optional(),
+  followUp: z
+    .union(
+      [z.boolean(), z.array(z.object({ goal: z.string(), status: z.string(), message: z.string() }))],
+      'expected true, or a list of earlier runs',
+    )
+    .optional(),
   strategy: z.enum(['step', 'script', 'script-only']).optional(),
   verify: z.union([aFunction, aClaim], 'expected a function, a claim in words, or true').optional(),
 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ConfigError, messageOf } from '../core/errors.ts';
 import { checkOptions, objectWith } from '../core/options.ts';
+import type { Run } from '../core/run.ts';
 import { commandOf } from './command.ts';
 import { CONTENT_TYPE, Metric } from './prometheus.ts';
 import { type EventSource, listen, type Subscription } from './source.ts';
@@ -25,6 +26,11 @@ const metricsOptions = z.strictObject({ registry: objectWith('registerMetric', '
 /** Counts runs, actions, tokens and cost. It opens no port: serve `text()` yourself, or give it your registry. */
 export function prometheusMetrics(source: EventSource, options: MetricsOptions = {}): Metrics {
   checkOptions('prometheusMetrics', metricsOptions, options);
+  return countEvents(source, options);
+}
+
+/** Those metrics, without the runs that `ignores` picks as they end. */
+export function countEvents(source: EventSource, options: MetricsOptions & { ignores?(run: Run): boolean }): Metrics {
   const own: Metric[] = [];
   const metric = (type: Metric['type'], name: string, help: string, base?: () => number): Metric => {
     const made = new Metric(type, `tabwright_${name}`, help, base);
@@ -70,9 +76,11 @@ export function prometheusMetrics(source: EventSource, options: MetricsOptions =
     replay: ({ outcome }) => replays.inc({ outcome }),
     recovery: ({ kind }) => recoveries.inc({ kind }),
     blocked: () => blocked.inc(),
-    'run:end'({ runId, run: { status, error } }) {
+    'run:end'({ runId, run }) {
+      const { status, error } = run;
       const since = started.get(runId);
       started.delete(runId);
+      if (options.ignores?.(run)) return;
       runs.inc({ status, error: error?.kind ?? 'none' });
       if (since !== undefined) runTime.observe({ status }, (performance.now() - since) / 1_000);
     },

@@ -226,3 +226,20 @@ it('drops its oldest history when it has no store, but not the latest run or one
   });
   expect((await get('/api/tests/list')).tests).toHaveLength(1);
 });
+
+it('neither counts nor remembers a goal that was refused, and remembers the others over a restart', async () => {
+  const [{ url, otherUrl }, model] = [await shop(), modelThat(FINISH, FINISH, FINISH)];
+  const first = await service({ model, store: memoryStore(), policy: { allowedOrigins: [url] } });
+  await first.post('/api/chat', { message: 'Order a lamp', url });
+  expect((await first.post('/api/chat', { message: 'Order a sofa', url: otherUrl, wait: 'start' })).status).toBe(422);
+  expect((await first.post('/api/tests/generate', { description: 'Pay', url: otherUrl })).status).toBe(422);
+  await first.post('/api/chat', { message: 'Order a desk', url });
+  const counters = await (await first.send('/api/metrics/prometheus')).text();
+  expect(counters.match(/^tabwright_runs_.*/gm)).toEqual([
+    'tabwright_runs_active 0',
+    expect.stringMatching(/"succeeded".* 2$/),
+  ]);
+  await (await first.restart()).post('/api/chat', { message: 'Again', url });
+  expect(JSON.stringify(model.requests.at(-1))).toMatch(/Order a lamp.*Order a desk/);
+  expect(JSON.stringify(model.requests)).not.toContain('sofa');
+});

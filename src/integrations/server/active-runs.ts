@@ -27,7 +27,14 @@ export interface StartedRun<Result> {
 
 type Listed = Status['runs'][number];
 
-interface ActivityEntry extends Listed {
+interface RunPlan extends Omit<Listed, 'id'> {
+  id?: string;
+  confirm?: ConfirmMode;
+  /** If its first page cannot be opened, it is refused and does not count as a run. */
+  mustOpen?: boolean;
+}
+
+interface ActivityEntry extends Listed, Pick<RunPlan, 'mustOpen'> {
   confirm: ConfirmMode;
   stopping: AbortController;
   ended: Promise<unknown>;
@@ -73,7 +80,7 @@ export class ActiveRuns {
 
   /** Takes a slot at once, or throws. The work goes on whether or not anyone waits for it. */
   start<T>(
-    { id = randomUUID(), confirm = 'never', ...about }: Omit<Listed, 'id'> & { id?: string; confirm?: ConfirmMode },
+    { id = randomUUID(), confirm = 'never', ...about }: RunPlan,
     work: (slot: RunSlot) => Promise<T>,
   ): StartedRun<T> {
     const { maxRuns, confirm: least, agent } = this.settings;
@@ -100,6 +107,11 @@ export class ActiveRuns {
     this.#entries.set(id, { id, ...about, confirm: strictest, stopping, ended: result.catch(ignore) });
     this.onChange();
     return { id, result, opened: this.#firstPage(id, result) };
+  }
+
+  /** Whether a run that has just ended is one that had to open its first page, and could not. */
+  refuses(run: Run): boolean {
+    return Boolean(this.#entries.get(run.id)?.mustOpen) && isFalseStart(run);
   }
 
   needsPerson({ runId = '', risk }: ConfirmRequest): boolean {

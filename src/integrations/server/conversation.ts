@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { RunOptions } from '../../agent/options.ts';
+import { MOST_EARLIER_RUNS, type RunOptions } from '../../agent/options.ts';
 import type { Answer } from '../../agent/resume.ts';
 import { deleteRun } from '../../checkpoint/progress.ts';
 import type { Action, ActionResult } from '../../core/action.ts';
@@ -10,8 +10,9 @@ import { messageOf } from '../../core/errors.ts';
 import type { Observation } from '../../core/observation.ts';
 import type { Run } from '../../core/run.ts';
 import { HttpError } from '../../http/http-error.ts';
+import { readEach } from '../../store/records.ts';
 import { loadRun } from '../../store/runs.ts';
-import { isFalseStart, type RunSlot, type StartedRun } from './active-runs.ts';
+import type { RunSlot, StartedRun } from './active-runs.ts';
 import { CONFIRM_MODES, type ConfirmMode } from './options.ts';
 import { RecordCollection } from './record-collection.ts';
 import type { Status } from './schemas.ts';
@@ -51,7 +52,6 @@ export class Conversation {
   readonly #acting = pLimit(1);
   #asking: Question | undefined;
   #restored: Promise<void> | undefined;
-  #followsUp = false;
   #lastWritten = 0;
 
   constructor(private readonly shared: SharedServiceParts) {
@@ -85,7 +85,7 @@ export class Conversation {
     // An answer has no starting address, so a message with one is a new goal.
     const answered = answers || (answers === undefined && !request.url) ? this.#asking : undefined;
     const { message: goal, confirm = answered?.confirm } = request;
-    return activity.start({ id: answered?.runId, kind: 'chat', goal, confirm }, async (slot) => {
+    return activity.start({ id: answered?.runId, kind: 'chat', goal, confirm, mustOpen }, async (slot) => {
       if (answered) this.#asking = undefined;
       else await this.#dropQuestion('A new goal was given before its question was answered.');
       await this.#acting(ignore);
@@ -97,11 +97,10 @@ export class Conversation {
         else await this.#write({ role: 'assistant', text: messageOf(error), runId: slot.id, status: 'rejected' });
         throw error;
       });
-      if (mustOpen && isFalseStart(run)) {
+      if (activity.refuses(run)) {
         await Promise.all([this.history.delete(said.id), deleteRun(settings.store, run.id)]);
         throw new HttpError('failed', run.message);
       }
-      this.#followsUp = true;
       this.#asking = questionOf(run, confirm);
       await this.#reply(run);
       return run;
@@ -148,7 +147,6 @@ export class Conversation {
   /** Forgets what was said. The browser stays where it is. */
   clear(): Promise<void> {
     return this.#inTurn(async () => {
-      this.#followsUp = false;
       await this.#dropQuestion('The conversation was cleared before its question was answered.');
       await this.history.clear();
       this.shared.activity.onChange();
@@ -191,7 +189,7 @@ export class Conversation {
       throw new HttpError('not_found', 'The run that asked has been deleted. Stop it, and start anew.');
     let run = await (paused
       ? resume(paused, message)
-      : context.agent.run(message, { ...options, id, signal, followUp: this.#followsUp }));
+      : context.agent.run(message, { ...options, id, signal, followUp: await this.#runsBefore(id) }));
     // An action that the policy put off, or that might send something twice.
     while (run.pending?.kind === 'approval') {
       const verdict = await context.askApproval({ ...run.pending, runId: id }, signal).catch(ignore);
@@ -200,6 +198,13 @@ export class Conversation {
     }
     // A run that was stopped while it waited, or before it was taken up again, is still stored as paused.
     return (signal.aborted && (await stopPausedRun(this.shared, id, messageOf(signal.reason)))) || run;
+  }
+
+  /** The model is told of what the page shows: the history outlasts a browser and a restart, and has no refused goal. */
+  async #runsBefore(id: string): Promise<Run[]> {
+    const { items } = await this.history.list();
+    const ids = [...new Set(items.map(({ runId }) => runId))].filter((each) => each !== id).slice(-MOST_EARLIER_RUNS);
+    return (await readEach(ids, (each) => loadRun(this.shared.settings.store, each))).items;
   }
 
   async #findQuestion(): Promise<void> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { prometheusMetrics } from '../../telemetry/metrics.ts';
+import { countEvents } from '../../telemetry/metrics.ts';
 import { createApp } from './app.ts';
 import { type ServiceOptions, type ServiceSettings, settingsFrom } from './options.ts';
 import { route } from './route.ts';
@@ -36,14 +36,14 @@ export function createService(options: ServiceOptions = {}): Service {
 export function serviceFor(settings: ServiceSettings): Service {
   const { store, token } = settings;
   const parts = createServiceParts(settings);
-  const { conversation, past, events } = parts;
+  const { activity, conversation, past, events } = parts;
   const routes = [
     health,
     ...chatRoutes(parts),
     ...browserRoutes(settings, conversation),
     ...testRoutes(parts),
     ...runRoutes(past),
-    ...metricRoutes(store, past, prometheusMetrics(events)),
+    ...metricRoutes(store, past, countEvents(events, { ignores: (run) => activity.refuses(run) })),
     ...reportRoutes(store, past),
   ];
   const app = createApp(routes, parts);
