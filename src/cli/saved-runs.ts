@@ -26,9 +26,9 @@ export function storeOf({ store = DEFAULT_STORE, queue }: Settings): Store | und
   return {
     ...files,
     async set(key, value) {
-      // Nobody chose this folder, and a run that can be resumed holds cookies.
+      // Nobody chose this folder, and a run that can be resumed holds cookies. Tests are saved on purpose.
       if (!existsSync(store) && mkdirSync(store, { recursive: true, mode: 0o700 }))
-        writeFileSync(path.join(store, '.gitignore'), '*\n');
+        writeFileSync(path.join(store, '.gitignore'), '*\n!/test.*.json\n');
       await files.set(key, value);
     },
   };

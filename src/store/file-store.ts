@@ -13,10 +13,11 @@ const LONGEST_NAME = 180;
 const ABANDONED_MS = 3_600_000;
 const RENAME_ATTEMPTS = 10;
 /** Not `*`, since the folder may hold the user's own files too. */
-const GIT_RULES = `# Tabwright: of this store's files only recordings can be committed. The others may hold cookies.
+const GIT_RULES = `# Tabwright: of this store's files only recordings and tests can be committed. The others may hold cookies.
 /*.*.json
 /*.partial
 !/recording.*.json
+!/test.*.json
 `;
 
 /** What a file holds whose name is hashed. */
@@ -24,7 +25,8 @@ const wrapperSchema = z.object({ key: z.string(), value: z.unknown() });
 
 /**
  * A store in a folder, one JSON file to a record, that only its owner can read. A record is replaced whole or not at
- * all, so several processes can share the folder, and a crash leaves the previous record. Git sees only its recordings.
+ * all, so several processes can share the folder, and a crash leaves the previous record. Git sees only its recordings
+ * and saved tests.
  */
 export function fileStore(dir: string | URL): Store {
   if (!(dir instanceof URL) && (typeof dir !== 'string' || !dir.trim()))
@@ -48,8 +50,8 @@ export function fileStore(dir: string | URL): Store {
       await hideFromGit(root);
       swept ??= sweep(root).catch(ignore);
       await swept;
-      // Recordings are read and committed by people. The rest is large, and written at every step.
-      const indent = key.startsWith('recording/') ? 2 : 0;
+      // Recordings and tests are read and committed by people. The rest is large, and written at every step.
+      const indent = /^(recording|test)\//.test(key) ? 2 : 0;
       await replace(fileOf(key), `${JSON.stringify(isHashed(nameOf(key)) ? { key, value } : value, null, indent)}\n`);
     },
     delete: (key: string) => rm(fileOf(key), { force: true }),
@@ -132,7 +134,8 @@ async function moveOver(from: string, to: string, attempt = 1): Promise<void> {
 async function hideFromGit(root: string): Promise<void> {
   const file = path.join(root, '.gitignore');
   const rules = await readFile(file, 'utf8').catch(unlessMissing);
-  if (rules?.trim() === '*' || rules?.replaceAll('\r', '').includes(GIT_RULES)) return;
+  const hidesAll = /^\*$/m.test(rules ?? '');
+  if (hidesAll || rules?.replaceAll('\r', '').includes(GIT_RULES)) return;
   // Later rules win, so the user's own still hold.
   await replace(file, GIT_RULES + (rules?.replace(/^\ufeff/, '') ?? '/.gitignore\n'));
 }

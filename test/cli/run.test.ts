@@ -15,7 +15,7 @@ test('a run prints its answer alone, and can then be reported, exported, replaye
   expect(run).toMatchObject({ code: 0, stdout: 'Added.\n' });
   expect(run.stderr).toMatch(/Step 1 Contacts .*\$0\.0150\n {2}✓ Typed[\s\S]*Step 2 Done .*\$0\.0300/);
   expect(site.added).toEqual(['Ada:0=7']);
-  expect(read('.tabwright/.gitignore')).toBe('*\n');
+  expect(read('.tabwright/.gitignore')).toBe('*\n!/test.*.json\n');
 
   const id = /run (\w{8})\n/.exec(run.stderr)?.[1] ?? '';
   expect((await tabwright(['report', id])).stdout).toBe(`run-${id}.html\n`);

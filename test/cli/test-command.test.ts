@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { fileStore } from 'tabwright';
 import { expect, it } from 'vitest';
 import { FINISH, modelThat, NAME, PAY, service, shop } from '../server/service.ts';
@@ -35,4 +36,17 @@ it('runs saved tests with no model against another copy of the site, and writes 
   ]);
   expect(misspelt).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean "Checkout"?') });
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('variable "sight"') });
+});
+
+it('says what a checkout lacks, and prints what a test holds as text', async () => {
+  const { tabwright, at, write } = workplace();
+  mkdirSync(at('.tabwright'));
+  const name = 'Caf\u00e9 \u001b[2J\npassed';
+  const test = { version: 2, id: 'a', createdAt: '', name, description: 'Look', variables: {}, expect: [], code: '' };
+  write('.tabwright/test.judged.json', JSON.stringify({ ...test, needsModel: 'it did nothing but look' }));
+  write('.tabwright/test.merged.json', '<<<<<<< HEAD\n{}');
+  const [listed, ran] = await Promise.all([tabwright(['test', '--list']), tabwright(['test'])]);
+  expect(listed.stderr).toContain('test.merged.json is damaged');
+  expect(ran).toMatchObject({ code: 1, stderr: expect.stringMatching(/--model.*0 of 2 passed/s) });
+  for (const output of [listed.stdout, ran.stderr]) expect(output).toContain('Café \\u001b[2J\\u000apassed');
 });

@@ -94,6 +94,8 @@ it('keeps a description whose run fails, and needs no model for a test that only
   const { page, press, follow, shows } = await visit(pageUrl);
   await follow('Tests');
   await follow('New test');
+  await page.getByLabel(DESCRIPTION).fill('Sign in with {{key}}');
+  await page.getByLabel('Value of {{key}}').fill('hunter2');
   await page.getByLabel(DESCRIPTION).fill('A sofa is shown');
   await page.getByLabel('Start at').fill(url);
   await press('Record');
@@ -104,6 +106,7 @@ it('keeps a description whose run fails, and needs no model for a test that only
   await page.getByLabel(DESCRIPTION).fill('A lamp is shown');
   await press('Record');
   await shows('Test', 'needs a model');
+  expect(await page.getByLabel('Test', { exact: true }).textContent()).not.toContain('hunter2');
 
   for (const [text, outcome] of [
     ['desk lamp', 'passed'],

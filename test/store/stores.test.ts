@@ -98,21 +98,22 @@ describe('fileStore', () => {
     expect((await readdir(dir)).sort()).toEqual([recent, '.gitignore', 'Notes.txt', 'a.json'].sort());
   });
 
-  it("shows Git its recordings, and the user's own files, and nothing else", async () => {
+  it("shows Git its recordings and tests, and the user's own files, and nothing else", async () => {
     const dir = await folder();
     const added = () =>
       execSync('git init -q && git add -An', { cwd: dir, encoding: 'utf8' }).match(/(?<=').*(?=')/g) ?? [];
     const [store, long] = [fileStore(dir), 'x'.repeat(500)];
     for (const key of ['recording/a', 'recording-tally/a', 'progress/a', `progress/${long}`, 'amendment/0/progress/a'])
       await store.set(key, {});
+    for (const key of ['test/a', 'test-notes/a', 'test-source/a']) await store.set(key, {});
     await writeFile(path.join(dir, `${crypto.randomUUID()}.partial`), '');
-    expect(added()).toEqual(['recording.a.json']);
+    expect(added()).toEqual(['recording.a.json', 'test.a.json']);
 
     await rm(path.join(dir, '.gitignore'));
     for (const name of ['notes.txt', 'private.txt']) await writeFile(path.join(dir, name), '');
     await writeFile(path.join(dir, '.gitignore'), 'private.txt');
     await store.set('progress/b', {});
-    expect(added()).toEqual(['.gitignore', 'notes.txt', 'recording.a.json']);
+    expect(added()).toEqual(['.gitignore', 'notes.txt', 'recording.a.json', 'test.a.json']);
   });
 
   it('hides a folder of version 1 from Git as soon as it reads it', async () => {

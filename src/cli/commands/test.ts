@@ -12,7 +12,7 @@ import type { CommandHandler } from '../invocation.ts';
 import { agentOptionsOf } from '../library-options.ts';
 import { loggerOf } from '../logs.ts';
 import { requireStore, shortId } from '../saved-runs.ts';
-import { printJson, printStderr, printTable, type TextStyle } from '../terminal.ts';
+import { printJson, printStderr, printTable, type TextStyle, warn } from '../terminal.ts';
 
 const COLORS: Record<TestResult['outcome'], TextStyle> = {
   passed: 'green',
@@ -32,6 +32,7 @@ export const perform: CommandHandler = async ({ args, settings, signal }) => {
       args.flat().filter((name) => name !== undefined),
     );
     if (list) {
+      for (const { error } of chosen.unreadable ?? []) warn(error.message);
       const rows = chosen.items.map(({ id, name, needsModel }) => ({ id, name, needsModel }));
       if (json) printJson(rows);
       else printTable(rows.map(({ id, name, needsModel }) => [shortId(id), name, needsModel ? 'needs a model' : '']));

@@ -44,7 +44,9 @@ export class RecordCollection<Item extends { id: string; createdAt: string }> {
     return idsUnder(this.store, this.#prefix);
   }
 
-  #read(id: string): Promise<Item | undefined> {
-    return readRecord(this.store, this.#prefix + id, this.format);
+  /** The key gives the id, since a person may have copied or renamed the file. */
+  async #read(id: string): Promise<Item | undefined> {
+    const item = await readRecord(this.store, this.#prefix + id, this.format);
+    return item && { ...item, id };
   }
 }

@@ -48,8 +48,9 @@ export function TestForm({
     const name = draft.name.trim() || undefined;
     const expect = draft.expect.split('\n').filter((line) => line.trim());
     if (isEdit) return onSubmit({ name, expect });
-    // A name with no value may be that of one of the service's secrets.
-    const filled = Object.fromEntries(Object.entries(variables).filter(([, value]) => value !== ''));
+    // A name with no value may be that of one of the service's secrets. A value whose field has gone may be a password.
+    const isGiven = ([name, value]: [string, unknown]): boolean => value !== '' && placeholders.includes(name);
+    const filled = Object.fromEntries(Object.entries(variables).filter(isGiven));
     return onSubmit({ name, expect, description, url: draft.url.trim() || undefined, variables: filled });
   };
   return (

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { plural } from '../../../core/text.ts';
 import { dateTime } from '../../../report/format.ts';
 import type { Unreadable } from '../../../store/records.ts';
+import { inPlainWords } from '../plain-words.ts';
 import type { SuiteRun } from '../tests/suite-runs.ts';
 import type { ListedTest } from '../tests/test-format.ts';
 import { path } from './api.ts';
@@ -105,7 +106,7 @@ function SuiteResults({ id, createdAt, passed, results }: SuiteRun): VNode {
             <li key={testId}>
               <div class="grow">
                 <a href={path`#/tests/${testId}/${runId}`}>{name}</a>
-                <p class="quiet">{details[0]}</p>
+                <p class="quiet">{inPlainWords(details[0] ?? '')}</p>
               </div>
               <Tag text={outcome} />
             </li>

@@ -7,7 +7,6 @@ import { messageOf } from '../../../core/errors.ts';
 import { quote } from '../../../core/text.ts';
 import { HttpError } from '../../../http/http-error.ts';
 import type { Unreadable } from '../../../store/records.ts';
-import { inPlainWords } from '../plain-words.ts';
 import { RecordCollection } from '../record-collection.ts';
 import type { Status } from '../schemas.ts';
 import type { SharedServiceParts } from '../service-context.ts';
@@ -144,7 +143,7 @@ export class SuiteRuns {
       if (failure) return { outcome: 'failed', runId, durationMs, details: failureLines(failure) };
       return { outcome: 'skipped', runId, durationMs, details: [message] };
     } catch (error) {
-      return { outcome: 'error', durationMs: 0, details: [inPlainWords(messageOf(error))] };
+      return { outcome: 'error', durationMs: 0, details: [messageOf(error)] };
     }
   }
 }
