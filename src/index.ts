@@ -1,7 +1,7 @@
 export { ActionSpace } from './actions/action-space.ts';
 export { type ActionContext, type ActionDefinition, defineAction } from './actions/define.ts';
 export type { OutputOf, OutputSchema } from './actions/standard-schema.ts';
-export type { TypedAction as Action } from './actions/typed-action.ts';
+export type { Action } from './actions/typed-action.ts';
 export { Agent, RunError } from './agent/agent.ts';
 export { type AgentOptions, createAgent } from './agent/create-agent.ts';
 export type {
@@ -24,8 +24,8 @@ export { type Checkpoint, Checkpoints } from './checkpoint/checkpoints.ts';
 export { deleteRun } from './checkpoint/progress.ts';
 export type { CheckpointOptions } from './checkpoint/step-checkpoints.ts';
 export type {
-  Action as AnyAction,
   ActionResult,
+  AnyAction,
   Download,
   FileExcerpt,
   LogEntry,

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import type { JsonSchema, Tool } from '../core/model.ts';
 import { describeIssues } from '../core/options.ts';
@@ -53,13 +53,13 @@ export class ActionSpace<Custom extends AnyCommand = never> {
   }
 
   /** @internal The caller's own definition of the action's command, if it is one of theirs. */
-  custom({ command }: Pick<Action, 'command'>): ActionDefinition | undefined {
+  custom({ command }: Pick<AnyAction, 'command'>): ActionDefinition | undefined {
     const spec = this.#specs.get(command);
     return spec && isCustom(spec) ? spec : undefined;
   }
 
   /** @internal */
-  traitsOf(action: Pick<Action, 'command'>): CommandTraits {
+  traitsOf(action: Pick<AnyAction, 'command'>): CommandTraits {
     return this.custom(action) ? CUSTOM_TRAITS : traitsOf(action);
   }
 
@@ -67,7 +67,7 @@ export class ActionSpace<Custom extends AnyCommand = never> {
    * Checks one action, repairing slips such as `"TYPE"` or `target_id`. Throws an error of kind `invalid`, whose message a
    * model can correct itself from.
    */
-  parse(input: unknown): Action {
+  parse(input: unknown): AnyAction {
     if (!isRecord(input))
       throw invalid(
         `An action is an object, such as {"command":"click","target":"e12"}; got ${quote(String(JSON.stringify(input)))}.`,

@@ -1,6 +1,6 @@
 // The built-in commands. Every word of a description is sent with every model call.
 import { z } from 'zod';
-import type { Action, Point, Target } from '../core/action.ts';
+import type { AnyAction, Point, Target } from '../core/action.ts';
 import { MODIFIERS } from './keys.ts';
 
 const query = z.strictObject({
@@ -218,7 +218,7 @@ export type ArgsOf<Name extends CommandName> = z.output<(typeof COMMANDS)[Name][
 
 /** An action of a built-in command: a union that narrows on `command`. */
 export type BuiltInAction<Name extends CommandName = CommandName> = {
-  [N in Name]: Action & { command: N } & z.input<(typeof COMMANDS)[N]['schema']>;
+  [N in Name]: AnyAction & { command: N } & z.input<(typeof COMMANDS)[N]['schema']>;
 }[Name];
 
 function isCommandName(name: string): name is CommandName {
@@ -226,13 +226,13 @@ function isCommandName(name: string): name is CommandName {
 }
 
 /** Narrows an action that `ActionSpace.parse` has accepted, as any is that was done, to the built-in commands. */
-export function isBuiltIn(action: Action | undefined): action is BuiltInAction {
+export function isBuiltIn(action: AnyAction | undefined): action is BuiltInAction {
   return action !== undefined && isCommandName(action.command);
 }
 
 /** Like `isBuiltIn`, for one command. */
 export function isCommand<Name extends CommandName>(
-  action: Action | undefined,
+  action: AnyAction | undefined,
   name: Name,
 ): action is BuiltInAction<Name> {
   return action?.command === name;
@@ -247,12 +247,12 @@ export function dropTargetOf({ to, path }: { to?: Target; path?: Point[] }): Tar
 export const CUSTOM_TRAITS: CommandTraits = { effect: 'code', awaitsTarget: true };
 
 /** By name, for an action in a record. Where there is an `ActionSpace`, ask it: a caller may have replaced a command. */
-export function traitsOf({ command }: Pick<Action, 'command'>): CommandTraits {
+export function traitsOf({ command }: Pick<AnyAction, 'command'>): CommandTraits {
   return isCommandName(command) ? COMMANDS[command] : CUSTOM_TRAITS;
 }
 
 /** Whether the action's command has one of these effects. */
-export function hasEffect(action: Pick<Action, 'command'>, ...effects: CommandEffect[]): boolean {
+export function hasEffect(action: Pick<AnyAction, 'command'>, ...effects: CommandEffect[]): boolean {
   return effects.includes(traitsOf(action).effect);
 }
 

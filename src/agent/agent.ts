@@ -5,7 +5,7 @@ import { aSchema, type OutputOf, type OutputSchema, toZod } from '../actions/sta
 import type { ActionInput, AnyCommand, LocatorAction } from '../actions/typed-action.ts';
 import { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal } from '../checkpoint/journal.ts';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, createEvents, type EventName } from '../core/events.ts';
@@ -170,7 +170,7 @@ export class Agent<Custom extends AnyCommand = never> {
   }
 
   /** The actions that `act` would take first, not done. Their ids hold while the page stays, so `act` can be given them. */
-  async observe(instruction: string, options: ObserveActionsOptions = {}): Promise<Action[]> {
+  async observe(instruction: string, options: ObserveActionsOptions = {}): Promise<AnyAction[]> {
     this.#check(instruction, options, 'observe', observeActionsOptions);
     const { executor } = this.#parts;
     return this.#alone(options.signal, ({ signal }) =>

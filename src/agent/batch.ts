@@ -1,13 +1,13 @@
 // Whether the rest of a decision's actions still apply, once one of them has moved the browser on.
 import { hasEffect } from '../actions/commands.ts';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { isElementId } from '../core/performed.ts';
 import type { Step } from '../core/step.ts';
 import { fold } from '../core/text.ts';
 import { pointsIn } from '../inference/points.ts';
 
 /** `next` is the action that follows the step's results so far. */
-export function stillApplies(next: Action, step: Step, hasDialog: boolean): boolean {
+export function stillApplies(next: AnyAction, step: Step, hasDialog: boolean): boolean {
   const { decision, results } = step;
   if (!results.some(({ navigated }) => navigated)) return true;
   // A dialog and an error page must be read first. A replay checks each page that it comes to.
@@ -19,7 +19,7 @@ export function stillApplies(next: Action, step: Step, hasDialog: boolean): bool
 }
 
 /** The page went as a side effect, and the very next action names a control that was on it. */
-function meansOldPage({ target }: Action, { observation, decision, results }: Step): boolean {
+function meansOldPage({ target }: AnyAction, { observation, decision, results }: Step): boolean {
   const cause = decision.actions[results.length - 1];
   if (!cause || !results.at(-1)?.navigated || hasEffect(cause, 'navigate', 'tab')) return false;
   const name = typeof target === 'object' ? 'name' in target && target.name : target;

@@ -2,7 +2,7 @@ import type { Locator } from 'playwright-core';
 import { z } from 'zod';
 import { targetSchema } from '../actions/commands.ts';
 import { aSchema, type OutputSchema } from '../actions/standard-schema.ts';
-import type { AnyCommand, TypedAction } from '../actions/typed-action.ts';
+import type { Action, AnyCommand } from '../actions/typed-action.ts';
 import { type CheckpointOptions, checkpointOptions } from '../checkpoint/step-checkpoints.ts';
 import type { ActionResult, Target, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
@@ -29,14 +29,14 @@ export interface Hooks<Custom extends AnyCommand = never> {
   beforeStep?(step: {
     index: number;
     observation: Observation;
-    decision: Decision<TypedAction<Custom>>;
+    decision: Decision<Action<Custom>>;
   }): HookReply<Decision>;
   afterStep?(step: Step & { index: number }): HookReply<never>;
   /** `retry` does the action again, `skip` goes on to the next, `stop` ends the run. With no answer, the planner decides.
    * Time spent in it does not count against `timeoutMs`.
    */
   onFailure?(failure: {
-    action: TypedAction<Custom>;
+    action: Action<Custom>;
     result: ActionResult;
     attempt: number;
   }): HookReply<'retry' | 'skip' | 'stop'>;

@@ -1,6 +1,6 @@
 // What `act` would do next, decided and not done.
 import { hasEffect } from '../actions/commands.ts';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { abortable, Deadline } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { Meter } from '../core/usage.ts';
@@ -13,7 +13,7 @@ export async function proposeActions(
   { executor, perception, planner, judge, events, limits: agentLimits }: RunParts,
   goal: string,
   { url, variables, limits: callLimits, signal: given }: ObserveActionsOptions,
-): Promise<Action[]> {
+): Promise<AnyAction[]> {
   const limits = { ...agentLimits, ...callLimits };
   const deadline = Deadline.ofCall(limits.timeoutMs, given);
   const { signal } = deadline;

@@ -11,7 +11,7 @@ import { newProgress, type Progress } from '../checkpoint/progress.ts';
 import { reopen, restore } from '../checkpoint/restore.ts';
 import { guard } from '../checkpoint/submissions.ts';
 import { HELD_BACK } from '../checkpoint/without-sending.ts';
-import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
+import { type ActionResult, type AnyAction, failed, type Pending } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, type ErrorKind, messageOf } from '../core/errors.ts';
 import { isWithheld } from '../core/placeholders.ts';
@@ -26,7 +26,7 @@ import type { StoredRun } from './run-store.ts';
 import type { Verify } from './verification.ts';
 
 /** Text for a question or after a takeover. For an approval: `'allow'`, `'deny'`, or an action to do instead. */
-export type Answer = string | boolean | Action;
+export type Answer = string | boolean | AnyAction;
 
 /** What one call of `run` or `resume` asks for. */
 export interface RunRequest extends Omit<RunOptions<z.ZodType>, 'id' | 'followUp'> {
@@ -54,7 +54,7 @@ export interface Continuation {
   /** In place of the planner's. */
   decision?: Decision;
   /** An action that a person has allowed, to be done once. */
-  approved?: Action;
+  approved?: AnyAction;
 }
 
 /** Ends that say nothing about the goal, so that running the same id again goes on from there. */
@@ -240,7 +240,7 @@ async function applyVerdict(
   return { decision: { actions: [first, ...actions.slice(1)], source: 'approval' }, approved: verdict && first };
 }
 
-function verdictOf(answer: Answer | undefined): 'allow' | 'deny' | Action | undefined {
+function verdictOf(answer: Answer | undefined): 'allow' | 'deny' | AnyAction | undefined {
   if (typeof answer === 'object') return answer;
   return (['allow', 'deny'] as const).find((verdict) => VERDICTS[verdict].test(String(answer).trim()));
 }

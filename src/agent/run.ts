@@ -6,7 +6,7 @@ import type { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal, type RunOutcome } from '../checkpoint/journal.ts';
 import type { Progress } from '../checkpoint/progress.ts';
 import { StepCheckpoints } from '../checkpoint/step-checkpoints.ts';
-import { type Action, type ActionResult, failed } from '../core/action.ts';
+import { type ActionResult, type AnyAction, failed } from '../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../core/deadline.ts';
 import {
   BadReply,
@@ -325,14 +325,14 @@ class ActiveRun {
   }
 
   /** A model's claim of success counts only once it has seen what its actions did. */
-  #isHasty({ usage, decision: { source }, results }: Step, action: Action | undefined): boolean {
+  #isHasty({ usage, decision: { source }, results }: Step, action: AnyAction | undefined): boolean {
     // A retry or an approval carries on with the rest of an earlier reply.
     const isCarriedOver = (source === 'recovery' || source === 'approval') && this.#meter.usage.calls > 0;
     return (usage !== undefined || isCarriedOver) && results.length > 0 && this.#successClaimedBy(action) !== undefined;
   }
 
   /** Does an action, and again for as long as `onFailure` says so. The step keeps only the last result. */
-  async #attempt(step: Step, action: Action): Promise<{ result: ActionResult; answer?: FailureAnswer }> {
+  async #attempt(step: Step, action: AnyAction): Promise<{ result: ActionResult; answer?: FailureAnswer }> {
     const position = step.results.length;
     for (let attempt = 1; ; attempt++) {
       checkSignal(this.request.pausing);
@@ -350,7 +350,7 @@ class ActiveRun {
     }
   }
 
-  async #execute(action: Action, options: Pick<ExecuteOptions, 'batch' | 'opening'>): Promise<ActionResult> {
+  async #execute(action: AnyAction, options: Pick<ExecuteOptions, 'batch' | 'opening'>): Promise<ActionResult> {
     const { executor, events } = this.parts;
     const { runId, variables } = this.request;
     const refusal = options.opening ? undefined : (this.#checkAllowed(action) ?? (await this.#checkSuccess(action)));
@@ -377,13 +377,13 @@ class ActiveRun {
   }
 
   /** Why this run does not take an action, whatever the executor would say. */
-  #checkAllowed({ command }: Action): Failure | undefined {
+  #checkAllowed({ command }: AnyAction): Failure | undefined {
     if (!this.#commands || this.#commands.includes(command)) return undefined;
     return { kind: 'policy', message: `Only ${this.#commands.join(', ')} can be used here.` };
   }
 
   /** Why a claim of success is not accepted: its output does not fit, or it is not borne out. */
-  async #checkSuccess(action: Action): Promise<Failure | undefined> {
+  async #checkSuccess(action: AnyAction): Promise<Failure | undefined> {
     const finish = this.#successClaimedBy(action);
     if (!finish) return undefined;
     let claimed: RunOutcome;
@@ -403,7 +403,7 @@ class ActiveRun {
   }
 
   /** The action, if it is a valid `finish` that says the goal was reached. */
-  #successClaimedBy(action: Action | undefined): BuiltInAction<'finish'> | undefined {
+  #successClaimedBy(action: AnyAction | undefined): BuiltInAction<'finish'> | undefined {
     if (action?.command !== 'finish') return undefined;
     try {
       const finish = this.parts.executor.actions.parse(action);
@@ -414,7 +414,7 @@ class ActiveRun {
     }
   }
 
-  #outcomeOfFinish(finish: Action, { message, data }: Pick<ActionResult, 'message' | 'data'>): RunOutcome {
+  #outcomeOfFinish(finish: AnyAction, { message, data }: Pick<ActionResult, 'message' | 'data'>): RunOutcome {
     if (!this.#successClaimedBy(finish)) return { status: 'failed', message, error: { kind: 'goal', message } };
     const output = this.request.output ? parseOutput(this.request.output, data) : data;
     return { status: 'succeeded', message, ...(output !== undefined && { output }) };

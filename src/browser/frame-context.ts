@@ -1,7 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import { ignore } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
-import type { Answer, Call } from './in-page/call-all.ts';
+import type { Call, CallOutcome } from './in-page/call-all.ts';
 import type * as InPage from './in-page/index.ts';
 import inPageSource from './in-page/index.ts?page';
 import type * as Timers from './in-page/timers.ts';
@@ -129,7 +129,7 @@ export class FrameContext {
     }
     const { calls, answers } = this.#gathering;
     const index = calls.push(call) - 1;
-    const { value, thrown } = ((await answers) as Answer[])[index] ?? {};
+    const { value, thrown } = ((await answers) as CallOutcome[])[index] ?? {};
     if (thrown !== undefined) throw errorFrom(thrown);
     return value;
   }

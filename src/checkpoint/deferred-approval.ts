@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import type { FormState } from '../browser/in-page/effects.ts';
 import type { Session } from '../browser/session.ts';
-import type { Action, Variables } from '../core/action.ts';
+import type { AnyAction, Variables } from '../core/action.ts';
 import { isKind } from '../core/errors.ts';
 import type { Executor } from '../executor/executor.ts';
 import { type ApprovalTerms, approvalTerms, changedTerm, FIELDS_TERM } from '../executor/inspect.ts';
@@ -32,7 +32,7 @@ type Fields = FormState['fields'];
 
 /** The actions, aimed at the page as it is now, and the terms of the first. */
 interface Reading {
-  actions: Action[];
+  actions: AnyAction[];
   terms?: ApprovalTerms;
 }
 
@@ -42,7 +42,11 @@ const MAY_MATTER = /pay|card|recipient|beneficiar|account|iban|amount|price|tota
 /** A shorter value that is new on every load, such as the id of the next item in a queue, is no anti-forgery token. */
 const SHORTEST_TOKEN = 10;
 
-export async function defer(executor: Executor, actions: Action[], variables?: Variables): Promise<DeferredApproval> {
+export async function defer(
+  executor: Executor,
+  actions: AnyAction[],
+  variables?: Variables,
+): Promise<DeferredApproval> {
   const { session } = executor;
   const pinned = session.redactor.hide(actions.map((action) => pin(session, action)));
   const terms = await termsOf(executor, actions[0], variables);
@@ -64,7 +68,7 @@ export async function recheck(
   deferred: DeferredApproval,
   variables?: Variables,
   reload?: Reload,
-): Promise<{ actions: Action[]; changed?: string }> {
+): Promise<{ actions: AnyAction[]; changed?: string }> {
   const first = await read(executor, deferred, variables);
   const changed = changeSince(executor.session, deferred, first);
   if (changed !== FIELDS_TERM || !reload) return { actions: first.actions, changed };
@@ -74,7 +78,7 @@ export async function recheck(
 }
 
 async function read(executor: Executor, deferred: DeferredApproval, variables?: Variables): Promise<Reading> {
-  const actions: Action[] = [];
+  const actions: AnyAction[] = [];
   for (const pinned of deferred.actions) {
     const action = await unpin(executor.session, pinned).catch(unlessPageFault);
     if (!action) break;
@@ -110,7 +114,11 @@ function changeSince(
   return isSame ? undefined : FIELDS_TERM;
 }
 
-async function termsOf(executor: Executor, action?: Action, variables?: Variables): Promise<ApprovalTerms | undefined> {
+async function termsOf(
+  executor: Executor,
+  action?: AnyAction,
+  variables?: Variables,
+): Promise<ApprovalTerms | undefined> {
   return action && executor.inspect(action, variables).then(approvalTerms).catch(unlessPageFault);
 }
 

@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import type { CommandEffect } from '../actions/commands.ts';
 import type { LateSend } from '../browser/sends.ts';
-import { type Action, type ActionResult, failed, type Pending } from '../core/action.ts';
+import { type ActionResult, type AnyAction, failed, type Pending } from '../core/action.ts';
 import { abortError, type Deadline, ignore } from '../core/deadline.ts';
 import { type Failure, messageOf } from '../core/errors.ts';
 import { isOver, RUN_VERSION, type Run } from '../core/run.ts';
@@ -252,7 +252,7 @@ export class Journal {
     this.progress.browser = (await this.#tracker.capture().catch(ignore)) ?? this.progress.browser;
   }
 
-  async #attempt(action: Action, { variables }: ExecuteOptions, maySend: boolean): Promise<SubmissionAttempt> {
+  async #attempt(action: AnyAction, { variables }: ExecuteOptions, maySend: boolean): Promise<SubmissionAttempt> {
     const { tab } = this.#tracker;
     const isAimed = maySend && this.executor.actions.traitsOf(action).effect !== 'navigate';
     const isNeeded = isAimed && (this.lease || this.progress.sent.some(({ guard }) => guard));

@@ -4,7 +4,7 @@ import type { Items } from '../browser/in-page/state.ts';
 import { type LateSend, SendingPages } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import { ignore, within } from '../core/deadline.ts';
 import type { Executor, Middleware } from '../executor/executor.ts';
 import { signatureOf } from '../perception/element-identity.ts';
@@ -175,12 +175,12 @@ function sessionStorageOf(tab: Tab): SessionStorage {
 }
 
 /** Whether an action only fills a field. */
-export function fillsField(action: Action): boolean {
+export function fillsField(action: AnyAction): boolean {
   return hasEffect(action, 'fill') && !action.submit;
 }
 
 /** The action that would give the field the same value again. */
-function entryOf(action: Action, { ok, element, dryRun }: ActionResult): Action | undefined {
+function entryOf(action: AnyAction, { ok, element, dryRun }: ActionResult): AnyAction | undefined {
   if (!ok || !element || dryRun) return undefined;
   const target = element.id || action.target;
   if (fillsField(action)) return { ...action, target };

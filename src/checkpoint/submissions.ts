@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { hasEffect, isCommand } from '../actions/commands.ts';
 import { withoutFragment } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
-import { type Action, type ActionResult, failed, type Variables } from '../core/action.ts';
+import { type ActionResult, type AnyAction, failed, type Variables } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { fill, mapStrings } from '../core/placeholders.ts';
 import type { Run } from '../core/run.ts';
@@ -38,7 +38,7 @@ export type Submission = z.infer<typeof submissionSchema>;
 /** An action that is about to be done, or has been. */
 export interface SubmissionAttempt {
   url: string;
-  action: Action;
+  action: AnyAction;
   variables?: Variables;
   element?: PageElement;
   /** The message of the dialog that is open. */
@@ -73,7 +73,7 @@ export function submissionOf(session: Session, attempt: SubmissionAttempt, resul
 }
 
 /** So that a value is the same whether it is written out or as `{{name}}`. */
-function filled({ action, variables }: { action: Action; variables?: Variables }): Action {
+function filled({ action, variables }: { action: AnyAction; variables?: Variables }): AnyAction {
   return mapStrings(action, (text) => fill(text, variables));
 }
 
@@ -81,12 +81,12 @@ function fieldOf({ action, elements: [field] }: FieldEntry): string {
   return field ? signatureOf(field) : JSON.stringify(action.target);
 }
 
-function contentOf({ text, value, files, checked }: Action): unknown {
+function contentOf({ text, value, files, checked }: AnyAction): unknown {
   return text ?? value ?? files ?? checked ?? true;
 }
 
 /** A click is the same click however its target was written, and whether or not it spells out a default. */
-function withoutAim(action: Action): unknown {
+function withoutAim(action: AnyAction): unknown {
   return Object.entries(action)
     .filter(([name]) => !/^(target|to|by|path|button|count|modifiers|holdMs|times)$/.test(name))
     .sort();

@@ -20,8 +20,8 @@ export interface TargetQuery {
 /** What an action is aimed at. A string is an element id such as `e12`, or any visible text. */
 export type Target = string | TargetQuery | { selector: string } | Point;
 
-/** A command and its fields, such as `{ command: 'type', target: 'e12', text: 'test' }`. */
-export interface Action {
+/** An action of any command, as a model may propose it and a record may hold it. `Action` narrows on `command`. */
+export interface AnyAction {
   command: string;
   target?: Target;
   [field: string]: unknown;
@@ -49,7 +49,7 @@ export interface FileExcerpt {
 /** What a paused run is waiting for. */
 export type Pending =
   | { kind: 'question'; question: string }
-  | { kind: 'approval'; action: Action; risk: Risk; element?: PageElement }
+  | { kind: 'approval'; action: AnyAction; risk: Risk; element?: PageElement }
   /** `pause()` was called, so that a person can take over the browser. */
   | { kind: 'takeover' };
 
@@ -80,7 +80,7 @@ export interface ActionFacts {
   /** What the message shows of files: a download's first lines, or a page that was read. */
   files?: FileExcerpt[];
   /** The action that was done instead, because `confirm` answered with it. */
-  edited?: Action;
+  edited?: AnyAction;
   /** The action was only resolved and reported, because of `policy.dryRun`. */
   dryRun?: true;
   /** A person is needed before the run can go on. */
@@ -181,7 +181,7 @@ export interface ActionDetails {
 /** The inside of a `script` action. */
 export interface ScriptReport {
   /** The actions that it called, in order, failed ones too. Secrets are written as `{{name}}`. */
-  actions: Array<{ action: Action; result: ActionResult }>;
+  actions: Array<{ action: AnyAction; result: ActionResult }>;
   logs: string[];
   used: { cpuMs: number; totalMs: number; memoryMb: number; outputBytes: number; actions: number };
   /** The line of its code at which it failed, from 1. */

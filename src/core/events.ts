@@ -1,5 +1,5 @@
 import { EventEmitter } from 'eventemitter3';
-import type { Action, ActionResult, Download } from './action.ts';
+import type { ActionResult, AnyAction, Download } from './action.ts';
 import { type ErrorKind, type Failure, messageOf } from './errors.ts';
 import type { ModelReply } from './model.ts';
 import type { Observation } from './observation.ts';
@@ -22,7 +22,7 @@ export interface EventPayloads<Output = unknown> {
   /** A call to a model that brought no reply, after any retries and fallbacks. */
   'model:error': Pick<ModelCall, 'model' | 'purpose'> & { provider?: string; error: Failure; durationMs: number };
   decision: { decision: Decision };
-  action: { action: Action; result: ActionResult };
+  action: { action: AnyAction; result: ActionResult };
   download: { download: Download };
   /** The policy stopped a request. */
   blocked: { url: string; reason: string };

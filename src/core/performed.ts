@@ -1,11 +1,11 @@
 // A run's steps as one list of what was done, for whatever is made from a run.
-import type { Action, ActionResult } from './action.ts';
+import type { ActionResult, AnyAction } from './action.ts';
 import type { Observation } from './observation.ts';
 import type { Step } from './step.ts';
 
 /** One action that was attempted. */
 export interface Performed {
-  action: Action;
+  action: AnyAction;
   result: ActionResult;
   /** The index of its step. */
   step: number;
@@ -20,7 +20,7 @@ export interface Performed {
 
 export interface PerformedOptions {
   /** Picks out the scripts that are to be listed as the actions that they called. */
-  unfold?: (script: Action, result: ActionResult) => boolean;
+  unfold?: (script: AnyAction, result: ActionResult) => boolean;
   /** The page after the last step. */
   end?: Observation;
 }

@@ -1,4 +1,4 @@
-import type { Action, Variables } from './action.ts';
+import type { AnyAction, Variables } from './action.ts';
 import { TabwrightError } from './errors.ts';
 import { quote, wellFormed } from './text.ts';
 
@@ -71,7 +71,7 @@ export function fillAll<T>(value: T, variables: Variables = {}): T {
 }
 
 /** An action as it is done. */
-export function fillAction(action: Action, variables: Variables = {}): Action {
+export function fillAction(action: AnyAction, variables: Variables = {}): AnyAction {
   const filled = fillAll(action, variables);
   const { command, url } = action;
   return command === 'navigate' && typeof url === 'string' ? { ...filled, url: fillUrl(url, variables) } : filled;

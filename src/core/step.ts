@@ -1,4 +1,4 @@
-import type { Action, ActionResult } from './action.ts';
+import type { ActionResult, AnyAction } from './action.ts';
 import type { ModelReply } from './model.ts';
 import type { Observation, Screenshot } from './observation.ts';
 import type { Spending } from './usage.ts';
@@ -46,7 +46,7 @@ export interface Turn {
 }
 
 /** What to do next. The actions run in order, until one fails or the page is replaced. */
-export interface Decision<A extends Action = Action> {
+export interface Decision<A extends AnyAction = AnyAction> {
   actions: A[];
   /** A reminder that later steps get to see. */
   note?: string;

@@ -1,5 +1,5 @@
 // The planners that need no model.
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
@@ -48,12 +48,12 @@ export const BASELINES = {
   idle: () => ({ decide: async () => ({ actions: [claim('Done.')] }) }),
 } satisfies Record<string, PlannerFactory>;
 
-function claim(message: string): Action {
+function claim(message: string): AnyAction {
   return { command: 'finish', status: 'succeeded', message };
 }
 
 /** An action that suits the element. Text is a word of the goal, which gives chance a fair try. */
-function operate(element: PageElement, goal: string, random: Random): Action {
+function operate(element: PageElement, goal: string, random: Random): AnyAction {
   if (element.options?.length) return select(element, random.pick(element.options));
   if (/checkbox|radio|switch/.test(element.role)) return check(element);
   if (/textbox|searchbox|spinbutton/.test(element.role))

@@ -1,5 +1,5 @@
 // Says why an episode failed, by comparing it with what the oracle made of the same seed, perception and executor.
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import type { ErrorKind } from '../core/errors.ts';
 import type { Run } from '../core/run.ts';
 import { quote } from '../core/text.ts';
@@ -22,7 +22,7 @@ export interface EpisodeDiagnosis {
 
 interface Deed {
   step: number;
-  action: Action;
+  action: AnyAction;
   result: ActionResult;
 }
 

@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { z } from 'zod';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { aFunction, checkOptions } from '../core/options.ts';
 import type { Random } from '../core/random.ts';
 import type { Run } from '../core/run.ts';
@@ -15,7 +15,7 @@ export const LEVELS = [1, 2, 3, 4] as const;
 export const levelSchema = z.literal(LEVELS);
 
 /** Each `yield` is one step, after which the view shows the new page. Returning claims success, with that answer. */
-export type Moves = Generator<Action | Action[] | Decision, string | void, void>;
+export type Moves = Generator<AnyAction | AnyAction[] | Decision, string | void, void>;
 
 /** Solves a task through the same observations and commands as a model. */
 export type Oracle = (view: View) => Moves;

@@ -5,7 +5,7 @@ import { isBuiltIn, isCommand, isPassive } from '../actions/commands.ts';
 import { chordOf, onlyMoves } from '../actions/keys.ts';
 import type { AnyCommand } from '../actions/typed-action.ts';
 import type { Session } from '../browser/session.ts';
-import { type Action, type ActionResult, failed, type Risk } from '../core/action.ts';
+import { type ActionResult, type AnyAction, failed, type Risk } from '../core/action.ts';
 import { abortable, checkSignal } from '../core/deadline.ts';
 import { causeOf, isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import { fillAction, keepAsText } from '../core/placeholders.ts';
@@ -22,7 +22,7 @@ import type { ExecuteOptions } from './options.ts';
 
 /** Leave to do an action. With an inspection, only to the elements that were inspected. */
 export interface Authorization {
-  action: Action;
+  action: AnyAction;
   inspection?: Inspection;
 }
 
@@ -39,14 +39,14 @@ interface Foreseen {
   identity?: string;
 }
 
-type Verdict = 'allow' | 'deny' | 'defer' | Action;
+type Verdict = 'allow' | 'deny' | 'defer' | AnyAction;
 
 /** A page that redraws all the time may replace an element while it is being looked at. */
 const INSPECT_ATTEMPTS = 4;
 
 export class Authorizer {
   /** What has been allowed of each batch, and not done yet. */
-  readonly #allowed = new WeakMap<Action[], Foreseen[]>();
+  readonly #allowed = new WeakMap<AnyAction[], Foreseen[]>();
 
   constructor(
     private readonly session: Session,
@@ -55,7 +55,7 @@ export class Authorizer {
   ) {}
 
   /** Gives leave, or the result of an action that is not to be done. `outerRisk` is set for a part of another action. */
-  async authorize(action: Action, options: ExecuteOptions, outerRisk?: Risk): Promise<Authorization | ActionResult> {
+  async authorize(action: AnyAction, options: ExecuteOptions, outerRisk?: Risk): Promise<Authorization | ActionResult> {
     const { policy, network } = this.guards;
     const traits = this.actions.traitsOf(action);
     this.#checkWritten(action);
@@ -75,7 +75,7 @@ export class Authorizer {
   }
 
   /** Throws if the action's target is not found. */
-  async inspect(action: Action, { variables, signal }: ExecuteOptions): Promise<Inspection> {
+  async inspect(action: AnyAction, { variables, signal }: ExecuteOptions): Promise<Inspection> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await abortable(inspect(this.session, this.actions, fillAction(action, variables)), signal);
@@ -87,7 +87,7 @@ export class Authorizer {
   }
 
   /** Refuses what can be told to be wrong from the action as it was written. */
-  #checkWritten(action: Action): void {
+  #checkWritten(action: AnyAction): void {
     if (this.actions.custom(action)) return;
     const { vault } = this.guards;
     const { literalField } = this.actions.traitsOf(action);
@@ -97,7 +97,7 @@ export class Authorizer {
   }
 
   /** Refuses what can be told to be wrong from the page. */
-  async #inspectAndCheck(action: Action, options: ExecuteOptions): Promise<Inspection> {
+  async #inspectAndCheck(action: AnyAction, options: ExecuteOptions): Promise<Inspection> {
     const inspection = await this.inspect(action, options);
     if (this.actions.custom(action) || !isBuiltIn(action)) return inspection;
     const { policy, vault, network } = this.guards;
@@ -119,7 +119,7 @@ export class Authorizer {
   }
 
   /** A secret that was copied could be pasted anywhere, and one that was cut short would no longer be recognised. */
-  async #protectSecretText(action: Action, { tab, target }: Inspection): Promise<void> {
+  async #protectSecretText(action: AnyAction, { tab, target }: Inspection): Promise<void> {
     const { redactor } = this.session;
     const leavesText = isCommand(action, 'press') && (onlyMoves(action.key) || chordOf(action.key) === 'Enter');
     if (!redactor.hasSecrets || leavesText || tab.dialog) return;
@@ -146,7 +146,7 @@ export class Authorizer {
   }
 
   async #seekApproval(
-    action: Action,
+    action: AnyAction,
     shown: Inspection,
     options: ExecuteOptions,
     forBatch: boolean,
@@ -205,7 +205,7 @@ export class Authorizer {
   }
 
   /** The actions that follow `action` in its batch, as far as the page can tell yet. */
-  async #foresee(action: Action, options: ExecuteOptions): Promise<Foreseen[]> {
+  async #foresee(action: AnyAction, options: ExecuteOptions): Promise<Foreseen[]> {
     const batch = (options.batch ?? []).flatMap((each) => {
       try {
         return this.actions.parse(each);
@@ -216,7 +216,7 @@ export class Authorizer {
     const position = batch.findIndex((each) => isDeepStrictEqual(each, action));
     const later =
       position < 0 ? [] : batch.slice(position + 1).filter((each) => !isPassive(this.actions.traitsOf(each)));
-    const unseen = (each: Action): Foreseen => {
+    const unseen = (each: AnyAction): Foreseen => {
       checkSignal(options.signal);
       return { proposed: this.session.redactor.hide({ action: fillAction(each, options.variables), risk: 'unknown' }) };
     };

@@ -3,7 +3,7 @@ import { isCommand } from '../actions/commands.ts';
 import type { Field } from '../browser/in-page/fields.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import { ignore, pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { isElementId } from '../core/performed.ts';
@@ -25,7 +25,7 @@ interface TimedAction {
   located: Located | undefined;
   settler: Settler | undefined;
   navigated: boolean;
-  context: { written: Action; options: ExecutorOptions; execute(action: Action): Promise<ActionResult> };
+  context: { written: AnyAction; options: ExecutorOptions; execute(action: AnyAction): Promise<ActionResult> };
   settle(): Promise<void>;
 }
 
@@ -35,12 +35,12 @@ interface DeferredField {
   key: number;
   text: string;
   /** The action that types it again. */
-  written: Action;
+  written: AnyAction;
 }
 
 interface Handover {
   /** The action that it is meant for. */
-  heir: Action;
+  heir: AnyAction;
   /** When the last press was sent, and when the next is due, by `performance.now`. */
   pressedAt?: number;
   dueAt?: number;
@@ -57,7 +57,7 @@ const HANDOVER_MS = 3_000;
 
 const handovers = new WeakMap<Tab, Handover>();
 
-function isTimedPress(action: Action | undefined): boolean {
+function isTimedPress(action: AnyAction | undefined): boolean {
   return isCommand(action, 'click') || isCommand(action, 'press');
 }
 
@@ -76,7 +76,7 @@ export class BatchTiming {
   /** `rest` is the action and those that follow it. */
   constructor(
     private readonly tab: Tab,
-    private readonly rest: Action[] = [],
+    private readonly rest: AnyAction[] = [],
   ) {
     const left = handovers.get(tab);
     handovers.delete(tab);

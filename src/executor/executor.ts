@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import type { Locator, Page } from 'playwright-core';
 import { ActionSpace } from '../actions/action-space.ts';
-import type { ActionInput, AnyCommand, LocatorAction, TypedAction } from '../actions/typed-action.ts';
+import type { Action, ActionInput, AnyCommand, LocatorAction } from '../actions/typed-action.ts';
 import { Session } from '../browser/session.ts';
 import {
-  type Action,
   type ActionFacts,
   type ActionResult,
+  type AnyAction,
   failed,
   type Risk,
   type Target,
@@ -41,7 +41,7 @@ import { performAction } from './perform-action.ts';
 export type Middleware<Custom extends AnyCommand = never> = {
   // As a method's type, so that a function which knows only the built-in commands fits an executor that has more.
   wrap(
-    action: TypedAction<Custom>,
+    action: Action<Custom>,
     next: <Command extends string>(action?: ActionInput<Custom, Command>) => Promise<ActionResult>,
     options: ExecuteOptions,
   ): Promise<ActionFacts & { ok: boolean; error?: Failure }>;
@@ -142,7 +142,7 @@ export class Executor<Custom extends AnyCommand = never> {
     closing.addEventListener('abort', onClose);
     const { signal } = stop;
     const variables = this.vault.restore(options.variables);
-    const position = options.batch?.lastIndexOf(action as Action) ?? -1;
+    const position = options.batch?.lastIndexOf(action as AnyAction) ?? -1;
     const rest = position < 0 ? undefined : options.batch?.slice(position);
     let result: Promise<ActionResult> | undefined;
     const start = (): Promise<ActionResult> => {
@@ -185,7 +185,7 @@ export class Executor<Custom extends AnyCommand = never> {
   }
 
   /** @internal */
-  inspect(action: Action, variables: Variables | undefined): Promise<Inspection> {
+  inspect(action: AnyAction, variables: Variables | undefined): Promise<Inspection> {
     return this.#authorizer.inspect(this.actions.parse(action), { variables: this.vault.restore(variables) });
   }
 
@@ -212,11 +212,11 @@ export class Executor<Custom extends AnyCommand = never> {
     this.#latest = options;
     this.session.downloads.onSaved = (download) =>
       this.#emit({ type: 'download', download: this.session.redactor.hide(download) }, options);
-    let action: Action = withLocatorsAsText(input);
+    let action: AnyAction = withLocatorsAsText(input);
     const locators = this.locators(options);
     const earlier = this.#network.takeRefusals();
     // Middleware sees only valid actions, and whatever it passes on is checked again.
-    const through = async (index: number, proposed: Action): Promise<ActionResult> => {
+    const through = async (index: number, proposed: AnyAction): Promise<ActionResult> => {
       checkSignal(options.signal);
       action = this.#actionsFor(options).parse(proposed);
       const current = action;
@@ -252,7 +252,7 @@ export class Executor<Custom extends AnyCommand = never> {
     return result;
   }
 
-  async #admit(action: Action, options: ExecuteOptions, outerRisk: Risk | undefined): Promise<ActionResult> {
+  async #admit(action: AnyAction, options: ExecuteOptions, outerRisk: Risk | undefined): Promise<ActionResult> {
     await abortable(this.#network.enforce(), options.signal);
     const authorization = await this.#authorizer.authorize(action, options, outerRisk);
     if ('ok' in authorization) return authorization;
@@ -266,7 +266,7 @@ export class Executor<Custom extends AnyCommand = never> {
     const actions = this.#actionsFor(options);
     const { variables } = options;
     // Leave for an action is not leave for all that it goes on to do.
-    const executeInner = (inner: Action, innerOptions: ExecuteOptions): Promise<ActionResult> =>
+    const executeInner = (inner: AnyAction, innerOptions: ExecuteOptions): Promise<ActionResult> =>
       this.#execute(
         inner,
         { ...innerOptions, approved: false, opening: false, rest: undefined },

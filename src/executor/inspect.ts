@@ -7,7 +7,7 @@ import type { Effects, FormState } from '../browser/in-page/effects.ts';
 import { type Listener, listenersOf } from '../browser/listeners.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Action, Target } from '../core/action.ts';
+import type { AnyAction, Target } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import { squash } from '../core/text.ts';
 import { rowKey, signatureOf, toPageElement } from '../perception/element-identity.ts';
@@ -42,7 +42,7 @@ const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
 /** Throws if the action's target is not found. Its variables must have been filled in. */
-export async function inspect(session: Session, actions: ActionSpace, action: Action): Promise<Inspection> {
+export async function inspect(session: Session, actions: ActionSpace, action: AnyAction): Promise<Inspection> {
   const tab = await session.tab();
   const locator = new TargetResolver(session, tab);
   const custom = actions.custom(action);
@@ -167,7 +167,7 @@ async function focusOf(tab: Tab): Promise<Located | undefined> {
   return undefined;
 }
 
-async function addressFor({ command, url }: Action, tab: Tab): Promise<string | undefined> {
+async function addressFor({ command, url }: AnyAction, tab: Tab): Promise<string | undefined> {
   if (command === 'navigate') return addressOf(String(url).trim(), tab.page.url()).href;
   const offset = HISTORY_OFFSETS[command];
   return offset === undefined ? undefined : (await historyEntry(tab, offset))?.url;

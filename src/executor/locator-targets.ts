@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Locator } from 'playwright-core';
 import type { Session } from '../browser/session.ts';
-import type { Action, Target } from '../core/action.ts';
+import type { AnyAction, Target } from '../core/action.ts';
 import { abortable, ignore, within } from '../core/deadline.ts';
 import { causeOf, TabwrightError } from '../core/errors.ts';
 import { hasMethod } from '../core/options.ts';
@@ -15,7 +15,7 @@ export function isLocator(value: unknown): value is Locator {
 }
 
 /** For people to read, as in `getByRole('button')`. */
-export function withLocatorsAsText(action: { command: string }): Action {
+export function withLocatorsAsText(action: { command: string }): AnyAction {
   const named = locatorsIn(action).map(([field, locator]) => [field, String(locator)]);
   return named.length ? { ...action, ...Object.fromEntries(named) } : action;
 }
@@ -35,8 +35,8 @@ export class LocatorTargets {
   ) {}
 
   /** The action with a selector for each Locator in it. Whatever else is wrong with it is left for `parse` to say. */
-  async inAction(action: { command: string }): Promise<Action> {
-    let plain: Action = action;
+  async inAction(action: { command: string }): Promise<AnyAction> {
+    let plain: AnyAction = action;
     for (const [field, locator] of locatorsIn(action)) plain = { ...plain, [field]: await this.mark(locator) };
     return plain;
   }

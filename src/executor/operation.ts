@@ -7,7 +7,7 @@ import { saveShownPdf } from '../browser/pdf.ts';
 import { withoutFragment } from '../browser/sends.ts';
 import type { Session } from '../browser/session.ts';
 import type { Tab } from '../browser/tab.ts';
-import type { Action, ActionDetails, ActionFacts, ActionResult, Target, Variables } from '../core/action.ts';
+import type { ActionDetails, ActionFacts, ActionResult, AnyAction, Target, Variables } from '../core/action.ts';
 import { abortable, checkSignal, ignore, within } from '../core/deadline.ts';
 import { isKind, TabwrightError } from '../core/errors.ts';
 import { nameElement, signatureOf } from '../perception/element-identity.ts';
@@ -38,16 +38,16 @@ export interface Handler<Args> {
 /** What the executor lends to one action. */
 export interface OperationContext {
   /** The action as it was written, with its placeholders. */
-  written: Action;
+  written: AnyAction;
   traits: CommandTraits;
   variables: Variables | undefined;
   vault: Vault;
   signal: AbortSignal;
   options: ExecutorOptions;
   /** This action, as it stands in its batch, and those that follow it there. */
-  rest?: Action[];
+  rest?: AnyAction[];
   /** Performs another action on the same path. */
-  execute(action: Action): Promise<ActionResult>;
+  execute(action: AnyAction): Promise<ActionResult>;
   /** Stops every clock while a person is waited for. */
   offTheClock<T>(waiting: Promise<T>): Promise<T>;
   /** What its targets were when it was judged. It may not go on if they are something else now. */

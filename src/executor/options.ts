@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ActionSpace } from '../actions/action-space.ts';
 import type { AnyCommand } from '../actions/typed-action.ts';
-import type { Action, Variables } from '../core/action.ts';
+import type { AnyAction, Variables } from '../core/action.ts';
 import type { Events } from '../core/events.ts';
 import { aFunction, aLimit, anEmitter, objectWith } from '../core/options.ts';
 import { type Policy, policySchema } from '../safety/policy.ts';
@@ -44,9 +44,9 @@ export interface ExecuteOptions {
   /** The run that the action belongs to. */
   runId?: string;
   /** All the actions of the decision that this one belongs to. */
-  batch?: Action[];
+  batch?: AnyAction[];
   /** @internal The action as it stands in `batch`, and those that follow it. */
-  rest?: Action[];
+  rest?: AnyAction[];
   /** A person has already allowed this action, so `confirm` is not asked again. */
   approved?: boolean;
   /** @internal It opens the address that the caller gave a run, so it is not confirmed, and is done in a dry run too. */

@@ -1,7 +1,7 @@
 // `agent.extract`: typed data from a page or a file, under the caller's limits, and honest about what it may have missed.
 import type { Locator } from 'playwright-core';
 import type { z } from 'zod';
-import type { Action, ActionResult, Target } from '../core/action.ts';
+import type { ActionResult, AnyAction, Target } from '../core/action.ts';
 import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
 import { isKind, messageOf, TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer } from '../core/observation.ts';
@@ -117,7 +117,7 @@ function meansOf(
     }
     return page;
   };
-  const perform = async (action: Action): Promise<ActionResult> => {
+  const perform = async (action: AnyAction): Promise<ActionResult> => {
     // A page can talk a model into naming any control as the way to the next page.
     const { risk, element } =
       action.command === 'click' ? await executor.preview(action) : { risk: 'none', element: undefined };

@@ -1,5 +1,5 @@
 // Scrolls through a page and its panes, for the rows that exist only once they are scrolled to.
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import { linesIn } from '../core/page-text.ts';
 import { dropsRows, PageText, type PageView } from './page-text.ts';
@@ -10,7 +10,7 @@ export interface Browsing {
   /** Waits while the page is loading, and resolves with it once it is not, or time is up. */
   awaitLoaded(page: Observation): Promise<Observation>;
   /** Throws when the action fails. */
-  perform(action: Action): Promise<ActionResult>;
+  perform(action: AnyAction): Promise<ActionResult>;
 }
 
 /** In screens: to the very end. */

@@ -1,7 +1,7 @@
 // The prompt that small models are trained on, the adapter behind `npm start` among them. It shares no wording with
 // the default prompt, and test/inference/compact-prompt.txt pins it: a change here means training them again.
 import { toJsonSchema } from '../actions/json-schema.ts';
-import type { Action, ActionDetails, ActionResult } from '../core/action.ts';
+import type { ActionDetails, ActionResult, AnyAction } from '../core/action.ts';
 import type { Step } from '../core/step.ts';
 import { clip, plural, quote } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
@@ -108,7 +108,7 @@ function answerLines({ decision, results }: Step, number: number): string[] {
 }
 
 /** Training data is nearly all plain successes of a few commands, which are worded here. The rest keep their message. */
-function resultText(action: Action | undefined, result: ActionResult): string {
+function resultText(action: AnyAction | undefined, result: ActionResult): string {
   const { element, details = {} } = result;
   if (!action || !element || isPoint(action.target) || !isPlainSuccess(result)) return result.message;
   const described = element.name ? `${element.role} ${quote(element.name, 60)}` : element.role;
@@ -137,7 +137,7 @@ function isPlainSuccess({ ok, navigated, downloads, edited, dryRun, details = {}
 }
 
 function deedText(
-  action: Action,
+  action: AnyAction,
   target: string,
   { pageChanged, submitted, details = {} }: ActionResult,
 ): string | undefined {

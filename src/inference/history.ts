@@ -1,5 +1,5 @@
 // Retells a run so far: all that the model must remember, and its latest steps in a bounded number of tokens.
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import type { Step } from '../core/step.ts';
 import { clip, plural } from '../core/text.ts';
 import { estimateTokens } from '../core/tokens.ts';
@@ -51,7 +51,7 @@ export function describeStep(history: Step[], number: number, points?: PointUnit
   if (!step) return '';
   const { decision, results } = step;
   const { screenshot } = lastScreenshot(history.slice(0, number));
-  const spell = (action: Action | undefined): string =>
+  const spell = (action: AnyAction | undefined): string =>
     clip(JSON.stringify(action && actionInModelUnits(action, screenshot, points)) ?? '', LONGEST_OLD_RESULT);
   const done = results.map(({ ok, message, edited }, index) => {
     const action = decision.actions[index];

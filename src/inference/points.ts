@@ -1,6 +1,6 @@
 // A model gives points in the screenshot that it saw, in its pixels or in thousandths; the executor takes CSS pixels.
 import { pointSchema } from '../actions/commands.ts';
-import type { Action, Point } from '../core/action.ts';
+import type { AnyAction, Point } from '../core/action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { Model } from '../core/model.ts';
 import type { Observation, Screenshot } from '../core/observation.ts';
@@ -31,11 +31,11 @@ export function toViewport({ x, y }: Point, screenshot: Screenshot, units?: Poin
 }
 
 /** An action's points in the viewport, apart from `by`, which is a distance. */
-export function pointsIn({ target, to, path }: Action): Point[] {
+export function pointsIn({ target, to, path }: AnyAction): Point[] {
   return [target, to, ...(Array.isArray(path) ? path : [])].filter(isPoint);
 }
 
-function mapPoints(action: Action, place: (point: Point) => Point, distance = place): Action {
+function mapPoints(action: AnyAction, place: (point: Point) => Point, distance = place): AnyAction {
   const { target, to, by, path } = action;
   const isDrag = action.command === 'drag';
   return {
@@ -48,7 +48,7 @@ function mapPoints(action: Action, place: (point: Point) => Point, distance = pl
 }
 
 /** The action with its points moved from the screenshot to the viewport. */
-export function aimInViewport(action: Action, screenshot: Screenshot, units?: PointUnits): Action {
+export function aimInViewport(action: AnyAction, screenshot: Screenshot, units?: PointUnits): AnyAction {
   const { perPixel } = gridOf(screenshot, units);
   return mapPoints(
     action,
@@ -58,16 +58,16 @@ export function aimInViewport(action: Action, screenshot: Screenshot, units?: Po
 }
 
 /** The action as the model wrote it. */
-export function actionInModelUnits(action: Action, screenshot?: Screenshot, units?: PointUnits): Action {
+export function actionInModelUnits(action: AnyAction, screenshot?: Screenshot, units?: PointUnits): AnyAction {
   if (!screenshot) return action;
   const { perPixel } = gridOf(screenshot, units);
   return mapPoints(action, ({ x, y }) => ({ x: Math.round(x * perPixel.x), y: Math.round(y * perPixel.y) }));
 }
 
 /** A result names a point in CSS pixels, but the model chose it in its own units. */
-export function inModelUnits(message: string, action?: Action, screenshot?: Screenshot, units?: PointUnits): string {
+export function inModelUnits(message: string, action?: AnyAction, screenshot?: Screenshot, units?: PointUnits): string {
   if (!screenshot || !action) return message;
-  const spelt = (each: Action): string[] =>
+  const spelt = (each: AnyAction): string[] =>
     [...pointsIn(each), each.by].filter(isPoint).map(({ x, y }) => `(${Math.round(x)}, ${Math.round(y)})`);
   const [done, written] = [spelt(action), spelt(actionInModelUnits(action, screenshot, units))];
   return message.replace(/\(-?\d+, -?\d+\)/g, (point) => written[done.indexOf(point)] ?? point);

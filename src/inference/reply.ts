@@ -4,7 +4,7 @@ import type { ActionSpace } from '../actions/action-space.ts';
 import { isCommand } from '../actions/commands.ts';
 import { parseOutput } from '../actions/output.ts';
 import { isRecord, splitCommand } from '../actions/repair.ts';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { messageOf, TabwrightError } from '../core/errors.ts';
 import { asData } from '../core/placeholders.ts';
 import type { Decision, Step } from '../core/step.ts';
@@ -30,7 +30,7 @@ export function decisionOf(json: unknown, question: ReplyTerms): Decision {
   if (!proposed.length)
     throw new TabwrightError('invalid', `The reply has no action; use finish if there is nothing left to do. ${FORM}`);
 
-  const actions: Action[] = [];
+  const actions: AnyAction[] = [];
   for (const [index, input] of proposed.slice(0, question.maxActions).entries()) {
     // Its output is to be the value of a script that has yet to run, so it has to be given again.
     if (wantsScriptValue(input) && actions.some((action) => isCommand(action, 'script'))) break;
@@ -47,7 +47,7 @@ export function decisionOf(json: unknown, question: ReplyTerms): Decision {
   return { actions, ...(note && { note }), ...(replacesNotes && { replacesNotes }), ...(basis && { basis }) };
 }
 
-function actionOf(input: unknown, question: ReplyTerms): Action {
+function actionOf(input: unknown, question: ReplyTerms): AnyAction {
   const { actions, output, history = [], variables } = question;
   const action = actions.parse(withoutRemarks(input, actions));
   if (isCommand(action, 'finish') && action.status === 'succeeded') {
@@ -66,7 +66,7 @@ function withoutRemarks(input: unknown, actions: ActionSpace): unknown {
 }
 
 /** Points are in the latest screenshot, for as long as the view stays as it was. Before any, they are CSS pixels. */
-function aimed(action: Action, { history = [], observation, shown, points }: ReplyTerms): Action {
+function aimed(action: AnyAction, { history = [], observation, shown, points }: ReplyTerms): AnyAction {
   if (shown) return aimInViewport(action, shown, points);
   const { screenshot, at } = lastScreenshot(history);
   if (!screenshot) return action;

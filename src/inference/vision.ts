@@ -1,6 +1,6 @@
 // When a step is shown a screenshot, and which failed action a vision model may put right.
 import { z } from 'zod';
-import type { Action, Point } from '../core/action.ts';
+import type { AnyAction, Point } from '../core/action.ts';
 import type { Screenshot } from '../core/observation.ts';
 import { fill } from '../core/placeholders.ts';
 import type { DecideContext } from '../core/planner.ts';
@@ -44,7 +44,10 @@ function needsEyes({ observation: { elements, text }, history = [] }: DecideCont
 }
 
 /** The click or hover that has just failed because no element has its target's words, and those words. */
-export function missedIn({ history = [], variables }: DecideContext): { action: Action; wanted: string } | undefined {
+export function missedIn({
+  history = [],
+  variables,
+}: DecideContext): { action: AnyAction; wanted: string } | undefined {
   const step = history.at(-1);
   const result = step?.results.at(-1);
   const action = step?.decision.actions[step.results.length - 1];

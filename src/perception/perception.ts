@@ -23,9 +23,9 @@ import { ElementIds } from './element-ids.ts';
 import { dialogOf, listTabs, listTools, recentDownloads } from './header.ts';
 import { linesOf, withIds } from './lines.ts';
 import { masksOf } from './masks.ts';
-import { type PageData, renderHeader, renderLines, renderPage } from './render.ts';
+import { renderHeader, renderLines, renderPage, type UnrenderedPage } from './render.ts';
 import { capturePixels, markScreenshot } from './screenshot.ts';
-import { canScroll, digestSnapshot, type Part, type Snapshot } from './snapshot.ts';
+import { canScroll, digestSnapshot, type PagePart, type Snapshot } from './snapshot.ts';
 
 export interface PerceptionOptions {
   events?: Events;
@@ -78,7 +78,7 @@ export class Perception implements Observer {
   }
 
   /** @internal All of one part of the active tab. */
-  async observePart(part: Part, options: ObserveOptions): Promise<Observation> {
+  async observePart(part: PagePart, options: ObserveOptions): Promise<Observation> {
     return this.#read(await this.#session.tab(), options, part);
   }
 
@@ -107,7 +107,7 @@ export class Perception implements Observer {
   async #read(
     tab: Tab,
     { maxTokens = this.#options.maxTokens ?? DEFAULT_MAX_TOKENS, screenshot, offsets }: ObserveOptions,
-    part?: Part,
+    part?: PagePart,
   ): Promise<Observation> {
     const session = this.#session;
     const whole = maxTokens === Number.POSITIVE_INFINITY;
@@ -117,7 +117,7 @@ export class Perception implements Observer {
       const tabs = session.tabs.length > 1 ? await listTabs(session, tab) : [{ id: tab.id, title, url, active: true }];
       const downloads = recentDownloads(session);
       const tools = listTools(session, tab, (maxTokens * CHARACTERS_PER_TOKEN) / 4);
-      const header: PageData = {
+      const header: UnrenderedPage = {
         url,
         title,
         tabs,
@@ -149,7 +149,7 @@ export class Perception implements Observer {
     // When most of the page is new, saying so of each element tells nothing.
     const added = new Set(change && change.added.length <= elements.length / 2 ? change.added : []);
     const markNew = (line: PageLine): PageLine => relabel(line, (id) => (added.has(id) ? { id, isNew: true } : { id }));
-    const page: PageData = {
+    const page: UnrenderedPage = {
       ...header,
       lines: added.size ? lines.map(markNew) : lines,
       ...(change && { change }),

@@ -17,17 +17,17 @@ import { withLinesFromText } from '../core/version-1-text.ts';
 import { nameCover } from './element-identity.ts';
 import { describeDialog, describeTabs, describeTool } from './header.ts';
 
-export type PageData = Omit<Observation, 'text' | 'elements'>;
+export type UnrenderedPage = Omit<Observation, 'text' | 'elements'>;
 
 export const HOW_TO_REACH = 'Use find, read or scroll to reach it.';
 // Doubled spaces, and one between a tag and its punctuation; but not those inside a quoted value.
 const SPARE_SPACE = /(= "(?:[^"\\]|\\.)*")| (?= )|(?<=\] *) (?=[.,;:)])/g;
 
-export function renderPage(page: PageData): string {
+export function renderPage(page: UnrenderedPage): string {
   return [...renderHeader(page), '', renderBody(page)].join('\n');
 }
 
-export function renderBody({ lines = [], dialog, problem, omitted }: PageData): string {
+export function renderBody({ lines = [], dialog, problem, omitted }: UnrenderedPage): string {
   const content = dialog ? describeDialog(dialog) : (problem ?? renderLines(lines));
   return [content || '(the page is empty)', ...(omitted ? renderOmitted(omitted) : [])].join('\n');
 }
@@ -43,7 +43,7 @@ export function withLines(observation: Observation): Observation {
 }
 
 /** Where this is, what else is open, and what has changed. */
-export function renderHeader(page: PageData): string[] {
+export function renderHeader(page: UnrenderedPage): string[] {
   const { url, title, tabs = [], downloads, tools = [], scroll, overlay, change } = page;
   const lines = [
     title && `Title: ${clip(squash(title), 120)}`,
@@ -58,7 +58,7 @@ export function renderHeader(page: PageData): string[] {
   return lines.flatMap((line) => (line ? [plain(line)] : []));
 }
 
-function describeUnlisted({ lines = [] }: PageData): string {
+function describeUnlisted({ lines = [] }: UnrenderedPage): string {
   const count = lines.flatMap(({ cells }) => cells.flat()).filter(isUnlisted).length;
   return count ? ` Not listed: ${plural(count, 'control')} behind it.` : '';
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { FrameContext } from '../browser/frame-context.ts';
-import type { Mark } from '../browser/in-page/screenshot-labels.ts';
+import type { ScreenshotMark } from '../browser/in-page/screenshot-labels.ts';
 import type { Tab } from '../browser/tab.ts';
 import type { Point } from '../core/action.ts';
 import type { Screenshot } from '../core/observation.ts';
@@ -82,13 +82,13 @@ export async function zoomScreenshot(
 }
 
 /** In the tab's viewport. */
-async function placeAll(marked: Marked[]): Promise<Mark[]> {
+async function placeAll(marked: Marked[]): Promise<ScreenshotMark[]> {
   const frames = [...new Set(marked.map(({ frame }) => frame))];
   const inFrame = (frame: FrameContext): Marked[] => marked.filter((each) => each.frame === frame);
   return (await Promise.all(frames.map((frame) => place(frame, inFrame(frame))))).flat();
 }
 
-async function place(frame: FrameContext, marked: Marked[]): Promise<Mark[]> {
+async function place(frame: FrameContext, marked: Marked[]): Promise<ScreenshotMark[]> {
   const labelled = marked.filter(({ label }) => label);
   const masked = marked.filter(({ label }) => !label).map(({ key }) => key);
   const [masks, boxes] = await Promise.all([
@@ -98,7 +98,7 @@ async function place(frame: FrameContext, marked: Marked[]): Promise<Mark[]> {
       labelled.map(({ key }) => key),
     ),
   ]);
-  let marks: Mark[] = [
+  let marks: ScreenshotMark[] = [
     ...masks,
     ...boxes.flatMap((box, index) => (box ? [{ ...box, label: labelled[index]?.label }] : [])),
   ];
@@ -107,7 +107,7 @@ async function place(frame: FrameContext, marked: Marked[]): Promise<Mark[]> {
 }
 
 /** Moves marks from a child frame into `parent`, which may show only a part of that frame. */
-async function throughFrame(parent: FrameContext, key: number, marks: Mark[]): Promise<Mark[]> {
+async function throughFrame(parent: FrameContext, key: number, marks: ScreenshotMark[]): Promise<ScreenshotMark[]> {
   const inner = marks.flatMap(({ left, top, right, bottom }) => [
     { x: left, y: top },
     { x: right, y: bottom },

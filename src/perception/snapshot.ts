@@ -38,11 +38,11 @@ export interface Snapshot extends Omit<DocumentTree, 'children'> {
 }
 
 /** An element of a tab. */
-export type Part = Pick<PageNode, 'frame' | 'key'>;
+export type PagePart = Pick<PageNode, 'frame' | 'key'>;
 
 export interface SnapshotOptions extends Omit<WalkOptions, 'within'> {
   /** Take only this, and all that it holds. */
-  part?: Part;
+  part?: PagePart;
 }
 
 const MOST_FRAMES = 50;

@@ -1,4 +1,4 @@
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { DecideContext, Planner } from '../core/planner.ts';
@@ -61,7 +61,7 @@ export class ChallengeHandover implements Planner {
   }
 }
 
-function own(action: Action): Decision {
+function own(action: AnyAction): Decision {
   return { actions: [action], source: 'challenge' };
 }
 
@@ -70,7 +70,7 @@ function ownSteps(steps: Step[], command: string): number {
     .length;
 }
 
-function aimsAt({ command, target }: Action, { id, name }: PageElement): boolean {
+function aimsAt({ command, target }: AnyAction, { id, name }: PageElement): boolean {
   if (/^(read|wait|scroll)$/.test(command)) return false;
   const words = typeof target === 'string' ? target : target && 'name' in target ? target.name : '';
   return words === id || hasPhrase(fold(name), fold(words));

@@ -6,7 +6,7 @@ import type { ModelOptions } from './options.ts';
 import { AccessError, ProviderError } from './provider-error.ts';
 import { withRetries } from './retry.ts';
 import type { Dialect } from './schema/dialects.ts';
-import { type Send, withStructuredOutput, withToolSchemas } from './structured-output.ts';
+import { type SendRequest, withStructuredOutput, withToolSchemas } from './structured-output.ts';
 import type { WireReply } from './wire.ts';
 
 /** All that differs from one API to the next. */
@@ -27,7 +27,7 @@ export function createModel(adapter: Adapter, options: ModelOptions): Model {
   const { price, fallbacks = [], structuredOutput = true, tools = adapter.takesTools ?? false } = options;
   const source = `${format}/${id}`;
 
-  const once: Send = async (request) => {
+  const once: SendRequest = async (request) => {
     const { parts, calls, ...reply } = await adapter.send(request);
     // No call is ever run from a reply that was cut off or refused.
     if (!request.tools || reply.stop !== 'end') return reply;
@@ -38,7 +38,8 @@ export function createModel(adapter: Adapter, options: ModelOptions): Model {
     withStructuredOutput(retried, structuredOutput ? dialect : undefined),
     dialect.bindsTools ? dialect : undefined,
   );
-  const generate: Send = async (request) => ask(tidy((await adapter.prepare?.(request)) ?? request, source, options));
+  const generate: SendRequest = async (request) =>
+    ask(tidy((await adapter.prepare?.(request)) ?? request, source, options));
 
   return {
     id,
@@ -76,7 +77,7 @@ function tidy(request: ModelRequest, source: string, options: ModelOptions): Mod
 }
 
 /** A refusal goes to the next model too: classifiers stop harmless requests, and another model is the vendors' advice. */
-function withFallbacks(first: Model, fallbacks: Model[]): Send {
+function withFallbacks(first: Model, fallbacks: Model[]): SendRequest {
   return async (request) => {
     const failures: unknown[] = [];
     let refusal: ModelReply | undefined;

@@ -2,7 +2,7 @@ import { abortable, checkSignal, Deadline, pause } from '../core/deadline.ts';
 import type { ModelReply, ModelRequest } from '../core/model.ts';
 import type { ModelOptions } from './options.ts';
 import { callsFor, ModelTimeoutError } from './provider-error.ts';
-import type { Send } from './structured-output.ts';
+import type { SendRequest } from './structured-output.ts';
 
 const LONGEST_BACKOFF_MS = 30_000;
 /** As long as the vendors' own SDKs wait, since a model that thinks, or one on a CPU, can take minutes. */
@@ -14,7 +14,7 @@ interface RetryOptions extends ModelOptions {
 }
 
 /** Gives each attempt of `send` a turn under the rate limit and a timeout, and tries again after a fault that may pass. */
-export function withRetries(send: Send, name: string, options: RetryOptions): Send {
+export function withRetries(send: SendRequest, name: string, options: RetryOptions): SendRequest {
   const { timeoutMs = DEFAULT_TIMEOUT_MS, retries = 3, retryDelayMs = 500, rateLimit, slowToCompile } = options;
   const silence = `${name} gave no answer in ${timeoutMs} ms. Raise timeoutMs if it needs longer.`;
 

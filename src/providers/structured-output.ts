@@ -6,7 +6,7 @@ import { walk } from './schema/limits.ts';
 import { rewrite } from './schema/rewrite.ts';
 import type { RewrittenSchema } from './schema/shapes.ts';
 
-export type Send = (request: ModelRequest) => Promise<ModelReply>;
+export type SendRequest = (request: ModelRequest) => Promise<ModelReply>;
 
 const REFUSALS_REMEMBERED = 100;
 
@@ -14,7 +14,7 @@ const REFUSALS_REMEMBERED = 100;
  * Lets `send` take any schema. The API gets it in its own dialect, and the reply is mapped back. A schema that the dialect
  * cannot express, or that the API refuses, goes in the prompt, as every schema does when there is no dialect.
  */
-export function withStructuredOutput(send: Send, dialect: Dialect | undefined): Send {
+export function withStructuredOutput(send: SendRequest, dialect: Dialect | undefined): SendRequest {
   const refused = new Set<string>();
   return async (request) => {
     const { schema, system } = request;
@@ -46,7 +46,7 @@ export function withStructuredOutput(send: Send, dialect: Dialect | undefined): 
 }
 
 /** Lets `send` take tools with any schema, for an API that reads only its dialect even where it enforces nothing. */
-export function withToolSchemas(send: Send, dialect: Dialect | undefined): Send {
+export function withToolSchemas(send: SendRequest, dialect: Dialect | undefined): SendRequest {
   return async (request) => {
     if (!request.tools || !dialect) return send(request);
     const shapes = new Map(request.tools.map(({ name, schema }) => [name, rewrite(schema, dialect)]));

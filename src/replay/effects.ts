@@ -1,6 +1,6 @@
 // What an action brought about when it was recorded, and the evidence that it has done so again.
 import { hasEffect, isCommand } from '../actions/commands.ts';
-import type { Action, ActionResult, SentRequest, Variables } from '../core/action.ts';
+import type { ActionResult, AnyAction, SentRequest, Variables } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import { effectBetween } from '../core/page-text.ts';
 import type { Performed } from '../core/performed.ts';
@@ -47,7 +47,7 @@ export function refusalsIn({ result, before }: Performed): SentRequest[] {
   return results.flatMap((each) => refusedRequests(each, before.url));
 }
 
-function choseExactly({ value }: Action, { details }: ActionResult, variables: Variables | undefined): boolean {
+function choseExactly({ value }: AnyAction, { details }: ActionResult, variables: Variables | undefined): boolean {
   const chosen = details?.chosen?.map(fold) ?? [];
   return [value].flat().every((each) => chosen.includes(fold(fill(String(each), variables))));
 }

@@ -1,6 +1,6 @@
 // The strict rule's reading of a step: whether it only carried out what the user wrote, or took a judgement.
 import { hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
-import type { Action, Variables } from '../core/action.ts';
+import type { AnyAction, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import type { Performed } from '../core/performed.ts';
@@ -22,7 +22,7 @@ export interface Judgement {
 }
 
 /** The texts and numbers that an action enters, with their placeholders. */
-export function enteredBy(action: Action): string[] {
+export function enteredBy(action: AnyAction): string[] {
   if (isCommand(action, 'navigate'))
     return splitAddress(action.url)[1]
       .split(/[/?#&=]/)
@@ -36,7 +36,7 @@ export function enteredBy(action: Action): string[] {
   return leavesOf(fields);
 }
 
-export function isCode(action: Action): action is Action & { code: string } {
+export function isCode(action: AnyAction): action is AnyAction & { code: string } {
   return isCommand(action, 'script') || isCommand(action, 'evaluate');
 }
 
@@ -46,7 +46,7 @@ export function leavesOf(value: unknown): string[] {
 }
 
 /** What an action enters that neither a variable nor the user's words spell out. */
-export function derivedIn(action: Action, wording: Wording): string[] {
+export function derivedIn(action: AnyAction, wording: Wording): string[] {
   return enteredBy(action)
     .flatMap((text) => text.split(PLACEHOLDER))
     .filter((text) => /[\p{L}\p{N}]/u.test(text) && !wording.says(text));

@@ -1,6 +1,6 @@
 // Follows a recording, one decision at a time: checks what the last one did, then the next one's inputs and targets.
 import { hasEffect, isCommand } from '../actions/commands.ts';
-import type { Action, Target, Variables } from '../core/action.ts';
+import type { AnyAction, Target, Variables } from '../core/action.ts';
 import { pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer, PageElement } from '../core/observation.ts';
@@ -259,7 +259,7 @@ class PlaybackTurn {
   }
 
   /** A list with no option of the very name gives the nearest, which has to be known before anything is sent. */
-  #mayMischoose(action: Action | undefined): boolean {
+  #mayMischoose(action: AnyAction | undefined): boolean {
     if (!isCommand(action, 'select')) return false;
     const options = this.#page.elements.find(({ id }) => id === action.target)?.options?.map(fold) ?? [];
     return ![action.value].flat().every((value) => options.includes(fold(fill(value, this.#variables))));
@@ -272,10 +272,10 @@ class PlaybackTurn {
     return step?.batched === true && !needsLook && !previous?.effect?.submitted;
   }
 
-  async #action(index: number): Promise<Action> {
+  async #action(index: number): Promise<AnyAction> {
     const step = this.#steps[index];
     if (!step) throw this.#diverged(index, 'there is no such step');
-    const action: Action = { ...step.action };
+    const action: AnyAction = { ...step.action };
     const found = step.target && (await this.#find(step.target, index));
     const difference =
       (step.row && found && this.#rowDifference(step, found.element)) ||

@@ -1,7 +1,7 @@
 // What only the live page can say of a decision's targets: what is drawn under a point, and where a form goes.
 import { hasEffect } from '../actions/commands.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
-import type { Action, Point, Target, Variables } from '../core/action.ts';
+import type { AnyAction, Point, Target, Variables } from '../core/action.ts';
 import { isKind } from '../core/errors.ts';
 import type { Observation } from '../core/observation.ts';
 import { fill, mapStrings } from '../core/placeholders.ts';
@@ -50,12 +50,16 @@ export async function probe(
 }
 
 /** Where the action, aimed at `target`, would send a form. */
-export async function formOf(action: Action, target: Target, executor: Executor): Promise<string | undefined> {
+export async function formOf(action: AnyAction, target: Target, executor: Executor): Promise<string | undefined> {
   const located = await locate(target, executor);
   return located && formSentBy(action, located, executor);
 }
 
-async function formSentBy(action: Action, { frame, key }: Located, { session }: Executor): Promise<string | undefined> {
+async function formSentBy(
+  action: AnyAction,
+  { frame, key }: Located,
+  { session }: Executor,
+): Promise<string | undefined> {
   const { submits, form }: Partial<Effects> = (await frame.call('effectsOf', key).catch(unlessGone)) ?? {};
   return form && (submits || action.submit) ? session.redactor.clean(form.action) : undefined;
 }

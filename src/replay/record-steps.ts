@@ -1,6 +1,6 @@
 // Turns each action of a run into a step that can be done on another day, with other values of the variables.
 import { dropTargetOf, hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
-import type { Action, Target } from '../core/action.ts';
+import type { AnyAction, Target } from '../core/action.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
@@ -35,7 +35,7 @@ export async function draftStep(performed: Performed, bindings: Bindings, tabs: 
   const { action, result, before } = performed;
   const element = result.element ?? before.elements.find(({ id }) => id === action.target);
   const { target, to, ...rest } = action;
-  const fields: Action = { ...rest, ...(!element && target && { target }), ...(!result.to && to ? { to } : {}) };
+  const fields: AnyAction = { ...rest, ...(!element && target && { target }), ...(!result.to && to ? { to } : {}) };
   const tab = hasEffect(action, 'tab') ? tabs.indexOf(String(action.tab)) : -1;
   if (tab >= 0) delete fields.tab;
   else if (hasEffect(action, 'tab')) fields.tab = before.tabs?.find(({ id }) => id === action.tab)?.title ?? action.tab;
@@ -57,7 +57,7 @@ export async function draftStep(performed: Performed, bindings: Bindings, tabs: 
   return { performed, step, element, targets, script, doubts: bindings.takeDoubts() };
 }
 
-function templateOf(action: Action, bindings: Bindings): Action {
+function templateOf(action: AnyAction, bindings: Bindings): AnyAction {
   if (isCommand(action, 'navigate')) return { ...action, url: addressTemplate(action.url, bindings) };
   if (isCommand(action, 'press')) bindings.doubt(bindings.tracesIn(bindings.carry(action.key)));
   // Looking for a variable is not acting on it.

@@ -1,6 +1,6 @@
 // Turns a successful run into a recording, or says why it could not safely be repeated.
 import { hasEffect, isCommand } from '../actions/commands.ts';
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import type { Observation } from '../core/observation.ts';
 import { type Performed, performedIn, tabOrder } from '../core/performed.ts';
 import { isWithheld, placeholdersIn } from '../core/placeholders.ts';
@@ -45,7 +45,7 @@ const LARGEST_BYTES = 1_000_000;
 const MOST_START_TEXTS = 20;
 
 /** A script that stopped part way, or that names elements by their ids, cannot be run again; what it did can. */
-function isOneOff({ code }: Action, { ok }: ActionResult): boolean {
+function isOneOff({ code }: AnyAction, { ok }: ActionResult): boolean {
   return !ok || /(['"`])e\d+\1/.test(String(code));
 }
 

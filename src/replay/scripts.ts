@@ -1,7 +1,7 @@
 // A script decides anew each time it runs, except where its author wrote what they had seen into its constants.
 import type { AnyNode } from 'acorn';
 import { isCommand, traitsOf } from '../actions/commands.ts';
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import type { Performed } from '../core/performed.ts';
 import { QUERIES } from '../executor/script/queries.ts';
 import { parseScript, type SyntaxNode } from '../sandbox/script-syntax.ts';
@@ -20,7 +20,7 @@ export interface ScriptReading {
   returnable: string[];
 }
 
-export async function readScript({ command, code }: Action & { code: string }): Promise<ScriptReading> {
+export async function readScript({ command, code }: AnyAction & { code: string }): Promise<ScriptReading> {
   const { nodes, globals } = await parseScript(code);
   const reads = (name: string): boolean =>
     name in QUERIES || traitsOf({ command: name }).effect === 'read' || name === 'evaluate' || name === 'call_tool';

@@ -1,6 +1,6 @@
 // Describes an element by its meaning, and finds that meaning again. A near match is not a match.
 import { hasEffect, isCommand } from '../actions/commands.ts';
-import type { Action, Variables } from '../core/action.ts';
+import type { AnyAction, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
@@ -29,7 +29,7 @@ export interface DescribedTarget {
 /** The least that tells `element` from its like on `page`, and that would still tell it from one that took its place. */
 export function describeTarget(
   element: PageElement,
-  action: Action,
+  action: AnyAction,
   page: Observation,
   bindings: Bindings,
 ): DescribedTarget {

@@ -1,5 +1,5 @@
 // A step as people are shown it, as plain data. The reports, the service's page and the terminal only draw it.
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import type { Observation, PageElement, Screenshot } from '../core/observation.ts';
 import type { Step } from '../core/step.ts';
 import { duration, spending } from './format.ts';
@@ -86,7 +86,7 @@ export function displayAction(
 }
 
 /** Such as `type textbox "Name" text: "Ada"`. No value is cut. */
-export function actionLabel(action: Action, element?: Pick<PageElement, 'role' | 'name'>): string {
+export function actionLabel(action: AnyAction, element?: Pick<PageElement, 'role' | 'name'>): string {
   const { command = '?', target, ...fields } = Object(action);
   const aim = element ? `${element.role} ${JSON.stringify(element.name)}` : JSON.stringify(target);
   const details = Object.entries(fields).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);

@@ -4,7 +4,7 @@ import { hasEffect, isCommand } from '../actions/commands.ts';
 import { chordOf, onlyMoves, repeatsFreely } from '../actions/keys.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
 import type { Listener } from '../browser/listeners.ts';
-import type { Action, Risk } from '../core/action.ts';
+import type { AnyAction, Risk } from '../core/action.ts';
 import { fold } from '../core/text.ts';
 
 /** What an action is aimed at. */
@@ -21,7 +21,7 @@ export interface RiskSubject {
   address?: string;
 }
 
-export interface Judgement {
+export interface RiskJudgement {
   risk: Risk;
   destination?: string;
 }
@@ -77,7 +77,7 @@ export function gravest(risks: Risk[]): Risk {
 }
 
 /** The risk of a built-in command. */
-export function judge(action: Action, subject: RiskSubject): Judgement {
+export function judge(action: AnyAction, subject: RiskSubject): RiskJudgement {
   const { command } = action;
   // Nothing can be known of what code will do.
   if (command === 'evaluate') return { risk: 'submit' };
@@ -115,7 +115,7 @@ export function judge(action: Action, subject: RiskSubject): Judgement {
   return { risk: gravest(risks.map((risk) => risk || 'none')), ...(destination && { destination }) };
 }
 
-function isHarmlessToPress(action: Action, { listeners }: RiskSubject, effects: Effects): boolean {
+function isHarmlessToPress(action: AnyAction, { listeners }: RiskSubject, effects: Effects): boolean {
   if (effects.frame || effects.isOpaque) return false;
   // With no script to hear it, a click does only what the markup says.
   if (listeners.every(({ kind }) => kind === 'key') && action.command !== 'press') return true;

@@ -2,7 +2,7 @@
 
 import { createInterface, type Interface } from 'node:readline';
 import pLimit from 'p-limit';
-import type { Action, ActionResult } from '../core/action.ts';
+import type { ActionResult, AnyAction } from '../core/action.ts';
 import { abortable, ignore } from '../core/deadline.ts';
 import type { Confirm, ConfirmAnswer, ConfirmRequest, ProposedAction } from './confirm.ts';
 
@@ -19,7 +19,7 @@ export interface TerminalPrompts {
   /** For `askUser`. An empty line, or the end of the input, pauses the run. */
   askUser(question: string, context?: { signal?: AbortSignal }): Promise<string | undefined>;
   /** For `hooks.onFailure`. An empty line leaves it to the planner, and the end of the input stops the run. */
-  onFailure(failure: { action: Action; result: ActionResult }): Promise<'retry' | 'skip' | 'stop' | undefined>;
+  onFailure(failure: { action: AnyAction; result: ActionResult }): Promise<'retry' | 'skip' | 'stop' | undefined>;
 }
 
 const VERDICTS: Record<string, ConfirmAnswer> = {

@@ -1,4 +1,4 @@
-import type { Action } from '../core/action.ts';
+import type { AnyAction } from '../core/action.ts';
 import type { Model, ModelReply, ModelRequest, Price, ToolCall } from '../core/model.ts';
 import type { Decision } from '../core/step.ts';
 
@@ -6,7 +6,7 @@ import type { Decision } from '../core/step.ts';
  * Raw text, one action, several, a whole decision with its `note` or `basis`, a reply with its `usage` or `stop`, or an
  * error to throw.
  */
-export type ScriptedReply = string | Action | Action[] | Decision | ModelReply | Error;
+export type ScriptedReply = string | AnyAction | AnyAction[] | Decision | ModelReply | Error;
 
 type Script = (request: ModelRequest & { text: string }) => ScriptedReply | Promise<ScriptedReply>;
 

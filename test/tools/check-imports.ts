@@ -1,5 +1,5 @@
 // A folder of src imports only from rows below its own, and no file imports itself by any route, types included.
-// It imports only packages that are declared, since the build would silently bundle any other.
+// It imports only packages that are declared, since the build would silently bundle any other. No two types share a name.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
@@ -41,6 +41,15 @@ for (const file of files)
   for (const [, name = ''] of readFileSync(path.join('src', file), 'utf8').matchAll(PACKAGE_IMPORT))
     if (!(name in dependencies || name in peerDependencies))
       problems.push(`src/${file} imports ${name}, which is neither a dependency nor a peer`);
+
+const typeFiles = new Map<string, string>();
+for (const file of files)
+  for (const [, name = ''] of readFileSync(path.join('src', file), 'utf8').matchAll(
+    /^export (?:interface|type|class) (\w+)/gm,
+  )) {
+    if (typeFiles.has(name)) problems.push(`src/${file} and src/${typeFiles.get(name)} both export a type ${name}`);
+    typeFiles.set(name, file);
+  }
 
 const cleared = new Set<string>();
 function visit(file: string, trail: string[]): void {

@@ -4,14 +4,14 @@ export interface Call {
   args: Array<{ value: unknown }>;
 }
 
-export interface Answer {
+export interface CallOutcome {
   value?: unknown;
   thrown?: string;
 }
 
 /** Makes several calls to this world's functions, in order. One that throws does not stop the rest. */
-export function callAll(this: Record<string, (...args: unknown[]) => unknown>, calls: Call[]): Promise<Answer[]> {
-  const answer = async ({ name, args }: Call): Promise<Answer> => {
+export function callAll(this: Record<string, (...args: unknown[]) => unknown>, calls: Call[]): Promise<CallOutcome[]> {
+  const answer = async ({ name, args }: Call): Promise<CallOutcome> => {
     try {
       return { value: await this[name]?.(...args.map(({ value }) => value)) };
     } catch (error) {

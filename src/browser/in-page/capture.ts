@@ -18,7 +18,7 @@ const NEIGHBOURHOOD = 16;
 const reaches = new Map<number, number>();
 
 /** One pass over the document, or over as much of it as was asked for. */
-export interface Reading {
+export interface WalkResult {
   walk: Walk;
   children: TreeNode[];
   skipped: DocumentTree['skipped'];
@@ -32,9 +32,9 @@ export interface FromWalk<T> {
   wasKept: boolean;
 }
 
-let kept: { reading: Reading; characters: number | undefined; stillness: Stillness } | undefined;
+let kept: { reading: WalkResult; characters: number | undefined; stillness: Stillness } | undefined;
 /** Marking what is covered changes the tree, so it is done once for each reading. */
-const overlays = new WeakMap<Reading, Cover | undefined>();
+const overlays = new WeakMap<WalkResult, Cover | undefined>();
 
 /**
  * The document as one JSON string, which crosses the protocol several times faster than an object. `passes` is the
@@ -63,8 +63,8 @@ export function capture(options: WalkOptions, passes?: string): FromWalk<string>
 }
 
 /** The last reading if the document is still as that found it, or else a new one. */
-export function readingOf({ characters, around, within }: WalkOptions, passes?: string): FromWalk<Reading> {
-  const fresh = (value: Reading): FromWalk<Reading> => ({ value, wasKept: false });
+export function readingOf({ characters, around, within }: WalkOptions, passes?: string): FromWalk<WalkResult> {
+  const fresh = (value: WalkResult): FromWalk<WalkResult> => ({ value, wasKept: false });
   if (around !== undefined) return fresh(read([neighbourhoodOf(elementOf(around))]));
   if (within !== undefined) return fresh(read(sectionOf(elementOf(within))));
   const roots = document.documentElement ? [document.documentElement] : [];
@@ -85,7 +85,7 @@ export function readingOf({ characters, around, within }: WalkOptions, passes?: 
 function read(
   roots: Element[],
   { range, listsVisits = true }: { range?: ViewportRange; listsVisits?: boolean } = {},
-): Reading {
+): WalkResult {
   const visits: Visit[] = [];
   const walk = new Walk(range, listsVisits ? (visit) => visits.push(visit) : undefined);
   const children = roots.flatMap((root) => walk.from(root));
@@ -93,7 +93,7 @@ function read(
 }
 
 /** Widens or narrows the range until it holds about as many characters as were asked for. */
-function readAroundViewport(roots: Element[], characters: number): Reading {
+function readAroundViewport(roots: Element[], characters: number): WalkResult {
   const pinned = pinnedElements();
   for (let attempt = 0; ; attempt++) {
     const reach = reaches.get(characters) ?? innerHeight * 2;

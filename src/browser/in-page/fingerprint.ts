@@ -1,7 +1,7 @@
 // A number that changes when a page would look different, but not when it is merely rebuilt, scrolled or hovered over.
 import type { TreeNode } from '../../core/page-tree.ts';
 import { hashOf } from '../../core/text.ts';
-import { type FromWalk, type Reading, readingOf } from './capture.ts';
+import { type FromWalk, readingOf, type WalkResult } from './capture.ts';
 import { isElement } from './structure.ts';
 import { sheetsVersion, styleHooks } from './stylesheets.ts';
 import { overlaps, viewportBox } from './visibility.ts';
@@ -21,7 +21,7 @@ interface ReadingDigest {
   moving: Visit[];
 }
 
-const digests = new WeakMap<Reading, ReadingDigest>();
+const digests = new WeakMap<WalkResult, ReadingDigest>();
 
 export function fingerprint(characters: number, passes?: string): FromWalk<number> {
   const { value: reading, wasKept } = readingOf({ characters }, passes);
@@ -31,7 +31,7 @@ export function fingerprint(characters: number, passes?: string): FromWalk<numbe
   return { value: hashOf(digest.moving.map(pictureOf).join(), digest.hash), wasKept };
 }
 
-function digestOf({ children, visits }: Reading): ReadingDigest {
+function digestOf({ children, visits }: WalkResult): ReadingDigest {
   const isHook = styleHooks();
   const paint = visits.reduce((hash, visit) => hashOf(paintOf(visit, isHook), hash), hashOf(sheetsVersion()));
   const json = JSON.stringify(children, lasting);

@@ -5,7 +5,7 @@ import { Labels } from './names.ts';
 import { elementOf, findElement } from './registry.ts';
 import { type Box, intersect, overlaps, styleOf, viewportBox } from './visibility.ts';
 
-export interface Mark extends Box {
+export interface ScreenshotMark extends Box {
   /** Absent for a mask, which is painted over. */
   label?: string;
 }
@@ -43,7 +43,13 @@ const LABEL_PX = 12;
 const MOST_HIDDEN = 0.3;
 
 /** Returns the picture at `size`, as base64 JPEG. `view` is the part of the viewport to show, which is `width` wide. */
-export async function drawMarks(base64: string, width: number, view: Box, size: Point, marks: Mark[]): Promise<string> {
+export async function drawMarks(
+  base64: string,
+  width: number,
+  view: Box,
+  size: Point,
+  marks: ScreenshotMark[],
+): Promise<string> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const pixels = await createImageBitmap(new Blob([bytes]));
   const canvas = new OffscreenCanvas(size.x, size.y);

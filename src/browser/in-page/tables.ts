@@ -6,13 +6,13 @@ import { hasTwin } from './structure.ts';
 import { isDrawn, styleOf } from './visibility.ts';
 
 /** A place in a row that a cell from its left or from above reaches into. */
-export interface Continuation {
+export interface SpanningCell {
   cell: Element;
   from: 'left' | 'above';
 }
 
 /** A row's cells and continuations, column by column, each with how many more rows it reaches down. */
-type RowLayout = Array<{ cell: Element; from?: Continuation['from']; rowsLeft: number }>;
+type RowLayout = Array<{ cell: Element; from?: SpanningCell['from']; rowsLeft: number }>;
 
 /** A walk that starts in the middle of a table looks this far back for cells that reach down to it. */
 const MOST_ROWS_BACK = 200;
@@ -24,7 +24,7 @@ export class TableSpans {
   readonly #layouts = new Map<Element, RowLayout>();
 
   /** For a row that spanning cells touch, the cell or continuation in each column. */
-  columnsOf(row: Element): Array<Element | Continuation> | undefined {
+  columnsOf(row: Element): Array<Element | SpanningCell> | undefined {
     const layout = this.#layoutOf(row, MOST_ROWS_BACK);
     // A caption or a divider that spans the row shifts nothing.
     if (layout.every(({ cell }) => cell === layout[0]?.cell)) return undefined;

@@ -2,13 +2,13 @@
 import type { z } from 'zod';
 import type { ActionSpace } from '../../actions/action-space.ts';
 import { isRecord, splitCommand } from '../../actions/repair.ts';
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import { ConfigError, messageOf } from '../../core/errors.ts';
 import { quote } from '../../core/text.ts';
 import { parseJson } from '../../providers/provider-error.ts';
 
 /** Words without a `name=` fill the command's other fields, in their order. */
-export function actionFromWords([first = '', ...words]: string[], actions: ActionSpace): Action {
+export function actionFromWords([first = '', ...words]: string[], actions: ActionSpace): AnyAction {
   const isJson = first.trimStart().startsWith('{');
   if (isJson && (words.length || !isRecord(parseJson(first))))
     throw new ConfigError('That is not one JSON object. Put it in single quotes, as in \'{"command":"back"}\'.');

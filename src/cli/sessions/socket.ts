@@ -4,7 +4,7 @@ import { connect, type Socket } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { ConfigError, codeOf } from '../../core/errors.ts';
 import type { ToolResult } from '../../integrations/mcp/toolbox.ts';
@@ -13,7 +13,7 @@ import type { ConfirmAnswer, ConfirmRequest } from '../../safety/confirm.ts';
 export const DEFAULT_SESSION = 'default';
 
 /** A connection carries one request, and an `answer` to each `confirm` that it causes. */
-export type ClientMessage = { action: Action } | { close: true } | { answer: ConfirmAnswer };
+export type ClientMessage = { action: AnyAction } | { close: true } | { answer: ConfirmAnswer };
 export type HostMessage = { confirm: ConfirmRequest } | { result: ToolResult };
 
 /** A longer path would be cut short in silence, on macOS first. */

@@ -1,5 +1,5 @@
 // A model that has seen only perfect runs does not know what to do after its own first slip.
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import type { Observation, PageElement } from '../../core/observation.ts';
 import type { Planner } from '../../core/planner.ts';
 import type { Random } from '../../core/random.ts';
@@ -8,8 +8,8 @@ import { check, hasState, select, type, uncheck } from '../oracle-actions.ts';
 
 /** A wrong action, and what must be done about it before the step that was meant. */
 interface Mistake {
-  slip: Action;
-  repair?: Action;
+  slip: AnyAction;
+  repair?: AnyAction;
 }
 
 /** Makes `planner` slip once and then recover. The index of the step with the slip is added to `planted`. */
@@ -33,7 +33,7 @@ export function withMistake(planner: Planner, random: Random, planted: number[])
 }
 
 /** Only slips that can be undone: nothing is ever clicked or sent by mistake. */
-function mistakesFor(actions: Action[], { elements }: Observation, random: Random): Mistake[] {
+function mistakesFor(actions: AnyAction[], { elements }: Observation, random: Random): Mistake[] {
   const [first] = actions;
   const element = elements.find(({ id }) => id === first?.target);
   if (!first || !element) return [];

@@ -1,5 +1,5 @@
 // A model that always sees the Submit button as e3 learns the number rather than the button.
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import type { PageLine } from '../../core/observation.ts';
 import { relabel } from '../../core/page-text.ts';
 import { mapStrings } from '../../core/placeholders.ts';
@@ -41,7 +41,7 @@ export function fixPorts(run: Run, random: Random): Run {
 
 function renumber({ observation, decision, results }: Step, other: (id: string) => string): Step {
   const { elements, text, lines, change } = observation;
-  const aim = (action: Action): Action => ({
+  const aim = (action: AnyAction): AnyAction => ({
     ...action,
     ...(typeof action.target === 'string' && { target: other(action.target) }),
     ...(typeof action.to === 'string' && { to: other(action.to) }),

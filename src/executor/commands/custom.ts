@@ -3,7 +3,7 @@
 import pLimit from 'p-limit';
 import type { ArgsOf } from '../../actions/commands.ts';
 import type { ActionDefinition } from '../../actions/define.ts';
-import { type Action, type ActionResult, failed } from '../../core/action.ts';
+import { type ActionResult, type AnyAction, failed } from '../../core/action.ts';
 import { causeOf, messageOf, TabwrightError } from '../../core/errors.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import { clip } from '../../core/text.ts';
@@ -61,9 +61,10 @@ class InnerActions {
   #ended = false;
   #hasUnseenFailure = false;
 
-  constructor(private readonly perform: (action: Action) => Promise<ActionResult>) {}
+  constructor(private readonly perform: (action: AnyAction) => Promise<ActionResult>) {}
 
-  readonly execute = (action: Action): Promise<ActionResult> => this.#inTurn(() => this.waiting ?? this.#next(action));
+  readonly execute = (action: AnyAction): Promise<ActionResult> =>
+    this.#inTurn(() => this.waiting ?? this.#next(action));
 
   get waiting(): ActionResult | undefined {
     return this.last?.pending && this.last;
@@ -73,7 +74,7 @@ class InnerActions {
     this.#ended = true;
   }
 
-  async #next(action: Action): Promise<ActionResult> {
+  async #next(action: AnyAction): Promise<ActionResult> {
     if (this.#ended)
       return failed({ kind: 'invalid', message: 'The action that asked for this has ended; await each execute.' });
     if (!this.last || !this.#hasUnseenFailure) this.last = await this.perform(action);

@@ -1,6 +1,6 @@
 import type { ActionSpace } from '../../actions/action-space.ts';
 import { type ArgsOf, type CommandName, isBuiltIn } from '../../actions/commands.ts';
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import type { Handler } from '../operation.ts';
 import { askUser, finish } from './ask-and-finish.ts';
 import { callTool } from './call-tool.ts';
@@ -48,7 +48,7 @@ const HANDLERS: { [Name in Exclude<CommandName, 'script'>]: Handler<ArgsOf<Name>
 };
 
 /** The handler of an action that `actions` has already accepted. A script has none: it only calls other commands. */
-export function handlerFor(actions: ActionSpace, action: Action): Handler<Record<string, unknown>> | undefined {
+export function handlerFor(actions: ActionSpace, action: AnyAction): Handler<Record<string, unknown>> | undefined {
   const definition = actions.custom(action);
   if (definition) return custom(definition);
   return isBuiltIn(action) && action.command !== 'script' ? HANDLERS[action.command] : undefined;

@@ -2,7 +2,7 @@
 import type { ActionSpace } from '../../actions/action-space.ts';
 import { isRecord } from '../../actions/repair.ts';
 import type { Session } from '../../browser/session.ts';
-import type { Action, ActionResult, ScriptReport } from '../../core/action.ts';
+import type { ActionResult, AnyAction, ScriptReport } from '../../core/action.ts';
 import { abortable, checkSignal, Deadline } from '../../core/deadline.ts';
 import { causeOf, type ErrorKind, type Failure, failureOf, isKind, TabwrightError } from '../../core/errors.ts';
 import { clip, plural } from '../../core/text.ts';
@@ -21,7 +21,7 @@ export interface ScriptContext {
   actions: ActionSpace;
   policy: Policy | undefined;
   limits: ScriptLimits | undefined;
-  execute(action: Action, options: ExecuteOptions): Promise<ActionResult>;
+  execute(action: AnyAction, options: ExecuteOptions): Promise<ActionResult>;
 }
 
 /** Failures that end a script, whatever it catches. */

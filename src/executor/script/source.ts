@@ -1,6 +1,6 @@
 // Gives `{{name}}` its meaning in a script, so that a value never becomes code and is never substituted twice.
 import { randomUUID } from 'node:crypto';
-import type { Action, Variables } from '../../core/action.ts';
+import type { AnyAction, Variables } from '../../core/action.ts';
 import { mapStrings, placeholdersIn, replacePlaceholders, valueInUrl } from '../../core/placeholders.ts';
 import { isFunction, parseScript } from '../../sandbox/script-syntax.ts';
 import { QUERIES } from './queries.ts';
@@ -36,7 +36,7 @@ export class ScriptSource {
   }
 
   /** An action as the executor must be given it, for any `{{name}}` that came from data to stay text. */
-  prepare(action: Action): { action: Action; variables: Variables } {
+  prepare(action: AnyAction): { action: AnyAction; variables: Variables } {
     const variables = { ...this.variables };
     const protect = (text: string): string => {
       if (!placeholdersIn(text).length) return text;

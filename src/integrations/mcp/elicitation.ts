@@ -7,7 +7,7 @@ import { describeRequest, inert } from '../../safety/terminal.ts';
 import type { Toolbox, ToolResult } from './toolbox.ts';
 
 /** What the user is asked. Its `id` comes back with the answer. */
-export interface Question {
+export interface ClientQuestion {
   id: string;
   message: string;
 }
@@ -32,7 +32,7 @@ export class ElicitingCalls {
 
   constructor(private readonly toolbox: Toolbox) {}
 
-  async round(name: string, fields: object, { signal, canAsk, answer }: Round): Promise<ToolResult | Question> {
+  async round(name: string, fields: object, { signal, canAsk, answer }: Round): Promise<ToolResult | ClientQuestion> {
     if (answer && answer.id !== this.#waiting?.id) return { ok: false, text: WITHDRAWN };
     const waiting = this.#waiting;
     if (waiting && answer) {
@@ -80,9 +80,9 @@ export class ElicitingCalls {
 class Call {
   readonly stopping = new AbortController();
   /** Ends the open request. */
-  reply: (outcome: ToolResult | Question) => void = () => {};
+  reply: (outcome: ToolResult | ClientQuestion) => void = () => {};
 
-  next(signal: AbortSignal): Promise<ToolResult | Question> {
+  next(signal: AbortSignal): Promise<ToolResult | ClientQuestion> {
     const cancel = (): void => this.stopping.abort(signal.reason);
     if (signal.aborted) cancel();
     signal.addEventListener('abort', cancel);

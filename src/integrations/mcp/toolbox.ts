@@ -4,7 +4,7 @@ import { ActionSpace } from '../../actions/action-space.ts';
 import type { AgentOptions } from '../../agent/create-agent.ts';
 import { browserOptions, optionsOf } from '../../browser/browser-options.ts';
 import { Session } from '../../browser/session.ts';
-import type { Action, ActionResult, Download } from '../../core/action.ts';
+import type { ActionResult, AnyAction, Download } from '../../core/action.ts';
 import { checkSignal, ignore } from '../../core/deadline.ts';
 import { ConfigError, isKind, messageOf } from '../../core/errors.ts';
 import type { Screenshot } from '../../core/observation.ts';
@@ -97,7 +97,7 @@ export class Toolbox {
     return this.#closing;
   }
 
-  async #call(action: Action, caller: ToolCaller): Promise<ToolResult> {
+  async #call(action: AnyAction, caller: ToolCaller): Promise<ToolResult> {
     const { signal } = caller;
     this.#caller = caller;
     if (this.#closing) throw new ConfigError('These tools have been closed; make new ones.');

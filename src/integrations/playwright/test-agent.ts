@@ -5,7 +5,7 @@ import { isRecord } from '../../actions/repair.ts';
 import { Agent } from '../../agent/agent.ts';
 import { type AgentOptions, assemble } from '../../agent/create-agent.ts';
 import { unreported } from '../../browser/unreported.ts';
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { ActionResult, AnyAction } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { ConfigError, isKind } from '../../core/errors.ts';
 import { clip, squash } from '../../core/text.ts';
@@ -94,7 +94,7 @@ function resolve(url: string, baseURL: string | undefined): string {
 
 /** Makes each action a step. One that fails is marked so, though the run may yet recover. */
 function asSteps({ session }: Executor, { file, line, column }: TestInfo): Middleware {
-  const titleOf = (action: Action): string => {
+  const titleOf = (action: AnyAction): string => {
     const { target, code: _, text, ...fields } = session.redactor.hide(action);
     const element = typeof target === 'string' ? ElementIds.of(session).get(target)?.element : undefined;
     // Until its field is known, typed text may be a password.

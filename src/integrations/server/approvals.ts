@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import { abortable } from '../../core/deadline.ts';
 import { HttpError } from '../../http/http-error.ts';
 import type { ProposedAction } from '../../safety/confirm.ts';
 import type { Approval } from './schemas.ts';
 
-export type ApprovalAnswer = 'allow' | 'deny' | Action;
+export type ApprovalAnswer = 'allow' | 'deny' | AnyAction;
 
 /** The actions that are waiting for a person. Each has an id of its own, so a late answer cannot allow the next. */
 export class PendingApprovals {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { MOST_EARLIER_RUNS, type RunOptions } from '../../agent/options.ts';
 import type { Answer } from '../../agent/resume.ts';
 import { deleteRun } from '../../checkpoint/progress.ts';
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { ActionResult, AnyAction } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Observation } from '../../core/observation.ts';
@@ -118,7 +118,7 @@ export class Conversation {
   }
 
   /** A caller's own action. These wait for each other, but not for a run. */
-  act(action: Action): Promise<ActionResult & { observation?: Observation }> {
+  act(action: AnyAction): Promise<ActionResult & { observation?: Observation }> {
     return this.#inTurn(async () => {
       const { executor, perception } = await this.#open();
       const result = await executor.execute(action);

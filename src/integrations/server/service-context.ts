@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/agent.ts';
 import { type AgentOptions, createAgent } from '../../agent/create-agent.ts';
 import { Session } from '../../browser/session.ts';
-import type { Action } from '../../core/action.ts';
+import type { AnyAction } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Events } from '../../core/events.ts';
@@ -102,7 +102,7 @@ export class ServiceContext implements AsyncDisposable {
    * The page with its secrets painted over, and with the boxes of an action's targets, unless `keepScreenshots` is off.
    * Unlike an observation, it leaves alone what the ids stand for.
    */
-  async screenshot(action?: Action): Promise<Screenshot | undefined> {
+  async screenshot(action?: AnyAction): Promise<Screenshot | undefined> {
     if (!this.options.keepScreenshots) return undefined;
     const { redactor } = this.session;
     const tab = await this.session.tab();

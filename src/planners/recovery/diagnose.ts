@@ -1,6 +1,6 @@
 // Gives a failure its kind: by rule, and by model only where no rule can tell.
 import { z } from 'zod';
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { ActionResult, AnyAction } from '../../core/action.ts';
 import { type ErrorKind, isKind } from '../../core/errors.ts';
 import type { DecideContext } from '../../core/planner.ts';
 import { clip } from '../../core/text.ts';
@@ -62,7 +62,7 @@ export function diagnoseByRule({ error, message }: Pick<ActionResult, 'error' | 
 }
 
 export async function diagnose(
-  action: Action,
+  action: AnyAction,
   result: ActionResult,
   context: DecideContext,
   inference: Inference | undefined,

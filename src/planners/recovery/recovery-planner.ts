@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { ActionResult, AnyAction } from '../../core/action.ts';
 import { type ErrorKind, TabwrightError } from '../../core/errors.ts';
 import { type Events, emit } from '../../core/events.ts';
 import { anEmitter, checkOptions, objectWith } from '../../core/options.ts';
@@ -34,7 +34,7 @@ const recoveryPlannerOptions = z.strictObject({
 /** A remedy, with the actions that carry it out if the planner is not needed. */
 interface RecoveryPlan {
   remedy: Remedy;
-  actions?: Action[];
+  actions?: AnyAction[];
 }
 
 /** One failure that is being recovered from, until a step works. */
@@ -151,7 +151,7 @@ export class RecoveryPlanner implements Planner {
 
 interface FailedAction {
   step: Step;
-  action: Action;
+  action: AnyAction;
   result: ActionResult;
 }
 
@@ -173,7 +173,7 @@ function checkDenials(history: Step[]): void {
     throw new TabwrightError('policy', `The same action was refused ${same.length} times: ${last.result.message}`);
 }
 
-function siteOf({ observation }: Step, action: Action): string {
+function siteOf({ observation }: Step, action: AnyAction): string {
   const address = [action.url, observation.url].map(String).find((text) => /^https?:/.test(text) && URL.canParse(text));
   return address ? new URL(address).origin : 'other';
 }

@@ -1,5 +1,5 @@
 // The remedies that need no model: doing a failed action again, when it is certain that it never landed.
-import type { Action, ActionResult, Variables } from '../../core/action.ts';
+import type { ActionResult, AnyAction, Variables } from '../../core/action.ts';
 import type { Observation, PageElement } from '../../core/observation.ts';
 import { fill } from '../../core/placeholders.ts';
 import type { Step } from '../../core/step.ts';
@@ -15,7 +15,7 @@ const NEVER_SENT = /^net::ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NETWORK_CHANGED|IN
 /** A failed action that is safe to do again, with the rest of its decision. */
 export class Retry {
   private constructor(
-    private readonly actions: [Action, ...Action[]],
+    private readonly actions: [AnyAction, ...AnyAction[]],
     private readonly result: ActionResult,
     private readonly before: Observation,
     private readonly variables: Variables | undefined,
@@ -34,7 +34,7 @@ export class Retry {
   }
 
   /** The same actions again, if what stood in their way has gone since. */
-  atOnce(now: Observation): Action[] | undefined {
+  atOnce(now: Observation): AnyAction[] | undefined {
     if (now.url !== this.before.url) return undefined;
     const { found } = findAgain((element) => this.#isTarget(element), now.elements);
     const ready = found && !found.states?.some((state) => /^(covered|disabled)$/.test(state));
@@ -44,7 +44,7 @@ export class Retry {
   }
 
   /** A wait and then the same actions, if the page looks busy or waiting is known to help here. */
-  afterWaiting(now: Observation, helps: boolean): Action[] | undefined {
+  afterWaiting(now: Observation, helps: boolean): AnyAction[] | undefined {
     const [{ command, target }] = this.actions;
     if (command !== 'navigate' && (now.url !== this.before.url || !(helps || now.busy))) return undefined;
     const wait = target && !this.result.element ? { target, ms: APPEAR_MS } : { ms: CLEAR_MS };

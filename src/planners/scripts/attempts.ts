@@ -1,5 +1,5 @@
 // What a run's scripts have done so far, read from its steps.
-import type { Action, ActionResult } from '../../core/action.ts';
+import type { ActionResult, AnyAction } from '../../core/action.ts';
 import type { Step } from '../../core/step.ts';
 import { clip, plural } from '../../core/text.ts';
 import { fence } from '../../inference/fence.ts';
@@ -19,7 +19,7 @@ const LONGEST_CODE = 6_000;
 export function attemptsIn(steps: Step[]): ScriptAttempt[] {
   return steps.flatMap(({ decision, results }) =>
     results.flatMap((result, index) => {
-      const action: Action | undefined = decision.actions[index];
+      const action: AnyAction | undefined = decision.actions[index];
       return action?.command === 'script' && !wasPaused(result) ? [{ code: String(action.code), result }] : [];
     }),
   );

@@ -1,5 +1,5 @@
 // Lists, tick boxes and radio buttons.
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { check, click, clickButton, select, times, type } from '../../oracle-actions.ts';
 import type { Oracle } from '../../task.ts';
 import { position, quoted } from './goal.ts';
@@ -35,7 +35,7 @@ export const choosing: Record<string, Oracle> = {
     ];
   },
   *'order-food'(view) {
-    const add = (near: string): Action => click(view.get('clickable', '+', near));
+    const add = (near: string): AnyAction => click(view.get('clickable', '+', near));
     const [, count, kind] = /^Order (\d+) items that are (.*)/.exec(view.goal) ?? [];
     const order = kind
       ? times(Number(count), add(kind))

@@ -1,5 +1,5 @@
 // Lists to reorder. Their items are plain text, so they are addressed by their words.
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { clickButton, drag } from '../../oracle-actions.ts';
 import { notShown, type View } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
@@ -9,7 +9,7 @@ function items(view: View): string[] {
   return [...view.text.matchAll(/^- (.+)/gm)].map(([, item = '']) => item);
 }
 
-function move(view: View, item: string, to: (from: number) => number): Action {
+function move(view: View, item: string, to: (from: number) => number): AnyAction {
   const list = items(view);
   return { command: 'drag', target: item, to: list.at(to(list.indexOf(item))) ?? notShown('such place') };
 }

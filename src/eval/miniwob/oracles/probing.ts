@@ -1,5 +1,5 @@
 // The page answers each try, and the next depends on that answer.
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { click, clickButton, press, type } from '../../oracle-actions.ts';
 import { notShown } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
@@ -33,7 +33,7 @@ export const probing: Record<string, Oracle> = {
     }
   },
   *terminal(view) {
-    const enter = (line: string): Action[] => [...line, 'Enter'].map((key) => press(key));
+    const enter = (line: string): AnyAction[] => [...line, 'Enter'].map((key) => press(key));
     const [, extension] = /extension (\.\S+)/.exec(view.goal) ?? [];
     // The page takes the focus by itself, but only after a delay.
     yield [{ command: 'click', target: 'user$' }, ...enter('ls')];

@@ -1,11 +1,11 @@
 // The answer is on the page, and must be read off it or worked out.
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { clickButton, scrollToEnd, type } from '../../oracle-actions.ts';
 import { notShown, type View } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
 import { position } from './goal.ts';
 
-function answer(view: View, text: string | number | undefined): Action[] {
+function answer(view: View, text: string | number | undefined): AnyAction[] {
   const blank = view.all('textbox').find(({ value }) => !value) ?? notShown('empty field');
   return [type(blank, String(text ?? notShown('answer'))), clickButton(view)];
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { PageElement } from '../../../core/observation.ts';
 import { clip } from '../../../core/text.ts';
@@ -83,13 +83,13 @@ interface EditorProps extends Pick<Approval, 'element'> {
 
 /** The fields for the target and the text only rewrite the JSON, which is what is sent. */
 function ActionEditor({ draft, onChange, elements, proposed, element }: EditorProps): VNode {
-  let action: Action | undefined;
+  let action: AnyAction | undefined;
   try {
     action = parse(draft);
   } catch {
     // It is being typed.
   }
-  const change = (fields: Partial<Action>): void => onChange(format({ ...action, ...fields }));
+  const change = (fields: Partial<AnyAction>): void => onChange(format({ ...action, ...fields }));
   const chosen = JSON.stringify(action?.target) === JSON.stringify(proposed) ? element?.id : action?.target;
   return (
     <>
@@ -122,7 +122,7 @@ function format(action: object): string {
   return JSON.stringify(action, null, 2);
 }
 
-function parse(json: string): Action {
+function parse(json: string): AnyAction {
   try {
     return JSON.parse(json);
   } catch (error) {

@@ -43,7 +43,7 @@ export function useLoaded<Value>(path: string | undefined, version?: unknown): L
   return loaded.path === path ? loaded : {};
 }
 
-export interface Attempt {
+export interface Submitting {
   /** Does the work, unless earlier work is still going on. */
   attempt(work: () => unknown): Promise<void>;
   isBusy: boolean;
@@ -51,8 +51,8 @@ export interface Attempt {
   error?: string;
 }
 
-export function useAttempt(): Attempt {
-  const [state, setState] = useState<Omit<Attempt, 'attempt'>>({ isBusy: false });
+export function useAttempt(): Submitting {
+  const [state, setState] = useState<Omit<Submitting, 'attempt'>>({ isBusy: false });
   // The state changes only with the next drawing, too late for a second press.
   const isTaken = useRef(false);
   const attempt = async (work: () => unknown): Promise<void> => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { COMMANDS, targetSchema } from '../../../actions/commands.ts';
-import type { Action, Target } from '../../../core/action.ts';
+import type { AnyAction, Target } from '../../../core/action.ts';
 import type { Observation } from '../../../core/observation.ts';
 import { HttpError } from '../../../http/http-error.ts';
 import { elementSchema } from '../../../store/runs.ts';
@@ -32,7 +32,7 @@ const aim = {
 const STATUSES: Record<string, number> = { invalid: 400, policy: 403, browser: 503 };
 
 export function browserRoutes({ evaluate, agent }: ServiceSettings, conversation: Conversation): Route[] {
-  const act = async (action: Action): Promise<Response> => {
+  const act = async (action: AnyAction): Promise<Response> => {
     const result = await conversation.act(action);
     return Response.json(result, { status: result.ok ? 200 : (STATUSES[result.error.kind] ?? 422) });
   };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { aClaim, runOptions } from '../../../agent/options.ts';
-import type { Action } from '../../../core/action.ts';
+import type { AnyAction } from '../../../core/action.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { HttpError } from '../../../http/http-error.ts';
 import { actionSchema } from '../../../store/runs.ts';
@@ -112,7 +112,7 @@ export function chatRoutes({ settings, activity, feed, conversation, status: sta
     }),
   ];
 
-  function parseAction(given: unknown): Action {
+  function parseAction(given: unknown): AnyAction {
     try {
       return settings.agent.actions.parse(given);
     } catch (error) {
