@@ -5,7 +5,7 @@ import { type BuiltInAction, type CommandName, dropTargetOf, isBuiltIn } from '.
 import type { Point, Target } from '../core/action.ts';
 import type { CheckedLocator } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
-import { linesIn } from '../core/page-text.ts';
+import { linesIn, piecesOf } from '../core/page-text.ts';
 import { isElementId, type Performed } from '../core/performed.ts';
 import { fill, fillUrl, placeholdersIn } from '../core/placeholders.ts';
 import { fold, squash } from '../core/text.ts';
@@ -19,6 +19,7 @@ export class NotExportableError extends Error {}
 type Writers = { [Name in CommandName]?: (statement: Statement<Name>) => string[] };
 
 const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
+const ROW = /^(option|row|gridcell|listitem|treeitem|clickable|text)$/;
 const SCREEN_PIXELS = 600;
 /** Less than most panes are tall, so that no row is passed over. */
 const SEARCH_PIXELS = 250;
@@ -54,9 +55,19 @@ class Statement<Name extends CommandName = CommandName> {
     return this.target;
   }
 
+  /** The target, for a call that would scroll to it first. That can turn a row of a virtual list into another. */
+  get steady(): string {
+    const { element, place, target } = this;
+    const { page } = place;
+    const scrolls = page.scroll || linesIn(page).some(({ opens }) => opens?.scroll);
+    const holders = piecesOf(page).find(({ id }) => id && id === element?.id)?.within ?? [];
+    const mayBeReused = element?.row || ROW.test(element?.role ?? '') || holders.some(({ scroll }) => scroll);
+    return scrolls && mayBeReused ? `(await ${place.file.call('inView', target)})` : target;
+  }
+
   /** A call of the pointer on the target. */
   pointing(method: 'click' | 'dblclick' | 'hover', options: Parameters<typeof object>[0] = {}): string {
-    return `await ${this.target}.${method}(${object({ ...options, position: positionOf(this.checked) })});`;
+    return `await ${this.steady}.${method}(${object({ ...options, position: positionOf(this.checked) })});`;
   }
 
   /** Set when it matters where on the element the action was aimed. */
@@ -123,9 +134,9 @@ const WRITERS: Writers = {
       : statement.pointing('hover'),
   ],
   check(statement) {
-    const { action, checked, performed, target } = statement;
+    const { action, checked, performed } = statement;
     if (checked?.position) return performed.result.pageChanged ? [statement.pointing('click')] : [];
-    return [`await ${target}.${action.checked === false ? 'uncheck' : 'check'}();`];
+    return [`await ${statement.steady}.${action.checked === false ? 'uncheck' : 'check'}();`];
   },
 
   type: (statement) => [
@@ -176,7 +187,7 @@ const WRITERS: Writers = {
     const destination = (): string => statement.locate(to, result.to, result.locators?.to);
     const ends = { sourcePosition: positionOf(statement.checked), targetPosition: positionOf(result.locators?.to) };
     if (!point && !path.length && !(typeof to === 'object' && 'x' in to))
-      return [`await ${statement.target}.dragTo(${destination()}, ${object({ ...ends, steps: 10 })});`];
+      return [`await ${statement.steady}.dragTo(${destination()}, ${object({ ...ends, steps: 10 })});`];
     const mouse = `${place.tab}.mouse`;
     const start = result.details?.pressedAt ?? point;
     return [
@@ -215,14 +226,13 @@ const WRITERS: Writers = {
     const aim = action.target ? statement.pointing('hover') : `await ${place.tab}.locator('body').hover();`;
     if (!action.text) return [aim, wheel];
     const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;
-    // A list that reuses its rows redraws a frame after it has moved, and until then a row is not what it says.
     return [
       aim,
       'await expect(async () => {',
-      `  if (await ${text}.count()) await ${text}.scrollIntoViewIfNeeded({ timeout: 1000 });`,
-      `  else ${wheel}`,
+      `  if (!(await ${text}.count())) ${wheel}`,
       `  await ${place.file.call('redrawn', place.tab)};`,
-      `  await expect(${text}).toBeInViewport({ timeout: 100 });`,
+      `  expect(await ${text}.count()).toBe(1);`,
+      `  await expect(await ${place.file.call('inView', text)}).toBeInViewport({ timeout: 100 });`,
       '}).toPass({ intervals: [0] });',
     ];
   },

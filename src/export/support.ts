@@ -71,6 +71,16 @@ async function paste(page: Page, text: string, scope: Pick<Page, 'locator'> = pa
   for (let frame = 0; frame < 4; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
 }`,
   },
+  inView: {
+    types: ['Locator'],
+    needs: ['redrawn'],
+    code: `/** A list that reuses its rows redraws after it has moved, and until then a row is not what it says. */
+async function inView(locator: Locator): Promise<Locator> {
+  await locator.scrollIntoViewIfNeeded();
+  await redrawn(locator.page());
+  return locator;
+}`,
+  },
   answerDialogs: {
     types: ['Dialog', 'Page'],
     code: `/** Answers the next dialogs in turn: false dismisses one, and text fills in a prompt. Gives their messages. */
@@ -104,6 +114,6 @@ function notExported(what: string): void {
   throw new Error('Not exported: ' + what);
 }`,
   },
-};
+} as const;
 
 export type SupportName = keyof typeof SUPPORT;

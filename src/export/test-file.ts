@@ -31,7 +31,8 @@ export class TestFile {
   }
 
   call(name: SupportName, ...args: string[]): string {
-    this.#support.add(name);
+    const support = SUPPORT[name];
+    for (const each of [name, ...('needs' in support ? support.needs : [])]) this.#support.add(each);
     return `${name}(${args.join(', ')})`;
   }
 

@@ -236,6 +236,20 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [{ command: 'type', target: { selector: '#code' }, text: 'one()\ntwo()' }, click('Save')],
     done: ['one()\ntwo()'],
   },
+  'reused-rows': {
+    goal: 'Pick crates 4 and 30',
+    pages: {
+      index: `<div id=pane role=listbox aria-label=Crates style="height:130px;overflow:auto" onscroll="requestAnimationFrame(draw)"><div id=track style="position:relative;height:4000px">
+        ${`<div role=option style="position:absolute;height:40px" onclick="send(textContent, 'Picked ' + textContent)"></div>`.repeat(6)}</div></div>
+        <script>function draw() {
+          const first = Math.round(pane.scrollTop / 40);
+          [...track.children].forEach((row, n) => { row.style.top = (first + n) * 40 + 'px'; row.textContent = 'Crate ' + (first + n + 1) });
+        }
+        draw()</script>`,
+    },
+    replies: [click('Crate 4'), { command: 'scroll', target: 'Crates', text: 'Crate 30' }, click('Crate 30')],
+    done: ['Crate 4', 'Crate 30'],
+  },
   'dropped-file': {
     goal: 'Attach the receipt',
     pages: {
