@@ -16,9 +16,14 @@ async function shop(prefix: string, price: number) {
       <template id=two><h1>Two</h1><button onclick="step.innerHTML = 'Finished'">Complete</button></template>`,
     prices: `${prices}<p>Total: ${12 + price}`,
     growing: `${prices}${isLater ? '<a rel=next href="?page=2">Next</a>' : ''}`,
+    parts: `${isLater ? '<table><tr><th>Tree<th>Price<tr><td>Fir<td>99</table>' : ''}<div data-testid=ours>${prices}</div>`,
+    late: `<p id=box>One moment</p><script>setTimeout(() => box.outerHTML = '${prices}', 2500)</script>`,
     draft: `<h1>Draft</h1><button onclick="this.outerHTML = 'Kept'">${isLater ? 'Publish' : 'Save'}</button>`,
   };
   const site = await serve({
+    [`${prefix}prices.csv`]: (_, response) => {
+      response.writeHead(200, { 'content-disposition': 'attachment; filename=prices.csv' }).end('Tree,Price\nRowan,25');
+    },
     '*': ({ url, method }) => {
       const [name, id] = url.slice(prefix.length).split('/');
       const order = `<h1>Order ${id}</h1>${method === 'POST' ? '<p>Approved' : '<form method=post><button>Approve</button></form>'}`;
@@ -35,6 +40,8 @@ function scriptFor(asked: string): object {
   if (asked.includes('is approved'))
     return { code: 'return /Approved/.test(page.text)', from: 'Approved', to: 'Refused' };
   if (asked.includes('The total is 30')) return { code: 'return /Total: 30$/m.test(page.text)', from: '30', to: '31' };
+  if (asked.includes('two rows'))
+    return { code: "return page.tables[0].rows[1].Tree === 'Birch'", from: 'Birch', to: '' };
   if (asked.includes('The wizard says'))
     return {
       code: `return page.text === ${isSecondTry ? 'variables.word' : "'Finished'"}`,
@@ -47,7 +54,8 @@ function scriptFor(asked: string): object {
 
 function replyTo(asked: string, system: string): object {
   if (wantsScript(system)) return scriptFor(asked);
-  if (asked.includes('the prices')) return { data: [12, 18], _next: null };
+  if (asked.includes('the prices')) return { data: asked.includes('Rowan') ? [25] : [12, 18], _next: null };
+  if (asked.includes('two rows')) return finish(asked.includes('Birch') ? 'succeeded' : 'failed');
   if (asked.includes('Check this claim') || /Clicked|Typed/.test(asked)) return finish();
   if (asked.includes('"Password"'))
     return doing({ command: 'type', target: 'Password', text: '{{password}}', submit: true });
@@ -80,7 +88,7 @@ test('a suite is recorded once, replays in CI at another address with no model, 
   expect.soft(fileOf('fails-at-its-first-try')).not.toContain('wrongly');
   expect.soft(fileOf('says-the-same-twice')).toContain('variables.word');
   const committed = files();
-  expect.soft(Object.keys(committed)).toHaveLength(11);
+  expect.soft(Object.keys(committed)).toHaveLength(14);
   expect.soft(JSON.stringify([committed, recorded])).not.toMatch(/opensesame/);
   expect.soft(JSON.stringify(committed)).not.toContain('127.0.0.1');
 
@@ -94,6 +102,8 @@ test('a suite is recorded once, replays in CI at another address with no model, 
     ),
     'asks for taste': expect.stringMatching(/needs a model.*a matter of taste.*ANTHROPIC_API_KEY/),
     'is given a check that cannot fail': expect.stringMatching(/needs a model.*cannot fail/),
+    'reads an address that is a file': expect.stringMatching(/needs a model.*it reads a file/),
+    'observes and streams': expect.stringContaining('ANTHROPIC_API_KEY'),
     'is new': expect.stringMatching(new RegExp(`no recording.*${advice}`, 's')),
     'is new, and expects a failure': expect.stringContaining('no recording'),
   });
@@ -124,6 +134,7 @@ test('a suite is recorded once, replays in CI at another address with no model, 
         .join('\n'),
     )
     .not.toMatch(/CDP/);
+  expect.soft(titlesIn(replayed['clicks a Locator'].steps)).toContain('click button "Next"');
   expect.soft(replayed['signs in'].attachments).toEqual([]);
   expect.soft(replayed['uses a button that is renamed'].attachments).toContainEqual({
     name: 'run-report.html',

@@ -7,12 +7,14 @@ import type { Variables } from '../../core/action.ts';
 import { BadReply, isKind, messageOf, TabwrightError } from '../../core/errors.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import { clip } from '../../core/text.ts';
-import { QUERIES } from '../../executor/script/queries.ts';
+import { plainText, readTables } from '../../executor/script/page-data.ts';
 import { fence } from '../../inference/fence.ts';
 import type { CallContext, Inference } from '../../inference/inference.ts';
 import { said } from '../../inference/messages.ts';
 import { paragraphs } from '../../inference/prompt.ts';
 import { parseAnswer } from '../../inference/reply.ts';
+import { toPageElement } from '../../perception/element-identity.ts';
+import { digestSnapshot, nodesOf, type Part } from '../../perception/snapshot.ts';
 import { withDefaults } from '../../sandbox/limits.ts';
 
 /** All that a script sees. Saved scripts depend on these names. */
@@ -46,15 +48,22 @@ The code is the body of a function. It has variables, and page, which is shown t
 Reply with JSON only: {"code":"...","from":"...","to":"..."} or {"judgement":"..."}.`;
 
 const reply = z.object({ code: z.string(), from: z.string(), to: z.string(), judgement: z.string() }).partial();
-const place = z.object({ url: z.string(), title: z.string() });
-/** An id lasts only as long as its page. */
-const controls = z.array(z.looseObject({}).transform(({ id: _, ...control }) => control));
 
-/** The page as it is now, whole and without secrets. */
-export async function readPage(session: Session): Promise<PageData> {
-  const query = (name: string): Promise<unknown> | undefined => QUERIES[name]?.(session, undefined);
-  const [location, text, elements, tables] = await Promise.all(['location', 'text', 'elements', 'tables'].map(query));
-  return { ...place.parse(location), text, elements: controls.parse(elements), tables };
+/** The page as it is now, without secrets: all of it, or all of `part`. */
+export async function readPage(session: Session, part?: Part): Promise<PageData> {
+  const { redactor } = session;
+  const tab = await session.tab();
+  const [title, root] = await Promise.all([
+    tab.title(),
+    digestSnapshot(tab, redactor, { thorough: true, part }, (snapshot) => snapshot.root),
+  ]);
+  // An id lasts only as long as its page.
+  const elements = nodesOf(root)
+    .filter(({ kind }) => kind === 'control')
+    .map((node) => toPageElement(node, ''))
+    .map(({ id: _, ...control }) => control);
+  const url = redactor.clean(tab.page.url());
+  return { url, title: redactor.clean(title), text: plainText(root), elements, tables: readTables(root) };
 }
 
 /** It is given no commands, so whatever a page talks a model into writing, it can only return data. */

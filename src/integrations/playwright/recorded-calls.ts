@@ -1,7 +1,7 @@
 // Answers each call of a test from its recording, and has the model make the recording where there is none.
 import type { TestInfo } from '@playwright/test';
 import { toJsonSchema } from '../../actions/json-schema.ts';
-import type { AgentParts, Extractor } from '../../agent/options.ts';
+import type { AgentParts, Extractor, WaitForOptions } from '../../agent/options.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
 import { createEvents, emit } from '../../core/events.ts';
 import type { DecideContext, Planner } from '../../core/planner.ts';
@@ -38,16 +38,19 @@ interface RecordingOptions {
 
 /** The call in progress. */
 interface Call {
-  verb: string;
   /** What the call is known by in the file. */
   key: string;
   /** What its addresses are relative to. */
   base?: string;
   planner?: Planner;
+  /** When `waitFor` gives up, by `performance.now()`. */
+  until?: number;
 }
 
 /** As long as Playwright's own assertions wait. */
 const DEFAULT_WAIT_MS = 5_000;
+/** As long as `waitFor` waits by default. */
+const WAIT_FOR_MS = 30_000;
 /** A test's time limit is set for replays, and a model is slower. */
 const MODEL_ALLOWANCE_MS = 120_000;
 const SLOT = 'call';
@@ -65,13 +68,14 @@ export class RecordedCalls implements Planner {
     this.#waitMs = options.recordings?.waitMs ?? DEFAULT_WAIT_MS;
   }
 
-  /** Runs one of the agent's methods. */
-  async during<T>(verb: string, text: string, work: () => Promise<T>): Promise<T> {
+  /** Runs one of the agent's methods, which was given `text` and `options`. */
+  async during<T>(verb: string, text: string, options: WaitForOptions, work: () => Promise<T>): Promise<T> {
     // The agent itself refuses a second call while one is in progress.
     if (this.#call || verb === 'observe') return work();
     const name = `${verb} ${withoutBase(text, baseOf('', this.options.baseURL))}`;
     const count = (this.#counts.get(name) ?? 0) + 1;
-    this.#call = { verb, key: count > 1 ? `${name} (${count})` : name };
+    const until = verb === 'waitFor' ? performance.now() + (options.timeoutMs ?? WAIT_FOR_MS) : undefined;
+    this.#call = { key: count > 1 ? `${name} (${count})` : name, until };
     try {
       const result = await work();
       this.#counts.set(name, count);
@@ -93,17 +97,18 @@ export class RecordedCalls implements Planner {
     await (this.#call ? this.#call.planner : this.parts.planner)?.conclude?.(run);
   }
 
-  readonly extract: Extractor = async (instruction, schema, { url, ...options }) => {
+  readonly extract: Extractor = async (instruction, schema, { url, ...given }) => {
     const { extractor, executor, judge } = this.parts;
-    const errorStatus = await arrive(this.parts, url, this.#waitMs, options.signal);
+    const { errorStatus, file } = await arrive(this.parts, url, this.#waitMs, given.signal);
+    const options = { ...given, file: given.file ?? file };
     // Another schema, or another part of the page, asks for other data in the same words.
     const asked = [...fieldsIn(toJsonSchema(schema)), options.within ? partOf(options.within) : ''].join('\n');
     const key = `${this.#call?.key} [${digestOf(asked).slice(0, 6)}]`;
-    const call = { verb: 'extract', key, base: baseOf(executor.session.page.url(), this.options.baseURL) };
+    const call = { key, base: baseOf(executor.session.page.url(), this.options.baseURL) };
     const saved = this.#saved(call);
     const failure = errorStatus && { complete: false, reason: `The server answered ${errorStatus}.` };
     if (saved && 'script' in saved) {
-      const replaying = replayExtraction(executor.session, saved, schema, { ...options, waitMs: this.#waitMs });
+      const replaying = replayExtraction(executor, saved, schema, { ...options, waitMs: this.#waitMs });
       return { ...(await replaying.catch((error) => this.#outOfDate(error))), ...failure };
     }
 
@@ -112,7 +117,7 @@ export class RecordedCalls implements Planner {
     const extracting = () => extractor(instruction, schema, options);
     if (saved) return { ...(await extracting()), ...failure };
     const task = { instruction, schema, options, extracting };
-    const { extracted, recorded } = await recordExtraction(executor.session, judge, task);
+    const { extracted, recorded } = await recordExtraction(executor, judge, task);
     this.#keep(call, recorded);
     return { ...extracted, ...failure };
   };
@@ -120,12 +125,12 @@ export class RecordedCalls implements Planner {
   #claimPlanner(call: Call, { claim = '' }: DecideContext): Planner {
     const { planner, executor, judge } = this.parts;
     const saved = this.#saved(call);
-    // `waitFor` does its own waiting.
-    const waitMs = call.verb === 'waitFor' ? 0 : this.#waitMs;
+    // A script is cheap and sees the whole page, so it does the waiting of `waitFor`, which only watches the view.
+    const waitMs = (): number => (call.until === undefined ? this.#waitMs : call.until - performance.now());
     if (saved && 'script' in saved)
       return {
         decide: (context) =>
-          replayClaim(executor.session, saved, context, waitMs).catch((error) => this.#outOfDate(error)),
+          replayClaim(executor.session, saved, context, waitMs()).catch((error) => this.#outOfDate(error)),
       };
     this.#requireModel(saved);
     if (saved) return planner;

@@ -14,8 +14,10 @@ import type { DecideContext } from '../../core/planner.ts';
 import type { Decision } from '../../core/step.ts';
 import { clip, hasPhrase, quote } from '../../core/text.ts';
 import { Meter } from '../../core/usage.ts';
+import type { Executor } from '../../executor/executor.ts';
 import { isLocator } from '../../executor/locator-targets.ts';
 import { QUERIES } from '../../executor/script/queries.ts';
+import { FileSource } from '../../extract/file-source.ts';
 import { fence } from '../../inference/fence.ts';
 import type { Inference } from '../../inference/inference.ts';
 import { leavesOf } from '../../replay/judgements.ts';
@@ -65,7 +67,12 @@ export async function replayClaim(
 ): Promise<Decision> {
   const verdictOn = async (page: PageData): Promise<boolean> =>
     readVerdict(await runPageScript(script.join('\n'), page, variables, signal));
-  const { answer, page } = await poll(session, verdictOn, (holds) => holds, { waitMs, signal });
+  const { answer, page } = await poll(
+    () => readPage(session),
+    verdictOn,
+    (holds) => holds,
+    { waitMs, signal },
+  );
   const denial = `Its saved check returned false:\n${script.join('\n')}\nThe page says: ${quote(String(page.text), LONGEST_SHOWN)}`;
   const finish = answer
     ? { status: 'succeeded', message: 'Its saved check returned true.' }
@@ -73,18 +80,22 @@ export async function replayClaim(
   return { actions: [{ command: 'finish', ...finish }], source: 'replay' };
 }
 
-/** Opens `url` if there is one, and lets the page finish loading. Returns the server's status, if that is an error. */
+/**
+ * Opens `url` if there is one, and lets the page finish loading. Returns the server's status, if that is an error, and
+ * the file that came in place of a page, if one did.
+ */
 export async function arrive(
   { executor, perception }: AgentParts,
   url: string | undefined,
   waitMs: number,
   signal: AbortSignal | undefined,
-): Promise<number | undefined> {
+): Promise<{ errorStatus?: number; file?: string }> {
+  const files = new FileSource(executor, false, signal ?? new AbortController().signal);
   const result = url ? await executor.execute({ command: 'navigate', url }, { signal, opening: true }) : undefined;
   if (result?.error) throw new TabwrightError(result.error.kind, result.message);
   const until = performance.now() + waitMs;
   while ((await perception.observe({ signal })).busy && performance.now() < until) await pause(POLL_MS, signal);
-  return result?.details?.errorStatus;
+  return { errorStatus: result?.details?.errorStatus, file: result && (await files.inPlaceOfPage(result)) };
 }
 
 /** The names and descriptions in a JSON Schema. The rest of it may be written otherwise after an upgrade. */
@@ -103,19 +114,24 @@ export function partOf(within: ExtractOptions['within']): string {
   return isLocator(within) ? String(within) : JSON.stringify(within);
 }
 
+/** The part is found each time, since a page may redraw it. */
+async function readWithin(executor: Executor, { within, limits, signal }: ExtractOptions): Promise<PageData> {
+  const part = within ? await executor.locate(within, { timeoutMs: limits?.actionTimeoutMs, signal }) : undefined;
+  return readPage(executor.session, part);
+}
+
 /** The script has to find the data on the page as it was before the model scrolled or turned it, as a replay will. */
 export async function recordExtraction(
-  session: Session,
+  executor: Executor,
   inference: Inference,
   { instruction, schema, options, extracting }: ExtractionTask,
 ): Promise<{ extracted: Extracted; recorded: SavedCall }> {
   if (options.file !== undefined) return { extracted: await extracting(), recorded: { needsModel: 'it reads a file' } };
-  const page = await readPage(session);
+  const page = await readWithin(executor, options);
   const extracted = await extracting();
   const { data, reason, usage } = extracted;
   const request = [
     `Return this, as JSON of the schema ${JSON.stringify(toJsonSchema(schema))}: ${instruction}`,
-    ...(options.within ? [`Read only this part of the page: ${partOf(options.within)}`] : []),
     'If page does not hold all of the answer, say so as a judgement. The answer now is:',
     fence('history', clip(JSON.stringify(data) ?? 'null', LONGEST_ANSWER)),
   ].join('\n');
@@ -132,22 +148,23 @@ export async function recordExtraction(
   const context = { signal: options.signal, meter: new Meter(options.limits, usage), purpose: 'extraction' as const };
   const written = await writePageScript(inference, task, context);
   if ('needsModel' in written) return { extracted, recorded: written };
-  const listGoesOn = (await signOfMore(session, data)) !== undefined;
+  const listGoesOn = (await signOfMore(executor.session, data)) !== undefined;
   return { extracted, recorded: { ...written, ...(reason && { reason }), ...(listGoesOn && { listGoesOn }) } };
 }
 
 export async function replayExtraction(
-  session: Session,
+  executor: Executor,
   saved: SavedScript,
   schema: z.ZodType,
-  { waitMs, signal }: { waitMs: number; signal?: AbortSignal },
+  options: ExtractOptions & { waitMs: number },
 ): Promise<Extracted> {
+  if (options.file !== undefined) throw new TabwrightError('replay', 'It was recorded on a page, and this is a file.');
   const dataOn = async (page: PageData): Promise<unknown> =>
-    parseOutput(schema, await runPageScript(saved.script.join('\n'), page, undefined, signal));
+    parseOutput(schema, await runPageScript(saved.script.join('\n'), page, undefined, options.signal));
   // A list that is empty may be about to arrive.
   const isFilled = (data: unknown): boolean => leavesOf(data).length > 0;
-  const { answer: data } = await poll(session, dataOn, isFilled, { waitMs, signal });
-  const sign = saved.listGoesOn ? undefined : await signOfMore(session, data);
+  const { answer: data } = await poll(() => readWithin(executor, options), dataOn, isFilled, options);
+  const sign = saved.listGoesOn ? undefined : await signOfMore(executor.session, data);
   const reason = sign ?? saved.reason ?? (isFilled(data) ? undefined : 'The saved script found nothing on the page.');
   return { data, complete: !reason, ...(reason && { reason }), usage: new Meter().usage };
 }
@@ -162,7 +179,7 @@ async function signOfMore(session: Session, data: unknown): Promise<string | und
 
 /** Reads the page until its answer will do or time is up. A script may throw on a page that is not ready yet. */
 async function poll<T>(
-  session: Session,
+  read: () => Promise<PageData>,
   answerOn: (page: PageData) => Promise<T>,
   willDo: (answer: T) => boolean,
   { waitMs, signal }: { waitMs: number; signal?: AbortSignal },
@@ -172,12 +189,12 @@ async function poll<T>(
   for (; ; await pause(POLL_MS, signal)) {
     const isLast = performance.now() >= until;
     try {
-      const page = await readPage(session);
+      const page = await read();
       if (!last || !isDeepStrictEqual(page, last.page)) last = { page, answering: answerOn(page) };
       const answer = await last.answering;
       if (isLast || willDo(answer)) return { answer, page };
     } catch (error) {
-      if (isLast || !isKind(error, 'script', 'invalid', 'stale')) throw error;
+      if (isLast || !isKind(error, 'script', 'invalid', 'stale', 'not_found')) throw error;
     }
   }
 }

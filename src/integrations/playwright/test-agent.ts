@@ -8,6 +8,7 @@ import { unreported } from '../../browser/unreported.ts';
 import type { ActionResult, AnyAction } from '../../core/action.ts';
 import { ignore } from '../../core/deadline.ts';
 import { ConfigError, isKind } from '../../core/errors.ts';
+import type { PageElement } from '../../core/observation.ts';
 import { clip, squash } from '../../core/text.ts';
 import type { Executor, Middleware } from '../../executor/executor.ts';
 import { toModels } from '../../inference/routing.ts';
@@ -64,11 +65,13 @@ export function createTestAgent(options: TestAgentOptions, { page, baseURL, test
       const text = typeof args[0] === 'string' ? executor.session.redactor.clean(squash(args[0])) : undefined;
       const call = (): Promise<unknown> => unreported(page, () => method.apply(agent, args));
       const title = clip(text === undefined ? `agent.${verb}` : `agent.${verb}: ${text}`, LONGEST_TITLE);
-      return await test.step(title, () => (text === undefined ? call() : calls.during(verb, text, call)), {
+      return await test.step(title, () => (text === undefined ? call() : calls.during(verb, text, given, call)), {
         box: true,
       });
     });
   }
+  const stream = agent.stream.bind(agent);
+  agent.stream = (goal, given) => stream(goal, given?.url ? { ...given, url: resolve(given.url, baseURL) } : given);
   return agent;
 }
 
@@ -93,10 +96,15 @@ function resolve(url: string, baseURL: string | undefined): string {
 }
 
 /** Makes each action a step. One that fails is marked so, though the run may yet recover. */
-function asSteps({ session }: Executor, { file, line, column }: TestInfo): Middleware {
-  const titleOf = (action: AnyAction): string => {
+function asSteps(executor: Executor, { file, line, column }: TestInfo): Middleware {
+  const { session } = executor;
+  const elementOf = async ({ target }: AnyAction): Promise<PageElement | undefined> => {
+    if (typeof target === 'string') return ElementIds.of(session).get(target)?.element;
+    // By now a Locator is a selector of our own, which says nothing to a reader.
+    if (target && 'selector' in target) return (await executor.locate(target, {}).catch(ignore))?.element;
+  };
+  const titleOf = (action: AnyAction, element: PageElement | undefined): string => {
     const { target, code: _, text, ...fields } = session.redactor.hide(action);
-    const element = typeof target === 'string' ? ElementIds.of(session).get(target)?.element : undefined;
     // Until its field is known, typed text may be a password.
     const mayBePassword = action.command === 'type' && (!element || element.states?.includes('password'));
     const isShown = text !== undefined && (!mayBePassword || /^\{\{[\w-]+\}\}$/.test(String(text)));
@@ -110,7 +118,8 @@ function asSteps({ session }: Executor, { file, line, column }: TestInfo): Middl
       const { ok, message } = await performing;
       if (!ok) throw Object.assign(new Error(message), { stack: '' });
     };
-    await test.step(titleOf(action), perform, { location: { file, line, column } }).catch(ignore);
+    const title = titleOf(action, await elementOf(action));
+    await test.step(title, perform, { location: { file, line, column } }).catch(ignore);
     return performing ?? next();
   };
 }

@@ -49,6 +49,34 @@ test('reads a list that grows a second page', async ({ agent }) => {
   expect(complete).toBe(process.env.PRICE === '18');
 });
 
+test('reads one part of a page', async ({ agent, page }) => {
+  await page.goto('parts');
+  const { data } = await agent.extract('the prices', z.array(z.number()), { within: page.getByTestId('ours') });
+  expect(data).toEqual([12, Number(process.env.PRICE)]);
+});
+
+test('reads an address that is a file', async ({ agent, page }) => {
+  await page.goto('prices');
+  const { data } = await agent.extract('the prices', z.array(z.number()), { url: 'prices.csv' });
+  expect(data).toEqual([25]);
+});
+
+test('waits for a table', async ({ agent }) => {
+  await agent.waitFor('The table has two rows', { url: 'late' });
+});
+
+test('clicks a Locator', async ({ agent, page }) => {
+  await agent.act({ command: 'click', target: page.getByRole('button') }, { url: 'wizard' });
+  await expect(page.getByRole('heading')).toHaveText('Two');
+});
+
+test('observes and streams', async ({ agent, page }) => {
+  await agent.act(await agent.observe('Go on', { url: 'wizard' }));
+  await expect(page.getByRole('heading')).toHaveText('Two');
+  for await (const _ of agent.stream('Save it', { url: 'draft' }));
+  await expect(page.getByText('Kept')).toBeVisible();
+});
+
 test('checks the total', async ({ agent }) => {
   await agent.assert('The total is 30', { url: 'prices' });
 });
