@@ -20,6 +20,8 @@ type Writers = { [Name in CommandName]?: (statement: Statement<Name>) => string[
 
 const FIELD = /^(textbox|searchbox|combobox|spinbutton|slider)$/;
 const ROW = /^(option|row|gridcell|listitem|treeitem|clickable|text)$/;
+/** What stood for a caller's Locator, and has left the page since. */
+const LOCATOR_MARK = /^\[data-locator-/;
 const SCREEN_PIXELS = 600;
 /** Less than most panes are tall, so that no row is passed over. */
 const SEARCH_PIXELS = 250;
@@ -80,8 +82,9 @@ class Statement<Name extends CommandName = CommandName> {
   locate(given: Target | undefined, element: PageElement | undefined, checked?: CheckedLocator): string {
     const { place } = this;
     if (checked) return locatorCode(place.tab, checked, place.file);
-    if (typeof given === 'object' && 'selector' in given && (!element?.id || !element.name))
-      return `${scopeOf(place, element?.frames)}.locator(${this.value(given.selector)})`;
+    const selector = typeof given === 'object' && 'selector' in given && given.selector;
+    if (selector && !LOCATOR_MARK.test(selector) && (!element?.id || !element.name))
+      return `${scopeOf(place, element?.frames)}.locator(${this.value(selector)})`;
     const locator = element && locatorOf(element, place);
     if (locator) return locator;
     const name = typeof given === 'object' ? 'name' in given && given.name : !isElementId(given) && given;
@@ -209,6 +212,9 @@ const WRITERS: Writers = {
     );
     if (performed.result.details?.dropped)
       return [`await ${statement.reachable}.drop({ files: [${files.join(', ')}] });`];
+    // A page may make its file input huge and clip it, so that Playwright's click lands on something else.
+    if (statement.element?.states?.includes('file') && !statement.checked?.position)
+      return [`await ${statement.target}.setInputFiles([${files.join(', ')}]);`];
     const chooser = place.file.declare('chooser', `${place.tab}.waitForEvent('filechooser')`);
     return [statement.pointing('click'), `await (await ${chooser}).setFiles([${files.join(', ')}]);`];
   },
@@ -287,11 +293,11 @@ function entering(statement: Statement<'type'>): string[] {
   const { action, target, checked, element, performed, place } = statement;
   const text = statement.value(action.text);
   const keyboard = `${place.tab}.keyboard`;
-  if (performed.result.details?.terminal)
-    return [
-      FIELD.test(element?.role ?? '') && checked?.editor ? `await ${target}.focus();` : statement.pointing('click'),
-      `await ${keyboard}.type(${text});`,
-    ];
+  const focusing = (): string =>
+    checked?.editor && !checked.position && FIELD.test(element?.role ?? '')
+      ? `await ${place.file.call('focusEditor', target)};`
+      : statement.pointing('click');
+  if (performed.result.details?.terminal) return [focusing(), `await ${keyboard}.type(${text});`];
   if (action.replace) {
     if (!performed.result.details?.plainField) throw new NotExportableError("it changed a part of an editor's text");
     const field = statement.reachable;
@@ -301,14 +307,11 @@ function entering(statement: Statement<'type'>): string[] {
   }
   const selectAll = `await ${keyboard}.press('ControlOrMeta+a');`;
   if (checked?.editor) {
-    // Its field is out of sight, so it cannot be clicked.
-    const focusing =
-      FIELD.test(element?.role ?? '') && !checked.position ? `await ${target}.focus();` : statement.pointing('click');
     const frame = element?.frames ? [scopeOf(place, element.frames)] : [];
     const pasting = action.text
       ? place.file.call('paste', place.tab, text, ...frame)
       : `${keyboard}.press('Backspace')`;
-    return [focusing, selectAll, `await ${pasting};`];
+    return [focusing(), selectAll, `await ${pasting};`];
   }
   if (checked?.position || !FIELD.test(element?.role ?? ''))
     return [

@@ -53,6 +53,14 @@ async function frameNamed(scope: Page | FrameLocator, name: string): Promise<Fra
   return (response) => response.request().method() === method && address.test(response.url());
 }`,
   },
+  focusEditor: {
+    types: ['Locator'],
+    code: `/** An editor's own field is out of sight and cannot be clicked, and the lines that it draws cannot be focused. */
+async function focusEditor(editor: Locator): Promise<void> {
+  await editor.focus();
+  if (!(await editor.evaluate((element) => element.matches(':focus-within')))) await editor.click();
+}`,
+  },
   paste: {
     types: ['Page'],
     code: `/** A code editor indents lines and closes brackets as text is typed. Only a paste is left as it is. */

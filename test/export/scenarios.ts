@@ -250,6 +250,15 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [click('Crate 4'), { command: 'scroll', target: 'Crates', text: 'Crate 30' }, click('Crate 30')],
     done: ['Crate 4', 'Crate 30'],
   },
+  'clipped-file-input': {
+    goal: 'Attach the receipt',
+    pages: {
+      index: `<div style="position:relative;overflow:clip;width:90px;margin-left:240px">Select
+        <input type=file aria-label=Files style="position:absolute;right:0;top:0;font-size:118px;opacity:0" onchange="send(files[0].name, 'Attached')"></div>`,
+    },
+    replies: [{ command: 'upload', target: { selector: 'input' }, files: ['receipt.txt'] }],
+    done: ['receipt.txt'],
+  },
   'dropped-file': {
     goal: 'Attach the receipt',
     pages: {

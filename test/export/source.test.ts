@@ -104,3 +104,9 @@ test('a row that was redrawn during the run is found by its text, never by a gue
   run.steps[0].observation = { ...PAGE, elements: [button('e1', 'Ash'), button('e2', 'Birch')] };
   expect(toPlaywrightTest(run)).toContain("{ name: named('Remove') }), ['Birch']).click()");
 });
+
+test('a Locator is exported by what it found, not by the mark that stood for it', () => {
+  const element = { id: '', role: 'text', name: 'Birch' };
+  const run = runOf([[{ command: 'click', target: { selector: '[data-locator-1a2b3c4d]' } }, { element }]]);
+  expect(toPlaywrightTest(run)).toContain("page.getByText('Birch')");
+});
