@@ -2,6 +2,7 @@
 import { type TestInfo, test } from '@playwright/test';
 import type { Page } from 'playwright-core';
 import { isRecord } from '../../actions/repair.ts';
+import type { AnyCommand } from '../../actions/typed-action.ts';
 import { Agent } from '../../agent/agent.ts';
 import { type AgentOptions, assemble } from '../../agent/create-agent.ts';
 import { unreported } from '../../browser/unreported.ts';
@@ -18,7 +19,8 @@ import { RecordedCalls } from './recorded-calls.ts';
 import type { RecordingFile } from './recording-file.ts';
 
 /** The options of `createAgent`, but for those that the test decides. `model` is by default `TABWRIGHT_MODEL`. */
-export interface TestAgentOptions extends Omit<AgentOptions, 'page' | 'browser' | 'replay' | 'recordings'> {
+export interface TestAgentOptions extends Omit<AgentOptions, 'page' | 'browser' | 'replay' | 'recordings' | 'actions'> {
+  actions?: AgentOptions<AnyCommand>['actions'];
   recordings?: {
     /** How long a replay waits for a target, an effect or a claim. Default 5,000. */
     waitMs?: number;
