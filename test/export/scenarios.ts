@@ -253,7 +253,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   'clipped-file-input': {
     goal: 'Attach the receipt',
     pages: {
-      index: `<div style="position:relative;overflow:clip;width:90px;margin-left:240px">Select
+      index: `<div style="position:relative;overflow:hidden;width:90px;margin-left:240px">Select
         <input type=file aria-label=Files style="position:absolute;right:0;top:0;font-size:118px;opacity:0" onchange="send(files[0].name, 'Attached')"></div>`,
     },
     replies: [{ command: 'upload', target: { selector: 'input' }, files: ['receipt.txt'] }],

@@ -14,7 +14,7 @@ import { said } from '../../inference/messages.ts';
 import { paragraphs } from '../../inference/prompt.ts';
 import { parseAnswer } from '../../inference/reply.ts';
 import { toPageElement } from '../../perception/element-identity.ts';
-import { digestSnapshot, nodesOf, type Part } from '../../perception/snapshot.ts';
+import { digestSnapshot, nodesOf, type PagePart } from '../../perception/snapshot.ts';
 import { withDefaults } from '../../sandbox/limits.ts';
 
 /** All that a script sees. Saved scripts depend on these names. */
@@ -50,7 +50,7 @@ Reply with JSON only: {"code":"...","from":"...","to":"..."} or {"judgement":"..
 const reply = z.object({ code: z.string(), from: z.string(), to: z.string(), judgement: z.string() }).partial();
 
 /** The page as it is now, without secrets: all of it, or all of `part`. */
-export async function readPage(session: Session, part?: Part): Promise<PageData> {
+export async function readPage(session: Session, part?: PagePart): Promise<PageData> {
   const { redactor } = session;
   const tab = await session.tab();
   const [title, root] = await Promise.all([

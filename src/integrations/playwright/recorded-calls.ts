@@ -15,7 +15,14 @@ import { inert } from '../../safety/terminal.ts';
 import { memoryStore } from '../../store/memory-store.ts';
 import { type PageData, readPage } from './page-script.ts';
 import type { RecordingFile, SavedCall } from './recording-file.ts';
-import { baseOf, withBase, withIdsOf, withoutBase } from './relocate.ts';
+import {
+  baseOf,
+  withBase,
+  withDestinationsAsPaths,
+  withIdsOf,
+  withoutBase,
+  withWholeDestinations,
+} from './relocate.ts';
 import {
   arrive,
   fieldsIn,
@@ -171,7 +178,7 @@ export class RecordedCalls implements Planner {
   /** As with a snapshot, a difference fails the test. To mend the recording unasked would hide what has broken. */
   async #replaying(recording: Recording): Promise<Planner> {
     const { replay, recordings, reasons } = this.#replay('read');
-    await recordings.write(recording, SLOT);
+    await recordings.write(withDestinationsAsPaths(recording), SLOT);
     return {
       decide: (context) =>
         replay.decide(context).catch((error) => {
@@ -193,7 +200,7 @@ export class RecordedCalls implements Planner {
           run.status === 'succeeded' ? 'a follow-up is never replayed' : 'it did not succeed when it was recorded';
         // Ids are told from where the browser came to be, which a redirect may have chosen.
         const saved = recording
-          ? { recording: { ...recording, url: observation.url } }
+          ? { recording: { ...withWholeDestinations(recording), url: observation.url } }
           : { needsModel: reasons.unsaved?.replace(/\.$/, '') ?? why };
         this.#keep(call, saved, { isQuiet: run.status !== 'succeeded' });
         if (recording && run.output !== undefined && !recording.output)

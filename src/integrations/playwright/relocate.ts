@@ -4,6 +4,7 @@ import { literalPattern } from '../../core/literal-pattern.ts';
 import type { Observation } from '../../core/observation.ts';
 import { mapStrings } from '../../core/placeholders.ts';
 import { hasPhrase } from '../../core/text.ts';
+import { seenFrom, splitAddress } from '../../replay/addresses.ts';
 import { PageFacts } from '../../replay/page-facts.ts';
 import type { ExpectedPage, Recording } from '../../replay/recording.ts';
 
@@ -33,6 +34,31 @@ export function withBase<T>(value: T, base: string | undefined): T {
   return base
     ? mapStrings(value, (text) => text.replaceAll(BASE, base).replaceAll(ORIGIN, new URL(base).origin))
     : value;
+}
+
+/** A recording has its forms' destinations as paths. Only a whole address can be moved to another base. */
+export function withWholeDestinations(recording: Recording): Recording {
+  return mapDestinations(recording, (leadsTo, pageUrl) =>
+    leadsTo.startsWith('/') ? splitAddress(pageUrl)[0] + leadsTo : leadsTo,
+  );
+}
+
+/** Undoes `withWholeDestinations`. */
+export function withDestinationsAsPaths(recording: Recording): Recording {
+  return mapDestinations(recording, (leadsTo, pageUrl) => seenFrom(pageUrl, leadsTo));
+}
+
+function mapDestinations(recording: Recording, change: (leadsTo: string, pageUrl: string) => string): Recording {
+  let pageUrl = recording.start;
+  const steps = recording.steps.map((step) => {
+    const { target, effect } = step;
+    const changed = target?.leadsTo
+      ? { ...step, target: { ...target, leadsTo: change(target.leadsTo, pageUrl) } }
+      : step;
+    pageUrl = effect?.url ?? pageUrl;
+    return changed;
+  });
+  return { ...recording, steps };
 }
 
 /** The recording as it would have been made on `page`, whose address may have other ids than `recording.url` has. */
@@ -84,7 +110,11 @@ function withId(
     action: String(action.url).startsWith(prefix)
       ? { ...action, url: inUrl(String(action.url), [old], fresh) }
       : action,
-    target: target && { ...target, group: whereShown(target.group) },
+    target: target && {
+      ...target,
+      group: whereShown(target.group),
+      leadsTo: target.leadsTo && inPattern(target.leadsTo),
+    },
     inputs: whereShown(inputs),
     effect: effect && inPage(effect),
   }));
