@@ -1,16 +1,26 @@
 import { z } from 'zod';
-import { TabwrightError } from '../core/errors.ts';
+import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { describeIssues } from '../core/options.ts';
 import { isRecord } from './repair.ts';
+import { ASYNCHRONOUS } from './standard-schema.ts';
 
 /** Checks a model's JSON against the caller's schema, allowing for what JSON cannot say: dates and absence. */
 export function parseOutput<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
   const holder = { value: structuredClone(json) };
   for (;;) {
-    const { success, data, error } = z.safeParse(schema, holder.value);
+    const { success, data, error } = parseNow(schema, holder.value);
     if (success) return data;
     if (!repair(holder, ['value'], error.issues))
       throw new TabwrightError('invalid', `The output does not fit its schema: ${describeIssues(error)}.`);
+  }
+}
+
+function parseNow<Schema extends z.ZodType>(schema: Schema, value: unknown): z.ZodSafeParseResult<z.output<Schema>> {
+  try {
+    return z.safeParse(schema, value);
+  } catch (cause) {
+    if (!(cause instanceof z.core.$ZodAsyncError)) throw cause;
+    throw new ConfigError(ASYNCHRONOUS, { cause });
   }
 }
 

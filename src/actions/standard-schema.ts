@@ -12,6 +12,7 @@ export type OutputOf<Schema extends OutputSchema> = StandardSchemaV1.InferOutput
 type StandardProps = StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>;
 
 export const ZOD_3_FIX = "Import z from 'zod/v4', which zod 3.25 has too";
+export const ASYNCHRONOUS = 'The schema is asynchronous. Give one that is not, and make its slow checks in verify.';
 
 /** An option that is a Standard Schema. Whether it can be used is found by `toZod`. */
 export const aSchema: z.ZodType = z.custom(
@@ -28,8 +29,7 @@ export function toZod(schema: OutputSchema | undefined): z.ZodType | undefined {
   const standard: StandardProps = schema['~standard'];
   return shapeOf(standard).transform((value, context) => {
     const result = standard.validate(value);
-    if (result instanceof Promise)
-      throw new ConfigError('The schema is asynchronous. Give one that is not, and make its slow checks in verify.');
+    if (result instanceof Promise) throw new ConfigError(ASYNCHRONOUS);
     if (!result.issues) return result.value;
     for (const { message, path = [] } of result.issues)
       context.addIssue({ code: 'custom', message, path: path.map((key) => (typeof key === 'object' ? key.key : key)) });
@@ -48,14 +48,21 @@ function shapeOf({ vendor, jsonSchema }: StandardProps): z.ZodType {
     throw new ConfigError(`This ${vendor} schema cannot give JSON Schema, which a model needs. ${fix}.`);
   }
   try {
-    // As in zod, an object has no fields but those that it lists, unless it says so.
-    const close = (_: string, node: z.core.JSONSchema.JSONSchema | null): unknown =>
-      node?.type === 'object' && node.properties ? { additionalProperties: false, ...node } : node;
-    return z.fromJSONSchema(JSON.parse(JSON.stringify(jsonSchema.input({ target: 'draft-2020-12' })), close));
+    return z.fromJSONSchema(JSON.parse(JSON.stringify(jsonSchema.input({ target: 'draft-2020-12' })), adapt));
   } catch (cause) {
     throw new ConfigError(
       `This ${vendor} schema cannot be told to a model (${messageOf(cause)}). Take only what JSON can hold, such as a string for a date.`,
       { cause },
     );
   }
+}
+
+/** A reviver for each node of a JSON Schema. */
+function adapt(_: string, node: z.core.JSONSchema.JSONSchema | null): unknown {
+  // As in zod, an object has no fields but those that it lists, unless it says so.
+  if (node?.type === 'object' && node.properties) return { additionalProperties: false, ...node };
+  if (node?.type !== 'string' || !node.format) return node;
+  // Libraries differ on what a format allows, so that a "time" of one is none of the other's.
+  const { format, description, ...rest } = node;
+  return { ...rest, description: [description, `(${format})`].filter(Boolean).join(' ') };
 }
