@@ -139,7 +139,10 @@ test('against the built package, the docs and the examples type-check, and mista
     for (const [index, code] of snippetsIn(page).entries())
       writeFileSync(path.join(out, `${path.parse(page).name}-${index + 1}.ts`), `${code}export {};\n`);
   writeFileSync(path.join(out, 'ambient.d.ts'), AMBIENT);
-  const config = { extends: '../../tsconfig.json', compilerOptions: { incremental: false, tsBuildInfoFile: null } };
+  // The Playwright example is a package of its own, in which that name means nothing until it is installed.
+  const paths = { 'tabwright/playwright': ['../../dist/playwright.d.ts'] };
+  const compilerOptions = { incremental: false, tsBuildInfoFile: null, paths };
+  const config = { extends: '../../tsconfig.json', compilerOptions };
   const include = ['.', '../../examples', '../../test/package/mistakes.ts'];
   writeFileSync(path.join(out, 'tsconfig.json'), JSON.stringify({ ...config, include }));
   expect(await sh(out, [tool('tsc')])).toBe('');
