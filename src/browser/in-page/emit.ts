@@ -72,7 +72,8 @@ export class TreeBuilder {
       return;
     }
     // A block that only wraps another adds nothing.
-    if (kind === 'block' && isElement(first) && first.kind !== 'control' && children.findLast(isContent) === first) {
+    const isBlock = isElement(first) && first.kind !== 'control' && !first.notice;
+    if (kind === 'block' && isBlock && children.findLast(isContent) === first) {
       for (const child of children) if (typeof child === 'object' || child === NOTE_BREAK) out.push(child);
       return;
     }
