@@ -39,12 +39,17 @@ const ISOLATED = [
 /** Installs, packaging, the local model and dataset generation. */
 const FULL = 'test/**/*.full.test.ts';
 
+/** The loop and its parts, which `npm test` runs. What is built on them takes several times as long. */
+const PARTS =
+  'test/{actions,agent,checkpoint,executor,formats,inference,package,perception,providers,recovery,report,store}/*.test.ts';
+
 export default defineConfig({
   test: {
     maxWorkers: common.test?.maxWorkers,
     projects: [
+      { name: 'parts', include: [PARTS], exclude: [...ISOLATED, FULL], isolate: false },
+      { name: 'system', include: ['test/**/*.test.ts'], exclude: [PARTS, ...ISOLATED, FULL], isolate: false },
       { name: 'isolated', include: ISOLATED },
-      { name: 'shared', include: ['test/**/*.test.ts'], exclude: [...ISOLATED, FULL], isolate: false },
       { name: 'full', include: [FULL] },
     ].map((test) => mergeConfig(common, { test })),
   },
