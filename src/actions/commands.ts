@@ -50,6 +50,10 @@ export interface CommandTraits {
   discards?: true;
   /** Only a planner can use it; a script cannot. */
   plannerOnly?: true;
+  /** Where not all of its optional fields go together, the sets that do. Each set needs its first. */
+  forms?: string[][];
+  /** It is of use only on a page that declares tools. */
+  needsPageTools?: true;
   /** Nothing else relies on it, so a caller's own command of the same name takes its place. */
   givesWay?: true;
   /** Left out of an action space until it is asked for. */
@@ -121,7 +125,7 @@ export const COMMANDS = {
     },
   ),
   drag: command(
-    { effect: 'press', takesPoint: true, movesText: true },
+    { effect: 'press', takesPoint: true, movesText: true, forms: [['to'], ['by'], ['path']] },
     'drag an element to another, by pixels, or along a path',
     { target, to: target.optional(), by: pointSchema.optional(), path: z.array(pointSchema).max(200).optional() },
     ({ to, by, path }) =>
@@ -162,7 +166,7 @@ export const COMMANDS = {
     { accept: z.boolean(), text: z.string().optional() },
   ),
   wait: command(
-    { effect: 'read', awaitsTarget: true },
+    { effect: 'read', awaitsTarget: true, forms: [['text', 'gone', 'ms'], ['target', 'gone', 'ms'], ['ms']] },
     'wait for text or an element to appear or be gone, or for ms',
     {
       text: z.string().optional(),
@@ -182,10 +186,14 @@ export const COMMANDS = {
     target: target.optional(),
   }),
   logs: command({ effect: 'read', givesWay: true }, 'get new console errors and failed requests', {}),
-  call_tool: command({ effect: 'code', literalField: 'input', givesWay: true }, 'call a tool that the page lists', {
-    tool: z.string().min(1),
-    input: z.record(z.string(), z.unknown()).optional(),
-  }),
+  call_tool: command(
+    { effect: 'code', literalField: 'input', needsPageTools: true, givesWay: true },
+    'call a tool that the page lists',
+    {
+      tool: z.string().min(1),
+      input: z.record(z.string(), z.unknown()).optional(),
+    },
+  ),
   ask_user: command({ effect: 'speak', worksInDialog: true }, 'ask the user for what only they know or can do', {
     question: z.string().min(1),
   }),

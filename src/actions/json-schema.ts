@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { JsonSchema, Tool } from '../core/model.ts';
-import { targetSchema, traitsOf } from './commands.ts';
+import { CUSTOM_TRAITS, targetSchema, traitsOf } from './commands.ts';
 import { type CommandSpec, isCustom } from './define.ts';
 
 export interface SchemaOptions {
@@ -8,6 +8,8 @@ export interface SchemaOptions {
   output?: z.ZodType;
   /** Offer `{ x, y }` as a target, for a model that is shown a screenshot. */
   points?: boolean;
+  /** Offer `call_tool`, for a page that declares tools. Its free-form input is more than most APIs can enforce. */
+  pageTools?: boolean;
   /** @internal The shape of the reply's `basis`. Without it, the field is not offered. */
   basis?: z.ZodType;
   /** @internal Let `finish` give the last script's value as its output. */
@@ -72,10 +74,26 @@ function replyFields(spec: CommandSpec, options: SchemaOptions): z.ZodRawShape {
   return fields;
 }
 
+/** Each way to write a command, so that whatever fits an enforced schema is a valid action. */
+function formsOf(spec: CommandSpec, options: SchemaOptions): z.ZodRawShape[] {
+  const { forms, needsPageTools } = isCustom(spec) ? CUSTOM_TRAITS : traitsOf({ command: spec.name });
+  if (needsPageTools && !options.pageTools) return [];
+  const fields = replyFields(spec, options);
+  if (!forms) return [fields];
+  return forms.flatMap(([needed = '', ...others]): z.ZodRawShape[] => {
+    const field = fields[needed];
+    if (!(field instanceof z.ZodOptional)) return [];
+    const kept = Object.entries(fields).filter(([name]) => others.includes(name) || !forms.flat().includes(name));
+    return [{ ...Object.fromEntries(kept), [needed]: field.unwrap() }];
+  });
+}
+
 /** The schema of a reply: `{ actions: [...], note? }`. */
 export function replySchema(commands: CommandSpec[], options: SchemaOptions): JsonSchema {
   const { basis, replaceNotes, points } = options;
-  const actions = commands.map((spec) => z.object({ command: z.literal(spec.name), ...replyFields(spec, options) }));
+  const actions = commands.flatMap((spec) =>
+    formsOf(spec, options).map((fields) => z.object({ command: z.literal(spec.name), ...fields })),
+  );
   const reply = z.object({
     actions: z.array(z.union(actions)).min(1),
     note: z.string().optional(),

@@ -171,7 +171,7 @@ export class Inference implements Planner {
       const offered = commands ?? actions.names.filter((name) => name !== 'script' || (converses && !strategy));
       // A conversation's tools may not change, so it has `call_tool` whatever the page.
       const isOfUse = (name: string): boolean =>
-        name === 'call_tool'
+        actions.traitsOf({ command: name }).needsPageTools
           ? converses || context.observation.tools !== undefined
           : name !== 'screenshot' || vision === 'auto';
       return {

@@ -17,6 +17,7 @@ export function singlePrompt(question: StepQuestion, options: InferenceOptions):
   const { actions, history, maxActions, shown, points, takesImages, mayReplaceNotes, share } = question;
   const { system, messages } = prompt(shortened(question, share));
   const schema = actions.jsonSchema({
+    pageTools: true,
     ...offerIn(question),
     points: shown !== undefined || (takesImages && !idsOnly && isStillShown(question)),
     replaceNotes: mayReplaceNotes,

@@ -34,7 +34,9 @@ async function shopAndModel() {
     '/v1/messages': ({ body }, response) => {
       const text = JSON.stringify({ actions: decide(JSON.stringify(JSON.parse(body).messages)) });
       const usage = { input_tokens: 1, output_tokens: 1 };
-      response.setHeader('content-type', 'application/json').end(JSON.stringify({ content: [{ text }], usage }));
+      response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify({ content: [{ type: 'text', text }], usage }));
     },
   });
   return { site, env: { ANTHROPIC_BASE_URL: site.url, ANTHROPIC_API_KEY: 'test', TABWRIGHT_MODEL: undefined } };
