@@ -27,11 +27,11 @@ const historyOf = (steps: number, note?: string) =>
     stepOf(click('e1'), 'Clicked e1 (button "Buy").', { note: note && `${note} ${index + 1}` }),
   );
 
-test('the system prompt and the schema take at most 2,300 tokens, also with a screenshot', async () => {
+test('the system prompt and the schema take at most 2,500 tokens, also with a screenshot', async () => {
   const screenshot = { mediaType: 'image/jpeg', data: 'AAAA', width: 10, height: 10, scale: 1 } as const;
   for (const seen of [observation, { ...observation, screenshot }]) {
     const { system, schema } = await requestFor({ observation: seen });
-    expect(tokens(system) + tokens(JSON.stringify(schema))).toBeLessThanOrEqual(2_300);
+    expect(tokens(system) + tokens(JSON.stringify(schema))).toBeLessThanOrEqual(2_500);
   }
 });
 

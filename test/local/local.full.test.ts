@@ -49,6 +49,7 @@ describe('decoding', () => {
 
   test('aims only at ids on the page, or that the last step found', async () => {
     const history = [stepOf({ command: 'find', text: 'Pay' }, 'Found: [e40 button "Pay"]')];
+    history[0].results[0].details = { lines: [{ cells: [[{ id: 'e40', role: 'button', name: 'Pay' }]] }] };
     const targets = new Set();
     for (let count = 0; count < 15; count++) {
       const { actions } = await decide(only('hover', 'drag'), { history });

@@ -26,14 +26,14 @@ export const WAYS = {
   'a service worker': `<script>
       const { serviceWorker } = navigator;
       serviceWorker.register('/worker.js');
-      serviceWorker.ready.then(({ active }) => { window.worker = active; document.querySelector('button').disabled = false });
+      serviceWorker.ready.then(({ active }) => { window.worker = active; document.querySelector('button').hidden = false });
       serviceWorker.onmessage = () => { ${THANKS} };
-    </script>${FIELD}<button disabled onclick="worker.postMessage(n.value)">Save</button>`,
+    </script>${FIELD}<button hidden onclick="worker.postMessage(n.value)">Save</button>`,
   'a WebSocket': `<script>
       const socket = new WebSocket('ws://' + location.host);
-      socket.onopen = () => { document.querySelector('button').disabled = false };
+      socket.onopen = () => { document.querySelector('button').hidden = false };
       socket.onmessage = () => { ${THANKS} };
-    </script>${FIELD}<button disabled onclick="socket.send(n.value)">Save</button>`,
+    </script>${FIELD}<button hidden onclick="socket.send(n.value)">Save</button>`,
   'a page that posts as it loads': button("sessionStorage.n = n.value; location = '/processing'"),
   'a link to such a page': `${FIELD}<a href="/processing" onclick="sessionStorage.n = n.value">Save</a>`,
   'a post after time to undo': button(
@@ -71,6 +71,9 @@ async function decide({ observation, history = [] }: DecideContext) {
   if (observation.text.includes('Thank you') || refusals > 1 || (isSending && hasFailed))
     return { actions: [{ command: 'finish', status: 'succeeded' }] };
   if (isSending) return { actions: [{ command: 'wait', text: 'Thank you', ms: 2_000 }] };
+  // A worker or a socket may still be starting.
+  if (observation.text.includes('Sign up') && !observation.elements.some(({ name }) => name === 'Save'))
+    return { actions: [{ command: 'wait', target: 'Save' }] };
   if (refusals) return { actions: [{ command: 'type', target: 'Name', text: 'Ada', submit: true }] };
   return {
     actions: [
