@@ -32,7 +32,7 @@ async function shopAndModel() {
     '/': '<form method="post" action="/subscribe"><label>Email <input name="email"></label><button>Subscribe</button></form>',
     '/subscribe': '<p>Thank you</p>',
     '/v1/messages': ({ body }, response) => {
-      const text = JSON.stringify({ actions: decide(JSON.stringify(JSON.parse(body).messages)) });
+      const text = JSON.stringify({ actions: decide(JSON.stringify(JSON.parse(body).messages)), basis: {} });
       const usage = { input_tokens: 1, output_tokens: 1 };
       response
         .setHeader('content-type', 'application/json')
