@@ -130,7 +130,8 @@ describe('a limit', () => {
   );
 
   test('is kept wherever it falls between two calls', async () => {
-    for (let maxTokens = 4_000; maxTokens < 12_000; maxTokens += 137) {
+    // From past the first call, before which nothing is known of how the model counts.
+    for (let maxTokens = 5_000; maxTokens < 13_000; maxTokens += 137) {
       const meter = new Meter({ maxTokens });
       const inference = new Inference(greedy());
       const spend = async () => {
