@@ -91,13 +91,13 @@ for (const [page, address] of Object.entries(PAGES).filter(([name]) => wanted(na
       );
     }
   }
+  const { Tabwright: budgeted, 'Tabwright, whole page': whole, Playwright: base } = found;
+  const kept = await coverage(theirs.page, base.text, whole.text, ours.elements());
   if (page === 'form') {
     const first = (contender) =>
       measure(9, () => contender.open(site.url + address).then(() => contender.evaluate(CHANGE)), contender.observe);
     found.first = (await first(theirs)).ms / (await first(ours)).ms;
   }
-  const { Tabwright: budgeted, 'Tabwright, whole page': whole, Playwright: base } = found;
-  const kept = await coverage(theirs.page, base.text, whole.text, ours.elements());
   put(observing, 'Default: times faster', page, (base.ms / budgeted.ms).toFixed(1));
   put(observing, 'First look at a document: times faster', page, found.first?.toFixed(1) ?? '');
   put(observing, 'Whole page: times faster', page, (base.ms / whole.ms).toFixed(1));
