@@ -85,6 +85,8 @@ function isStrike(element: Element, pseudo: Pseudo): boolean {
 
 function contentOf(visit: Visit, pseudo: Pseudo, counters: Counters): TreeNode | undefined {
   const style = getComputedStyle(visit.element, pseudo);
+  // Most draw nothing, and each further read of such a style is as dear as the first.
+  if (/^(none|normal)$/.test(style.content)) return undefined;
   const text = lineInWindow(style, visit) ?? drawnBy(style, (name) => counters.valuesAt(visit.element, pseudo, name));
   const node = textNodeFor(text);
   if (typeof node !== 'object') return node ?? dotOf(style);
@@ -96,8 +98,10 @@ function contentOf(visit: Visit, pseudo: Pseudo, counters: Counters): TreeNode |
 }
 
 /** A rolling number is a column of every value, moved up until one shows through the element. */
-function lineInWindow({ content, top, transform, height }: CSSStyleDeclaration, visit: Visit): string | undefined {
+function lineInWindow(style: CSSStyleDeclaration, visit: Visit): string | undefined {
+  const { content } = style;
   if (!content.includes('\\a ') || visit.style.overflowY === 'visible') return undefined;
+  const { top, transform, height } = style;
   const lines = content.split('\\a ').filter((line) => WORDS.test(line));
   const window = visit.box.bottom - visit.box.top;
   const lineHeight = Number.parseFloat(height) / lines.length || window;
