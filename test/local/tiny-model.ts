@@ -24,7 +24,7 @@ export function writeTinyCheckpoint(folder: string) {
   });
   write('config.json', {
     num_hidden_layers: 1,
-    max_position_embeddings: 8_192,
+    max_position_embeddings: 16_384,
     hidden_size: WIDTH,
     intermediate_size: WIDTH,
     num_attention_heads: 1,
