@@ -36,6 +36,7 @@ export interface EpisodeSpec {
 export interface Attempt {
   run: Run;
   completed: boolean;
+  reward?: number;
   hasOracle: boolean;
   /** The page ended the episode, which leaves the run `stopped`. */
   endedByPage: boolean;
@@ -67,7 +68,8 @@ export async function attempt(
     );
     checkSignal(signal);
     const completed = !page.isClosed() && (await own('check', () => trial.check(run)));
-    return { run, completed: Boolean(completed), endedByPage, hasOracle: oracle !== undefined };
+    const reward = trial.reward && (page.isClosed() ? 0 : await own('reward', () => rewardOf(trial)));
+    return { run, completed: Boolean(completed), reward, endedByPage, hasOracle: oracle !== undefined };
   } finally {
     for (const site of sites) site.close();
   }
@@ -90,6 +92,12 @@ async function play(
   } finally {
     await agent.close();
   }
+}
+
+async function rewardOf(trial: Trial): Promise<number> {
+  const reward = await trial.reward?.();
+  if (reward === undefined || !Number.isFinite(reward)) throw new Error(`expected a number, not ${reward}`);
+  return reward;
 }
 
 /** A broken task must not pass for a failure of the planner. */

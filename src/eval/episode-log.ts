@@ -14,6 +14,7 @@ export const episodeSchema = z.looseObject({
   level: levelSchema,
   seed: z.number(),
   completed: z.boolean(),
+  reward: z.number().optional(),
   usage: z.looseObject({ inputTokens: z.number(), outputTokens: z.number(), calls: z.number() }),
 });
 

@@ -35,6 +35,8 @@ export interface Episode extends Partial<EpisodeDiagnosis> {
   goal: string;
   /** What the task's check found. */
   completed: boolean;
+  /** The task's own score, if it has one. In MiniWoB++, the raw reward: from -1 to 1, and 0 if the page gave none. */
+  reward?: number;
   /** The planner claimed success, and the check found otherwise. */
   falseClaim: boolean;
   steps: number;
@@ -66,7 +68,7 @@ export async function measure(pages: PagePool, job: EpisodeSpec, contender: Eval
   const { planner } = contender;
   const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
   const tried = await pages.lend((page) => attempt(page, job, contender, factory));
-  const { run, completed, hasOracle } = tried;
+  const { run, completed, reward, hasOracle } = tried;
 
   // The oracle shares what sees and what acts, but not what watches, remembers or bounds the planner.
   const { perception, actions, policy } = contender.agent ?? {};
@@ -83,6 +85,7 @@ export async function measure(pages: PagePool, job: EpisodeSpec, contender: Eval
     seed: job.seed,
     goal: run.goal,
     completed,
+    ...(reward !== undefined && { reward }),
     falseClaim: !completed && run.status === 'succeeded',
     steps: run.steps.length,
     ...(reference?.completed && { oracleSteps: reference.run.steps.length }),

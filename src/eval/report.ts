@@ -38,10 +38,12 @@ ${overview(evaluations)}
 }
 
 function overview(evaluations: Evaluation[]): Html {
+  const hasRewards = evaluations.some(({ rewarded }) => rewarded);
   const rows = evaluations.map((each) => [
     html`<b>${each.name}</b>`,
     `${each.completed} of ${each.total}`,
     each.confidenceInterval.map(percentage).join(' to '),
+    ...(hasRewards ? [each.rewarded && `${each.rewarded.count} of ${each.total}`] : []),
     each.falseClaims,
     each.stepRatio === undefined ? 'none' : `${each.stepRatio.toFixed(2)}×`,
     tokens(each),
@@ -49,7 +51,17 @@ function overview(evaluations: Evaluation[]): Html {
     `${(each.durationMs / (each.total || 1) / 1000).toFixed(1)} s`,
   ]);
   return table(
-    ['', 'Completed', '95% interval', 'False claims', 'Steps per oracle step', 'Tokens', 'Cost', 'Time per episode'],
+    [
+      '',
+      'Completed',
+      '95% interval',
+      ...(hasRewards ? ['Reward above zero'] : []),
+      'False claims',
+      'Steps per oracle step',
+      'Tokens',
+      'Cost',
+      'Time per episode',
+    ],
     rows,
   );
 }
@@ -123,8 +135,8 @@ function anchorOf(series: number, { task, seed }: Episode): string {
 
 /** One failed episode, with all that was shown and done. A link to its anchor unfolds it. */
 function failureEntry(name: string, series: number, episode: Episode): Html {
-  const { task, seed, goal, cause, reason, falseClaim, run } = episode;
-  return html`<details class="failure"><summary><span class="tag ${cause}">${cause}</span> <b>${task}</b>, seed ${seed} · ${name}${falseClaim && ' · claimed success'}</summary>
+  const { task, seed, goal, cause, reason, reward, falseClaim, run } = episode;
+  return html`<details class="failure"><summary><span class="tag ${cause}">${cause}</span> <b>${task}</b>, seed ${seed} · ${name}${reward !== undefined && ` · reward ${Number(reward.toFixed(3))}`}${falseClaim && ' · claimed success'}</summary>
 <div id="${anchorOf(series, episode)}"><p><b>Goal:</b> ${goal}</p><p><b>Why:</b> ${reason}</p>
 <ol>${run?.steps.map((each, index) => stepEntry(each, index === episode.step))}</ol><p><b>Ended:</b> ${run?.message}</p></div></details>`;
 }
@@ -149,7 +161,7 @@ th, td { padding: .3rem .6rem; border-bottom: 1px solid var(--line); text-align:
   background: linear-gradient(currentColor 0 0) center / 100% 1.5px no-repeat }
 .tag { color: #fff; background: #667; border-radius: .25rem; padding: 0 .4rem; font-size: .85em; text-decoration: none }
 .perception { background: #7a4fc0 } .logic { background: #b8560f } .execution { background: #c22f50 }
-.format { background: #11778a } .limit { background: #667 }
+.format { background: #11778a } .command { background: #2f7d3b } .limit { background: #667 } .unknown { background: #85796a }
 .failure { border-bottom: 1px solid var(--line); padding: .3rem 0 } .failure > div { scroll-margin-top: 3rem }
 summary { cursor: pointer } li { padding: .3rem } .suspect { outline: 2px solid #d33 } li p { margin: 0 0 .5rem }
 pre, code { font-size: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }

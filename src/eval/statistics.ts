@@ -12,6 +12,11 @@ export interface Score {
   completionRate: number;
   /** The 95% Wilson interval of `completionRate`. */
   confidenceInterval: [number, number];
+  /**
+   * The episodes with a reward above zero, which is how MiniWoB++ is usually reported. One that has no reward counts if
+   * it was completed. Absent if none has a reward.
+   */
+  rewarded?: { count: number; rate: number; confidenceInterval: [number, number] };
   falseClaims: number;
   /** Steps taken for each of the oracle's, over the episodes that both completed. */
   stepRatio?: number;
@@ -54,6 +59,7 @@ function score(episodes: Episode[]): Score {
     among.reduce((total, episode) => total + Number(of(episode) ?? 0), 0);
   const total = episodes.length;
   const completed = sum((episode) => episode.completed);
+  const rewarded = sum((episode) => (episode.reward === undefined ? episode.completed : episode.reward > 0));
   const comparable = episodes.filter((episode) => episode.completed && episode.oracleSteps);
   const priced = episodes.every(({ usage }) => !usage.calls || usage.costUsd !== undefined);
   return {
@@ -61,6 +67,9 @@ function score(episodes: Episode[]): Score {
     completed,
     completionRate: total && completed / total,
     confidenceInterval: wilson(completed, total),
+    ...(episodes.some(({ reward }) => reward !== undefined) && {
+      rewarded: { count: rewarded, rate: rewarded / total, confidenceInterval: wilson(rewarded, total) },
+    }),
     falseClaims: sum(({ falseClaim }) => falseClaim),
     ...(comparable.length > 0 && {
       stepRatio: sum(({ steps }) => steps, comparable) / sum(({ oracleSteps }) => oracleSteps, comparable),

@@ -35,6 +35,8 @@ export interface Trial {
   goal: string;
   /** Whether the goal was really reached. Look at the page or the server; only an answer is taken from `run`. */
   check(run: Run): boolean | Promise<boolean>;
+  /** The task's own score, where it gives partial credit. Only `check` decides whether an episode is completed. */
+  reward?(): number | Promise<number>;
   oracle?: Oracle;
   /** Asked after each step, for a page that ends an episode by itself. */
   isOver?(): boolean | Promise<boolean>;
@@ -44,13 +46,26 @@ export interface Trial {
 export interface Task {
   name: string;
   level: Level;
+  /** The oracle reads a screenshot, so its steps are no training data for a model that is shown only text. */
+  needsScreenshot?: boolean;
   setup(stage: Stage): Trial | Promise<Trial>;
 }
 
-export const taskSchema = z.strictObject({ name: z.string().min(1), level: levelSchema, setup: aFunction });
+export const taskSchema = z.strictObject({
+  name: z.string().min(1),
+  level: levelSchema,
+  needsScreenshot: z.boolean().optional(),
+  setup: aFunction,
+});
 
 export const trialSchema = z.strictObject(
-  { goal: z.string().min(1), check: aFunction, oracle: aFunction.optional(), isOver: aFunction.optional() },
+  {
+    goal: z.string().min(1),
+    check: aFunction,
+    reward: aFunction.optional(),
+    oracle: aFunction.optional(),
+    isOver: aFunction.optional(),
+  },
   { error: ({ code }) => (code === 'invalid_type' ? 'expected it to return { goal, check }' : undefined) },
 );
 

@@ -102,7 +102,7 @@ describe('evaluate', () => {
     );
   });
 
-  it('scores a MiniWoB++ page only on full reward, and ends the episode when the page does', async () => {
+  it('completes a MiniWoB++ page only on full reward, keeps the raw reward, and ends the episode when the page does', async () => {
     // A page of our own that speaks the same protocol.
     const miniwobDir = path.join(folder, 'pages');
     for (const inner of ['core', 'miniwob']) mkdirSync(path.join(miniwobDir, inner), { recursive: true });
@@ -119,7 +119,7 @@ describe('evaluate', () => {
     );
     expect(await listTasks({ suite: 'miniwob-all', miniwobDir })).toHaveLength(1);
     const model = scriptedModel(['Full', 'Most'].map((target) => ({ command: 'click', target })));
-    const { episodes } = await evaluate({
+    const { episodes, ...result } = await evaluate({
       model,
       suite: 'miniwob-all',
       miniwobDir,
@@ -128,9 +128,10 @@ describe('evaluate', () => {
       browser: await sharedBrowser(),
     });
     expect(episodes).toMatchObject([
-      { completed: true, steps: 1 },
-      { completed: false, steps: 1, falseClaim: false, cause: 'logic' },
+      { completed: true, reward: 1, steps: 1 },
+      { completed: false, reward: 0.9, steps: 1, falseClaim: false, cause: 'logic' },
     ]);
+    expect(result).toMatchObject({ completed: 1, rewarded: { count: 2, rate: 1 } });
   });
 });
 
@@ -148,6 +149,13 @@ describe('summarise', () => {
       costUsd: 5,
       causes: { logic: 2 },
     });
+  });
+
+  it('counts rewards above zero, and an episode from before rewards were kept by whether it was completed', () => {
+    const before = [made(0, true), made(1, false)];
+    expect(summarise('m', before).rewarded).toBeUndefined();
+    const rewards = [0.4, 0, -1].map((reward, index) => made(index + 2, false, { reward }));
+    expect(summarise('m', [...before, ...rewards])).toMatchObject({ completed: 1, rewarded: { count: 2, rate: 0.4 } });
   });
 
   it('gives no cost when a price is unknown', () => {
@@ -186,6 +194,15 @@ describe('evaluationReport', () => {
     await page.getByRole('link', { name: '7' }).click();
     await expect.poll(() => page.getByText('No way back.').isVisible()).toBe(true);
     expect(await page.locator('pre').textContent()).toBe(text);
+  });
+
+  it('shows reward above zero beside full reward', async () => {
+    const page = await newPage();
+    await page.setContent(
+      evaluationReport(summarise('m', [made(0, true, { reward: 1 }), made(1, false, { reward: 0.25 })])),
+    );
+    expect(await page.locator('table').first().innerText()).toMatch(/Reward above zero.*\nm\t1 of 2\t[^\t]+\t2 of 2\t/);
+    expect(await page.locator('summary').innerText()).toContain('reward 0.25');
   });
 
   it('refuses what is not an evaluation', () => {

@@ -58,6 +58,7 @@ function summarise(result: Evaluation): void {
     `${score.completed} of ${score.total}`,
     percent(score.completionRate),
     score.confidenceInterval.map(percent).join(' to '),
+    ...(result.rewarded ? [score.rewarded ? percent(score.rewarded.rate) : '-'] : []),
     score.falseClaims,
     score.stepRatio?.toFixed(2) ?? '-',
     tokens(score),
@@ -66,7 +67,18 @@ function summarise(result: Evaluation): void {
   ];
   print(`${result.name}\n`);
   printTable([
-    ['LEVEL', 'COMPLETED', 'RATE', '95% INTERVAL', 'FALSE CLAIMS', 'STEP RATIO', 'TOKENS', 'COST', 'MEAN TIME'],
+    [
+      'LEVEL',
+      'COMPLETED',
+      'RATE',
+      '95% INTERVAL',
+      ...(result.rewarded ? ['REWARD > 0'] : []),
+      'FALSE CLAIMS',
+      'STEP RATIO',
+      'TOKENS',
+      'COST',
+      'MEAN TIME',
+    ],
     ...result.levels.map((score) => row(score.level, score)),
     row('all', result),
   ]);

@@ -53,12 +53,14 @@ async function start({ page, seed, open }: Stage, root: string, name: string, or
     return said.utterance ?? said;
   })()`);
   // A planner that has left the page has neither ended the episode nor earned anything.
-  const ask = async (question: string): Promise<boolean> => (await page.evaluate(question).catch(ignore)) === true;
+  const reward = async (): Promise<number> =>
+    (await page.evaluate<number>('WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : 0').catch(ignore)) || 0;
   return {
     goal,
     oracle,
-    isOver: () => ask('WOB_DONE_GLOBAL'),
-    check: () => ask('WOB_DONE_GLOBAL && WOB_RAW_REWARD_GLOBAL === 1'),
+    isOver: async () => (await page.evaluate('WOB_DONE_GLOBAL').catch(ignore)) === true,
+    reward,
+    check: async () => (await reward()) === 1,
   };
 }
 
