@@ -323,6 +323,34 @@ describe('controls', () => {
     ]);
   });
 
+  test('text to click in a drawing has its colour, size and place', async () => {
+    const seat = (x: number, fill: string, size: number) =>
+      `<text x="${x}" y="50" fill="${fill}" font-size="${size}" text-anchor="middle" cursor="pointer">A</text>`;
+    const lines = await read(`<svg width="200" height="100">${seat(40, 'red', 10)}${seat(120, 'blue', 30)}</svg>`);
+    expect(lines.join()).toMatch(/"A" \(red \dx1\d at 40,4\d\).*"A" \(blue \d\dx3\d at 120,[34]\d\)/);
+  });
+
+  test('pale swatches keep their hue, and a palette with two alike has none that stands out', async () => {
+    const fills = ['#bddbbd', '#e6c3c3', '#cbd5e1', '#00e', '#00f', '#f80', '#800080'];
+    const swatch = (fill: string) =>
+      `<span onclick="" style="display:inline-block;width:16px;height:16px;background:${fill}"></span>`;
+    const names = ['light green', 'light red', 'light grey', 'blue', 'blue', 'orange', 'dark purple'];
+    const [line = ''] = await read(`<p>${fills.map(swatch).join('')}`);
+    expect([...line.matchAll(/"(.+?) square"/g)].map(([, name]) => name)).toEqual(names);
+    expect(line).not.toContain('highlighted');
+  });
+
+  test('a handle that only its cursor gives away can be dragged by its id', async () => {
+    const { page, perception, perform } = await open(`<div id="panel" style="position:relative;width:200px">Notes
+      <div class="edge" style="position:absolute;inset:0 0 0 auto;width:6px;cursor:col-resize"></div></div>
+      <script>let held; onmousedown = ({ target }) => { held = target.className };
+      onmouseup = ({ x }) => { if (held) panel.style.width = x - 5 + 'px' }</script>`);
+    const { elements } = await perception.observe();
+    expect(elements).toMatchObject([{ role: 'clickable', name: 'edge' }]);
+    await perform({ command: 'drag', target: 'e1', by: { x: 50, y: 0 } });
+    expect(await page.locator('#panel').boundingBox()).toMatchObject({ width: 250 });
+  });
+
   test('what a dialog covers is counted and not listed, but its words and the whole page are still to be had', async () => {
     const { perception } = await open(`<nav><a href="/a">Home</a></nav><p>Order <a href="/1">17</a> is late</p>
       <dialog id="d" aria-label="Sure"><button>Yes</button></dialog><script>d.showModal()</script>`);

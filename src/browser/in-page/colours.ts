@@ -56,12 +56,15 @@ function lightnessOf([red, green, blue]: Rgba): number {
 /** Each name, with the angle on the colour wheel at which it ends. */
 const HUES = { red: 15, orange: 42, yellow: 68, green: 165, cyan: 195, blue: 255, purple: 305, pink: 342 };
 
+/** The chroma that a pale colour needs for each step from white. The bluish greys of design systems stay below it. */
+const TINT = 0.56;
+
 /** Such as `red`; empty for white, black and the greys between. */
 export function hueOf(colour: Rgba): string {
   const seen = blend(colour);
   const [red, green, blue] = seen;
   // A faint tint is plain to see on white, and lost in a dark colour.
-  if (chromaOf(seen) < (lightnessOf(seen) > 0.85 ? 0.07 : 0.2)) return '';
+  if (chromaOf(seen) < Math.min(0.2, Math.max(0.06, TINT * (1 - lightnessOf(seen))))) return '';
   const radians = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue);
   const angle = ((radians * 180) / Math.PI + 360) % 360;
   return Object.entries(HUES).find(([, end]) => angle < end)?.[0] ?? 'red';

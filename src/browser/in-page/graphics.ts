@@ -166,6 +166,12 @@ function drawnShapeOf({ tag, style, box, drawing, element }: Visit): Shape | und
   };
 }
 
+/** Text in a drawing means something by its colour, size and place, as a shape does. */
+export function letteringOf({ tag, style, box, drawing }: Visit): string {
+  if (tag !== 'text' || !drawing || drawing.shapeCount > MOST_LISTED_SHAPES) return '';
+  return squash(`${colourName(parseColour(style.fill))} ${sizeOf(box)} ${centreOf(box, drawing.box)}`);
+}
+
 function sizeOf({ left, top, right, bottom }: Box): string {
   return `${Math.round(right - left)}x${Math.round(bottom - top)}`;
 }

@@ -16,7 +16,7 @@ import type { Visit } from './visit.ts';
  */
 export type Treatment = 'textbox' | 'clickable' | 'handle' | 'named handle' | { items: TreeElement[] };
 
-const ACTIVE_CURSORS = new Set('pointer grab grabbing move cell crosshair zoom-in copy'.split(' '));
+const ACTIVE_CURSOR = /^(pointer|grab|grabbing|move|cell|crosshair|zoom-in|copy|\w+-resize)$/;
 /** In a drawing with more shapes than this, one listener serves a chart's tooltips or a map's panning. */
 const MOST_OFFERED_SHAPES = 200;
 
@@ -24,7 +24,7 @@ export function treatmentOf(visit: Visit, viewport: Box): Treatment | undefined 
   const { element, tag, role, cursor, children } = visit;
   if (cursor === 'text' && hasOwnCursor(visit) && visit.visible && frontsTextArea(element)) return 'textbox';
   const draggable = element.getAttribute('draggable') === 'true';
-  const looksActive = draggable || (ACTIVE_CURSORS.has(cursor) && hasOwnCursor(visit));
+  const looksActive = draggable || (ACTIVE_CURSOR.test(cursor) && hasOwnCursor(visit));
   const listens = listensToPointer(element) || isServedByOthers(visit);
   if ((!looksActive && !listens) || tag === 'body' || tag === 'html' || !visit.visible) return undefined;
 

@@ -2,7 +2,7 @@
 import type { MarkedText, TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { parseColour, signalOf } from './colours.ts';
-import { nameInDiagram, offsetOf, shapeOf } from './graphics.ts';
+import { letteringOf, nameInDiagram, offsetOf, shapeOf } from './graphics.ts';
 import { plainWords } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
 import { hasTwin, isElement, textOf } from './structure.ts';
@@ -35,6 +35,7 @@ export function addLook(node: TreeElement, visit: Visit, content: TreeNode[]): v
   const fill = node.role === 'button' && signalOf(parseColour(visit.background));
   if (fill) notes.push(`on ${fill}`);
   if (/grab|move/.test(visit.cursor) || node.states?.includes('draggable')) notes.push(offsetOf(visit));
+  notes.push(letteringOf(visit));
   const look = notes.filter(Boolean).slice(0, MOST_NOTES).join(', ');
   if (look) node.look = look;
 }

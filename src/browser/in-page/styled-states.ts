@@ -240,7 +240,9 @@ function markGroups(groups: LookGroup[]): void {
       addStates(node, hue && !`${node.name} ${node.look}`.includes(hue) ? [...states, hue] : states);
   };
   // In a palette each has its own colour, and the chosen one has a ring or an accent that the others lack.
-  if (usual.items.length === 1 && others.length > 1) {
+  const rest = others.reduce((count, { items }) => count + items.length, 0);
+  const hasNoUsual = usual.items.length === 1 ? others.length > 1 : others.length > 3 && rest >= 2 * usual.items.length;
+  if (hasNoUsual) {
     const isAlone = (group: LookGroup, index: number): boolean =>
       groups.every((other) => other.look.accents[index] === (other === group));
     for (const group of groups)
