@@ -160,6 +160,8 @@ export interface ActionDetails {
   plainField?: true;
   /** `type`: Enter was pressed afterwards. */
   pressedEnter?: true;
+  /** @internal `type` and `press`: the name of the button for which Enter stood, in the form that it submitted. */
+  submitter?: string;
   /** `drag` along a path that begins on its target: where the button went down. */
   pressedAt?: Point;
   /** `check`: the state that the control was last seen in. */
@@ -170,12 +172,27 @@ export interface ActionDetails {
   secrets?: string[];
   /** `select`: the labels of the options that were chosen. */
   chosen?: string[];
+  /** @internal `select`, in a list that the page draws itself: each click on an option, for an exported test. */
+  optionClicks?: OptionClick[];
   /** `upload`: the files were dropped, since no file chooser opened. */
   dropped?: true;
   /** `scroll`: how many pixels the pane moved, or that the target was brought into view. */
   scrolled?: number | 'into-view';
   /** The browser would not send the form, because of this field. */
   invalidField?: { name: string; problem?: string };
+}
+
+/** @internal A click on an option, and what it took to bring that into view. */
+export interface OptionClick {
+  label: string;
+  /** The list was clicked open. */
+  opened?: true;
+  /** What was typed to narrow it. */
+  typed?: string;
+  /** It was scrolled, and this option was in view before. */
+  scrolledFrom?: string;
+  /** The key was held that adds a choice to the others. */
+  adds?: true;
 }
 
 /** The inside of a `script` action. */

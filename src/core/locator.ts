@@ -16,6 +16,10 @@ export interface CheckedLocator {
   nth?: number;
   /** Playwright cannot reach the element itself, which is at this place in what the locator finds. */
   position?: { x: number; y: number };
+  /** Its centre, where Playwright would aim, is empty or is something else's. This place in it is its own. */
+  spot?: { x: number; y: number };
   /** It is a code editor, whose field is out of sight. */
   editor?: true;
+  /** It is a slider or a spinner that the page has built itself, and takes no text. */
+  slider?: true;
 }

@@ -2,6 +2,7 @@
 
 import type { Modifier } from '../actions/keys.ts';
 import { fingerprintOf } from '../browser/kept-walk.ts';
+import type { OptionClick } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { fold, hasPhrase, quote } from '../core/text.ts';
@@ -31,6 +32,7 @@ export function listOptions(names: string[]): string {
 export async function chooseFromWidget(operation: Operation, values: string[]): Promise<string[]> {
   const list = new CustomList(operation, (await operation.locator.snapshot()).root);
   const chosen: string[] = [];
+  operation.details.optionClicks = list.clicks;
   for (const value of values) {
     const match = await list.find(value);
     // Among several, a second click would take the choice back.
@@ -66,6 +68,9 @@ class CustomList {
   readonly name: string;
   /** Whether its options could still be seen after the last click on one. */
   staysOpen = false;
+  readonly clicks: OptionClick[] = [];
+  /** What has been done since the last of those. */
+  #search: Omit<OptionClick, 'label'> = {};
   readonly #target: Located;
   /** What was on the page before it was opened. */
   readonly #known: Set<number>;
@@ -100,6 +105,7 @@ class CustomList {
     if (filter?.kind === 'text' && !filter.readOnly) {
       await frame.call('selectText', filter.key);
       for (const character of value) await this.operation.input.character(character);
+      this.#search.typed = this.operation.session.redactor.clean(value);
       await this.#look();
     }
     // An option that only holds the words may be in view, while the one that is just those lies further on.
@@ -132,6 +138,8 @@ class CustomList {
     await operation.settle();
     this.#isOutdated = true;
     this.#clicked.add(labelOf(match.node));
+    this.clicks.push({ label: labelOf(match.node), ...this.#search, ...(modifiers && { adds: true }) });
+    this.#search = {};
     const wasChosen = isChosen(match.node) || match.node.states?.includes('active');
     if (!wasChosen && !operation.settler?.activity.submitted && (await this.#picture()) === unchosen)
       throw new TabwrightError(
@@ -156,6 +164,7 @@ class CustomList {
     if (this.#isOutdated) await this.#look();
     if (this.#isOpen) return;
     await clickOn(this.operation, this.#target);
+    this.#search = { opened: true };
     await this.#look();
   }
 
@@ -225,6 +234,9 @@ class CustomList {
   /** Returns whether anything moved. */
   async #scroll(way: number): Promise<boolean> {
     const { frame, key } = this.#target;
+    const before = this.#options();
+    const middle = before[Math.floor(before.length / 2)];
+    this.#search.scrolledFrom ??= middle && labelOf(middle);
     const pane = nodesOf(this.#root).find((node) => node.scroll && (node.key === key || this.#isOption(node)));
     if (pane) {
       if (!(await frame.call('scrollPane', pane.key, { x: 0, y: way * SCREEN })).moved) return false;
@@ -232,8 +244,6 @@ class CustomList {
       return true;
     }
     // A list that draws its own scroll bar answers only to the wheel.
-    const before = this.#options();
-    const middle = before[Math.floor(before.length / 2)];
     const box = middle && (await frame.call('wheelBoxAround', middle.key, way));
     if (!box) return false;
     const point = await aimAt(this.operation, { ...this.#target, key: box.key, point: undefined });

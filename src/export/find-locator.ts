@@ -23,11 +23,18 @@ export async function findLocator(page: Page, { frame, key, element }: Subject):
   if (!selectors || !around) return undefined;
   const frames = around.map(({ css }) => css);
   if (around.at(-1)?.isScaled) return placeInFrame(frame, selectors.centre, around);
-  const { path, css, position, editor } = selectors;
-  const common = { ...(frames.length > 0 && { frames }), ...(position && { position }), ...(editor && { editor }) };
+  const { path, css, position, editor, slider } = selectors;
   const live = (candidate: CheckedLocator): Locator => liveLocator(page, candidate);
+  const self = live({ frames, finder: { by: 'css', css: path } });
+  const spot = selectors.spot && (await spotIn(self, frame, selectors.spot));
+  const common: Omit<CheckedLocator, 'finder'> = {
+    ...(frames.length > 0 && { frames }),
+    ...(position && { position }),
+    ...(spot && { spot }),
+    ...(editor && { editor }),
+    ...(slider && { slider }),
+  };
   const byPath: CheckedLocator = { ...common, finder: { by: 'css', css: path } };
-  const self = live(byPath);
   const count = (candidate: CheckedLocator): Promise<[own: number, all: number]> =>
     Promise.all([live(candidate).and(self).count(), live(candidate).count()]);
   const isAlone = async (candidate: CheckedLocator): Promise<boolean> =>
@@ -50,6 +57,20 @@ export async function findLocator(page: Page, { frame, key, element }: Subject):
   const counted = shared && { ...shared, nth: await self.locator('xpath=preceding::*').and(live(shared)).count() };
   const last = counted && (await isAlone(counted)) ? counted : (await isAlone(byPath)) ? byPath : undefined;
   return (await frame.call('selectorsFor', key, []))?.path === path ? last : undefined;
+}
+
+/** Playwright counts from inside the borders of a box of its own measuring, which for a shape takes in the stroke. */
+async function spotIn(
+  self: Locator,
+  frame: FrameContext,
+  { point, border }: NonNullable<Selectors['spot']>,
+): Promise<Point | undefined> {
+  let points = [point];
+  for (let { owner } = frame; owner; { owner } = owner.frame)
+    points = await owner.frame.call('fromFrame', owner.key, points);
+  const [at] = points;
+  const box = (await self.count()) === 1 && (await self.boundingBox());
+  return at && box ? { x: Math.round(at.x - box.x - border.x), y: Math.round(at.y - box.y - border.y) } : undefined;
 }
 
 function findersByName({ role, name, states = [] }: PageElement): Finder[] {

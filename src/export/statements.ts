@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 import { type BuiltInAction, type CommandName, dropTargetOf, isBuiltIn } from '../actions/commands.ts';
-import type { Point, Target } from '../core/action.ts';
+import type { OptionClick, Point, Target } from '../core/action.ts';
 import type { CheckedLocator } from '../core/locator.ts';
 import type { PageElement } from '../core/observation.ts';
 import { linesIn, piecesOf } from '../core/page-text.ts';
@@ -68,7 +68,10 @@ class Statement<Name extends CommandName = CommandName> {
   }
 
   /** A call of the pointer on the target. */
-  pointing(method: 'click' | 'dblclick' | 'hover', options: Parameters<typeof object>[0] = {}): string {
+  pointing(
+    method: 'click' | 'dblclick' | 'hover' | 'check' | 'uncheck',
+    options: Parameters<typeof object>[0] = {},
+  ): string {
     return `await ${this.steady}.${method}(${object({ ...options, position: positionOf(this.checked) })});`;
   }
 
@@ -139,7 +142,7 @@ const WRITERS: Writers = {
   check(statement) {
     const { action, checked, performed } = statement;
     if (checked?.position) return performed.result.pageChanged ? [statement.pointing('click')] : [];
-    return [`await ${statement.steady}.${action.checked === false ? 'uncheck' : 'check'}();`];
+    return [statement.pointing(action.checked === false ? 'uncheck' : 'check')];
   },
 
   type: (statement) => [
@@ -171,14 +174,18 @@ const WRITERS: Writers = {
     });
     if (element?.options)
       return [`await ${target}.selectOption(${values.length > 1 ? `[${values.join(', ')}]` : values});`];
-    const scope = scopeOf(place, element?.frames);
-    const isOpen = element?.role === 'listbox' || element?.states?.includes('expanded');
-    // In a list box, a plain click would take the place of the choices before it.
-    const adding = element?.role === 'listbox' ? "{ modifiers: ['ControlOrMeta'] }" : '';
-    return values.flatMap((value, index) => [
-      ...(isOpen ? [] : [`await ${target}.click();`]),
-      `await ${scope}.getByText(${value}, { exact: true }).filter({ visible: true }).last().click(${index ? adding : ''});`,
-    ]);
+    const { optionClicks } = performed.result.details ?? {};
+    if (optionClicks)
+      return optionClicks.flatMap((click) => clickingOption(statement, place.file.text(click.label), click));
+    // An older run says only what was chosen.
+    const isListBox = element?.role === 'listbox';
+    const isOpen = isListBox || element?.states?.includes('expanded');
+    return values.flatMap((value, index) =>
+      clickingOption(statement, value, {
+        ...(!isOpen && { opened: true }),
+        ...(isListBox && index > 0 && { adds: true }),
+      }),
+    );
   },
 
   drag(statement) {
@@ -232,7 +239,12 @@ const WRITERS: Writers = {
     const aim = action.target ? statement.pointing('hover') : `await ${place.tab}.locator('body').hover();`;
     if (!action.text) return [aim, wheel];
     const text = `${scopeOf(place, element?.frames)}.getByText(${statement.value(action.text)}).first()`;
+    const editors = editorsSearched(statement);
+    const searches = editors.map((editor) => `await ${place.file.call('wheelTo', text, editor)};`);
+    if (editors.length && (action.target || performed.after))
+      return [...searches, `await expect(${text}).toBeVisible();`];
     return [
+      ...searches,
       aim,
       'await expect(async () => {',
       `  if (!(await ${text}.count())) ${wheel}`,
@@ -272,6 +284,39 @@ const WRITERS: Writers = {
   },
 };
 
+/** `label` is already written as code. */
+function clickingOption(
+  statement: Statement<'select'>,
+  label: string,
+  { opened, typed, scrolledFrom, adds }: Omit<OptionClick, 'label'>,
+): string[] {
+  const { element, place } = statement;
+  const { file, tab } = place;
+  const option = (text: string): string => file.call('option', scopeOf(place, element?.frames), text);
+  const wheeling = scrolledFrom && file.call('wheelTo', option(label), option(file.text(scrolledFrom)));
+  return [
+    ...(opened ? [statement.pointing('click')] : []),
+    ...(typed
+      ? [`await ${tab}.keyboard.press('ControlOrMeta+a');`, `await ${tab}.keyboard.type(${file.text(typed)});`]
+      : []),
+    ...(wheeling ? [`await ${wheeling};`] : []),
+    `await ${option(label)}.click(${adds ? "{ modifiers: ['ControlOrMeta'] }" : ''});`,
+  ];
+}
+
+/** The editors that draw only their lines in view, and in which the run may have found the text that it scrolled for. */
+function editorsSearched(statement: Statement<'scroll'>): string[] {
+  const { action, element, performed, place } = statement;
+  const isPartial = (each: PageElement | undefined): boolean => each?.states?.includes('partial') === true;
+  if (action.target) return isPartial(element) ? [statement.reachable] : [];
+  const text = fold(fill(action.text ?? '', place.file.variables));
+  const lacksText = ({ id }: PageElement): boolean =>
+    performed.after?.elements.some((each) => each.id === id && !fold(each.value ?? '').includes(text)) === true;
+  return place.page.elements
+    .filter((each) => isPartial(each) && !lacksText(each))
+    .map((each) => statement.locate(undefined, each));
+}
+
 function draggingBy(statement: Statement<'drag'>, by: Point): string[] {
   const { point, place } = statement;
   const mouse = `${place.tab}.mouse`;
@@ -298,6 +343,8 @@ function entering(statement: Statement<'type'>): string[] {
       ? `await ${place.file.call('focusEditor', target)};`
       : statement.pointing('click');
   if (performed.result.details?.terminal) return [focusing(), `await ${keyboard}.type(${text});`];
+  if (checked ? checked.slider : element?.role === 'slider')
+    return [`await ${place.file.call('slide', statement.reachable, text)};`];
   if (action.replace) {
     if (!performed.result.details?.plainField) throw new NotExportableError("it changed a part of an editor's text");
     const field = statement.reachable;
@@ -336,7 +383,8 @@ function onlyLooks({ action }: Statement): string[] {
 }
 
 function positionOf(checked: CheckedLocator | undefined): string | undefined {
-  return checked?.position && object({ x: Number(checked.position.x), y: Number(checked.position.y) });
+  const place = checked?.position ?? checked?.spot;
+  return place && object({ x: Number(place.x), y: Number(place.y) });
 }
 
 function coordinates({ x, y }: Point): string {

@@ -89,6 +89,75 @@ async function inView(locator: Locator): Promise<Locator> {
   return locator;
 }`,
   },
+  option: {
+    types: ['FrameLocator', 'Locator', 'Page'],
+    code: `/** A list that opens is drawn after whatever else has these words. */
+function option(scope: Page | FrameLocator, label: string): Locator {
+  return scope.getByText(label, { exact: true }).filter({ visible: true }).last();
+}`,
+  },
+  wheelTo: {
+    types: ['Locator'],
+    needs: ['redrawn'],
+    code: `/** A list or an editor may draw only what is in view. Turns the wheel over the box around \`inside\` until it has \`wanted\`. */
+async function wheelTo(wanted: Locator, inside: Locator): Promise<void> {
+  const box = await inside.evaluateHandle((element) => {
+    const clips = (each: Element) => getComputedStyle(each).overflowY !== 'visible' && each.clientHeight > 50;
+    let at: Element = element;
+    while (at.parentElement && !clips(at)) at = at.parentElement;
+    return at;
+  });
+  const view = () => box.evaluate((element) => element.scrollTop + ' ' + element.textContent);
+  const step = await box.evaluate((element) => Math.min(element.clientHeight, innerHeight) / 2);
+  for (const way of [1, -1]) {
+    for (let idle = 0; idle < 3 && !(await wanted.count()); ) {
+      const before = await view();
+      await box.hover();
+      await inside.page().mouse.wheel(0, way * step);
+      await redrawn(inside.page());
+      idle = (await view()) === before ? idle + 1 : 0;
+    }
+  }
+}`,
+  },
+  slide: {
+    types: ['Locator'],
+    needs: ['redrawn'],
+    code: `/** Sets a slider with the keys or, if it ignores those, by moving its thumb until it has the value. */
+async function slide(slider: Locator, value: string): Promise<void> {
+  if (await slider.evaluate((element) => element instanceof HTMLInputElement)) return slider.fill(value);
+  const page = slider.page();
+  const gap = async () => Number(value) - Number(await slider.getAttribute('aria-valuenow'));
+  for (const [up, down] of [['PageUp', 'PageDown'], ['ArrowRight', 'ArrowLeft'], ['ArrowUp', 'ArrowDown']] as const)
+    for (let last = Infinity, left = await gap(); left && Math.abs(left) < last; last = Math.abs(left), left = await gap())
+      await slider.press(left > 0 ? up : down);
+  if (!(await gap())) return;
+
+  await slider.hover();
+  const { x = 0, y = 0, width = 0, height = 0 } = (await slider.boundingBox()) ?? {};
+  const size = await page.evaluate(() => ({ x: innerWidth, y: innerHeight }));
+  await page.mouse.down();
+  for (const axis of ['x', 'y'] as const) {
+    const sideAt = async (place: number) => {
+      const to = { x: x + width / 2, y: y + height / 2, [axis]: place };
+      await page.mouse.move(to.x, to.y, { steps: 2 });
+      await redrawn(page);
+      return Math.sign(await gap());
+    };
+    let [near, far] = [0, size[axis] - 1];
+    const first = await sideAt(near);
+    if (!first || (await sideAt(far)) !== first)
+      while (far - near > 0.1 && (await gap())) {
+        const middle = (near + far) / 2;
+        if ((await sideAt(middle)) === first) near = middle;
+        else far = middle;
+      }
+    if (!(await gap())) break;
+  }
+  await page.mouse.up();
+  await expect.poll(gap, 'how far the slider is from ' + value).toBe(0);
+}`,
+  },
   answerDialogs: {
     types: ['Dialog', 'Page'],
     code: `/** Answers the next dialogs in turn: false dismisses one, and text fills in a prompt. Gives their messages. */

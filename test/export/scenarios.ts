@@ -250,6 +250,52 @@ export const SCENARIOS: Record<string, Scenario> = {
     replies: [click('Crate 4'), { command: 'scroll', target: 'Crates', text: 'Crate 30' }, click('Crate 30')],
     done: ['Crate 4', 'Crate 30'],
   },
+  'lists-that-draw-a-part': {
+    goal: 'Send crate 34 and lid 70',
+    pages: {
+      index: `<div role=combobox aria-label=Crate onclick="show(this, 40)">Choose</div>
+        <input role=combobox aria-label=Lid onclick="show(this, 0)" oninput="show(this, 0)">
+        <div id=list hidden style="height:90px;overflow:hidden" onwheel="first += Math.round(event.deltaY / 30); draw()"
+          onclick="hidden = true; send(event.target.textContent, 'Took ' + event.target.textContent)"></div>
+        <script>let names, first;
+        function show(field, at) {
+          names = Array.from({ length: at ? 44 : 80 }, (_, n) => field.ariaLabel + ' ' + n).filter((name) => name.includes(field.value ?? ''));
+          first = at; list.hidden = false; draw();
+        }
+        function draw() {
+          first = Math.max(0, Math.min(first, names.length - 3));
+          list.innerHTML = names.slice(first, first + 3).map((name) => '<div role=option style="height:30px">' + name + '</div>').join('');
+        }</script>`,
+    },
+    replies: [
+      { command: 'select', target: 'Crate', value: 'Crate 34' },
+      { command: 'select', target: 'Lid', value: 'Lid 70' },
+    ],
+    done: ['Crate 34', 'Lid 70'],
+  },
+  sliders: {
+    goal: 'Save a width of 7 and a height of 35',
+    pages: {
+      index: `<div id=wide role=slider aria-label=Width tabindex=0 aria-valuenow=3 aria-valuemax=9 style="width:99px;height:9px;background:red"
+          onkeydown="this.ariaValueNow -= { ArrowLeft: 1, ArrowRight: -1 }[event.key] ?? 0"></div>
+        <div style="position:absolute;left:300px;top:100px;width:20px;height:200px;background:silver">
+        <div id=high role=slider aria-label=Height aria-orientation=vertical aria-valuenow=100 style="position:absolute;top:0;width:20px;height:20px;margin-top:-10px;background:blue"
+          onpointerdown="this.setPointerCapture(event.pointerId)"
+          onpointermove="if (event.buttons) this.style.top = 200 - 2 * (this.ariaValueNow = Math.max(0, Math.min(100, Math.round((300 - event.y) / 2)))) + 'px'"></div></div>
+        <button onclick="send([wide.ariaValueNow, high.ariaValueNow])">Save</button>`,
+    },
+    replies: [[type('Width', '7'), type('Height', '35'), click('Save')]],
+    done: ['7,35'],
+  },
+  'off-centre': {
+    goal: 'Open the parcel and both routes',
+    pages: {
+      index: `<div role=button aria-label=Parcel style="width:200px;border:9px solid;text-align:center" onclick="send(event.target.ariaLabel ?? 'Track', 'Opened')"><button>Track</button></div>
+        ${['Red', 'Blue'].map((name) => `<svg width=300 height=200 style="display:block;margin:0 0 2000px"><path d="M20 20 H280 V180" fill=none stroke=${name} stroke-width=4 role=button aria-label=${name} onclick="send('${name}', '${name} route')"/></svg>`).join('')}`,
+    },
+    replies: [click('Parcel'), click('Red'), click('Blue')],
+    done: ['Parcel', 'Red', 'Blue'],
+  },
   'clipped-file-input': {
     goal: 'Attach the receipt',
     pages: {

@@ -2,6 +2,7 @@
 import type { Point } from '../../core/action.ts';
 import { fold } from '../../core/text.ts';
 import { fieldOf, frontsTextArea } from './fields.ts';
+import { pointOffCentre } from './hit-test.ts';
 import { elementOf } from './registry.ts';
 import { selectorOf } from './selector.ts';
 import { isDrawn } from './visibility.ts';
@@ -19,7 +20,10 @@ export interface Selectors {
   boxes: Array<string | undefined>;
   /** It is in a closed shadow root. The selectors are for the host, and this is its place there. */
   position?: Point;
+  /** Where in the viewport it can be pressed, if not at its centre; and the width of its borders. */
+  spot?: { point: Point; border: Point };
   editor: boolean;
+  slider: boolean;
   /** Its corner and its centre in the viewport. */
   corner: Point;
   centre: Point;
@@ -62,11 +66,14 @@ export function selectorsFor(key: number, texts: string[]): Selectors | undefine
   const { left, top, width, height } = inner.getBoundingClientRect();
   const centre = { x: left + width / 2, y: top + height / 2 };
   const { x, y } = element.getBoundingClientRect();
+  const point = closed ? undefined : pointOffCentre(element);
   return {
     path: [':root', ...[element, ...ancestors].reverse().slice(1).map(step)].join(' > '),
     css: selectorOf(element),
     boxes: texts.map((text) => boxWith(fold(text), ancestors)),
     position: closed && { x: Math.round(centre.x - x), y: Math.round(centre.y - y) },
+    spot: point && { point, border: { x: element.clientLeft, y: element.clientTop } },
+    slider: field?.kind === 'slider',
     corner: { x, y },
     centre,
     isScaled: Math.abs(width - inner.offsetWidth) > 1,

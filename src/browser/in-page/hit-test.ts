@@ -8,7 +8,7 @@ import { Labels } from './names.ts';
 import { describeCover, reaches } from './occlusion.ts';
 import { elementOf, keyOf } from './registry.ts';
 import { CONTROL_ROLES, isDisabled, isNativeField, roleOf } from './roles.ts';
-import { type Box, intersect, isDrawn, viewportBox } from './visibility.ts';
+import { type Box, intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
 
 export type HitTest = { point: Point } | { covered: Cover } | { disabled: true } | { undrawn: true };
 
@@ -69,6 +69,18 @@ function probe(element: Element, surfaces: Element[]): HitTest {
   }
   if (fallback) return { point: fallback };
   return cover ? { covered: describeCover(cover) } : { undrawn: true };
+}
+
+/** A point on the element, if a press at its centre would miss it. The page is left scrolled as it is. */
+export function pointOffCentre(element: Element): Point | undefined {
+  const box = element.getClientRects()[0];
+  const hit = box && elementAt(box.left + box.width / 2, box.top + box.height / 2);
+  if (hit && reaches(hit, element) && !isOtherControl(hit, element)) return undefined;
+  const found = hit && probe(element, [element]);
+  if (found) return 'point' in found ? found.point : undefined;
+  // Out of view, only a line's geometry can tell.
+  const [along] = element instanceof SVGGeometryElement && styleOf(element).fill === 'none' ? boxesAlong(element) : [];
+  return along && { x: along.left + 1, y: along.top + 1 };
 }
 
 /** A link inside a label, or a button inside a row, would take the click for itself. */
