@@ -84,6 +84,7 @@ export class Operation {
   #pixels = false;
   readonly #leaveTab: () => void;
   #formsWatched: FrameContext | undefined;
+  #defaultButton: string | undefined;
 
   constructor(
     readonly session: Session,
@@ -222,6 +223,21 @@ export class Operation {
       if (isKind(error, 'stale', 'dialog')) return true;
       throw error;
     }
+  }
+
+  /** Presses a key. For Enter, it first notes the button that this may stand for. */
+  async pressKey(chord: string): Promise<void> {
+    if (chord === 'Enter') this.#defaultButton ??= await this.#formsWatched?.call('defaultButton').catch(ignore);
+    await this.input.press(chord);
+  }
+
+  /** The name of the button whose form Enter submitted, if that is what happened. */
+  async submitter(): Promise<string | undefined> {
+    const button = this.#defaultButton;
+    if (!button) return undefined;
+    const hasGone = (error: unknown): boolean => isKind(error, 'stale');
+    const isSubmitted = this.navigated || (await this.#formsWatched?.call('wasFormSubmitted').catch(hasGone));
+    return isSubmitted ? this.session.redactor.clean(button) : undefined;
   }
 
   /** The field for whose sake the browser would not send a form, if that is what happened. */

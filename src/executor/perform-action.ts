@@ -87,17 +87,18 @@ async function run(handler: Handler<Args>, args: Args, operation: Operation): Pr
 
 async function resultOf(operation: Operation, { changed, ...outcome }: CommandOutcome): Promise<ActionResult> {
   const { notes, details, ...effects } = await sideEffectsOf(operation);
-  const [differs, invalidField, witnessed] = await Promise.all([
+  const [differs, invalidField, submitter, witnessed] = await Promise.all([
     effects.navigated === true ||
       operation.transfers.length > 0 ||
       changed === true ||
       abortable(operation.differs(), operation.signal),
     !effects.navigated && abortable(operation.invalidField(), operation.signal),
+    abortable(operation.submitter(), operation.signal),
     abortable(operation.witness.take({ discreet: typesSecret(operation) }), operation.signal),
   ]);
   const { scrolled, ...passed } = witnessed;
   const pageChanged = differs || scrolled || passed.messages !== undefined;
-  Object.assign(details, passed);
+  Object.assign(details, passed, submitter && { submitter });
   notes.push(...describeWitnessed(witnessed));
   if (invalidField) {
     details.invalidField = invalidField;

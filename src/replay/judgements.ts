@@ -1,6 +1,6 @@
 // The strict rule's reading of a step: whether it only carried out what the user wrote, or took a judgement.
 import { hasEffect, isCommand, traitsOf } from '../actions/commands.ts';
-import type { AnyAction, Variables } from '../core/action.ts';
+import type { ActionResult, AnyAction, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import type { Performed } from '../core/performed.ts';
@@ -125,9 +125,15 @@ export function countedBy(performed: Performed[], variables: Variables): string[
   return Object.keys(variables).filter((name) => counts.includes(Number(variables[name])));
 }
 
+/** The names of the controls that an action used. Enter that submits a form presses the form's button. */
+export function controlsUsedBy({ element, to, details, script }: ActionResult): string[] {
+  const inner = script?.actions.flatMap(({ result }) => controlsUsedBy(result)) ?? [];
+  return [element?.name ?? [], to?.name ?? [], details?.submitter ?? [], inner].flat();
+}
+
 /** Whether the user's words mention a control that the run left alone, which may have been a choice too. */
-export function leavesAlone(page: Observation, used: PageElement[], wording: Wording): boolean {
-  const usedNames = new Set(used.map(({ name }) => normal(name)));
+export function leavesAlone(page: Observation, used: string[], wording: Wording): boolean {
+  const usedNames = new Set(used.map(normal));
   return page.elements.some((element) => {
     const { role, name, options } = element;
     if (usedNames.has(normal(name))) return false;

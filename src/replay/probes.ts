@@ -1,6 +1,7 @@
 // What only the live page can say of a decision's targets: what is drawn under a point, and where a form goes.
 import { hasEffect } from '../actions/commands.ts';
 import type { Effects } from '../browser/in-page/effects.ts';
+import { listenersOf } from '../browser/listeners.ts';
 import type { AnyAction, Point, Target, Variables } from '../core/action.ts';
 import { isKind } from '../core/errors.ts';
 import type { Observation } from '../core/observation.ts';
@@ -11,7 +12,9 @@ import { type Located, TargetResolver } from '../executor/locate.ts';
 import { pointsIn } from '../inference/points.ts';
 import { zoomScreenshot } from '../perception/screenshot.ts';
 import { neighboursOf } from './judgements.ts';
+import { isField } from './page-facts.ts';
 import { type DecisionInputs, digestOf } from './recording.ts';
+import { shapeOf } from './scripts.ts';
 
 /** Taken before a decision is carried out. */
 export interface Probe {
@@ -20,6 +23,8 @@ export interface Probe {
   forms: Record<string, string>;
   /** The ids of those that stand beside another button that sends it. */
   choices: string[];
+  /** The ids of the other targets that stand beside a control which does the same with another value. */
+  twins: string[];
 }
 
 export async function probe(
@@ -28,7 +33,7 @@ export async function probe(
   executor: Executor,
   variables: Variables = {},
 ): Promise<Probe> {
-  const found: Probe = { forms: {}, choices: [] };
+  const found: Probe = { forms: {}, choices: [], twins: [] };
   if (page.dialog || page.problem) return found;
   const presses = actions.filter((each) => hasEffect(each, 'press') || each.submit);
   for (const action of new Map(presses.map((each) => [JSON.stringify(each), each])).values()) {
@@ -39,14 +44,37 @@ export async function probe(
 
     const target = mapStrings(action.target, (text) => fill(text, variables)) as Target | undefined;
     const located = target && (await locate(target, executor));
-    const destination = located && (await formSentBy(action, located, executor));
-    if (!destination) continue;
-    found.forms[located.element.id] = destination;
+    if (!located) continue;
+    const { element } = located;
+    const destination = await formSentBy(action, located, executor);
+    if (destination) found.forms[element.id] = destination;
     if (basis || !Object.keys(variables).length) continue;
-    for (const { id } of neighboursOf(located.element, page))
-      if (await formOf(action, id, executor)) found.choices.push(located.element.id);
+    for (const { id } of neighboursOf(element, page)) {
+      const neighbour = await locate(id, executor);
+      if (!neighbour) continue;
+      if (destination) {
+        if (await formSentBy(action, neighbour, executor)) found.choices.push(element.id);
+      } else if (!isField(element) && (await areTwins(located, neighbour).catch(unlessGone)))
+        found.twins.push(element.id);
+    }
   }
   return found;
+}
+
+/**
+ * Their own listeners are the same code but for its constants. A framework gives every control the same listener, or
+ * none, and then it takes the same markup too: Save and Cancel are styled apart, and France and Spain are not.
+ */
+async function areTwins(one: Located, other: Located): Promise<boolean> {
+  if (one.frame !== other.frame) return false;
+  const [own = [], others = []] = await Promise.all([one, other].map(listenersOn));
+  if (String(own) === String(others)) return one.frame.call('areAlike', one.key, other.key);
+  const [shape, otherShape] = await Promise.all([own, others].map((codes) => shapeOf(`[${codes}]`)));
+  return shape !== '' && shape === otherShape;
+}
+
+async function listenersOn({ frame, key }: Located): Promise<string[]> {
+  return (await listenersOf(frame, key)).flatMap(({ kind, code }) => (kind === 'pointer' && code) || []);
 }
 
 /** Where the action, aimed at `target`, would send a form. */

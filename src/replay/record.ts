@@ -12,6 +12,7 @@ import { Bindings, Wording } from './bindings.ts';
 import { dayOf, mayBeDate } from './dates.ts';
 import { changeOf, outcomeOf, refusalsIn } from './effects.ts';
 import {
+  controlsUsedBy,
   countedBy,
   derivedIn,
   enteredBy,
@@ -312,17 +313,16 @@ class Recorder {
       const picked = targets.flatMap(({ target, choice }) => (choice === 'picked' ? target : []));
       return script ? judgementOfScript(performed, script, seen, wording) : judgementOf(step, picked, wording);
     });
-    const used = this.drafts.flatMap(({ targets, performed }) => [
-      ...targets.map(({ element }) => element),
-      ...(performed.result.script?.actions.flatMap(({ result }) => result.element ?? []) ?? []),
-    ]);
-    const hasChosen = drafts.some(
-      ({ performed, element, step: { target } }) =>
-        !this.bindings.hasVariable(target?.name ?? '') &&
-        !target?.row &&
-        (picksValue(performed, wording) ||
-          (this.probes[performed.step]?.choices.includes(element?.id ?? '') && !wording.says(element?.name ?? ''))),
+    const used = this.drafts.flatMap(({ element, performed }) =>
+      [element?.name ?? [], controlsUsedBy(performed.result)].flat(),
     );
+    const hasChosen = drafts.some(({ performed, element, step: { target } }) => {
+      if (!element || this.bindings.hasVariable(target?.name ?? '') || wording.says(element.name)) return false;
+      const { choices = [], twins = [] } = this.probes[performed.step] ?? {};
+      const sentOneOfSeveral =
+        choices.includes(element.id) || (twins.includes(element.id) && performed.result.submitted);
+      return sentOneOfSeveral || (!target?.row && picksValue(performed, wording));
+    });
     // Today's date may be written into a script only to be compared with.
     const hasDate = drafts
       .flatMap(({ script }) => script?.constants ?? [])

@@ -33,6 +33,16 @@ export async function readScript({ command, code }: AnyAction & { code: string }
   };
 }
 
+/** The code without its constants. Empty if it does not parse. */
+export async function shapeOf(code: string): Promise<string> {
+  const { nodes } = await parseScript(code);
+  const nameOf = (node: AnyNode): string => {
+    if (node.type === 'MemberExpression' && !node.computed) return nameOf(node.property);
+    return node.type === 'Identifier' ? node.name : node.type;
+  };
+  return nodes.map(({ node }) => nameOf(node)).join(' ');
+}
+
 function constantOf(node: AnyNode): unknown {
   if (node.type === 'TemplateElement') return node.value.cooked || undefined;
   return node.type === 'Literal' && !node.regex ? (node.value ?? undefined) : undefined;

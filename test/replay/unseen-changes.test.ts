@@ -143,12 +143,70 @@ describe('a choice that the goal does not spell out', () => {
       `<button onclick="send('fr', 'Filed under France')">France</button><button>Spain</button>`,
       [],
     ],
+    [
+      'runs the same code as its neighbour, with another constant',
+      `<button class="blue" onclick="send('fr')">France</button><button class="red" onclick="send('es')">Spain</button>`,
+      [],
+    ],
+    [
+      'shares a listener and a style with its neighbour',
+      `<p onclick="send(event.target.id)"><button id="fr">France</button><button id="es">Spain</button></p>`,
+      [],
+    ],
+    [
+      'has a value, as its neighbour has',
+      `<p onclick="send(event.target.value)"><button class="blue" value="fr">France</button><button value="es">Spain</button></p>`,
+      [],
+    ],
   ])('is tied to the variables where its button %s', async (_, html, rest) => {
     const { run } = await workshop(NAME + html);
     await run(goal, [[type('Name', '{{name}}'), click('France'), ...rest], FINISH], { variables: { name: 'Paris' } });
     expect((await run(goal, undefined, { variables: { name: 'Paris' } })).done).toHaveLength(1);
     expect(await run(goal, undefined, { variables: { name: 'Madrid' } })).toMatchObject(STOPPED);
   });
+
+  test('is tied to the variables in a row that one of them names', async () => {
+    const buttons = `<button onclick="send('fr')">France</button><button onclick="send('es')">Spain</button>`;
+    const { run } = await workshop(`<table><tr><td>Paris<td>${buttons}<tr><td>Madrid<td>${buttons}</table>`);
+    const goal = 'Give {{name}} its country';
+    await run(goal, [click('France', '{{name}}'), FINISH], { variables: { name: 'Paris' } });
+    expect((await run(goal, undefined, { variables: { name: 'Paris' } })).done).toEqual(['fr']);
+    expect(await run(goal, undefined, { variables: { name: 'Madrid' } })).toMatchObject(STOPPED);
+  });
+
+  test.each([
+    ['does something else', `${SAVE}<button onclick="history.back()">Cancel</button>`],
+    [
+      'is styled apart under one listener',
+      `<p onclick="event.target.className && send('save')"><button class="main">Save</button><button>Cancel</button></p>`,
+    ],
+  ])('is not seen in a button whose neighbour %s', async (_, html) => {
+    const { run } = await workshop(NAME + html);
+    await run('Enter {{name}}', [[type('Name', '{{name}}'), click('Save')], FINISH], { variables: { name: 'Paris' } });
+    expect((await run('Enter {{name}}', undefined, { variables: { name: 'Madrid' } })).done).toEqual(['save Madrid']);
+  });
+
+  const TYPING = type('Address', '{{email}}');
+  const FIELD = '<label>Address <input name="to"></label> <button>Subscribe</button>';
+  const BY_SCRIPT = `<form onsubmit="send('to'); return false">${FIELD}</form>`;
+  test.each([
+    ['a script', BY_SCRIPT, [{ ...TYPING, submit: true }], ['to bob']],
+    ['a script, after a press of its own', BY_SCRIPT, [TYPING, { command: 'press', key: 'enter' }], ['to bob']],
+    ['the browser', `<form method="post" action="/do">${FIELD}</form>`, [{ ...TYPING, submit: true }], ['to=bob']],
+    [
+      'nothing, since the field takes the key',
+      BY_SCRIPT.replace('name', `onkeydown="if (event.key === 'Enter') return !send('draft')" name`),
+      [{ ...TYPING, submit: true }],
+      [],
+    ],
+  ])(
+    "is not seen in a form's button that Enter pressed, where the form is sent by %s",
+    async (_, html, actions, done) => {
+      const { run } = await workshop(html);
+      await run('Subscribe as {{email}}', [actions, FINISH], { variables: { email: 'ann' } });
+      expect((await run('Subscribe as {{email}}', undefined, { variables: { email: 'bob' } })).done).toEqual(done);
+    },
+  );
 
   test.each([
     ['keys', [{ command: 'press', target: 'More', key: 'Enter', times: 3 }]],

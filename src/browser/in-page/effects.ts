@@ -99,6 +99,13 @@ export function isAnchor(name: string): boolean {
   return name !== '' && (document.getElementById(name) !== null || document.getElementsByName(name).length > 0);
 }
 
+/** Whether two controls are written as one kind of thing: in one style, or each with a value to send. */
+export function areAlike(key: number, otherKey: number): boolean {
+  const pair = [key, otherKey].map(elementOf);
+  const [one, other] = pair.map((each) => [each.localName, each.getAttribute('type'), ...each.classList].join(' '));
+  return one === other || pair.every((each) => each.matches('button[value]'));
+}
+
 /** The element of this document that keys would go to. */
 export function focusedKey(): number | undefined {
   const element = focused();
@@ -123,9 +130,14 @@ function fieldsOf(form: HTMLFormElement): HTMLInputElement[] {
   return [...own(form, 'elements')] as HTMLInputElement[];
 }
 
+/** The button that Enter presses. */
+export function submitterOf(form: HTMLFormElement): HTMLElement | undefined {
+  return fieldsOf(form).find((field) => field.matches(SUBMITTER));
+}
+
 function describeForm(form: HTMLFormElement, submitter: HTMLElement | undefined): FormEffects {
   const fields = fieldsOf(form);
-  const button = (submitter ?? fields.find((field) => field.matches(SUBMITTER))) as HTMLButtonElement | undefined;
+  const button = (submitter ?? submitterOf(form)) as HTMLButtonElement | undefined;
   const method = button?.hasAttribute('formmethod') ? button.formMethod : own(form, 'method');
   return {
     action: button?.hasAttribute('formaction') ? button.formAction : own(form, 'action'),

@@ -5,7 +5,7 @@ export { capture } from './capture.ts';
 export { takeSuspects } from './closed-shadow-hosts.ts';
 export { captionOfList, wheelBoxAround } from './custom-lists.ts';
 export { dropFiles } from './drop-files.ts';
-export { effectsOf, elementOrBody, focusedKey, isAnchor, readForm } from './effects.ts';
+export { areAlike, effectsOf, elementOrBody, focusedKey, isAnchor, readForm } from './effects.ts';
 export {
   chooseOptions,
   copyFrom,
@@ -25,7 +25,7 @@ export {
 export { fingerprint } from './fingerprint.ts';
 export { whatIsAwaited } from './first-content.ts';
 export { drawnText, selectorsFor } from './for-playwright.ts';
-export { takeRejection, watchForms } from './form-validation.ts';
+export { defaultButton, takeRejection, wasFormSubmitted, watchForms } from './form-validation.ts';
 export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';

@@ -17,7 +17,7 @@ export const press: Handler<ArgsOf<'press'>> = {
     const chord = chordOf(key);
     let pressed = 0;
     do {
-      await input.press(chord).catch((error) => {
+      await operation.pressKey(chord).catch((error) => {
         if (!causeOf(error).startsWith('Unknown key')) throw error;
         input.landed = false;
         throw new TabwrightError(

@@ -17,7 +17,7 @@ export const type: Handler<ArgsOf<'type'>> = {
   suits: ({ role }) => /^(textbox|searchbox|combobox|spinbutton|slider)$/.test(role ?? ''),
 
   async run({ text: shownText, submit, replace }, operation) {
-    const { target, session, input, details } = operation;
+    const { target, session, details } = operation;
     const { clean } = session.redactor;
     const name = nameElement(target.element);
     const withSecrets = await prepareSecrets(operation, shownText, replace);
@@ -43,7 +43,7 @@ export const type: Handler<ArgsOf<'type'>> = {
     const pressesEnter = submit && !operation.tab.dialog && value !== undefined;
     if (pressesEnter) {
       await operation.begin({ compare: true });
-      await input.press('Enter');
+      await operation.pressKey('Enter');
       await operation.settle();
     }
 
