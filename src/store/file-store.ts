@@ -32,17 +32,23 @@ export function fileStore(dir: string | URL): Store {
   if (!(dir instanceof URL) && (typeof dir !== 'string' || !dir.trim()))
     throw new ConfigError("fileStore needs a folder, as in fileStore('.tabwright').");
   const root = path.resolve(dir instanceof URL ? fileURLToPath(dir) : dir);
-  const fileOf = (key: string): string => path.join(root, nameOf(key));
+  const names = async (): Promise<string[]> => (await readdir(root).catch(unlessMissing)) ?? [];
+  const fileOf = async (key: string): Promise<string> => {
+    const mayBeRenamed = key.startsWith('test/') && !/^test\/[a-z\d-]+$/.test(key);
+    const renamed = mayBeRenamed && (await names()).find((name) => renamedTestKey(name) === key);
+    return path.join(root, renamed || nameOf(key));
+  };
   let swept: Promise<void> | undefined;
   let hidden: Promise<void> | undefined;
 
   return toStore({
     async get(key: string) {
-      const stored = await read(fileOf(key));
+      const file = await fileOf(key);
+      const stored = await read(file);
       // An earlier release left its folders open to Git. One that cannot be written to can still be read.
       if (stored !== undefined) hidden ??= hideFromGit(root).catch(ignore);
       await hidden;
-      return isHashed(nameOf(key)) ? wrapperSchema.optional().parse(stored)?.value : stored;
+      return isHashed(file) ? wrapperSchema.optional().parse(stored)?.value : stored;
     },
     async set(key: string, value: unknown) {
       await mkdir(root, { recursive: true, mode: 0o700 });
@@ -52,13 +58,14 @@ export function fileStore(dir: string | URL): Store {
       await swept;
       // Recordings and tests are read and committed by people. The rest is large, and written at every step.
       const indent = /^(recording|test)\//.test(key) ? 2 : 0;
-      await replace(fileOf(key), `${JSON.stringify(isHashed(nameOf(key)) ? { key, value } : value, null, indent)}\n`);
+      const file = await fileOf(key);
+      await replace(file, `${JSON.stringify(isHashed(file) ? { key, value } : value, null, indent)}\n`);
     },
-    delete: (key: string) => rm(fileOf(key), { force: true }),
+    delete: async (key: string) => rm(await fileOf(key), { force: true }),
     async keys(prefix: string) {
       const keys: string[] = [];
-      for (const name of (await readdir(root).catch(unlessMissing)) ?? []) {
-        const key = isHashed(name) ? await keyInside(path.join(root, name)) : keyOf(name);
+      for (const name of await names()) {
+        const key = isHashed(name) ? await keyInside(path.join(root, name)) : (keyOf(name) ?? renamedTestKey(name));
         if (key?.startsWith(prefix)) keys.push(key);
       }
       return keys;
@@ -84,6 +91,13 @@ function keyOf(name: string): string | undefined {
     .replaceAll('.', '/')
     .replace(/_([\da-f]{4})/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
   return nameOf(key) === name ? key : undefined;
+}
+
+/** People rename and copy tests, as `test.Add to cart.json`. Such a file keeps its name, whose middle is the id. */
+function renamedTestKey(name: string): string | undefined {
+  return /^test\..+\.json$/i.test(name) && !keyOf(name)?.startsWith('test/') && !isHashed(name)
+    ? `test/${name.replace(/^test\.|\.json$/g, '')}`
+    : undefined;
 }
 
 function isHashed(name: string): boolean {

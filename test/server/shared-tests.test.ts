@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { copyFile, readFile, writeFile } from 'node:fs/promises';
+import { copyFile, readdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { fileStore } from 'tabwright';
 import { expect, it } from 'vitest';
@@ -45,6 +45,25 @@ it('gives Git a test that running does not change, that has no password, and tha
   await writeFile(file, `\ufeff${JSON.stringify({ ...pulled, recording, code: '// Theirs' })}\r\n`);
   const { body: renamed } = await author.post(`/api/tests/${id}`, { name: 'Gate' });
   expect([renamed.lastResult, renamed.code]).toEqual([undefined, expect.stringContaining('// Theirs')]);
+});
+
+it('runs, edits and deletes a test under whatever name its file has been given', async () => {
+  const [{ url }, dir] = [await shop(), await folder()];
+  const api = await service({ model: modelThat(...Array(5).fill(FINISH)), store: fileStore(dir) });
+  const { id } = (await api.post('/api/tests/generate', { description: 'A lamp is shown', url })).body.test;
+  for (const name of ['test.Add to cart (1).json', 'Test.größe_1.JSON'])
+    await copyFile(path.join(dir, `test.${id}.json`), path.join(dir, name));
+  const { results } = (await api.post('/api/tests/execute-all')).body;
+  expect(Object.fromEntries(results.map(({ testId, outcome }) => [testId, outcome]))).toEqual({
+    [id]: 'passed',
+    'Add to cart (1)': 'passed',
+    'Test.größe_1.JSON': 'passed',
+  });
+
+  await api.post('/api/tests/Add%20to%20cart%20(1)', { name: 'Lamp' });
+  expect(await readFile(path.join(dir, 'test.Add to cart (1).json'), 'utf8')).toContain('"name": "Lamp"');
+  await api.send('/api/tests/Add%20to%20cart%20(1)', { method: 'DELETE' });
+  expect((await readdir(dir)).filter((name) => /^test\./i.test(name))).toHaveLength(2);
 });
 
 it('does not credit a test with the result of a run that began before it was edited', async () => {
