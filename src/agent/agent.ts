@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Page } from 'playwright-core';
 import type { z } from 'zod';
 import { aSchema, type OutputOf, type OutputSchema, toZod } from '../actions/standard-schema.ts';
-import type { ActionInput, AnyCommand, LocatorAction } from '../actions/typed-action.ts';
+import type { Action, ActionInput, AnyCommand, LocatorAction } from '../actions/typed-action.ts';
 import { Checkpoints } from '../checkpoint/checkpoints.ts';
 import { Journal } from '../checkpoint/journal.ts';
-import type { AnyAction } from '../core/action.ts';
 import { ignore } from '../core/deadline.ts';
 import { ConfigError, TabwrightError } from '../core/errors.ts';
 import { type AgentEvent, createEvents, type EventName } from '../core/events.ts';
@@ -40,7 +39,7 @@ import { announce, performRun, type RunParts } from './run.ts';
 import { RunStore } from './run-store.ts';
 import { streamRun } from './stream.ts';
 import { lastActionFailure } from './verification.ts';
-import { checkUntilTrue } from './wait-for.ts';
+import { checkUntilTrue, WAIT_FOR_MS } from './wait-for.ts';
 
 /** Thrown by `act` and `assert` when their run does not succeed. */
 export class RunError extends TabwrightError {
@@ -69,7 +68,6 @@ interface RunKind {
 type OneOrMore<T> = T | T[];
 
 const QUICK_STEPS = 8;
-const DEFAULT_WAIT_MS = 30_000;
 
 /** The loop over a perception, a planner and an executor. It does one run at a time. */
 export class Agent<Custom extends AnyCommand = never> {
@@ -170,12 +168,12 @@ export class Agent<Custom extends AnyCommand = never> {
   }
 
   /** The actions that `act` would take first, not done. Their ids hold while the page stays, so `act` can be given them. */
-  async observe(instruction: string, options: ObserveActionsOptions = {}): Promise<AnyAction[]> {
+  async observe(instruction: string, options: ObserveActionsOptions = {}): Promise<Action<Custom>[]> {
     this.#check(instruction, options, 'observe', observeActionsOptions);
     const { executor } = this.#parts;
     return this.#alone(options.signal, ({ signal }) =>
       executor.keepingPublic({ ...options, goal: instruction }, () =>
-        executor.session.drive(() => proposeActions(this.#parts, instruction, { ...options, signal })),
+        executor.session.drive(() => proposeActions<Custom>(this.#parts, instruction, { ...options, signal })),
       ),
     );
   }
@@ -190,7 +188,7 @@ export class Agent<Custom extends AnyCommand = never> {
   /** Like `assert`, but waits for the claim to come true, and asks again only when the page has changed. */
   async waitFor(claim: string, options: WaitForOptions = {}): Promise<Run> {
     checkOptions('waitFor', waitForOptions, options);
-    const { timeoutMs = DEFAULT_WAIT_MS, url, ...rest } = options;
+    const { timeoutMs = WAIT_FOR_MS, url, ...rest } = options;
     const check = (isFirst: boolean): Promise<Run> => this.#judge(claim, isFirst ? { ...rest, url } : rest);
     const run = await checkUntilTrue(check, this.#parts.perception, { timeoutMs, signal: rest.signal });
     if (run.status === 'succeeded') return run;

@@ -1,6 +1,6 @@
 // What `act` would do next, decided and not done.
 import { hasEffect } from '../actions/commands.ts';
-import type { AnyAction } from '../core/action.ts';
+import type { Action, AnyCommand } from '../actions/typed-action.ts';
 import { abortable, Deadline } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { Meter } from '../core/usage.ts';
@@ -9,11 +9,11 @@ import type { ObserveActionsOptions } from './options.ts';
 import type { RunParts } from './run.ts';
 
 /** Asks for one decision. It is no run, so nothing is stored, recorded or learnt from it. */
-export async function proposeActions(
+export async function proposeActions<Custom extends AnyCommand>(
   { executor, perception, planner, judge, events, limits: agentLimits }: RunParts,
   goal: string,
   { url, variables, limits: callLimits, signal: given }: ObserveActionsOptions,
-): Promise<AnyAction[]> {
+): Promise<Action<Custom>[]> {
   const limits = { ...agentLimits, ...callLimits };
   const deadline = Deadline.ofCall(limits.timeoutMs, given);
   const { signal } = deadline;
@@ -35,7 +35,9 @@ export async function proposeActions(
       meter: new Meter(limits),
       signal,
     });
-    return (await abortable(deciding, signal)).actions.filter((action) => !hasEffect(action, 'speak'));
+    const proposed = (await abortable(deciding, signal)).actions.filter((action) => !hasEffect(action, 'speak'));
+    // Each is checked against its command's schema, since a caller's planner may propose anything.
+    return proposed.map((action) => executor.actions.parse(action) as Action<Custom>);
   } finally {
     deadline.end();
   }

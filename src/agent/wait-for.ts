@@ -3,6 +3,8 @@ import type { Observation, Observer } from '../core/observation.ts';
 import type { Run } from '../core/run.ts';
 import { withLines } from '../perception/render.ts';
 
+/** How long `waitFor` waits, unless it is told. */
+export const WAIT_FOR_MS = 30_000;
 const FIRST_POLL_MS = 100;
 /** A page with a clock on it always differs, so each check that fails doubles the wait for the next, up to this. */
 const LONGEST_POLL_MS = 3_200;

@@ -101,6 +101,9 @@ createAgent({ model, policy: { confirm: ({ action }) => action.command !== 'navi
 await agent.act({ command: 'search', customer: 'Ash' });
 await agent.act([{ command: 'click', target: page.getByRole('button') }, { command: 'back' }]);
 await agent.act(await agent.observe('Pay'));
+(await agent.observe('Pay')).map((action) => action.command === 'search' && action.customer.trim());
+// @ts-expect-error
+(await agent.observe('Pay')).some((action) => action.command === 'clik');
 // @ts-expect-error
 await agent.act({ command: 'search', customer: 7 });
 

@@ -2,6 +2,7 @@
 import type { TestInfo } from '@playwright/test';
 import { toJsonSchema } from '../../actions/json-schema.ts';
 import type { AgentParts, Extractor, WaitForOptions } from '../../agent/options.ts';
+import { WAIT_FOR_MS } from '../../agent/wait-for.ts';
 import { isKind, TabwrightError } from '../../core/errors.ts';
 import { createEvents, emit } from '../../core/events.ts';
 import type { DecideContext, Planner } from '../../core/planner.ts';
@@ -56,8 +57,6 @@ interface Call {
 
 /** As long as Playwright's own assertions wait. */
 const DEFAULT_WAIT_MS = 5_000;
-/** As long as `waitFor` waits by default. */
-const WAIT_FOR_MS = 30_000;
 /** A test's time limit is set for replays, and a model is slower. */
 const MODEL_ALLOWANCE_MS = 120_000;
 const SLOT = 'call';
