@@ -1,9 +1,8 @@
 // A job in each widget library is recorded, replayed with no model, and exported to a test that passes twice.
-import { memoryStore, toPlaywrightTest } from 'tabwright';
-import { expect, test } from 'vitest';
-import { runPlaywright } from '../export/playwright.ts';
+import { memoryStore } from 'tabwright';
+import { test } from 'vitest';
+import { expectToPass, exported } from '../export/exported.ts';
 import { folder } from '../store/places.ts';
-import { executablePath } from '../support/browser.ts';
 import { serve } from '../support/server.ts';
 import { doJob, JOBS } from './jobs.ts';
 import { PAGES } from './pages.ts';
@@ -24,12 +23,7 @@ test('each job exports to a test that passes twice', { timeout: 600_000 }, async
     const run = await doJob(job, { url: `${(await serve(PAGES[name]())).url}/`, folder: uploads });
     const [expression, value] = job.state.map((each) => JSON.stringify(each));
     const ending = `\n  await expect.poll(() => page.evaluate(${expression})).toEqual(${value});\n});`;
-    sources[name] = toPlaywrightTest(run, { onProblem: expect.unreachable }).replace('\n});', () => ending);
+    sources[name] = exported(run).replace('\n});', () => ending);
   }
-  const use = { actionTimeout: 15_000, launchOptions: { executablePath } };
-  const config = { repeatEach: 2, timeout: 90_000, expect: { timeout: 15_000 }, use };
-  const verdicts = await runPlaywright(sources, config, { UPLOAD_DIR: uploads });
-  const failures = verdicts.filter(({ status }) => status !== 'passed');
-  expect(failures.map(({ name, error }) => `${error}\n${sources[name].split('\n});')[0]}`)).toEqual([]);
-  expect(verdicts).toHaveLength(2 * Object.keys(JOBS).length);
+  await expectToPass(sources, { env: { UPLOAD_DIR: uploads } });
 });
