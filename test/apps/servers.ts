@@ -1,5 +1,5 @@
 // Real applications, each started afresh on loopback with one user, for the length of the current test.
-import { execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   chmodSync,
@@ -35,18 +35,46 @@ async function place() {
   return { folder, port, write, url: `http://127.0.0.1:${port}` };
 }
 
+/** Copies an application's data, and gives a function that puts the copy back. */
+export type Snapshot = () => Promise<() => Promise<void>>;
+
 /** Resolves once the server answers. */
-async function start({ folder, url }, program, args, options = {}) {
-  const server = spawn(program, args, { stdio: 'ignore', ...options });
-  const exited = once(server, 'exit');
-  onTestFinished(async () => {
+async function start({ folder, url }, program, args, options = {}): Promise<Snapshot> {
+  const copy = `${folder}-copy`;
+  let server: ChildProcess;
+  let exited: Promise<unknown>;
+  const launch = async () => {
+    server = spawn(program, args, { stdio: 'ignore', ...options });
+    exited = once(server, 'exit');
+    for (const deadline = Date.now() + STARTUP_MS; !(await fetch(url).catch(() => {})); await delay(100))
+      if (server.exitCode !== null || Date.now() > deadline) throw new Error(`${program} did not start in ${folder}`);
+  };
+  const stop = async () => {
     // Asked politely, Gitea waits for every open connection.
     server.kill('SIGKILL');
     await exited;
-    rmSync(folder, { recursive: true, maxRetries: 3 });
+  };
+  const remove = (each: string) => rmSync(each, { recursive: true, force: true, maxRetries: 3 });
+  const replace = (from: string, to: string) => {
+    remove(to);
+    // Node's own copy loses the owner.
+    execFileSync('cp', ['-a', from, to]);
+  };
+  onTestFinished(async () => {
+    await stop();
+    for (const each of [folder, copy]) remove(each);
   });
-  for (const deadline = Date.now() + STARTUP_MS; !(await fetch(url).catch(() => {})); await delay(100))
-    if (server.exitCode !== null || Date.now() > deadline) throw new Error(`${program} did not start in ${folder}`);
+  await launch();
+  return async () => {
+    server.kill('SIGSTOP');
+    replace(folder, copy);
+    server.kill('SIGCONT');
+    return async () => {
+      await stop();
+      replace(copy, folder);
+      await launch();
+    };
+  };
 }
 
 /** With a repository `shop` that has a README, a label `bug` and `issues` issues. */
@@ -59,7 +87,7 @@ export async function gitea({ issues = 0 } = {}) {
     'custom/conf/app.ini',
     `RUN_USER=${isRoot ? 'nobody' : userInfo().username}
 [server]\nHTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=${url}/\nDISABLE_SSH=true\nOFFLINE_MODE=true
-[database]\nDB_TYPE=sqlite3\n[security]\nINSTALL_LOCK=true\n[cron.update_checker]\nENABLED=false\n`,
+[session]\nPROVIDER=file\n[database]\nDB_TYPE=sqlite3\n[security]\nINSTALL_LOCK=true\n[cron.update_checker]\nENABLED=false\n`,
   );
   chmodSync(folder, 0o755);
   if (isRoot) execFileSync('chown', ['-R', 'nobody', folder]);
@@ -78,7 +106,7 @@ export async function gitea({ issues = 0 } = {}) {
     .trim()
     .split('\n')
     .at(-1);
-  await start(home, GITEA, ['-w', folder, 'web'], options);
+  const snapshot = await start(home, GITEA, ['-w', folder, 'web'], options);
 
   async function api(route, body?, method = 'POST') {
     const isForm = body instanceof FormData;
@@ -93,7 +121,7 @@ export async function gitea({ issues = 0 } = {}) {
   await api('user/repos', { name: 'shop', auto_init: true });
   await shop('labels', { name: 'bug', color: 'ee0701' });
   for (let n = 1; n <= issues; n++) await shop('issues', { title: `Issue ${n}` });
-  return { url, shopUrl: `${url}/${USER}/shop`, api, shop };
+  return { url, shopUrl: `${url}/${USER}/shop`, api, shop, snapshot };
 }
 
 /** Debian's DokuWiki, with a page `prices` that anyone can read. */
@@ -113,7 +141,7 @@ export async function dokuwiki() {
   // A revision is named by its second, so an edit must not share one with the page.
   utimesSync(path.join(folder, 'data/pages/prices.txt'), 1e9, 1e9);
   const args = ['-d', `auto_prepend_file=${folder}/first.php`];
-  await start(home, 'php', [...args, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki']);
+  const snapshot = await start(home, 'php', [...args, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki']);
 
   /** Saves a revision, as another user would. */
   function edit(page, text) {
@@ -122,5 +150,11 @@ export async function dokuwiki() {
     execFileSync('php', [...args, '/usr/share/dokuwiki/bin/dwpage.php', '-u', USER, ...commit], { stdio: 'pipe' });
   }
   const remove = (file) => rmSync(path.join(folder, file), { force: true });
-  return { url, edit, remove, read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding) };
+  return {
+    url,
+    edit,
+    remove,
+    snapshot,
+    read: (file, encoding = 'utf8') => readFileSync(path.join(folder, file), encoding),
+  };
 }
