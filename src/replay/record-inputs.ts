@@ -72,7 +72,7 @@ export function strictInputs(
 ): DecisionInputs {
   const { dialog } = seen.page;
   const page: DecisionInputs = {
-    shows: labelled(facts, (text) => isNamed(text, bindings)).map((text) => bindings.shown(text)),
+    shows: textsOf(seen.facts, facts, bindings),
     nothingElse: listsMayGrow ? 'outside lists' : 'anywhere',
     unlisted: listsMayGrow ? unlistedIn(seen) : undefined,
     results: seen.results.length ? seen.resultsDigest : undefined,

@@ -115,6 +115,14 @@ describe('the strict rule', () => {
     expect([guests, model.requests.length]).toEqual([names, 2]);
   });
 
+  test('replays on an unchanged page that has a line on each side of the list that a row is taken from', async () => {
+    const { app, run } = await workshop(`${table('Ash', 'Elm')}<p>Page 1 of 2</p>`);
+    await run('Remove {{tree}}', [click('Remove', 'Ash'), FINISH], given({ tree: 'Ash' }));
+    expect((await run('Remove {{tree}}', undefined, given({ tree: 'Ash' }))).done).toEqual(['remove Ash']);
+    app.html = `${table('Ash', 'Elm')}<p>Page 1 of 3</p>`;
+    expect(await run('Remove {{tree}}', undefined, given({ tree: 'Ash' }))).toMatchObject(STOPPED);
+  });
+
   test("takes another row's figures only under a goal that has no room for a condition", async () => {
     const { run } = await workshop(table(['Ash', '$5'], ['Elm', '$900']));
     for (const goal of ['Remove {{tree}}', 'Remove {{tree}} if cheap'])
