@@ -109,9 +109,12 @@ async function verifyByModel(
   return { by: 'model', passed: verdict?.holds === true, claim, reason };
 }
 
-/** Why something that the run tried to send did not go through, unless a later try did: by that control, or at that URL. */
+/**
+ * Why something that the run tried to send did not go through, unless a later try did: by that control, or at that URL.
+ * A control of the same name in another row or on another page is for another record.
+ */
 function standingRefusal(steps: Step[]): string | undefined {
-  let byServer: Array<{ control?: string; url: string; reason: string }> = [];
+  let byServer: Array<{ control: string; pages: Array<string | undefined>; url: string; reason: string }> = [];
   let byBrowser: string | undefined;
   for (const { action, result, before } of performedIn(steps, { unfold: () => true })) {
     const field = result.details?.invalidField;
@@ -120,11 +123,13 @@ function standingRefusal(steps: Step[]): string | undefined {
     if (field) byBrowser = `The browser did not send the form, because the field ${quote(field.name)} is invalid.`;
     else if (result.ok && isPress) byBrowser = undefined;
     if (!result.requests?.length) continue;
-    const control = result.element?.name;
+    const control = JSON.stringify([result.element?.name, result.element?.row?.split(' | ')[0]]);
     const urls = result.requests.map(({ url }) => url);
-    byServer = byServer.filter((each) => each.control !== control && !urls.includes(each.url));
+    byServer = byServer.filter(
+      (each) => !(each.control === control && each.pages.includes(before.url)) && !urls.includes(each.url),
+    );
     const refusal = refusedRequest(result, before.url);
-    if (refusal) byServer.push({ ...refusal, control });
+    if (refusal) byServer.push({ ...refusal, control, pages: [before.url, result.details?.url] });
   }
   return byBrowser ?? byServer.at(-1)?.reason;
 }

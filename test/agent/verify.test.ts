@@ -1,4 +1,4 @@
-import { type AgentOptions, createAgent, memoryStore, Recordings, RunError } from 'tabwright';
+import { type AgentOptions, type AnyAction, createAgent, memoryStore, Recordings, RunError } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { hasPhrase, hasText } from '../../src/core/text.ts';
@@ -56,6 +56,33 @@ test('a form that the browser refused is no success, until it has been filled in
     done,
   ]);
   expect((await agent.act('Register', { url })).verification).toEqual({ by: 'planner', passed: true });
+});
+
+test('a refusal for one record stands although the same button works for the next', async () => {
+  // The address of each try is new, so that only the control can tell a retry.
+  const pay = (bill: string) =>
+    `<button onclick="fetch('/pay/${bill}?' + Math.random(), { method: 'POST' })">Pay</button>`;
+  const statuses: number[] = [];
+  const site = await serve({
+    '/': `<table><tr><td>Rent<td>${pay('rent')}<tr><td>Water<td>${pay('water')}</table>`,
+    '/rent': pay('rent'),
+    '/water': pay('water'),
+    '*': (_, response) => void response.writeHead(statuses.shift() ?? 200).end(),
+  });
+  const page = await newPage();
+  const statusAfter = async (...actions: AnyAction[]) => {
+    statuses.push(422);
+    const planner = { decide: async () => ({ actions: [actions.shift() ?? done] }) };
+    await using agent = createAgent({ planner, page });
+    return (await agent.run('Pay the bills', { url: site.url })).status;
+  };
+  const inRow = (near: string) => ({ command: 'click', target: { name: 'Pay', near } });
+  const onPage = (bill: string) => [{ command: 'navigate', url: `${site.url}/${bill}` }, click('Pay')];
+
+  expect(await statusAfter(inRow('Rent'), inRow('Water'))).toBe('failed');
+  expect(await statusAfter(inRow('Rent'), inRow('Water'), inRow('Rent'))).toBe('succeeded');
+  expect(await statusAfter(...onPage('rent'), ...onPage('water'))).toBe('failed');
+  expect(await statusAfter(...onPage('rent'), ...onPage('water'), ...onPage('rent'))).toBe('succeeded');
 });
 
 test('a write that the server refused is no success, unless a retry went through or the refusal was the goal', async () => {
