@@ -33,10 +33,12 @@ export function varyIds(run: Run, random: Random): Run {
   return { ...run, steps: run.steps.map((step) => renumber(step, other)) };
 }
 
-/** A task's server gets whatever port is free. One drawn from the seed makes the data repeatable. */
+/** Each of a task's servers gets whatever port is free. Ports drawn from the seed make the data repeatable. */
 export function fixPorts(run: Run, random: Random): Run {
   const port = random.int(3_000, 65_000);
-  return mapStrings(run, (text) => text.replace(/(?<=127\.0\.0\.1:)\d+/g, String(port)));
+  const given = new Map<string, number>();
+  const other = (real: string): string => String(given.get(real) ?? given.set(real, port + given.size).get(real));
+  return mapStrings(run, (text) => text.replace(/(?<=127\.0\.0\.1:)\d+/g, other));
 }
 
 function renumber({ observation, decision, results }: Step, other: (id: string) => string): Step {
