@@ -22,7 +22,7 @@ const QUIET = { '-q, --quiet': 'show no progress' };
 const OUTCOME = { '--report <file>': "write the run's HTML report", ...JSON_OUT, ...QUIET };
 
 const SUITE = {
-  '--suite <list>': 'builtin (the default), miniwob, miniwob-all, or a module that exports tasks',
+  '--suite <list>': 'builtin (the default), work, miniwob, miniwob-all, or a module that exports tasks',
   '--miniwob-dir <folder>': 'a copy of the MiniWoB++ pages',
 };
 const TASKS = {
@@ -189,6 +189,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     flags: {
       '--planner <name>': 'a baseline in place of the model: oracle, random or idle',
       ...TASKS,
+      '--second-run <data>': 'replay each completed episode: off, same (the default for work) or changed',
       '--list': 'only list the tasks',
       '--name <text>': 'what to call the results',
       '--resume <file>': 'add each episode to this file, and skip those that it has',

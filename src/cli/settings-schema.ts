@@ -142,6 +142,7 @@ export const settingsSchema = z
     ask: onOff,
 
     planner: oneOf('oracle', 'random', 'idle'),
+    secondRun: oneOf('off', 'same', 'changed'),
     suite: list,
     tasks: list,
     levels: list.pipe(z.array(z.enum(['1', '2', '3', '4'], 'expected levels from 1 to 4').transform(Number))),

@@ -9,13 +9,26 @@ import { levelSchema } from './task.ts';
 
 const headerSchema = z.object({ version: z.literal(EVALUATION_VERSION), journal: z.string() });
 
+const usageSchema = z.looseObject({ inputTokens: z.number(), outputTokens: z.number(), calls: z.number() });
+const wrongWrites = z.array(z.string()).optional();
+
 export const episodeSchema = z.looseObject({
   task: z.string(),
   level: levelSchema,
   seed: z.number(),
   completed: z.boolean(),
   reward: z.number().optional(),
-  usage: z.looseObject({ inputTokens: z.number(), outputTokens: z.number(), calls: z.number() }),
+  wrongWrites,
+  usage: usageSchema,
+  secondRun: z
+    .looseObject({
+      completed: z.boolean(),
+      wrongWrites,
+      actions: z.number(),
+      replayedActions: z.number(),
+      usage: usageSchema,
+    })
+    .optional(),
 });
 
 /** The episodes that `file` already holds. It is made if it does not exist, and never overwritten. */

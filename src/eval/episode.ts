@@ -4,17 +4,22 @@ import { ConfigError } from '../core/errors.ts';
 import { checkOptions } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import type { Usage } from '../core/usage.ts';
-import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from './attempt.ts';
+import { memoryStore } from '../store/memory-store.ts';
+import { type Attempt, type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from './attempt.ts';
 import { BASELINES, type PlannerFactory } from './baselines.ts';
-import { diagnose, type EpisodeDiagnosis } from './failure-cause.ts';
+import { diagnose, type EpisodeDiagnosis, isOutage } from './failure-cause.ts';
 import { PagePool } from './page-pool.ts';
+import { followingReplay, type SecondRun, secondRunOf } from './second-run.ts';
 import { listTasks, type SuiteOptions, suiteShape } from './selection.ts';
-import type { Level } from './task.ts';
+import { SiteServers } from './site.ts';
+import { type Level, type SecondRunMode, secondRunSchema } from './task.ts';
 
 /** What is measured: a model, or a planner. */
 export interface EvalSubject extends AttemptOptions {
   /** In place of a model: a baseline (`idle` claims success at once), or a function that makes a planner. */
   planner?: keyof typeof BASELINES | PlannerFactory;
+  /** Plays each completed episode again with its recording. By default `same` in the `work` suite, and otherwise `off`. */
+  secondRun?: SecondRunMode;
 }
 
 export const subjectShape = {
@@ -25,6 +30,7 @@ export const subjectShape = {
       'expected oracle, random, idle, or a function that makes a planner',
     )
     .optional(),
+  secondRun: secondRunSchema.optional(),
 };
 
 /** One task at one seed, as plain JSON. A failure has its `cause`, `reason` and `run`. */
@@ -33,17 +39,21 @@ export interface Episode extends Partial<EpisodeDiagnosis> {
   level: Level;
   seed: number;
   goal: string;
-  /** What the task's check found. */
+  /** The task's check passed, and there was no wrong write. */
   completed: boolean;
   /** The task's own score, if it has one. In MiniWoB++, the raw reward: from -1 to 1, and 0 if the page gave none. */
   reward?: number;
   /** The planner claimed success, and the check found otherwise. */
   falseClaim: boolean;
+  /** What the server accepted that the goal did not call for. Absent if the task does not keep count. */
+  wrongWrites?: string[];
   steps: number;
   /** Absent if the task has no oracle, or that failed. */
   oracleSteps?: number;
   usage: Usage;
   durationMs: number;
+  /** Its usage and time are not in the episode's own. */
+  secondRun?: SecondRun;
   run?: Run;
 }
 
@@ -66,9 +76,8 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
 
 export async function measure(pages: PagePool, job: EpisodeSpec, contender: EvalSubject): Promise<Episode> {
   const { planner } = contender;
-  const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
-  const tried = await pages.lend((page) => attempt(page, job, contender, factory));
-  const { run, completed, reward, hasOracle } = tried;
+  const { tried, secondRun } = await runOnceOrTwice(pages, job, contender);
+  const { run, completed, falseClaim, wrongWrites, reward, hasOracle } = tried;
 
   // The oracle shares what sees and what acts, but not what watches, remembers or bounds the planner.
   const { perception, actions, policy } = contender.agent ?? {};
@@ -86,13 +95,43 @@ export async function measure(pages: PagePool, job: EpisodeSpec, contender: Eval
     goal: run.goal,
     completed,
     ...(reward !== undefined && { reward }),
-    falseClaim: !completed && run.status === 'succeeded',
+    falseClaim,
+    ...(wrongWrites && { wrongWrites }),
     steps: run.steps.length,
     ...(reference?.completed && { oracleSteps: reference.run.steps.length }),
     usage: run.usage,
     durationMs: run.durationMs,
+    ...(secondRun && { secondRun }),
     ...(!completed && { ...diagnose(tried, reference), run }),
   };
+}
+
+async function runOnceOrTwice(
+  pages: PagePool,
+  job: EpisodeSpec,
+  contender: EvalSubject,
+): Promise<{ tried: Attempt; secondRun?: SecondRun }> {
+  const { planner, secondRun: mode = job.task.secondRun ?? 'off' } = contender;
+  const factory = typeof planner === 'string' ? BASELINES[planner] : planner;
+  if (mode === 'off') return { tried: await pages.lend((page) => attempt(page, job, contender, factory)) };
+
+  const servers = new SiteServers();
+  const recording: EvalSubject = {
+    ...contender,
+    agent: { ...contender.agent, store: memoryStore(), replay: 'read-write' },
+  };
+  try {
+    const tried = await pages.lend((page) => attempt(page, job, recording, factory, { servers }));
+    if (!tried.completed) return { tried };
+    const successor: typeof factory =
+      planner === 'oracle' ? (episode) => followingReplay(BASELINES.oracle(episode)) : factory;
+    const rerun = { servers, hasChangedFigures: mode === 'changed' };
+    const again = await pages.lend((page) => attempt(page, job, recording, successor, rerun));
+    // A breakdown says nothing about the recording.
+    return { tried, ...(!isOutage(again.run) && { secondRun: secondRunOf(tried, again) }) };
+  } finally {
+    await servers.close();
+  }
 }
 
 /** What results are filed under. Throws unless there is exactly one thing to measure. */

@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { type Content, Html, html } from '../core/html.ts';
 import { checkOptions } from '../core/options.ts';
 import type { Step } from '../core/step.ts';
-import { dollars, tokens } from '../report/format.ts';
 import { displayStep } from '../report/step-display.ts';
 import { actionList } from '../report/timeline.ts';
 import type { Episode } from './episode.ts';
 import { episodeSchema } from './episode-log.ts';
 import { CAUSES } from './failure-cause.ts';
-import { EVALUATION_VERSION, type Evaluation, type Score, summarise } from './statistics.ts';
+import { percentage, scoreTable, secondRunTable } from './score-table.ts';
+import { EVALUATION_VERSION, type Evaluation, type Score, type SecondRunScore, summarise } from './statistics.ts';
 import { LEVELS } from './task.ts';
 
 const LEVEL_NAMES = { 1: 'Single actions', 2: 'Several steps', 3: 'Workflows', 4: 'Recovery' };
@@ -29,40 +29,49 @@ export function evaluationReport(given: Evaluation | Evaluation[]): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Tabwright benchmark</title><style>${STYLE}</style><h1>Tabwright benchmark</h1>
 ${new Set(coverage).size > 1 && html`<p class="bad">These were not all run on the same tasks and seeds, so compare them task by task.</p>`}
-${overview(evaluations)}
+${figureTable(
+  scoreTable(
+    '',
+    evaluations.map((each) => [each.name, each]),
+  ),
+)}
 <h2>Tasks completed</h2>${completionChart(evaluations)}<p class="quiet">The line on each bar is its 95% confidence interval.</p>
 <h2>By level</h2><div class="pair">${levelChart(evaluations)}</div>
 <h2>Why episodes failed</h2>${causeChart(evaluations)}
 <h2>By task</h2><p class="quiet">Each coloured seed is a failure, and leads to its steps.</p>${byTask(evaluations)}
+${secondRuns(evaluations)}
 <h2>Failures</h2>${failures.length ? failures : html`<p>None.</p>`}`.markup;
 }
 
-function overview(evaluations: Evaluation[]): Html {
-  const hasRewards = evaluations.some(({ rewarded }) => rewarded);
-  const rows = evaluations.map((each) => [
-    html`<b>${each.name}</b>`,
-    `${each.completed} of ${each.total}`,
-    each.confidenceInterval.map(percentage).join(' to '),
-    ...(hasRewards ? [each.rewarded && `${each.rewarded.count} of ${each.total}`] : []),
-    each.falseClaims,
-    each.stepRatio === undefined ? 'none' : `${each.stepRatio.toFixed(2)}×`,
-    tokens(each),
-    dollars(each.costUsd),
-    `${(each.durationMs / (each.total || 1) / 1000).toFixed(1)} s`,
-  ]);
+function secondRuns(evaluations: Evaluation[]): Content {
+  const scores = evaluations.flatMap(
+    ({ name, secondRuns }): Array<[string, SecondRunScore]> => (secondRuns ? [[name, secondRuns]] : []),
+  );
+  const remarks = evaluations.flatMap(({ name, episodes }) =>
+    episodes.flatMap(({ task, seed, secondRun }) => {
+      if (!secondRun || (secondRun.completed && !secondRun.reason)) return [];
+      const { completed, replayedActions, actions, reason, wrongWrites } = secondRun;
+      return html`<li><b>${task}</b>, seed ${seed} · ${name}: ${!completed && html`<b class="bad">not completed</b>, `}${replayedActions} of ${actions} actions replayed. ${reason}${wrongWriteList(wrongWrites)}</li>`;
+    }),
+  );
+  return (
+    scores.length > 0 &&
+    html`<h2>Second runs</h2><p class="quiet">Each completed episode is played again with the recording of its first run.</p>
+${figureTable(secondRunTable('', scores))}<ul>${remarks}</ul>`
+  );
+}
+
+function figureTable([headings = [], ...rows]: string[][]): Html {
   return table(
-    [
-      '',
-      'Completed',
-      '95% interval',
-      ...(hasRewards ? ['Reward above zero'] : []),
-      'False claims',
-      'Steps per oracle step',
-      'Tokens',
-      'Cost',
-      'Time per episode',
-    ],
-    rows,
+    headings,
+    rows.map(([name, ...figures]) => [html`<b>${name}</b>`, ...figures]),
+  );
+}
+
+function wrongWriteList(writes: string[] = []): Content {
+  return (
+    writes.length > 0 &&
+    html`<p><b>Wrong writes:</b></p><ul class="bad">${writes.map((write) => html`<li>${write}</li>`)}</ul>`
   );
 }
 
@@ -88,10 +97,6 @@ function byTask(evaluations: Evaluation[]): Html {
 function table(headings: string[], rows: Content[][]): Html {
   const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
   return html`<div class="wide"><table><tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr>${body}</table></div>`;
-}
-
-function percentage(share: number): string {
-  return `${Number((share * 100).toFixed(1))}%`;
 }
 
 function completionChart(evaluations: Evaluation[]): Html {
@@ -135,9 +140,9 @@ function anchorOf(series: number, { task, seed }: Episode): string {
 
 /** One failed episode, with all that was shown and done. A link to its anchor unfolds it. */
 function failureEntry(name: string, series: number, episode: Episode): Html {
-  const { task, seed, goal, cause, reason, reward, falseClaim, run } = episode;
+  const { task, seed, goal, cause, reason, reward, falseClaim, wrongWrites, run } = episode;
   return html`<details class="failure"><summary><span class="tag ${cause}">${cause}</span> <b>${task}</b>, seed ${seed} · ${name}${reward !== undefined && ` · reward ${Number(reward.toFixed(3))}`}${falseClaim && ' · claimed success'}</summary>
-<div id="${anchorOf(series, episode)}"><p><b>Goal:</b> ${goal}</p><p><b>Why:</b> ${reason}</p>
+<div id="${anchorOf(series, episode)}"><p><b>Goal:</b> ${goal}</p><p><b>Why:</b> ${reason}</p>${wrongWriteList(wrongWrites)}
 <ol>${run?.steps.map((each, index) => stepEntry(each, index === episode.step))}</ol><p><b>Ended:</b> ${run?.message}</p></div></details>`;
 }
 

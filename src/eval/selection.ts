@@ -5,10 +5,11 @@ import { closest } from '../core/text.ts';
 import { builtinTasks } from './builtin/index.ts';
 import { miniwobTasks } from './miniwob/tasks.ts';
 import { type Level, levelSchema, type Task, taskSchema } from './task.ts';
+import { workTasks } from './work/index.ts';
 
-const SUITES = ['builtin', 'miniwob', 'miniwob-all'] as const;
+const SUITES = ['builtin', 'work', 'miniwob', 'miniwob-all'] as const;
 
-/** `miniwob` is the MiniWoB++ tasks that have an oracle, and `miniwob-all` is every one. */
+/** `work` is long jobs in back-office applications. `miniwob` is the MiniWoB++ tasks that have an oracle, and `miniwob-all` is every one. */
 export type SuiteName = (typeof SUITES)[number];
 
 export interface SuiteOptions {
@@ -53,7 +54,8 @@ export async function listTasks({ suite = 'builtin', miniwobDir, tasks, levels }
   const all: Task[] = [];
   for (const part of [suite].flat()) {
     if (typeof part !== 'string') all.push(part);
-    else all.push(...(part === 'builtin' ? builtinTasks : await miniwobTasks(miniwobDir, part === 'miniwob-all')));
+    else if (part === 'builtin' || part === 'work') all.push(...{ builtin: builtinTasks, work: workTasks }[part]);
+    else all.push(...(await miniwobTasks(miniwobDir, part === 'miniwob-all')));
   }
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) < index);
   if (twice) throw new ConfigError(`Two tasks are called "${twice.name}". Give each a name of its own.`);

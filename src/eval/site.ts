@@ -18,12 +18,34 @@ export type SiteReply =
 /** The server side of a task. */
 export type Site = (request: SiteRequest) => SiteReply | Promise<SiteReply>;
 
-export interface RunningSite {
+interface RunningSite {
   origin: string;
   close(): void;
 }
 
-export async function serveSite(site: Site): Promise<RunningSite> {
+/** The servers of one episode. Its second run gets the same addresses, since a recording is tied to them. */
+export class SiteServers {
+  readonly #servers: Array<Promise<RunningSite>> = [];
+  #sites: Site[] = [];
+
+  /** Gives the site's origin. */
+  async serve(site: Site): Promise<string> {
+    const at = this.#sites.push(site) - 1;
+    this.#servers[at] ??= serveSite((request) => this.#sites[at]?.(request));
+    return (await this.#servers[at]).origin;
+  }
+
+  /** Takes the sites down, and keeps their addresses for the next to be served. */
+  vacate(): void {
+    this.#sites = [];
+  }
+
+  async close(): Promise<void> {
+    for (const server of await Promise.all(this.#servers)) server.close();
+  }
+}
+
+async function serveSite(site: Site): Promise<RunningSite> {
   const server = createServer(async (request, response) => {
     try {
       const { pathname, search } = new URL(request.url ?? '/', 'http://127.0.0.1');

@@ -14,6 +14,11 @@ export type Level = 1 | 2 | 3 | 4;
 export const LEVELS = [1, 2, 3, 4] as const;
 export const levelSchema = z.literal(LEVELS);
 
+/** Whether a completed episode is played again with its recording: on the `same` data, or with its figures `changed`. */
+export type SecondRunMode = 'off' | 'same' | 'changed';
+
+export const secondRunSchema = z.enum(['off', 'same', 'changed']);
+
 /** Each `yield` is one step, after which the view shows the new page. Returning claims success, with that answer. */
 export type Moves = Generator<AnyAction | AnyAction[] | Decision, string | void, void>;
 
@@ -26,8 +31,12 @@ export interface Stage {
   seed: number;
   /** The same sequence whenever the task and the seed are the same. */
   random: Random;
+  /** As `random`, except that a `changed` second run gets another sequence. Draw nothing from it for the goal. */
+  figures: Random;
   /** Serves a site on loopback for the length of the episode, and opens it at `path`. */
   open(site: Site, path?: string): Promise<void>;
+  /** Serves a site without opening it, and gives its origin. */
+  serve(site: Site): Promise<string>;
 }
 
 /** A task at one seed. */
@@ -37,6 +46,8 @@ export interface Trial {
   check(run: Run): boolean | Promise<boolean>;
   /** The task's own score, where it gives partial credit. Only `check` decides whether an episode is completed. */
   reward?(): number | Promise<number>;
+  /** Each write that the goal did not call for, even if it was undone later. An episode that has one is not completed. */
+  wrongWrites?(): string[] | Promise<string[]>;
   oracle?: Oracle;
   /** Asked after each step, for a page that ends an episode by itself. */
   isOver?(): boolean | Promise<boolean>;
@@ -48,6 +59,10 @@ export interface Task {
   level: Level;
   /** The oracle reads a screenshot, so its steps are no training data for a model that is shown only text. */
   needsScreenshot?: boolean;
+  /** In place of the agent's default limit. `agent.limits` overrides it. */
+  maxSteps?: number;
+  /** Default `off`. The option of the same name overrides it. */
+  secondRun?: SecondRunMode;
   setup(stage: Stage): Trial | Promise<Trial>;
 }
 
@@ -55,6 +70,8 @@ export const taskSchema = z.strictObject({
   name: z.string().min(1),
   level: levelSchema,
   needsScreenshot: z.boolean().optional(),
+  maxSteps: z.int().min(1).optional(),
+  secondRun: secondRunSchema.optional(),
   setup: aFunction,
 });
 
@@ -63,6 +80,7 @@ export const trialSchema = z.strictObject(
     goal: z.string().min(1),
     check: aFunction,
     reward: aFunction.optional(),
+    wrongWrites: aFunction.optional(),
     oracle: aFunction.optional(),
     isOver: aFunction.optional(),
   },

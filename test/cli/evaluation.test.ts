@@ -19,6 +19,13 @@ test('eval prints its results as JSON, and compares them in a report', async () 
   expect(read('report.html')).toMatch(/<b>idle<\/b>.*<b>oracle<\/b>/s);
 });
 
+test('eval measures the work suite, with wrong writes, cached tokens and a second run', async () => {
+  const { tabwright } = workplace();
+  const { stdout } = await tabwright('eval --suite work --tasks stock-count --seeds 1 --planner oracle'.split(' '));
+  expect(stdout).toMatch(/FALSE CLAIMS +WRONG WRITES .* CACHED TOKENS +UNCACHED /);
+  expect(stdout).toMatch(/Second runs\s+LEVEL +COMPLETED +ACTIONS REPLAYED.*\nall +1 of 1 +100% +1 of 1 /s);
+});
+
 test('eval takes tasks from a module', async () => {
   const { tabwright, write } = workplace();
   write('tasks.mjs', "export const own = { name: 'own', level: 2, setup() {} };");

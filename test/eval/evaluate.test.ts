@@ -201,7 +201,9 @@ describe('evaluationReport', () => {
     await page.setContent(
       evaluationReport(summarise('m', [made(0, true, { reward: 1 }), made(1, false, { reward: 0.25 })])),
     );
-    expect(await page.locator('table').first().innerText()).toMatch(/Reward above zero.*\nm\t1 of 2\t[^\t]+\t2 of 2\t/);
+    expect(await page.locator('table').first().innerText()).toMatch(
+      /Reward above zero.*\nm\t1 of 2\t50%\t[^\t]+\t2 of 2\t/,
+    );
     expect(await page.locator('summary').innerText()).toContain('reward 0.25');
   });
 

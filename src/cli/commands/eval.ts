@@ -1,6 +1,6 @@
 import { ConfigError } from '../../core/errors.ts';
 import { type Evaluation, evaluate, evaluationReport, listTasks, type Score } from '../../eval/index.ts';
-import { dollars, duration, percent, tokens } from '../../report/format.ts';
+import { scoreTable, secondRunTable } from '../../eval/score-table.ts';
 import { EXIT } from '../exit-codes.ts';
 import { checkWritable, readJson, write } from '../files.ts';
 import type { CommandHandler } from '../invocation.ts';
@@ -9,7 +9,7 @@ import { selectionOf, showProgress } from '../task-selection.ts';
 import { print, printJson, printTable } from '../terminal.ts';
 
 export const perform: CommandHandler = async ({ settings, signal }) => {
-  const { planner, name, parallel, resume, out, report, compare = [], json, vision, input } = settings;
+  const { planner, name, secondRun, parallel, resume, out, report, compare = [], json, vision, input } = settings;
   const selection = await selectionOf(settings);
   if (settings.list) {
     const tasks = (await listTasks(selection)).map(({ name: task, level }) => ({ task, level }));
@@ -29,6 +29,7 @@ export const perform: CommandHandler = async ({ settings, signal }) => {
     agent: { ...promptOf(settings), ...perceptionOf(settings), limits: limitsOf(settings), prices, vision, input },
     browser: browserOf(settings),
     name,
+    secondRun,
     parallel,
     resume,
     signal,
@@ -53,35 +54,25 @@ function readEvaluation(file: string): Evaluation {
 }
 
 function summarise(result: Evaluation): void {
-  const row = (label: string | number, score: Score): Array<string | number> => [
-    label,
-    `${score.completed} of ${score.total}`,
-    percent(score.completionRate),
-    score.confidenceInterval.map(percent).join(' to '),
-    ...(result.rewarded ? [score.rewarded ? percent(score.rewarded.rate) : '-'] : []),
-    score.falseClaims,
-    score.stepRatio?.toFixed(2) ?? '-',
-    tokens(score),
-    dollars(score.costUsd),
-    duration(score.durationMs / (score.total || 1)),
+  const scores: Array<[string, Score]> = [
+    ...result.levels.map((score): [string, Score] => [String(score.level), score]),
+    ['all', result],
   ];
   print(`${result.name}\n`);
-  printTable([
-    [
-      'LEVEL',
-      'COMPLETED',
-      'RATE',
-      '95% INTERVAL',
-      ...(result.rewarded ? ['REWARD > 0'] : []),
-      'FALSE CLAIMS',
-      'STEP RATIO',
-      'TOKENS',
-      'COST',
-      'MEAN TIME',
-    ],
-    ...result.levels.map((score) => row(score.level, score)),
-    row('all', result),
-  ]);
+  printFigures(scoreTable('Level', scores));
+  if (result.secondRuns) {
+    print('\nSecond runs\n');
+    printFigures(
+      secondRunTable(
+        'Level',
+        scores.flatMap(([label, { secondRuns }]) => (secondRuns ? [[label, secondRuns]] : [])),
+      ),
+    );
+  }
   const causes = Object.entries(result.causes).flatMap(([cause, count]) => (count ? `${cause} ${count}` : []));
   if (causes.length) print(`\nFailures by cause: ${causes.join(', ')}`);
+}
+
+function printFigures([headings = [], ...rows]: string[][]): void {
+  printTable([headings.map((heading) => heading.toUpperCase()), ...rows]);
 }

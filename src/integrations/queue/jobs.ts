@@ -29,7 +29,7 @@ export interface EpisodeJob {
   /** A baseline to play in place of the model. */
   planner?: 'oracle' | 'random' | 'idle';
   /** By default, the worker's own. */
-  suite?: 'builtin' | 'miniwob' | 'miniwob-all';
+  suite?: 'builtin' | 'work' | 'miniwob' | 'miniwob-all';
 }
 
 /** A dataset to generate, a job to each shard. */
@@ -53,7 +53,7 @@ export interface Shard {
 
 const NAMES_ONLY = "expected a list of names, such as ['password']; their values are given to the workers";
 const id = z.string().min(1).max(200).optional();
-const suite = z.enum(['builtin', 'miniwob', 'miniwob-all']).optional();
+const suite = z.enum(['builtin', 'work', 'miniwob', 'miniwob-all']).optional();
 const share = z.number().min(0).max(1).optional();
 
 export const goalOptions = runOptions
