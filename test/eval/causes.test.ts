@@ -1,5 +1,5 @@
 import { ActionSpace, defineAction, Perception } from 'tabwright';
-import { runEpisode } from 'tabwright/eval';
+import { type Oracle, runEpisode, type Task } from 'tabwright/eval';
 import { scriptedModel } from 'tabwright/testing';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
@@ -9,9 +9,15 @@ import { DONE, pressTask } from './tasks.ts';
 const KEEP = { command: 'click', target: 'Keep 0' };
 const DROP = { command: 'click', target: 'Drop' };
 
-const episode = async (replies, agent = {}) =>
+/** The same task with another oracle, or with none. */
+const withOracle = (oracle?: Oracle): Task => ({
+  ...pressTask(),
+  setup: async (stage) => ({ ...(await pressTask().setup(stage)), oracle }),
+});
+
+const episode = async (replies, agent = {}, task = pressTask()) =>
   runEpisode({
-    suite: [pressTask()],
+    suite: [task],
     task: 'press',
     seed: 0,
     model: scriptedModel(replies),
@@ -65,6 +71,32 @@ describe('the cause of a failure, with a fault planted', () => {
         withClick(async () => 'Clicked.'),
       ),
     ).toMatchObject({ cause: 'execution' });
+  });
+
+  it.each([
+    ['gives up', [{ command: 'finish', status: 'failed', message: 'I cannot click.' }]],
+    ['keeps asking for it', () => KEEP],
+  ])('is command when the one that is needed is missing, and the model %s', async (_, replies) => {
+    const result = await episode(replies, { actions: new ActionSpace().without('click') });
+    expect(result).toMatchObject({ cause: 'command', reason: expect.stringContaining('click') });
+  });
+
+  it('is perception when the oracle needed a screenshot and the model saw none', async () => {
+    const visual = withOracle(function* () {
+      yield { command: 'screenshot' };
+      yield KEEP;
+    });
+    expect(await episode([DROP, DONE], {}, visual)).toMatchObject({ cause: 'perception' });
+    expect(await episode([{ command: 'screenshot' }, DROP, DONE], {}, visual)).toMatchObject({ cause: 'logic' });
+  });
+
+  it('is unknown when no oracle shows that the goal was within reach', async () => {
+    const missed = await episode([{ command: 'click', target: 'Trash icon' }, DONE], {}, withOracle());
+    expect(missed).toMatchObject({ cause: 'unknown', step: 0, reason: expect.stringContaining('Trash icon') });
+    const wrong = withOracle(function* () {
+      yield DROP;
+    });
+    expect(await episode([DROP, DONE], {}, wrong)).toMatchObject({ cause: 'unknown' });
   });
 
   it('is format when the replies are not actions', async () => {

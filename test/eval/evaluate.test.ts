@@ -129,7 +129,7 @@ describe('evaluate', () => {
     });
     expect(episodes).toMatchObject([
       { completed: true, reward: 1, steps: 1 },
-      { completed: false, reward: 0.9, steps: 1, falseClaim: false, cause: 'logic' },
+      { completed: false, reward: 0.9, steps: 1, falseClaim: false, cause: 'unknown' },
     ]);
     expect(result).toMatchObject({ completed: 1, rewarded: { count: 2, rate: 1 } });
   });
