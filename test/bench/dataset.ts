@@ -24,7 +24,7 @@ const seconds = () => (performance.now() - started) / 1000;
 
 const out = mkdtempSync(path.join(tmpdir(), 'tabwright-dataset-'));
 const started = performance.now();
-const { examples, episodes, duplicatesRemoved } = await generateDataset({
+const { examples, episodes, failures, duplicatesRemoved } = await generateDataset({
   out,
   suite: values.suite,
   miniwobDir: values.dir,
@@ -39,6 +39,7 @@ const { examples, episodes, duplicatesRemoved } = await generateDataset({
   },
 }).finally(() => rmSync(out, { recursive: true }));
 
+for (const { task, seed, reason } of failures) console.log(`${task}, seed ${seed}: ${reason}`);
 console.log(
   `${examples} examples from ${episodes.kept} episodes (${episodes.failed} failed, ${duplicatesRemoved} duplicates)`,
 );

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createAgent } from 'tabwright';
@@ -98,6 +98,32 @@ describe('generateDataset', () => {
     const manifest = await generate('taught', { model, suite: [pressTask()], seeds: 2, firstSeed: 0, parallel: 1 });
     expect(manifest).toMatchObject({ source: 'scripted', examples: 2, episodes: { kept: 1, failed: 1 } });
     expect(text('taught')).not.toContain('Keep 0');
+    const failures = [{ task: 'press', seed: 0, reason: 'The check failed. It ended with: Done.' }];
+    expect(manifest.failures).toEqual(failures);
+
+    // A manifest from before failures were listed.
+    cpSync(at('taught'), at('older'), { recursive: true });
+    writeFileSync(at('older/manifest.json'), JSON.stringify({ ...manifest, failures: undefined }));
+    expect(await mergeDatasets([at('taught'), at('older')], at('both'))).toMatchObject({
+      episodes: { failed: 2 },
+      failures,
+    });
+  });
+
+  it('plants no wrong choice in a list that submits by itself', async () => {
+    // At these seeds, a wrong option was once chosen, and so sent.
+    for (const firstSeed of [100_048, 100_062]) {
+      const manifest = await generate('at-once', { tasks: ['pick-option'], seeds: 1, firstSeed, mistakes: 0.2 });
+      expect(manifest).toMatchObject({ episodes: { kept: 1 }, failures: [] });
+    }
+  });
+
+  it('leaves out a task that needs a screenshot, and refuses it by name', async () => {
+    const suite = [pressTask(), { ...pressTask('visual'), needsScreenshot: true }];
+    expect((await generate('text', { suite, seeds: 1 })).splits.train.tasks).toEqual({ press: 2 });
+    await expect(generate('text', { suite, tasks: ['press', 'visual'] })).rejects.toThrow(
+      '"visual" needs a screenshot',
+    );
   });
 
   it('keeps the dataset that a folder holds when it is interrupted', async () => {
@@ -120,6 +146,7 @@ describe('datasetFromRuns', () => {
     const runs = [run, { ...run, id: 'again' }, { ...run, id: 'bad', status: 'failed' as const, output: undefined }];
     const manifest = await datasetFromRuns(runs, { out: at('runs'), validation: 0, secrets: { account: '77-4410' } });
     expect(manifest).toMatchObject({ examples: 2, duplicatesRemoved: 2, episodes: { kept: 2, failed: 1 } });
+    expect(manifest.failures).toEqual([{ task: 'runs', run: 'bad', reason: 'Done.' }]);
     for (const secret of [key, 'plum tree', '77-4410', 'abc123']) expect(text('runs')).not.toContain(secret);
     expect(JSON.parse(lines('runs')[0].messages[2].content).actions[0].text).toBe('{{password}}');
   });

@@ -41,7 +41,7 @@ export const perform: CommandHandler = async (invocation) => {
     const rows = Object.values(splits).map((split) => [path.join(out, split.file), split.examples]);
     printTable([['FILE', 'EXAMPLES'], ...rows]);
     print(
-      `\nKept ${plural(episodes.kept, 'episode')}; left out ${episodes.failed} that failed, and ${plural(duplicatesRemoved, 'duplicate')}.`,
+      `\nKept ${plural(episodes.kept, 'episode')}; left out ${episodes.failed} that failed, and ${plural(duplicatesRemoved, 'duplicate')}.${episodes.failed ? ' manifest.json says which failed, and why.' : ''}`,
     );
   }
   return examples ? EXIT.ok : EXIT.failed;

@@ -32,20 +32,19 @@ async function addRuns(
   runs: Iterable<Run> | AsyncIterable<Run>,
   options: WritingOptions,
 ): Promise<void> {
-  const { episodes } = writer.manifest;
   let done = 0;
   for await (const given of runs) {
     const { error } = runFormat.schema.safeParse(given);
     done++;
     if (error) throw new ConfigError(`Run number ${done} is not a saved Run: ${describeIssues(error)}`);
     const run = checkRecord(given, `number ${done}`, runFormat);
-    episodes[run.status === 'succeeded' ? 'kept' : 'failed']++;
+    const clean = scrub(run, [...Object.entries(options.secrets ?? {}), ...passwordsIn(run)]);
     if (run.status === 'succeeded') {
-      const clean = scrub(run, [...Object.entries(options.secrets ?? {}), ...passwordsIn(run)]);
+      writer.manifest.episodes.kept++;
       const source = { task: 'runs', level: levelOf(run), run: run.id };
       for (const { messages, ...origin } of await examplesOf(varyIds(clean, new Random(run.id)), options))
         writer.add(splitOf(run.id, options), JSON.stringify({ messages }), { ...source, ...origin });
-    }
+    } else writer.leaveOut({ task: 'runs', run: run.id, reason: clean.message });
     options.onProgress?.({ done, examples: writer.manifest.examples });
   }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { checkSignal } from '../../core/deadline.ts';
-import { TabwrightError } from '../../core/errors.ts';
+import { ConfigError, TabwrightError } from '../../core/errors.ts';
 import { checkOptions } from '../../core/options.ts';
 import { Random } from '../../core/random.ts';
+import type { Run } from '../../core/run.ts';
 import { type AttemptOptions, attempt, attemptShape, type EpisodeSpec } from '../attempt.ts';
 import { BASELINES, type PlannerFactory } from '../baselines.ts';
 import { nameOf } from '../episode.ts';
@@ -49,8 +50,9 @@ const FIRST_SEED = 100_000;
 export async function generateDataset(options: DatasetOptions): Promise<Manifest> {
   checkOptions('generateDataset', datasetOptions, options);
   const { out, model, seeds = 20, firstSeed = FIRST_SEED, holdOut = [], shard, parallel = 4, onProgress } = options;
-  const tasks = await listTasks(options);
-  checkNames(holdOut, tasks);
+  const chosen = await listTasks(options);
+  checkNames(holdOut, chosen);
+  const tasks = textOnly(chosen, options.tasks);
   const { index, count } = shard ?? { index: 0, count: 1 };
   const total = tasks.length * Math.max(0, Math.ceil((seeds - index) / count));
   const heading = { source: model ? nameOf({ model }) : 'oracle', seeds: { first: firstSeed, count: seeds }, shard };
@@ -58,16 +60,29 @@ export async function generateDataset(options: DatasetOptions): Promise<Manifest
 
   return DatasetWriter.write(out, heading, (writer) => {
     const { episodes } = writer.manifest;
-    const write = ({ task: { name, level }, seed }: EpisodeSpec, examples: Example[] | undefined): void => {
-      const split = holdOut.includes(name) ? 'test' : splitOf(seed, options);
-      for (const { messages, ...origin } of examples ?? [])
-        writer.add(split, JSON.stringify({ messages }), { task: name, level, seed, ...origin });
-      episodes[examples ? 'kept' : 'failed']++;
+    const write = ({ task: { name, level }, seed }: EpisodeSpec, played: Played): void => {
+      if ('examples' in played) {
+        const split = holdOut.includes(name) ? 'test' : splitOf(seed, options);
+        for (const { messages, ...origin } of played.examples)
+          writer.add(split, JSON.stringify({ messages }), { task: name, level, seed, ...origin });
+        episodes.kept++;
+      } else writer.leaveOut({ task: name, seed, reason: played.reason });
       onProgress?.({ done: episodes.kept + episodes.failed, total, examples: writer.manifest.examples });
     };
     const jobs = curriculum(tasks, firstSeed + index, firstSeed + seeds, count);
     return inOrder(jobs, parallel, (job) => play(pages, job, options), write).finally(() => pages.close());
   });
+}
+
+/** Examples hold no screenshots, so a step that rests on one would teach a model to guess. */
+function textOnly(chosen: Task[], named: string[] = []): Task[] {
+  const tasks = chosen.filter(({ needsScreenshot }) => !needsScreenshot);
+  const refused = chosen.find(
+    ({ name, needsScreenshot }) => needsScreenshot && (named.includes(name) || !tasks.length),
+  );
+  if (refused)
+    throw new ConfigError(`The task "${refused.name}" needs a screenshot, and examples hold only text. Leave it out.`);
+  return tasks;
 }
 
 function* curriculum(tasks: Task[], from: number, to: number, stride: number): Generator<EpisodeSpec> {
@@ -77,8 +92,10 @@ function* curriculum(tasks: Task[], from: number, to: number, stride: number): G
   }
 }
 
-/** The examples of one episode, if its check passes. */
-async function play(pages: PagePool, job: EpisodeSpec, options: DatasetOptions): Promise<Example[] | undefined> {
+/** The examples of an episode whose check passed, or else what went wrong. */
+type Played = { examples: Example[] } | { reason: string };
+
+async function play(pages: PagePool, job: EpisodeSpec, options: DatasetOptions): Promise<Played> {
   const { model, mistakes = 0.2, secrets = {}, actions, signal } = options;
   checkSignal(signal);
   const random = new Random('dataset', job.task.name, job.seed);
@@ -86,8 +103,22 @@ async function play(pages: PagePool, job: EpisodeSpec, options: DatasetOptions):
   const slipping: PlannerFactory = (episode) => withMistake(BASELINES.oracle(episode), random, planted);
   const planner = model ? undefined : random.chance(mistakes) ? slipping : BASELINES.oracle;
   const agent = { actions, ...options.agent };
-  const { run, completed } = await pages.lend((page) => attempt(page, job, { ...options, agent }, planner));
+  const { run, completed, reward } = await pages.lend((page) => attempt(page, job, { ...options, agent }, planner));
   if (isOutage(run)) throw new TabwrightError(run.error?.kind ?? 'unknown', run.message);
-  if (!completed) return undefined;
-  return examplesOf(varyIds(fixPorts(scrub(run, Object.entries(secrets)), random), random), options, planted);
+  const clean = fixPorts(scrub(run, Object.entries(secrets)), random);
+  if (!completed) return { reason: whyFailed(clean, planted, reward) };
+  return { examples: await examplesOf(varyIds(clean, random), options, planted) };
+}
+
+function whyFailed({ steps, message }: Run, [slip]: number[], reward: number | undefined): string {
+  const mistake = slip === undefined ? undefined : steps[slip]?.results[0];
+  const failed = steps.flatMap(({ results }) => results).find((result) => !result.ok && result !== mistake);
+  return [
+    reward === undefined ? 'The check failed.' : `The reward was ${reward}.`,
+    mistake && `A mistake was planted: ${mistake.message}`,
+    failed && `An action failed: ${failed.message}`,
+    `It ended with: ${message}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -13,6 +13,17 @@ export const shardSchema = z
   .strictObject({ index: count, count: z.int().min(1) })
   .refine(({ index, count }) => index < count, 'index counts from 0, so it must be below count');
 
+const failureSchema = z.object({
+  task: z.string(),
+  seed: count.optional(),
+  /** The id of a saved run. */
+  run: z.string().optional(),
+  reason: z.string(),
+});
+
+/** An episode or a run that was left out. */
+export type FailedEpisode = z.output<typeof failureSchema>;
+
 export const manifestSchema = z.object({
   version: z.literal(DATASET_VERSION),
   /** `oracle`, `runs`, or the teacher model. */
@@ -25,6 +36,8 @@ export const manifestSchema = z.object({
   duplicatesRemoved: count,
   /** Episodes or runs: those that examples were taken from, and those left out because they failed. */
   episodes: z.object({ kept: count, failed: count }),
+  /** Each that failed, and why. A manifest from before they were listed has none. */
+  failures: z.array(failureSchema).default([]),
   splits: z.record(
     z.enum(SPLITS),
     z.object({ file: z.string(), examples: count, sha256: z.string(), tasks: z.record(z.string(), count) }),

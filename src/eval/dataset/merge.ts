@@ -18,9 +18,10 @@ export async function mergeDatasets(folders: string[], out: string): Promise<Man
 }
 
 export async function mergeInto(writer: DatasetWriter, folders: string[]): Promise<void> {
-  for (const { episodes, duplicatesRemoved } of folders.map(readManifest)) {
+  for (const { episodes, failures, duplicatesRemoved } of folders.map(readManifest)) {
     writer.manifest.episodes.kept += episodes.kept;
     writer.manifest.episodes.failed += episodes.failed;
+    writer.manifest.failures = writer.manifest.failures.concat(failures);
     writer.manifest.duplicatesRemoved += duplicatesRemoved;
   }
   for (const split of SPLITS) {

@@ -43,6 +43,8 @@ function mistakesFor(actions: AnyAction[], { elements }: Observation, random: Ra
   if (command === 'type' && typeof text === 'string' && text.length > 1)
     mistakes.push({ slip: type(element, text.slice(0, random.int(1, text.length - 1))) });
 
+  // A choice with nothing after it in its step is one that the page acts on at once, as a list that submits its form does.
+  if (actions.length === 1) return mistakes;
   const options = element.options?.filter((option) => option !== value) ?? [];
   if (command === 'select' && options.length) mistakes.push({ slip: select(element, random.pick(options)) });
 

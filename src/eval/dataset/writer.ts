@@ -2,10 +2,13 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ConfigError, messageOf } from '../../core/errors.ts';
+import { clip } from '../../core/text.ts';
 import { BloomFilter } from './bloom-filter.ts';
-import { DATASET_VERSION, type Manifest, type Origin, SPLITS, type Split } from './manifest.ts';
+import { DATASET_VERSION, type FailedEpisode, type Manifest, type Origin, SPLITS, type Split } from './manifest.ts';
 
 type DatasetHeader = Pick<Manifest, 'source' | 'seeds' | 'shard'>;
+
+const LONGEST_REASON = 400;
 
 /** Streams examples to a folder, leaving out duplicates. What the folder held stays until the new dataset is whole. */
 export class DatasetWriter {
@@ -45,6 +48,7 @@ export class DatasetWriter {
       recoveries: 0,
       duplicatesRemoved: 0,
       episodes: { kept: 0, failed: 0 },
+      failures: [],
       splits: bySplit((split) => ({ file: `${split}.jsonl`, examples: 0, sha256: '', tasks: {} })),
     };
     for (const split of SPLITS) this.#append(split, '', '');
@@ -68,6 +72,12 @@ export class DatasetWriter {
     part.tasks[origin.task] = (part.tasks[origin.task] ?? 0) + 1;
     manifest.examples++;
     manifest.recoveries += Number(origin.recovery);
+  }
+
+  /** Counts an episode that gave no examples, and names it in the manifest. */
+  leaveOut(failure: FailedEpisode): void {
+    this.manifest.episodes.failed++;
+    this.manifest.failures.push({ ...failure, reason: clip(failure.reason, LONGEST_REASON) });
   }
 
   #append(split: Split, example: string, origin: string): void {
