@@ -182,7 +182,7 @@ export const COMMANDS = {
     file: z.string().optional(),
     page: z.number().int().min(1).optional(),
   }),
-  screenshot: command({ effect: 'read' }, 'look at the page as a picture, or zoom in on the target', {
+  screenshot: command({ effect: 'read', takesPoint: true }, 'look at the page as a picture, or zoom in on the target', {
     target: target.optional(),
   }),
   logs: command({ effect: 'read', givesWay: true }, 'get new console errors and failed requests', {}),

@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { Executor } from 'tabwright';
+import { ActionSpace, Executor } from 'tabwright';
 import { describe, expect, test } from 'vitest';
 import { open } from '../support/browser.ts';
 
@@ -231,7 +231,43 @@ test('select does not report a multiple choice that did not stay', async () => {
     expect((await executor.execute({ command: 'select', target, value })).error?.kind).toBe('validation');
 });
 
+test('an item dragged across a sortable grid takes the place of the one that it is dropped on', async () => {
+  const { page, perform } =
+    await open(`<ul style="display:grid;grid:auto-flow 60px/repeat(3,60px);list-style:none;user-select:none">
+    ${['Ash', 'Box', 'Elm', 'Fir', 'Oak', 'Yew'].map((name) => `<li>${name}</li>`).join('')}</ul>
+    <script>let held; onmousedown = ({ target }) => { held = target }; onmouseup = () => { held = null };
+    onmousemove = ({ target, x }) => {
+      if (!held || target === held || target.localName !== 'li') return;
+      const { left, width } = target.getBoundingClientRect();
+      if (x > left + width / 2) target.after(held); else target.before(held);
+    }</script>`);
+  await perform({ command: 'drag', target: 'Fir', to: 'Elm' });
+  expect(await page.locator('li').allTextContents()).toEqual(['Ash', 'Box', 'Fir', 'Elm', 'Oak', 'Yew']);
+  await perform({ command: 'drag', target: 'Fir', to: 'Oak' });
+  expect(await page.locator('li').allTextContents()).toEqual(['Ash', 'Box', 'Elm', 'Oak', 'Fir', 'Yew']);
+});
+
 describe('a screenshot', () => {
+  test('can be aimed at a point, to zoom in on a picture that has no id', async () => {
+    const commands = new ActionSpace().tools({ points: true });
+    expect(JSON.stringify(commands.find(({ name }) => name === 'screenshot'))).toContain('"x"');
+    const { page, perform } = await open(
+      `<svg width="100" height="80" style="position:absolute;left:200px;top:100px;background:lime"></svg>`,
+    );
+    const { image } = await perform({ command: 'screenshot', target: { x: 250, y: 140 } });
+    expect(
+      await coloursAt(page, image.data, [
+        [10, 10],
+        [40, 40],
+        [420, 340],
+      ]),
+    ).toEqual([
+      [1, 1, 1],
+      [0, 1, 0],
+      [0, 1, 0],
+    ]);
+  });
+
   test('of a target is enlarged, has no label, and hides secrets', async () => {
     const { page, perform } = await withSecret(
       `<p style="height:2000px"></p><button aria-label="Chip" style="width:60px;height:30px;border:0;background:lime"></button>

@@ -40,10 +40,15 @@ export const hover: Handler<ArgsOf<'hover'>> = {
 
 const OVERSHOOT_PX = 2;
 
-/** A sortable list makes room only once the pointer has crossed the middle of an item. */
-function justPast(from: Point, to: Point): Point {
-  const beyond = (start: number, end: number): number => end + Math.sign(Math.round(end - start)) * OVERSHOOT_PX;
-  return { x: beyond(from.x, to.x), y: beyond(from.y, to.y) };
+/**
+ * A sortable list makes room only once the pointer has crossed the middle of an item. In a grid, it is the side that
+ * counts: an item from a later row must cross to the left, and one from an earlier row to the right.
+ */
+function justPast(from: Point, to: Point): Point[] {
+  const [across, down] = [Math.sign(Math.round(to.x - from.x)), Math.sign(Math.round(to.y - from.y))];
+  const turnsBack = across * down < 0;
+  const past = { x: to.x + (turnsBack ? down : across) * OVERSHOOT_PX, y: to.y + down * OVERSHOOT_PX };
+  return turnsBack ? [to, past] : [past];
 }
 
 export const drag: Handler<ArgsOf<'drag'>> = {
@@ -63,7 +68,7 @@ export const drag: Handler<ArgsOf<'drag'>> = {
     const planned = await aimAt(operation, destination, { evenDisabled: true, still: true }).catch(() => undefined);
     const stops = async (): Promise<Point[]> => {
       const place = planned ?? (await aimAt(operation, destination, { evenDisabled: true }));
-      return [...path, destination.point ? place : justPast(path.at(-1) ?? from, place)];
+      return [...path, ...(destination.point ? [place] : justPast(path.at(-1) ?? from, place))];
     };
     await operation.input.drag(from, { stops, exact: still || Boolean(operation.target.point && destination.point) });
     await operation.settle();
