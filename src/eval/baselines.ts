@@ -2,10 +2,11 @@
 import type { AnyAction } from '../core/action.ts';
 import { ConfigError } from '../core/errors.ts';
 import type { PageElement } from '../core/observation.ts';
-import type { DecideContext, Planner } from '../core/planner.ts';
+import type { Planner } from '../core/planner.ts';
 import type { Random } from '../core/random.ts';
 import { check, click, select, type } from './oracle-actions.ts';
-import { View } from './oracle-view.ts';
+import { pictureIn } from './oracle-picture.ts';
+import { type OracleContext, View } from './oracle-view.ts';
 import type { Moves, Oracle } from './task.ts';
 
 /** The episode that a planner is made for. */
@@ -24,11 +25,11 @@ const CHANCE_OF_STOPPING = 0.1;
 export const BASELINES = {
   oracle({ task, oracle }) {
     if (!oracle) throw new ConfigError(`The task "${task}" has no oracle. Leave it out, or use a model.`);
-    let latest: DecideContext;
+    let latest: OracleContext;
     let moves: Moves | undefined;
     return {
       async decide(context) {
-        latest = context;
+        latest = { ...context, picture: await pictureIn(context.history?.at(-1)?.results.at(-1)) };
         moves ??= oracle(new View(() => latest));
         const { done, value } = moves.next();
         if (done) return { actions: [claim(value || 'Done.')] };

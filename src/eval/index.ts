@@ -8,6 +8,7 @@ export type { WritingOptions } from './dataset/options.ts';
 export { type Episode, type EpisodeOptions, runEpisode } from './episode.ts';
 export { type EvaluateOptions, evaluate } from './evaluate.ts';
 export type { Cause } from './failure-cause.ts';
+export type { Picture } from './oracle-picture.ts';
 export type { View } from './oracle-view.ts';
 export { evaluationReport } from './report.ts';
 export type { SecondRun } from './second-run.ts';

@@ -1,9 +1,9 @@
 // The words that the oracles are written in.
-import type { AnyAction } from '../core/action.ts';
+import type { AnyAction, Point } from '../core/action.ts';
 import type { PageElement } from '../core/observation.ts';
 import type { View } from './oracle-view.ts';
 
-export const click = ({ id }: PageElement): AnyAction => ({ command: 'click', target: id });
+export const click = ({ id }: Pick<PageElement, 'id'>): AnyAction => ({ command: 'click', target: id });
 export const hover = ({ id }: PageElement): AnyAction => ({ command: 'hover', target: id });
 export const type = ({ id }: PageElement, text: string): AnyAction => ({ command: 'type', target: id, text });
 export const select = ({ id }: PageElement, value: string | string[]): AnyAction => ({
@@ -14,6 +14,8 @@ export const select = ({ id }: PageElement, value: string | string[]): AnyAction
 export const check = ({ id }: PageElement): AnyAction => ({ command: 'check', target: id });
 export const uncheck = (element: PageElement): AnyAction => ({ ...check(element), checked: false });
 export const drag = ({ id }: PageElement, to: PageElement): AnyAction => ({ command: 'drag', target: id, to: to.id });
+export const dragBy = ({ id }: Pick<PageElement, 'id'>, by: Point): AnyAction => ({ command: 'drag', target: id, by });
+export const screenshot = (of?: PageElement): AnyAction => ({ command: 'screenshot', ...(of && { target: of.id }) });
 export const press = (key: string, on?: PageElement): AnyAction => ({
   command: 'press',
   key,

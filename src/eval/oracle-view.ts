@@ -6,6 +6,7 @@ import { linesIn, piecesOf, targetsIn } from '../core/page-text.ts';
 import type { DecideContext } from '../core/planner.ts';
 import { hasPhrase } from '../core/text.ts';
 import { renderBody, withLines } from '../perception/render.ts';
+import type { Picture } from './oracle-picture.ts';
 
 /** A string must equal the whole text. */
 export type Pattern = string | RegExp;
@@ -13,12 +14,15 @@ export type Pattern = string | RegExp;
 /** What a pattern's groups caught. */
 export type Groups = [string, string, string, string, ...string[]];
 
+/** @internal */
+export type OracleContext = DecideContext & { picture?: Picture };
+
 /** Reads the page as a model is shown it. `get` and `read` throw an error of kind `not_found` for what is not shown. */
 export class View {
-  readonly #context: () => DecideContext;
+  readonly #context: () => OracleContext;
 
   /** @internal */
-  constructor(context: () => DecideContext) {
+  constructor(context: () => OracleContext) {
     this.#context = context;
   }
 
@@ -38,6 +42,11 @@ export class View {
   /** The result of the last action. */
   get result(): ActionResult | undefined {
     return this.#context().history?.at(-1)?.results.at(-1);
+  }
+
+  /** What the last action took, which must have been a `screenshot`. */
+  get picture(): Picture {
+    return this.#context().picture ?? notShown('screenshot');
   }
 
   /** The groups of `pattern` in the goal. */

@@ -13,8 +13,11 @@ const MEDIA_TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-// The scoreboard would give the reward away, and the query would repeat the goal in every observation.
-const STYLE = '#reward-display,#click-canvas,#sync-task-cover{display:none!important}#query{visibility:hidden}';
+// The scoreboard would give the reward away, and the query would repeat the goal in every observation. A query that
+// holds a swatch or an icon stays, since the goal's words leave that out.
+const STYLE =
+  '#reward-display,#click-canvas,#sync-task-cover{display:none!important}' +
+  '#query:not(:has(img,svg,canvas,[class]:empty)){visibility:hidden}';
 // An icon has no width until its picture arrives, so without this an episode would depend on the machine's speed.
 const LOAD_ICONS = String.raw`Promise.allSettled(
   (window.icons = [...document.head.innerHTML.matchAll(/content:\s*url\((.+?)\)/g)]
@@ -35,6 +38,7 @@ export async function miniwobTasks(folder: string | undefined, all: boolean): Pr
     .map((name) => ({
       name,
       level: ORACLES.get(name)?.level ?? UNKNOWN_LEVEL,
+      ...(ORACLES.get(name)?.needsScreenshot && { needsScreenshot: true }),
       setup: (stage) => start(stage, root, name, ORACLES.get(name)?.oracle),
     }));
 }

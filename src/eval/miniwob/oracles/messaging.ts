@@ -4,6 +4,7 @@ import { click, clickButton, type } from '../../oracle-actions.ts';
 import { notShown, type View } from '../../oracle-view.ts';
 import type { Moves, Oracle } from '../../task.ts';
 import { quoted } from './goal.ts';
+import { requestIn } from './mail-request.ts';
 
 function inMail(view: View, sender: string, control: string): PageElement {
   const isFrom = ({ row = '' }: PageElement): boolean => row.split(' | ')[0] === sender;
@@ -34,6 +35,13 @@ export const messaging: Record<string, Oracle> = {
     const [sender] = view.asked(/((?<=(?:by|from) )[A-Z][\w-]*|[A-Z][\w-]*(?= sent| wants his))/);
     const [recipient] = view.asked(/((?<=\b(?:to|Send|Give|Forward) )[A-Z][\w-]*|^\S+(?= is waiting| wants the))/);
     yield* send(view, sender, 'Forward', recipient);
+  },
+  *'email-inbox-forward-nl-turk email-inbox-nl-turk'(view) {
+    const senders = view.all('clickable', 'trash').map(({ row = '' }) => row.split(' | ')[0] ?? '');
+    const { sender, recipient, reply, discards } = requestIn(view.goal, senders);
+    if (reply) yield* send(view, sender, 'Reply', reply);
+    else if (recipient) yield* send(view, sender, 'Forward', recipient);
+    else yield click(inMail(view, sender, discards ? 'trash' : 'star'));
   },
   *'social-media'(view) {
     const wanted = quoted(view);

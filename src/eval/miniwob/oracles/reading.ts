@@ -55,6 +55,13 @@ export const reading: Record<string, Oracle> = {
     const [a, b] = [Number(left), Number(right)];
     yield answer(view, { '+': a + b, '-': a - b, x: a * b }[sign]);
   },
+  *'visual-addition'(view) {
+    const heaps = [...view.text.matchAll(/square(?: x(\d+))?\)/g)];
+    yield answer(
+      view,
+      heaps.reduce((sum, [, count = 1]) => sum + Number(count), 0),
+    );
+  },
   *'simple-algebra'(view) {
     const [left, sign, right, total] = view.read(/(\w+) ([-+]) (\w+) = (\d+)/);
     const [known, sum] = [Number(left === 'x' ? right : left), Number(total)];

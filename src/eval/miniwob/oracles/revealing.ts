@@ -1,9 +1,20 @@
 // What is wanted lies behind a tab, a section, a menu, a folder or a page.
 import { click, clickButton, hasState, hover, type } from '../../oracle-actions.ts';
+import { notShown } from '../../oracle-view.ts';
 import type { Oracle } from '../../task.ts';
 import { position, quoted } from './goal.ts';
 
 const RESULTS_PER_PAGE = 3;
+/** What each icon usually stands for. */
+const ICONS: Record<string, string> = {
+  disk: 'Save',
+  'seek start': 'Prev',
+  stop: 'Stop',
+  play: 'Play',
+  'seek end': 'Next',
+  zoomin: 'Zoom In',
+  zoomout: 'Zoom Out',
+};
 
 export const revealing: Record<string, Oracle> = {
   *'click-collapsible click-collapsible-nodelay'(view) {
@@ -22,6 +33,13 @@ export const revealing: Record<string, Oracle> = {
     const path = view.asked(/^Select (.*)/)[0].split('>');
     for (const [depth, name] of path.entries())
       yield (depth < path.length - 1 ? hover : click)(view.get('menuitem', name));
+  },
+  *'click-menu-2'(view) {
+    const [, label] = /labeled "(.*)"/.exec(view.goal) ?? [];
+    const wanted = label ?? ICONS[view.read(/\((.*?) icon\)/)[0]] ?? notShown('known icon');
+    yield clickButton(view, 'Menu');
+    if (!view.find('menuitem', wanted)) yield hover(view.get('menuitem', 'Playback'));
+    yield click(view.get('menuitem', wanted));
   },
   *'click-pie click-pie-nodelay'(view) {
     yield click(view.get('clickable', '+'));
