@@ -32,6 +32,7 @@ export function outcomeOf(performed: Performed, bindings: Bindings): Effect {
     ...(result.downloads?.length && { downloaded: true }),
     ...(isCommand(action, 'select') && choseExactly(action, result, bindings.values) && { chosen: true }),
     ...(result.requests?.length && result.requests.every(({ status }) => status) && { answered: true }),
+    ...(result.details?.invalidField && { invalidField: result.details.invalidField.name }),
     ...(statuses.length > 0 && { statuses }),
     ...(result.submitted && { passing: (result.details?.messages ?? []).map((text) => patternOf(text, bindings)) }),
   };
@@ -147,8 +148,12 @@ export function outcomeFault(
     return `the server has not answered ${waiting.method} ${placeOf(waiting.url)}`;
   const { errorStatus } = result.details ?? {};
   if (errorStatus && !effect.statuses?.includes(errorStatus)) return `the server answered ${errorStatus}`;
-  if (result.details?.invalidField)
-    return `the browser refused the form, for ${quote(result.details.invalidField.name)}`;
+  const invalid = result.details?.invalidField?.name;
+  // Once a form has been let through, the steps that put it right would send it again.
+  if (invalid !== effect.invalidField)
+    return invalid === undefined
+      ? 'the browser did not refuse the form, as it had before'
+      : `the browser refused the form, for ${quote(invalid)}`;
   const { passing, shows = [] } = effect;
   const flashed =
     passing &&

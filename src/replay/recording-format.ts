@@ -59,6 +59,7 @@ const effect = expectedPage
     chosen: z.boolean(),
     statuses: z.array(z.int()),
     answered: z.boolean(),
+    invalidField: z.string(),
     alerts: texts,
     sentences: texts,
     passing: texts,

@@ -91,6 +91,8 @@ export interface Effect extends ExpectedPage {
   chosen?: boolean;
   /** Its requests were answered while it lasted. */
   answered?: boolean;
+  /** The field for which the browser would not send the form, and which a later step put right. */
+  invalidField?: string;
   /** The error statuses that its requests got even so. */
   statuses?: number[];
   /** The alerts that appeared. */

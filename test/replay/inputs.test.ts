@@ -241,6 +241,16 @@ test('a refusal that is gone again by the next look stops a replay', async () =>
   expect(await run('Save it')).toMatchObject({ status: 'failed', message: expect.stringContaining('Not allowed') });
 });
 
+test('a form that the browser refused at first replays, and is not sent twice once it is let through', async () => {
+  const form = (mark: string) =>
+    `<form onsubmit="send('save'); return false"><label>Title <input ${mark}></label><button>Save</button></form>`;
+  const { app, run } = await workshop(form('required'));
+  await run('Save Ash', [restingOn({}, click('Save')), restingOn({}, type('Title', 'Ash'), click('Save')), FINISH]);
+  expect(await run('Save Ash')).toMatchObject({ status: 'succeeded', done: ['save Ash'] });
+  app.html = form('');
+  expect(await run('Save Ash')).toMatchObject({ status: 'failed', done: ['save '] });
+});
+
 test('a recording is used only under the instructions that it was made under', async () => {
   const { run } = await workshop(SAVE);
   const under = (instructions?: string) => ({ agent: { instructions } });
