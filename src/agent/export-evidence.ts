@@ -35,7 +35,7 @@ async function withLocators(
   executor: Executor,
   ...[action, next, { variables, signal }]: Parameters<Middleware>
 ): Promise<ActionResult> {
-  const checking = executor.inspect(action, variables).then(({ tab, found }) =>
+  const checking = executor.findTargets(action, variables).then(({ tab, found }) =>
     Promise.all(
       [...found.values()].map(async (located) => ({
         signature: signatureOf(located.element),

@@ -29,7 +29,7 @@ import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
 import { withDownloadReport } from './download-report.ts';
-import type { Inspection } from './inspect.ts';
+import { findTargets, type Inspection, type Targets } from './inspect.ts';
 import { type Located, TargetResolver } from './locate.ts';
 import { isLocator, LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
 import { Operation } from './operation.ts';
@@ -187,6 +187,15 @@ export class Executor<Custom extends AnyCommand = never> {
   /** @internal */
   inspect(action: AnyAction, variables: Variables | undefined): Promise<Inspection> {
     return this.#authorizer.inspect(this.actions.parse(action), { variables: this.vault.restore(variables) });
+  }
+
+  /** @internal Like `inspect`, without the dearer question of what the action could do. */
+  async findTargets(action: AnyAction, variables: Variables | undefined): Promise<Targets> {
+    return findTargets(
+      this.session,
+      this.actions,
+      fillAction(this.actions.parse(action), this.vault.restore(variables)),
+    );
   }
 
   /** @internal Waits, for as long as an action may take, until the page is worth looking at. */

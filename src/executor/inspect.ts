@@ -41,11 +41,16 @@ const HISTORY_OFFSETS: Record<string, number> = { back: -1, reload: 0, forward: 
 const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
-/** Throws if the action's target is not found. Its variables must have been filled in. */
-export async function inspect(session: Session, actions: ActionSpace, action: AnyAction): Promise<Inspection> {
+/** What an action points at. */
+export interface Targets extends Pick<Inspection, 'tab' | 'found' | 'target'> {
+  /** Where a drag ends. */
+  to?: Located;
+}
+
+/** Throws if one is not found. The action's variables must have been filled in. */
+export async function findTargets(session: Session, actions: ActionSpace, action: AnyAction): Promise<Targets> {
   const tab = await session.tab();
   const locator = new TargetResolver(session, tab);
-  const custom = actions.custom(action);
   const suits = handlerFor(actions, action)?.suits;
 
   const found = new Map<string, Located>();
@@ -54,15 +59,22 @@ export async function inspect(session: Session, actions: ActionSpace, action: An
     found.set(targetKey(target), located);
     return located;
   };
-  const aimed = actions.traitsOf(action).awaitsTarget
+  const target = actions.traitsOf(action).awaitsTarget
     ? undefined
     : action.target
       ? await find(action.target)
       : action.command === 'press'
         ? await focusOf(tab)
         : undefined;
-  const drop = !custom && isCommand(action, 'drag') ? dropTargetOf(action) : undefined;
-  const to = drop ? await find(drop) : undefined;
+  const drop = !actions.custom(action) && isCommand(action, 'drag') ? dropTargetOf(action) : undefined;
+  return { tab, found, target, to: drop ? await find(drop) : undefined };
+}
+
+/** Throws if the action's target is not found. Its variables must have been filled in. */
+export async function inspect(session: Session, actions: ActionSpace, action: AnyAction): Promise<Inspection> {
+  const { tab, found, target: aimed, to } = await findTargets(session, actions, action);
+  const locator = new TargetResolver(session, tab);
+  const custom = actions.custom(action);
   const [element, effects] = aimed
     ? await Promise.all([freshElement(locator, aimed), aimed.frame.call('effectsOf', aimed.key)])
     : [];
