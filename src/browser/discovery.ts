@@ -16,7 +16,6 @@ const KINDS = new Map<string, ListenerKind>([
 ]);
 /** A framework listens at its root for every kind of event there is, which says nothing of that element. */
 const MOST_EVENT_TYPES = 40;
-const KEY_EVENTS = new Set(['keydown', 'keypress', 'keyup']);
 /** Each takes a round trip, once. Any beyond these are taken up by later observations. */
 const MOST_NEW_LISTENERS = 1_000;
 
@@ -58,15 +57,6 @@ function kindsByNode(listeners: Array<{ type: string; backendNodeId?: number }>)
     if (own.size && heard.size <= MOST_EVENT_TYPES) kinds.set(node, [...own]);
   }
   return kinds;
-}
-
-export function listensForKeys(frame: FrameContext): Promise<boolean> {
-  return frame.ask(async ({ document, window }) => {
-    const ask = (objectId: string) =>
-      frame.cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
-    const answers = await Promise.all([ask(document), ask(window)]);
-    return answers.some(({ listeners }) => listeners.some(({ type }) => KEY_EVENTS.has(type)));
-  });
 }
 
 export function hasBeenSearched(frame: FrameContext): boolean {

@@ -45,6 +45,8 @@ export class FrameContext {
   #stalled = false;
   /** Calls that are about to go out together. */
   #gathering: { calls: Call[]; answers: Promise<unknown> } | undefined;
+  /** Clean-up that is waiting for a message to go with. */
+  readonly #trailing: Call[] = [];
 
   constructor(
     readonly tab: FrameHost,
@@ -62,6 +64,14 @@ export class FrameContext {
   /** Calls one of the functions in `in-page`. Calls that are made together share one protocol message. */
   call<Name extends keyof PageApi>(name: Name, ...args: Parameters<PageApi[Name]>): Result<PageApi[Name]> {
     return this.#gather({ name, args: args.map((value) => ({ value })) }) as Result<PageApi[Name]>;
+  }
+
+  /** For clean-up that nothing waits for. It goes ahead of the next call, or by itself if none is made at once. */
+  callSoon(name: keyof PageApi): void {
+    this.#trailing.push({ name, args: [] });
+    setImmediate(() => {
+      for (const call of this.#trailing.splice(0)) this.#gather(call).catch(ignore);
+    });
   }
 
   /** Calls a function in `in-page` that answers when something happens, however long that takes. */
@@ -121,7 +131,7 @@ export class FrameContext {
 
   async #gather(call: Call): Promise<unknown> {
     if (!this.#gathering) {
-      const calls: Call[] = [];
+      const calls = this.#trailing.splice(0);
       queueMicrotask(() => {
         this.#gathering = undefined;
       });

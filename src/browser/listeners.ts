@@ -49,3 +49,15 @@ export function listenersOf(frame: FrameContext, key?: number): Promise<Listener
     })
     .finally(() => frame.release(objectGroup));
 }
+
+const hearingKeys = new WeakSet<FrameContext>();
+
+/** Whether anything in the document listens for keys, or has. A no is never kept, since the focus may add a listener. */
+export async function listensForKeys(frame: FrameContext): Promise<boolean> {
+  if (hearingKeys.has(frame)) return true;
+  const ask = (objectId: string) =>
+    frame.cdp.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true });
+  const answers = await frame.ask(({ document, window }) => Promise.all([ask(document), ask(window)]));
+  if (answers.some(({ listeners }) => listeners.some(({ type }) => KEY_EVENT.test(type)))) hearingKeys.add(frame);
+  return hearingKeys.has(frame);
+}

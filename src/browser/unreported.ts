@@ -1,4 +1,5 @@
 // Playwright lists each of its calls in a trace and a test's report. One click of ours is dozens of them.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { CDPSession, Page } from 'playwright-core';
 
 /** How Playwright hides the calls that it makes for itself. It is not public, so it may be missing. */
@@ -17,6 +18,8 @@ export async function unreported<T>(owner: Page | CDPSession, work: () => Promis
 /** Keeps a protocol session of our own out of the lists, also when an event's listener uses it. */
 export function unreportedSession(cdp: CDPSession): CDPSession {
   const send = cdp.send.bind(cdp);
-  cdp.send = (...args) => unreported(cdp, () => send(...args));
+  // Playwright takes and parses a stack trace for each call, so every message is sent as a part of one.
+  const scope = unreported(cdp, async () => AsyncLocalStorage.snapshot());
+  cdp.send = async (...args) => (await scope)(() => send(...args));
   return cdp;
 }

@@ -147,6 +147,7 @@ export class Operation {
 
   /** Waits for what has been caused so far. */
   async settle(frames = 1): Promise<void> {
+    this.witness.goOn();
     await this.settler?.settle(this.signal, frames, { leaves: () => this.batch.isPressedForTime(this) });
   }
 
@@ -157,9 +158,12 @@ export class Operation {
       leaves: (ms) => this.batch.leavesTimer(this, ms),
       alongside: () => {
         early = read();
+        this.witness.peek();
       },
     });
-    return (wasStill && early) || read();
+    if (wasStill && early) return early;
+    this.witness.goOn();
+    return read();
   }
 
   /** Call once, however the action has ended. */

@@ -14,8 +14,13 @@ const AIM_ATTEMPTS = 4;
 const PRESS_ATTEMPTS = 3;
 const HOVER_ATTEMPTS = 30;
 
+interface AimOptions extends HitTestOptions {
+  /** From then until `endGuard`, the page swallows a press that would miss the target. */
+  guarded?: boolean;
+}
+
 /** A point in the tab's viewport at which the pointer lands on the target. */
-export async function aimAt(operation: Operation, target: Located, options: HitTestOptions = {}): Promise<Point> {
+export async function aimAt(operation: Operation, target: Located, options: AimOptions = {}): Promise<Point> {
   if (target.point) return target.point;
   for (let attempt = 1; ; attempt++) {
     const aim = await tryAim(target, options);
@@ -33,7 +38,7 @@ export async function aimAt(operation: Operation, target: Located, options: HitT
 }
 
 /** Like `aimAt`; but a pointer that travels is taken there, and then aimed again at what it finds. */
-export async function approach(operation: Operation, target: Located, options?: HitTestOptions): Promise<Point> {
+export async function approach(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
   const aim = (): Promise<Point> => aimAt(operation, target, options);
   const point = await aim();
   if (!(await operation.input.travel(point))) return point;
@@ -45,15 +50,15 @@ export async function approach(operation: Operation, target: Located, options?: 
   });
 }
 
-async function tryAim({ frame, key }: Located, options: HitTestOptions): Promise<HitTest> {
-  let aim = await frame.call('aim', key, options);
+async function tryAim({ frame, key }: Located, { guarded, ...options }: AimOptions): Promise<HitTest> {
+  let [aim] = await Promise.all([frame.call('aim', key, options), guarded && frame.call('guardPress', key)]);
   for (let { owner } = frame; owner && 'point' in aim; { owner } = owner.frame) {
     aim = await owner.frame.call('aimThroughFrame', owner.key, aim.point, options.still);
   }
   return aim;
 }
 
-export async function hoverOver(operation: Operation, target: Located, options?: HitTestOptions): Promise<Point> {
+export async function hoverOver(operation: Operation, target: Located, options?: AimOptions): Promise<Point> {
   let point = await approach(operation, target, options);
   await operation.input.move(point);
   // The browser routes input to another process by the last frame that it drew, which lags a scroll or a load.
@@ -69,21 +74,27 @@ export async function hoverOver(operation: Operation, target: Located, options?:
   return point;
 }
 
-export async function clickOn(operation: Operation, target: Located, options?: ClickOptions): Promise<void> {
+/** With `settles`, it also waits for what the click has caused, and begins to while it asks whether that landed. */
+export async function clickOn(
+  operation: Operation,
+  target: Located,
+  { settles, ...options }: ClickOptions & { settles?: boolean } = {},
+): Promise<void> {
   const { input } = operation;
-  const { frame, key } = target;
-  if (target.point) return input.click(await approach(operation, target), options);
+  const { frame } = target;
+  const settle = (): Promise<void> | undefined => (settles ? operation.settle() : undefined);
+  if (target.point) return input.click(await approach(operation, target), options).then(settle);
+  // A page that cannot answer, because it is leaving or asking something, has plainly been pressed.
+  const endGuard = (): Promise<string | undefined> => frame.call('endGuard').catch(ignore);
   for (let attempt = 1; attempt <= PRESS_ATTEMPTS; attempt++) {
-    const point = await (frame.owner ? hoverOver(operation, target) : approach(operation, target));
     const landedBefore = input.landed;
-    await frame.call('guardPress', key);
-    let verdict: string | undefined;
     try {
-      await input.click(point, options);
-    } finally {
-      // A page that cannot answer, because it is leaving or asking something, has plainly been pressed.
-      verdict = await frame.call('endGuard').catch(ignore);
+      await input.click(await (frame.owner ? hoverOver : approach)(operation, target, { guarded: true }), options);
+    } catch (error) {
+      void endGuard();
+      throw error;
     }
+    const [verdict] = await Promise.all([endGuard(), settle()]);
     if (verdict !== 'stopped') return;
     input.landed = landedBefore;
   }

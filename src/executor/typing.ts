@@ -1,7 +1,7 @@
 // The ways of getting a value into a field, and of telling whether it stayed there.
 
-import { listensForKeys } from '../browser/discovery.ts';
 import type { Field } from '../browser/in-page/fields.ts';
+import { listensForKeys } from '../browser/listeners.ts';
 import { ignore } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import { quote, squash } from '../core/text.ts';

@@ -381,3 +381,11 @@ describe('in a batch', () => {
     ]);
   });
 });
+
+test('keys are typed once a field listens for them, though none did before', async () => {
+  const { page, perform } = await open(`<input aria-label="Name"><script>keys = ''</script>
+    <input aria-label="Town" onfocus="this.onkeydown = (event) => { keys += event.key }">`);
+  await perform({ command: 'type', target: 'Name', text: 'Ann' });
+  await perform({ command: 'type', target: 'Town', text: 'Leeds' });
+  expect(await page.evaluate('keys')).toBe('Leeds');
+});

@@ -92,6 +92,9 @@ describe('a covered target', () => {
       message: 'e1 (button "Pay") is covered by dialog "Cookies"; close that first.',
     });
     expect(await page.evaluate('log')).toEqual([]);
+    // The guard against a stray press does not outlast the action.
+    await page.getByRole('dialog').click();
+    expect(await page.evaluate('log')).toEqual(['We use them']);
   });
 
   test('is not clicked through a cover that appears as the pointer arrives', async () => {

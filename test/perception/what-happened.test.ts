@@ -47,9 +47,16 @@ test('a message that came and went is told, but not progress, hidden text or wha
 
 test('a message is told though the page then leaves for another', async () => {
   const { perform } = await open({
-    '/': `<p id="out"></p><button onclick="out.textContent = 'Order 4711 placed'; setTimeout(() => location = '/next', 700)">Buy</button>`,
+    '/': `<p id="out"></p><button onclick="out.textContent = 'Order 4711 placed'; setTimeout(() => location = '/next', 700)">Buy</button>
+      <input aria-label="Code" oninput="said.textContent = 'Code taken'; setTimeout(() => said.textContent = '', 700)">
+      <input aria-label="Note"><p id="said" role="status"></p><a href="/nothing">Ping</a>`,
+    '/nothing': (_, response) => response.writeHead(204).end(),
     '/next': 'Home',
   });
+  // Neither an earlier action nor a departure that came to nothing uses the watch up.
+  await perform({ command: 'type', target: 'Note', text: 'Soon' });
+  expect((await perform({ command: 'type', target: 'Code', text: 'A1' })).details.messages).toEqual(['Code taken']);
+  await perform({ command: 'click', target: 'Ping' });
   expect(await perform({ command: 'click', target: 'Buy' })).toMatchObject({
     navigated: true,
     details: { messages: ['Order 4711 placed'] },

@@ -29,7 +29,13 @@ export { defaultButton, takeRejection, wasFormSubmitted, watchForms } from './fo
 export { formValues } from './form-values.ts';
 export { aimThroughFrame, fromFrame } from './frame-geometry.ts';
 export { aim, endGuard, guardPress, holderOf, isHovered, keyAt, keysOf, lineageOf } from './hit-test.ts';
-export { holdsPassword, partingMessages, takePassingChanges, watchPassingChanges } from './passing-changes.ts';
+export {
+  holdsPassword,
+  partingMessages,
+  peekPassingChanges,
+  takePassingChanges,
+  watchPassingChanges,
+} from './passing-changes.ts';
 export { embeddedDocuments, ownPdfUrl, pdfBytes } from './pdf.ts';
 export { busySigns, parsed } from './readiness.ts';
 export { adoptListeners, adoptRoots, elementOf } from './registry.ts';

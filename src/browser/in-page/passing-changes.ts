@@ -30,6 +30,7 @@ const LISTS = 'ul,[role=listbox],[role=menu]';
 const LIVE = '[role=alert],[role=status],[aria-live],output';
 
 let watch: Watch | undefined;
+let tellParting: ((messages: string[]) => void) | undefined;
 
 /**
  * Call before an action. `takePassingChanges` ends it. With `fingerprinted`, the page's text is known as it was, so any
@@ -40,6 +41,11 @@ export function watchPassingChanges(fingerprinted: boolean): void {
   watch = new Watch(fingerprinted);
 }
 
+/** What there is to tell so far. The watch goes on. */
+export function peekPassingChanges(): PassingChanges | undefined {
+  return watch?.changes();
+}
+
 export function takePassingChanges(): PassingChanges | undefined {
   const ended = watch;
   watch = undefined;
@@ -47,9 +53,11 @@ export function takePassingChanges(): PassingChanges | undefined {
   return ended?.changes();
 }
 
-/** Resolves as the page sets off for another, which ends the watch with no chance to ask; or, empty, when it is taken. */
-export async function partingMessages(): Promise<string[]> {
-  return (await watch?.parting) ?? [];
+/** Resolves as the page sets off for another during any watch from now on, which ends that with no chance to ask. */
+export function partingMessages(): Promise<string[]> {
+  return new Promise((resolve) => {
+    tellParting = resolve;
+  });
 }
 
 /** Whether `text` has in it what a password field holds. */
@@ -72,7 +80,6 @@ class Watch {
   readonly #copy: Pick<PassingChanges, 'copied' | 'copiedFrom'> = {};
 
   #inputs = 0;
-  readonly parting: Promise<string[]>;
 
   constructor(private readonly fingerprinted: boolean) {
     const attributeFilter = ['class', 'style', 'hidden', 'open'];
@@ -80,13 +87,10 @@ class Watch {
     const { signal } = this.#listening;
     for (const type of ['pointerdown', 'keydown', 'wheel'])
       addEventListener(type, (event) => this.#onInput(event), { capture: true, passive: true, signal });
-    this.parting = new Promise((resolve) => {
-      const onNavigate = (event: Event): void => {
-        if (!Reflect.get(event, 'destination')?.sameDocument) resolve(this.#goneMessages(true));
-      };
-      Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate, { signal });
-      signal.addEventListener('abort', () => resolve([]));
-    });
+    const onNavigate = (event: Event): void => {
+      if (!Reflect.get(event, 'destination')?.sameDocument) tellParting?.(this.#goneMessages(true));
+    };
+    Reflect.get(window, 'navigation')?.addEventListener('navigate', onNavigate, { signal });
     // The page's own handlers run between these two, and may put something else in the selection's place.
     const afterHandlers = ({ clipboardData, isTrusted }: ClipboardEvent): void => {
       if (isTrusted) this.#copy.copied = clipboardData?.getData('text/plain') || this.#copy.copied;

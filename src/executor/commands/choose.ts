@@ -79,8 +79,7 @@ export const check: Handler<ArgsOf<'check'>> = {
       throw new TabwrightError('invalid', `${name} is a radio button; check another one instead.`);
 
     await operation.begin();
-    await clickOn(operation, field.drawn ? { ...target, key: field.key } : target);
-    await operation.settle();
+    await clickOn(operation, field.drawn ? { ...target, key: field.key } : target, { settles: true });
     const now = await frame.call('isChecked', field.key).catch(ignore);
     if (now === !checked) throw new TabwrightError('validation', `${name} was clicked, but it is still not ${state}.`);
     if (now !== undefined) operation.details.checked = now;

@@ -158,8 +158,7 @@ async function fieldOpenedByClick(operation: Operation): Promise<Field> {
   if (/^(button|link|menuitem|option|tab)$/.test(target.element.role))
     throw new TabwrightError('invalid', `${name} does not take text; use click, or type into a field.`);
   const previous = await target.frame.call('focusedField');
-  await clickOn(operation, target);
-  await operation.settle();
+  await clickOn(operation, target, { settles: true });
   const field = await target.frame.call('focusedField');
   if (!field || (field.key === previous?.key && field.drawn))
     throw new TabwrightError('invalid', `${name} was clicked, but it does not take text.`);
