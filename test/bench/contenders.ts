@@ -1,4 +1,4 @@
-// Each contender does the same five things in a browser of its own.
+// Each contender does the same things in a browser of its own.
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -9,8 +9,9 @@ import { OFFLINE } from './pages.ts';
 const executablePath = findBrowser(undefined, chromium.executablePath());
 const viewport = { width: 1280, height: 720 };
 const FIELDS = Array.from({ length: 10 }, (_, n) => n);
+const lastMatch = (text: string, pattern: string) => [...text.matchAll(new RegExp(pattern, 'g'))].at(-1)?.[1];
 
-async function onPlaywright() {
+export async function onPlaywright() {
   const browser = await chromium.launch({ executablePath, args: [OFFLINE] });
   const page = await browser.newPage({ viewport });
   page.setDefaultTimeout(120_000);
@@ -27,21 +28,19 @@ export async function tabwright() {
     seen = await perception.observe(options);
     return seen.text;
   };
-  const perform = async (command, name, fields?) => {
-    const result = await executor.execute({
-      command,
-      target: seen.elements.find((each) => each.name === name).id,
-      ...fields,
-    });
+  const idOf = (name) => seen.elements.find((each) => each.name === name).id;
+  const perform = async (action, options?) => {
+    const result = await executor.execute(action, options);
     if (!result.ok) throw new Error(result.message);
   };
   return {
     ...base,
     observe,
     elements: () => seen.elements,
-    click: () => perform('click', 'Add one').then(() => observe()),
-    async fill(text) {
-      for (const n of FIELDS) await perform('type', `Field ${n}`, { text });
+    click: () => perform({ command: 'click', target: idOf('Add one') }).then(() => observe()),
+    async fill(text, { asBatch }) {
+      const batch = FIELDS.map((n) => ({ command: 'type', target: idOf(`Field ${n}`), text }));
+      for (const action of batch) await perform(action, asBatch ? { batch } : {});
     },
   };
 }
@@ -103,6 +102,12 @@ export async function playwrightMcp(flags: string[]) {
       call('browser_fill_form', {
         fields: FIELDS.map((n) => ({ name: `Field ${n}`, type: 'textbox', target: refOf(`Field ${n}`), value })),
       }),
+    find: (snapshot, { role, name }) => lastMatch(snapshot, `${role} "${name}.*?\\[ref=(\\w+)\\]`),
+    /** Resolves with the snapshot that the tool gives, if it gives one. */
+    async perform(target, text) {
+      const answer = await (text ? call('browser_type', { target, text }) : call('browser_click', { target }));
+      return answer.includes('[ref=') ? answer : undefined;
+    },
     close: () => client.close(),
   };
 }
@@ -124,7 +129,11 @@ export async function stagehand() {
     model: { generate: () => Promise.reject(new Error('no model is used')) },
   });
   const [page] = await browser.context.pages();
-  const observe = async () => (await page.snapshot()).formattedTree;
+  let seen: Awaited<ReturnType<typeof page.snapshot>>;
+  const observe = async () => {
+    seen = await page.snapshot();
+    return seen.formattedTree;
+  };
   const act = (selector, method, ...values) => agent.act({ selector, method, arguments: values, description: method });
   return {
     open: (url) => page.goto(url, { timeout: 120_000 }),
@@ -133,6 +142,11 @@ export async function stagehand() {
     click: () => act('#go', 'click').then(observe),
     async fill(text) {
       for (const n of FIELDS) await act(`#f${n}`, 'fill', text);
+    },
+    find: (snapshot, { role, name }) => lastMatch(snapshot, `\\[([\\d-]+)\\] ${role}: ${name}`),
+    async perform(id, text) {
+      const selector = `xpath=${seen.xpathMap[id]}`;
+      await (text ? act(selector, 'fill', text) : act(selector, 'click'));
     },
     close: () => agent.close().then(() => browser.close()),
   };

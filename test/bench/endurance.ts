@@ -1,4 +1,5 @@
 // What grows over many runs and a long one, how fast an abort acts, and how cost follows size. Needs --expose-gc.
+// Names of sections, such as `steps`, narrow it.
 import { createServer } from 'node:http';
 import { chromium } from 'playwright-core';
 import { createAgent, Perception } from '../../dist/index.js';
@@ -9,9 +10,24 @@ const FINISH = { command: 'finish', status: 'succeeded', message: 'Done' };
 const COUNTER = `<button onclick="out.textContent = 'Count ' + ++window.n">Add</button><p id="out">Count 0</p>
   <button onclick="fetch('/hang')">Hang</button><input aria-label="Note" onkeydown=""><script>n = 0</script>`;
 
-const server = createServer(
-  ({ url }, response) => url === '/hang' || response.setHeader('content-type', 'text/html').end(COUNTER),
-);
+/** About 900 elements. Each click drops the oldest row and adds a new one, with a listener of its own. */
+const ORDERS = `<button id="add">Add</button><p id="out"></p><table><tbody id="rows"></table><script>
+  let n = 0;
+  function addRow() {
+    const row = rows.insertRow(0);
+    row.innerHTML = '<td><input type="checkbox" aria-label="Select"><td><a href="/orders/' + ++n + '">Order ' + n +
+      '</a><td><span>Customer ' + (n % 97) + '</span><td><button>Edit</button>';
+    row.querySelector('span').addEventListener('click', () => row.remove());
+    rows.rows[100]?.remove();
+    out.textContent = n + ' orders so far';
+  }
+  while (n < 100) addRow();
+  add.addEventListener('click', addRow);
+</script>`;
+
+const server = createServer(({ url }, response) => {
+  if (url !== '/hang') response.setHeader('content-type', 'text/html').end(url === '/orders' ? ORDERS : COUNTER);
+});
 await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
 const url = `http://127.0.0.1:${server.address().port}/`;
 const browser = await chromium.launch({
@@ -37,6 +53,17 @@ function heapMb() {
   gc();
   gc();
   return process.memoryUsage().heapUsed / 2 ** 20;
+}
+
+/** The heap holds every world of the page, ours among them. Nodes that have left the document count until they are freed. */
+async function pageGauges() {
+  const cdp = await newSession(page);
+  await cdp.send('HeapProfiler.collectGarbage');
+  await cdp.send('HeapProfiler.collectGarbage');
+  const { usedSize } = await cdp.send('Runtime.getHeapUsage');
+  const { nodes, jsEventListeners } = await cdp.send('Memory.getDOMCounters');
+  await cdp.detach();
+  return { 'page heap MB': (usedSize / 2 ** 20).toFixed(2), 'DOM nodes': nodes, 'DOM listeners': jsEventListeners };
 }
 
 function gauges() {
@@ -81,20 +108,22 @@ const SECTIONS = {
     return rows;
   },
 
+  /** One run of 500 steps, each of which changes the page. */
   async steps() {
     const rows = {};
     let calls = 0;
     let since = performance.now();
-    const afterStep = ({ index }) => {
+    const afterStep = async ({ index }) => {
       if ((index + 1) % 100) return;
       const pace = ((performance.now() - since) / 100).toFixed(0);
-      rows[`after step ${index + 1}`] = { ...gauges(), 'ms a step': pace };
+      rows[`after step ${index + 1}`] = { ...gauges(), ...(await pageGauges()), 'ms a step': pace };
       since = performance.now();
     };
     const model = modelOf(() => (++calls < 500 ? { command: 'click', target: 'Add' } : FINISH));
     await using agent = createAgent({ page, model, hooks: { afterStep }, limits: { maxSteps: 500 } });
-    const run = await agent.run('Count', { url });
+    const run = await agent.run('Add orders', { url: `${url}orders` });
     if (run.status !== 'succeeded') throw new Error(run.message);
+    if ((await page.textContent('#out')) !== '599 orders so far') throw new Error('Not every click was counted.');
     console.log(`The record of the run is ${(JSON.stringify(run).length / 2 ** 20).toFixed(2)} MB of JSON.`);
     return rows;
   },

@@ -121,6 +121,7 @@ const JOBS = {
   'The same, one button': '/click',
   'The same, after a fetch': '/fetch',
   'Ten fields': '/fields',
+  'Ten fields, as one batch': '/fields',
   'Ten fields, with key listeners': '/keyed-fields',
 };
 for (const [job, address] of wanted('acting') ? Object.entries(JOBS) : []) {
@@ -130,7 +131,7 @@ for (const [job, address] of wanted('acting') ? Object.entries(JOBS) : []) {
     await contender.observe();
     let round = 0;
     const click = async () => ((await contender.click()).includes(`Count ${++round}`) ? 'right' : 'stale');
-    const fill = () => contender.fill(`some text ${10 + round++}`);
+    const fill = () => contender.fill(`some text ${10 + round++}`, { asBatch: job.includes('batch') });
     // Each sample starts from a page that has finished the last.
     const rest = () =>
       contender.evaluate(
