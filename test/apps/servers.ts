@@ -39,7 +39,7 @@ async function place() {
 export type Snapshot = () => Promise<() => Promise<void>>;
 
 /** Resolves once the server answers. */
-async function start({ folder, url }, program, args, options = {}): Promise<Snapshot> {
+async function start({ folder, url }, program, args, options = {}, atEnd = onTestFinished): Promise<Snapshot> {
   const copy = `${folder}-copy`;
   let server: ChildProcess;
   let exited: Promise<unknown>;
@@ -60,7 +60,7 @@ async function start({ folder, url }, program, args, options = {}): Promise<Snap
     // Node's own copy loses the owner.
     execFileSync('cp', ['-a', from, to]);
   };
-  onTestFinished(async () => {
+  atEnd(async () => {
     await stop();
     for (const each of [folder, copy]) remove(each);
   });
@@ -77,8 +77,8 @@ async function start({ folder, url }, program, args, options = {}): Promise<Snap
   };
 }
 
-/** With a repository `shop` that has a README, a label `bug` and `issues` issues. */
-export async function gitea({ issues = 0 } = {}) {
+/** With a repository `shop` that has a README, a label `bug` and `issues` issues. Outside a test, `atEnd` is given its stop. */
+export async function gitea({ issues = 0, atEnd = onTestFinished } = {}) {
   const home = await place();
   const { folder, port, url } = home;
   // Gitea refuses to run as root.
@@ -106,7 +106,7 @@ export async function gitea({ issues = 0 } = {}) {
     .trim()
     .split('\n')
     .at(-1);
-  const snapshot = await start(home, GITEA, ['-w', folder, 'web'], options);
+  const snapshot = await start(home, GITEA, ['-w', folder, 'web'], options, atEnd);
 
   async function api(route, body?, method = 'POST') {
     const isForm = body instanceof FormData;
