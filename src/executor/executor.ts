@@ -29,7 +29,7 @@ import { handlerFor } from './commands/index.ts';
 import { addressOf } from './commands/navigate.ts';
 import { runScript } from './commands/script.ts';
 import { withDownloadReport } from './download-report.ts';
-import { findTargets, type Inspection, type Targets } from './inspect.ts';
+import { type FoundTargets, findTargets, type Inspection } from './inspect.ts';
 import { type Located, TargetResolver } from './locate.ts';
 import { isLocator, LocatorTargets, withLocatorsAsText } from './locator-targets.ts';
 import { Operation } from './operation.ts';
@@ -190,7 +190,7 @@ export class Executor<Custom extends AnyCommand = never> {
   }
 
   /** @internal Like `inspect`, without the dearer question of what the action could do. */
-  async findTargets(action: AnyAction, variables: Variables | undefined): Promise<Targets> {
+  async findTargets(action: AnyAction, variables: Variables | undefined): Promise<FoundTargets> {
     return findTargets(
       this.session,
       this.actions,

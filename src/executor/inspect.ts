@@ -42,13 +42,13 @@ const CLOCK = /\b\d{1,2}:\d\d:\d\d\b/g;
 const MONEY = /\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?\p{Sc}/gu;
 
 /** What an action points at. */
-export interface Targets extends Pick<Inspection, 'tab' | 'found' | 'target'> {
+export interface FoundTargets extends Pick<Inspection, 'tab' | 'found' | 'target'> {
   /** Where a drag ends. */
   to?: Located;
 }
 
 /** Throws if one is not found. The action's variables must have been filled in. */
-export async function findTargets(session: Session, actions: ActionSpace, action: AnyAction): Promise<Targets> {
+export async function findTargets(session: Session, actions: ActionSpace, action: AnyAction): Promise<FoundTargets> {
   const tab = await session.tab();
   const locator = new TargetResolver(session, tab);
   const suits = handlerFor(actions, action)?.suits;
