@@ -7,6 +7,8 @@ import { fold, hasPhrase } from '../core/text.ts';
 export const ANY_FIGURE = '{{#}}';
 /** In a pattern, stands for one word. Only version 1 wrote it. */
 export const ANY_WORD = '{{*}}';
+/** In a pattern, stands for one word or several. A pattern has at most one. */
+export const ANY_WORDS = '{{**}}';
 
 export const FIGURE = /\p{Nd}+(?:[.,]\p{Nd}+)*/gu;
 export const PLACEHOLDER = /\{\{[^{}]*\}\}/gu;
@@ -72,12 +74,13 @@ export function matcher(pattern: string, variables: Variables | undefined): (tex
   const words = wanted.split(/[ /]/);
   return (text) => {
     const found = text.split(/[ /]/);
+    if (words.includes(ANY_WORDS)) found.splice(words.indexOf(ANY_WORDS), found.length - words.length);
     return found.length === words.length && words.every((word, index) => isWord(word, found[index] ?? ''));
   };
 }
 
 function isWord(pattern: string, word: string): boolean {
-  if (pattern === word || pattern === ANY_WORD) return true;
+  if (pattern === word || pattern === ANY_WORD || pattern === ANY_WORDS) return true;
   const wanted = pattern.split(PLACEHOLDER_OR_REFERENCE);
   const found = word.split(PLACEHOLDER_OR_REFERENCE);
   return (
@@ -92,5 +95,5 @@ export function fits(pattern: string, text: string, variables: Variables | undef
 
 /** A pattern as a person reads it. */
 export function spelled(pattern: string, variables: Variables | undefined): string {
-  return fill(pattern, variables).replaceAll(ANY_FIGURE, '…').replaceAll(ANY_WORD, '…');
+  return fill(pattern, variables).replaceAll(ANY_FIGURE, '…').replaceAll(ANY_WORD, '…').replaceAll(ANY_WORDS, '…');
 }

@@ -25,6 +25,8 @@ export interface Probe {
   choices: string[];
   /** The ids of the other targets that stand beside a control which does the same with another value. */
   twins: string[];
+  /** What the page marks as times, if a target is a link. */
+  times?: string[];
 }
 
 export async function probe(
@@ -48,6 +50,7 @@ export async function probe(
     const { element } = located;
     const destination = await formSentBy(action, located, executor);
     if (destination) found.forms[element.id] = destination;
+    if (element.role === 'link') found.times ??= (await located.frame.call('drawnText').catch(unlessGone))?.times;
     if (basis || !Object.keys(variables).length) continue;
     for (const { id } of neighboursOf(element, page)) {
       const neighbour = await locate(id, executor);

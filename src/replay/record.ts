@@ -41,6 +41,7 @@ import { type DraftStep, draftStep, refuse } from './record-steps.ts';
 import { type DecisionInputs, digestOf, type Effect, type RecordedStep, type Recording } from './recording.ts';
 import { judgementOfScript } from './scripts.ts';
 import { digestOfValues, Seen } from './seen.ts';
+import { withoutTimes } from './targets.ts';
 
 const LARGEST_BYTES = 1_000_000;
 const MOST_START_TEXTS = 20;
@@ -204,7 +205,8 @@ class Recorder {
       bindings.carry(JSON.stringify(draft.step));
       for (const text of enteredBy(draft.step.action)) bindings.entered(text);
       const effect = this.#effect(draft, isReadAgain);
-      const { target } = draft.step;
+      const [aimed] = draft.targets;
+      const target = draft.step.target && aimed && withoutTimes(aimed, this.probes[index]?.times ?? [], bindings);
       return {
         ...draft.step,
         target: target && { ...target, leadsTo: this.#destination(draft) },

@@ -4,11 +4,11 @@ import type { AnyAction, Variables } from '../core/action.ts';
 import type { Observation, PageElement } from '../core/observation.ts';
 import { piecesOf } from '../core/page-text.ts';
 import { fill, placeholdersIn } from '../core/placeholders.ts';
-import { fold, quote } from '../core/text.ts';
+import { fold, quote, squash } from '../core/text.ts';
 import { findAgain, rowKey } from '../perception/element-identity.ts';
 import type { Bindings } from './bindings.ts';
 import { bareLabel, CELL_EDGE, cellsOf, isField, isOn, isTick, PageFacts } from './page-facts.ts';
-import { fits, hasLetter, masked, spelled } from './patterns.ts';
+import { ANY_WORDS, fits, hasLetter, masked, spelled } from './patterns.ts';
 import type { RecordedTarget } from './recording.ts';
 
 const LINES_BEFORE = 3;
@@ -179,6 +179,29 @@ function rowTemplate(row: string, naming: number[], bindings: Bindings, whole: b
   return kept.slice(0, kept.findLastIndex((cell) => !isAny(cell)) + 1);
 }
 
+/**
+ * A link that is the only one of its name, and that the user names, is the same link when "now" beside it has become
+ * "an hour ago". `times` are what the page marks as times. Whether one mattered is for the step's inputs to say.
+ */
+export function withoutTimes(
+  { target, choice }: DescribedTarget,
+  times: string[],
+  { wording }: Bindings,
+): RecordedTarget {
+  if (choice !== 'named' || !target.alone) return target;
+  const open = times.map(squash).filter((time) => hasLetter(time) && !wording.says(time));
+  const phrases = open.flatMap((time) => [` ${time} `, ` ${masked(time, wording.figures)} `]);
+  const opened = (text: string): string => {
+    const phrase = phrases.find((each) => ` ${text} `.includes(each));
+    return phrase ? ` ${text} `.replace(phrase, ` ${ANY_WORDS} `).trim() : text;
+  };
+  return {
+    ...target,
+    row: target.row?.map((cell) => (open.includes(cell) ? '*' : opened(cell))),
+    group: target.group && opened(target.group),
+  };
+}
+
 /** The elements of `page` with the role and the name of `target`. */
 export function likesOf(target: RecordedTarget, page: Observation, variables: Variables | undefined): PageElement[] {
   return page.elements.filter((element) => isNamed(element, target.role, fill(target.name, variables)));
@@ -242,6 +265,7 @@ function hasRow(row: string, wanted: string[], variables: Variables | undefined)
   const columns = { words: cells.filter(hasLetter), figures: cells.filter((cell) => !hasLetter(cell)) };
   return wanted.every((template) => {
     if (isAny(template)) return columns[template === '*' ? 'words' : 'figures'].shift() !== undefined;
+    if (template.includes(ANY_WORDS)) return fits(template, columns.words.shift() ?? '', variables);
     return cellsOf(fold(fill(template, variables))).every(
       (cell) => columns[hasLetter(cell) ? 'words' : 'figures'].shift() === cell,
     );

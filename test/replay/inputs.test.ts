@@ -251,6 +251,25 @@ test('a form that the browser refused at first replays, and is not sent twice on
   expect(await run('Save Ash')).toMatchObject({ status: 'failed', done: ['save '] });
 });
 
+test('a link that the goal names is found again when the time beside it has aged, unless that time was an input', async () => {
+  const post = (author: string, age: string) =>
+    `<ul><li><h3>${author} wrote <time>${age}</time> here</h3><a href="#" onclick="send('open')">bill-7.pdf</a><li><h3>Ned wrote</h3><a href="#">notes.txt</a></ul>`;
+  const { app, run } = await workshop(post('Ann', 'now'));
+  const goals = {
+    'Open bill-7.pdf': {},
+    'Open bill-7.pdf if new': { text: ['now'] },
+    'Open bill-7.pdf, strictly': undefined,
+  };
+  for (const [goal, basis] of Object.entries(goals))
+    await run(goal, [{ actions: [click('bill-7.pdf')], basis }, FINISH]);
+  app.html = post('Ann', '2 hours ago');
+  const done = [];
+  for (const goal of Object.keys(goals)) done.push((await run(goal)).done);
+  expect(done).toEqual([['open'], [], []]);
+  app.html = post('Bob', '2 hours ago');
+  expect(await run('Open bill-7.pdf')).toMatchObject(STOPPED);
+});
+
 test('a recording is used only under the instructions that it was made under', async () => {
   const { run } = await workshop(SAVE);
   const under = (instructions?: string) => ({ agent: { instructions } });
