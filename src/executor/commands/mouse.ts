@@ -20,8 +20,8 @@ export const click: Handler<ArgsOf<'click'>> = {
     if (holdMs && holdMs >= timeLeft(operation.signal))
       throw new TabwrightError('invalid', `A hold of ${holdMs} ms would outlast the action's time limit.`);
     await operation.begin({ compare: true });
-    await clickOn(operation, operation.target, { button, count, modifiers: [...new Set(modifiers)], holdMs });
-    await operation.settle();
+    const options = { button, count, modifiers: [...new Set(modifiers)], holdMs };
+    await clickOn(operation, operation.target, { ...options, settles: true });
     const manner = count > 1 ? ['Double', 'Triple'][count - 2] : { left: '', right: 'Right', middle: 'Middle' }[button];
     const keys = modifiers.length ? ` with ${modifiers.join('+')}` : '';
     const held = holdMs ? `, holding for ${holdMs} ms` : '';
