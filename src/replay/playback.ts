@@ -5,7 +5,7 @@ import { pause } from '../core/deadline.ts';
 import { TabwrightError } from '../core/errors.ts';
 import type { Observation, Observer, PageElement } from '../core/observation.ts';
 import { type Performed, performedIn, tabOrder } from '../core/performed.ts';
-import { fill } from '../core/placeholders.ts';
+import { fill, placeholdersIn } from '../core/placeholders.ts';
 import type { DecideContext } from '../core/planner.ts';
 import type { Basis, Decision, Step } from '../core/step.ts';
 import { fold, quote } from '../core/text.ts';
@@ -16,6 +16,7 @@ import { inOwnRows } from './boxes.ts';
 import { givenDifference, rowDifference, shownDifference } from './check-inputs.ts';
 import { version1Difference } from './check-version-1.ts';
 import { messageFault, outcomeFault, pageFault } from './effects.ts';
+import { enteredBy } from './judgements.ts';
 import { isField, isOn } from './page-facts.ts';
 import { formOf, pixelsAt, unlessGone } from './probes.ts';
 import { progressIn, resumePoint } from './progress.ts';
@@ -243,12 +244,25 @@ class PlaybackTurn {
     const shown = this.#isRehearsal ? undefined : shownDifference(inputs, this.#seen, this.#page);
     if (given) throw this.#diverged(at, given, shown ? 'text' : 'values');
     if (shown) throw this.#diverged(at, shown, 'text', true);
-    // Nobody said that what differed on an earlier page has no bearing on which of these to press.
+    // Nobody said that what differed on an earlier page has no bearing on which of these to press, or on what to enter.
     const hasRival = this.#page.elements.some(
       ({ role, name }) => role === target?.role && !isField({ role }) && name !== fill(target.name, this.#variables),
     );
-    if (!basis && this.options.hasPageDiffered && (hasRival || inputs.variables || inputs.dialog))
+    const isChoice = hasRival || this.#entersFixedValue(at) || inputs.variables || inputs.dialog;
+    if (!basis && this.options.hasPageDiffered && isChoice)
       throw this.#diverged(at, 'it may have rested on an earlier page, which has changed', 'text');
+  }
+
+  /** Whether the decision that starts here ticks anything, or enters what is not a variable or a secret. */
+  #entersFixedValue(at: number): boolean {
+    const end = this.#steps.findIndex(({ batched }, index) => index > at && !batched);
+    return this.#steps
+      .slice(at, end < 0 ? undefined : end)
+      .some(
+        ({ action }) =>
+          isCommand(action, 'check') ||
+          (hasEffect(action, 'fill') && enteredBy(action).some((text) => !placeholdersIn(text).length)),
+      );
   }
 
   async #checkPixels(index: number): Promise<void> {

@@ -123,6 +123,25 @@ describe('the strict rule', () => {
     expect(await run('Remove {{tree}}', undefined, given({ tree: 'Ash' }))).toMatchObject(STOPPED);
   });
 
+  test('leaves what to select to the model, once an earlier page has said something else', async () => {
+    const page = (days: number) => `<p>${days} days late</p><a href="/letter">Write</a>`;
+    const sent: string[] = [];
+    const { app, run } = await workshop(page(70), {
+      '/letter': `<form method="post" action="/send"><label>Letter <select name="kind"><option><option>Reminder<option>Notice</select></label><button>Send</button></form>`,
+      '/send': ({ body }) => `<p>Sent as L${sent.push(body)}.</p>`,
+    });
+    const goal = 'Write and Send a Letter: a Notice if it is very late, or else a Reminder';
+    const replies = (value: string) => [
+      click('Write'),
+      [{ command: 'select', target: 'Letter', value }, click('Send')],
+      FINISH,
+    ];
+    await run(goal, replies('Notice'));
+    app.html = page(5);
+    await run(goal, replies('Reminder'));
+    expect(sent).toEqual(['kind=Notice', 'kind=Reminder']);
+  });
+
   test("takes another row's figures only under a goal that has no room for a condition", async () => {
     const { run } = await workshop(table(['Ash', '$5'], ['Elm', '$900']));
     for (const goal of ['Remove {{tree}}', 'Remove {{tree}} if cheap'])
