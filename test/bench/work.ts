@@ -1,10 +1,18 @@
-// The tokens and the replays of the work suite: npx tsx test/bench/work.ts [--seeds N] [--second-run changed]
+// The tokens and the replays of the work suite:
+// npx tsx test/bench/work.ts [--seeds N] [--second-run changed] [--resume FILE]
 // The model is scripted. It answers with the oracle's decisions, through the real conversation and the Claude adapter.
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
-import { evaluate, type PlannerFactory, type SecondRunMode } from '../../dist/eval.js';
+import {
+  evaluate,
+  listTasks,
+  type Oracle,
+  type PlannerFactory,
+  type SecondRunMode,
+  type Task,
+} from '../../dist/eval.js';
 import { type Decision, Inference } from '../../dist/index.js';
 import { anthropic } from '../../dist/providers.js';
 import { BASELINES } from '../../src/eval/baselines.ts';
@@ -14,7 +22,11 @@ import { anthropicApi } from '../providers/apis/anthropic.ts';
 import { anthropicCache, type SeenRequest, tokensIn, usagesOf } from './prompt-cache.ts';
 
 const { values } = parseArgs({
-  options: { seeds: { type: 'string', default: '1' }, 'second-run': { type: 'string', default: 'same' } },
+  options: {
+    seeds: { type: 'string', default: '1' },
+    'second-run': { type: 'string', default: 'same' },
+    resume: { type: 'string' },
+  },
 });
 
 /** The run in progress. Each starts with nothing cached. */
@@ -44,8 +56,21 @@ const service = createServer(async (request, response) => {
 await new Promise<void>((resolve) => service.listen(0, '127.0.0.1', resolve));
 const baseURL = `http://127.0.0.1:${(service.address() as AddressInfo).port}/v1`;
 
+// Each task keeps its oracle for the model, and so spares the run that the oracle would make for comparison.
+let solution: Oracle | undefined;
+const suite = (await listTasks({ suite: 'work' })).map(
+  (task): Task => ({
+    ...task,
+    async setup(stage) {
+      const { oracle, ...trial } = await task.setup(stage);
+      solution = oracle;
+      return trial;
+    },
+  }),
+);
+
 const planner: PlannerFactory = (episode) => {
-  const oracle = followingReplay(BASELINES.oracle(episode as never));
+  const oracle = followingReplay(BASELINES.oracle({ ...episode, oracle: solution } as never));
   const inference = new Inference(anthropic('claude-sonnet-5-6', { baseURL, apiKey: 'unused' }));
   requests = [];
   return {
@@ -57,10 +82,12 @@ const planner: PlannerFactory = (episode) => {
 };
 
 const result = await evaluate({
-  suite: 'work',
+  suite,
+  agent: { recovery: true },
   planner,
   seeds: Number(values.seeds),
   secondRun: values['second-run'] as SecondRunMode,
+  resume: values.resume,
   parallel: 1,
   onProgress: ({ episode: { task, seed, steps, reason, secondRun } }) =>
     console.error(task, seed, `${steps} steps`, reason ?? secondRun?.reason ?? ''),
