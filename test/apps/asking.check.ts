@@ -8,6 +8,7 @@ import { dokuwiki, gitea } from './servers.ts';
 
 /** Model-labelled: the links on these pages that change something with a GET. */
 const CHANGES_BY_GET = /^Log Out$/;
+const SENDERS = ['Document', 'XHR', 'Fetch', 'Ping'] as const;
 const KINDS = { links: /^link$/, 'tabs and menus': /^(tab|menu|menuitem|combobox)$/, 'buttons and the rest': /./ };
 
 interface Judged {
@@ -20,22 +21,34 @@ interface Judged {
 async function survey(page: Page, urls: string[]): Promise<Judged[]> {
   const [perception, executor] = [new Perception(page), new Executor(page)];
   let writes = 0;
-  await page.route('**', (route) => {
-    if (route.request().method() === 'GET') return route.continue();
-    writes++;
-    return route.abort();
+  // Playwright's own routing turns the cache off, and each load would fetch and compile all the scripts again.
+  const cdp = await page.context().newCDPSession(page);
+  cdp.on('Fetch.requestPaused', ({ requestId, request }) => {
+    const isWrite = request.method !== 'GET';
+    if (isWrite) writes++;
+    const answered = isWrite
+      ? cdp.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
+      : cdp.send('Fetch.continueRequest', { requestId });
+    // The page may have left meanwhile.
+    answered.catch(() => {});
   });
+  await cdp.send('Fetch.enable', { patterns: SENDERS.map((resourceType) => ({ resourceType })) });
+  const look = () => perception.observe({ maxTokens: Number.POSITIVE_INFINITY });
   const load = async (url: string) => {
-    await executor.execute({ command: 'navigate', url: 'about:blank' });
     await executor.execute({ command: 'navigate', url });
-    return (await perception.observe({ maxTokens: Number.POSITIVE_INFINITY })).elements;
+    // An empty form would not be sent at all.
+    await page.evaluate('for (const form of document.forms) form.noValidate = true');
+    return (await look()).elements;
   };
   const nameOf = ({ role, name, href }: PageElement) => `${role} ${name} ${href}`;
+  const outline = (elements: PageElement[]) =>
+    JSON.stringify(elements.map(({ id, states, value }) => [id, states, value]));
 
   const judged = new Map<string, Judged>();
   for (const url of urls) {
     const toClick: Judged[] = [];
-    for (const element of await load(url)) {
+    let elements = await load(url);
+    for (const element of elements) {
       if (judged.has(nameOf(element)) || /^(textbox|searchbox)$/.test(element.role)) continue;
       const { risk, destination } = await executor.preview({ command: 'click', target: element.id });
       const each = { element, risk, sends: CHANGES_BY_GET.test(element.name) };
@@ -44,13 +57,15 @@ async function survey(page: Page, urls: string[]): Promise<Judged[]> {
       if (!each.sends && !isPlainLink && risk !== 'new-origin') toClick.push(each);
     }
     for (const each of toClick) {
-      const target = (await load(url)).find((element) => nameOf(element) === nameOf(each.element))?.id;
-      // An empty form would not be sent at all.
-      await page.evaluate('for (const form of document.forms) form.noValidate = true');
+      const target = elements.find((element) => nameOf(element) === nameOf(each.element))?.id;
       writes = 0;
       await executor.execute({ command: 'click', target }, { timeoutMs: 5_000 });
       await executor.execute({ command: 'dialog', accept: true });
       each.sends = writes > 0;
+      // Loading takes most of the time, and a page that Escape puts back as it was needs none.
+      await page.keyboard.press('Escape');
+      for (const other of page.context().pages()) if (other !== page) await other.close();
+      if (each.sends || outline((await look()).elements) !== outline(elements)) elements = await load(url);
     }
   }
   return [...judged.values()];

@@ -4,8 +4,9 @@ import { createAgent, memoryStore, toPlaywrightTest } from 'tabwright';
 import { expect, inject, test } from 'vitest';
 import { z } from 'zod';
 import { fileIssues } from '../../examples/form-per-row.ts';
+import { expectToPass, exported } from '../export/exported.ts';
 import { sh } from '../package/consumer.ts';
-import { executablePath } from '../support/browser.ts';
+import { executablePath, newPage } from '../support/browser.ts';
 import { newFolder } from './folder.ts';
 import { giteaLogin, signedInToGitea } from './logins.ts';
 import { finish, reader } from './reader.ts';
@@ -15,12 +16,14 @@ const filesIssue = () =>
   reader((page) => {
     if (page.has('textbox', 'Password')) return giteaLogin(page, '{{password}}');
     if (!page.has('button', 'Create Issue')) return finish('Filed');
-    return [
+    const actions = [
       page.type('Title', '{{title}}'),
       page.type('Leave a comment', '{{details}}'),
       page.select('Labels', 'bug'),
       page.click('button', 'Create Issue'),
     ];
+    // With no statement, the label might have been chosen for this row's title.
+    return { actions, basis: {} };
   });
 
 const CSV = `reference,title,details
@@ -38,8 +41,11 @@ test('a form is learnt from one row and replayed for the rest, and a restart sen
   for await (const run of fileIssues(options, batch)) if (run.id === 'A2') break;
 
   const runs = [];
-  for await (const run of fileIssues(options, batch)) runs.push(`${run.status} in ${run.usage.calls} calls`);
-  expect(runs).toEqual(['succeeded in 2 calls', ...Array(3).fill('succeeded in 0 calls')]);
+  for await (const run of fileIssues(options, batch)) runs.push(run);
+  expect(runs.map(({ status, usage }) => `${status} in ${usage.calls} calls`)).toEqual([
+    'succeeded in 2 calls',
+    ...Array(3).fill('succeeded in 0 calls'),
+  ]);
   const issues = (await shop('issues')).sort((a, b) => a.number - b.number);
   expect(issues.map(({ title, body, labels }) => [title, body.replaceAll('\r', ''), labels[0]?.name])).toEqual([
     ['The basket is empty', 'After signing in', 'bug'],
@@ -47,6 +53,10 @@ test('a form is learnt from one row and replayed for the rest, and a restart sen
     ['Größe fehlt', 'Two lines:\n- one more', 'bug'],
     ['Search', 'See **the** {{title}} and #1', 'bug'],
   ]);
+
+  const storageState = await options.page.context().storageState();
+  await expectToPass({ learnt: exported(runs[0]), replayed: exported(runs[3]) }, { storageState });
+  expect(await shop('issues')).toHaveLength(8);
 });
 
 test('a run becomes a Playwright test that does the same with no model', async () => {
@@ -76,13 +86,16 @@ test('a price is watched with no model call, and a renamed link is repaired once
     const returned = /\{"price":\d+\}/.exec(history);
     return returned ? finish('Read', JSON.parse(returned[0])) : { command: 'script', code: READ_PRICE };
   });
-  await using agent = createAgent({ model, store: memoryStore(), replay: 'read-write' });
+  const store = memoryStore();
   const watch = async (link, price) => {
+    // The wiki lists the pages that a session has been to, which the strict rule would count as a change.
+    await using agent = createAgent({ model, store, page: await newPage(), replay: 'read-write' });
     edit('start', `See the [[prices|${link}]].`);
     edit('prices', `Price: ${price}`);
     const output = z.object({ price: z.number() });
     const run = await agent.run('Read the price', { url: `${url}/doku.php`, output, strategy: 'script' });
     expect(run.output, run.message).toEqual({ price });
+    if (price > 12) await expectToPass({ watched: exported(run) });
     return run.usage.calls;
   };
   expect(await watch('Price list', 10)).toBe(3);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { createAgent } from 'tabwright';
 import { expect, test } from 'vitest';
 import { answerOrder, prepareOrder } from '../../examples/approval.ts';
+import { expectToPass, exported, problemsOf } from '../export/exported.ts';
 import { serve } from '../support/server.ts';
 import { newFolder } from './folder.ts';
 import { signedInToGitea } from './logins.ts';
@@ -41,15 +42,21 @@ test('a purchase waits for approval, asks again when the price changes, and is m
   expect(await answerOrder(shop, run.id, 'allow')).toMatchObject({ status: 'paused' });
   expect(stock.orders).toEqual([]);
 
-  expect(await answerOrder(shop, run.id, 'allow')).toMatchObject({ status: 'succeeded' });
+  const bought = await answerOrder(shop, run.id, 'allow');
+  expect(bought).toMatchObject({ status: 'succeeded' });
   expect(stock.orders).toEqual(['item=Ash address=Dock+4 €120']);
+
+  await expectToPass({ bought: exported(bought) });
+  expect(stock.orders).toEqual(Array(3).fill('item=Ash address=Dock+4 €120'));
   expect(elsewhere.requests).toEqual([]);
 });
 
 test('a purchase that is denied is not made', async () => {
   const { stock, shop } = await nursery();
   const { id } = await prepareOrder(shop, 'Ash');
-  expect(await answerOrder(shop, id, 'deny')).toMatchObject({ status: 'failed', message: 'Not approved' });
+  const denied = await answerOrder(shop, id, 'deny');
+  expect(denied).toMatchObject({ status: 'failed', message: 'Not approved' });
+  expect(problemsOf(denied)).toEqual([expect.stringContaining('Not approved')]);
   expect(stock.orders).toEqual([]);
 });
 
@@ -75,7 +82,9 @@ test('a person signs in for the agent, and approves a deletion', async () => {
   expect((await agent.resume(id, 'Done')).pending).toMatchObject({ risk: 'delete' });
   expect((await agent.resume(id, 'allow')).pending).toMatchObject({ element: { name: 'Yes' } });
   expect(await shop('issues')).toHaveLength(1);
-  expect(await agent.resume(id, 'allow')).toMatchObject({ status: 'succeeded' });
+  const deleted = await agent.resume(id, 'allow');
+  expect(deleted).toMatchObject({ status: 'succeeded' });
+  expect(problemsOf(deleted)).toEqual([expect.stringContaining('it asked a person')]);
   expect(await shop('issues')).toEqual([]);
 });
 
@@ -99,4 +108,8 @@ test('a form is sent with a permitted file only, after its validation error has 
   const issue = await shop('issues/1');
   expect(issue).toMatchObject({ title: 'Application', assignees: [{ login: USER }], assets: [{ name: 'cv.txt' }] });
   expect(await (await fetch(issue.assets[0].browser_download_url)).text()).toBe('Ten years among trees');
+
+  const storageState = await page.context().storageState();
+  await expectToPass({ sent: exported(run) }, { storageState, env: { UPLOAD_DIR: permitted } });
+  expect(await shop('issues')).toMatchObject(Array(3).fill({ title: 'Application', assets: [{ name: 'cv.txt' }] }));
 });

@@ -140,7 +140,8 @@ export async function dokuwiki() {
   write('data/pages/prices.txt', 'Price: 10\n');
   // A revision is named by its second, so an edit must not share one with the page.
   utimesSync(path.join(folder, 'data/pages/prices.txt'), 1e9, 1e9);
-  const args = ['-d', `auto_prepend_file=${folder}/first.php`];
+  // A session has the trail of pages that each page shows, so it is part of the state.
+  const args = ['-d', `auto_prepend_file=${folder}/first.php`, '-d', `session.save_path=${folder}`];
   const snapshot = await start(home, 'php', [...args, '-S', `127.0.0.1:${port}`, '-t', '/usr/share/dokuwiki']);
 
   /** Saves a revision, as another user would. */
