@@ -323,6 +323,12 @@ describe('controls', () => {
     ]);
   });
 
+  test("a stepper's minus stays a control beside its figure", async () => {
+    const lines = await read(`<style>span { display: inline-block }</style>
+      <div><span onclick="">-</span><span>1</span><span onclick="">+</span></div>`);
+    expect(lines.join(' ')).toMatch(/\[clickable "-"\].* 1 .*\[clickable "\+"\]/);
+  });
+
   test('text to click in a drawing has its colour, size and place', async () => {
     const seat = (x: number, fill: string, size: number) =>
       `<text x="${x}" y="50" fill="${fill}" font-size="${size}" text-anchor="middle" cursor="pointer">A</text>`;

@@ -1,7 +1,7 @@
 // A price whose sign, units and cents are boxes of their own is still one figure.
 import type { TreeNode } from '../../core/page-tree.ts';
 import { descendants } from './flat-tree.ts';
-import { isContent, isElement, textOf } from './structure.ts';
+import { hasKind, isContent, isElement, textOf } from './structure.ts';
 import { seamBetween } from './text-reader.ts';
 import { isDrawn } from './visibility.ts';
 import type { ChildSpan, Visit } from './visit.ts';
@@ -14,6 +14,8 @@ const STARTS_PART = /^[.,]?\d|^[\p{Sc}%.,]/u;
 export function joinSplitFigure(visit: Visit): void {
   const { spans, children, role } = visit;
   if (spans.length < 2 || spans.length > MOST_PARTS || role === 'row' || !spans.every(isPlain)) return;
+  // The minus of a stepper is no sign of the figure beside it.
+  if (hasKind(children, 'control')) return;
   const isSideBySide = visit.display.endsWith('flex') || spans.every((span) => span.visit.display.startsWith('inline'));
   if (!isSideBySide && spans[0]?.visit.style.float === 'none') return;
   const seams = spans.map((span, index) => {
