@@ -82,9 +82,11 @@ describe('the cause of a failure, with a fault planted', () => {
   });
 
   it('is perception when the oracle needed a screenshot and the model saw none', async () => {
-    const visual = withOracle(function* () {
+    const visual = withOracle(function* (view) {
       yield { command: 'screenshot' };
-      yield KEEP;
+      const { width, height, colourAt } = view.picture;
+      const isWhite = Math.min(...colourAt({ x: width - 1, y: height - 1 })) > 250;
+      yield isWhite ? KEEP : DROP;
     });
     expect(await episode([DROP, DONE], {}, visual)).toMatchObject({ cause: 'perception' });
     expect(await episode([{ command: 'screenshot' }, DROP, DONE], {}, visual)).toMatchObject({ cause: 'logic' });

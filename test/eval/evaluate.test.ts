@@ -115,7 +115,7 @@ describe('evaluate', () => {
       `<button onclick="WOB_DONE_GLOBAL=true;WOB_RAW_REWARD_GLOBAL=${reward}">${name}</button>`;
     writeFileSync(
       path.join(miniwobDir, 'miniwob/rewards.html'),
-      `<script src="../core/core.js"></script>${button('Full', 1)}${button('Most', 0.9)}`,
+      `<script src="../core/core.js"></script><div id="query">Match <span class="swatch" style="padding:0 8px;background:red"></span></div>${button('Full', 1)}${button('Most', 0.9)}`,
     );
     expect(await listTasks({ suite: 'miniwob-all', miniwobDir })).toHaveLength(1);
     const model = scriptedModel(['Full', 'Most'].map((target) => ({ command: 'click', target })));
@@ -131,6 +131,8 @@ describe('evaluate', () => {
       { completed: true, reward: 1, steps: 1 },
       { completed: false, reward: 0.9, steps: 1, falseClaim: false, cause: 'unknown' },
     ]);
+    // The goal's words leave its swatch out.
+    expect(model.requests[0].text).toMatch(/Match \(red /);
     expect(result).toMatchObject({ completed: 1, rewarded: { count: 2, rate: 1 } });
   });
 });

@@ -1,4 +1,4 @@
-// Things to drag. A list's items are plain text, so they are addressed by their words.
+// Things to drag. A list's items are addressed by their words, which follow any icon.
 import type { AnyAction } from '../../../core/action.ts';
 import { clickButton, drag, dragBy, hasState, hover, type } from '../../oracle-actions.ts';
 import { notShown, type View } from '../../oracle-view.ts';
@@ -10,7 +10,7 @@ const COLUMNS = 3;
 const SPIN_MS = 800;
 
 function items(view: View): string[] {
-  return [...view.text.matchAll(/^- (.+)/gm)].map(([, item = '']) => item);
+  return [...view.text.matchAll(/^- (?:.* icon\) )?(.+)/gm)].map(([, item = '']) => item);
 }
 
 function move(view: View, item: string, to: (from: number) => number): AnyAction {

@@ -38,7 +38,7 @@ export const probing: Record<string, Oracle> = {
     // The page takes the focus by itself, but only after a delay.
     yield [{ command: 'click', target: 'user$' }, ...enter('ls')];
     const files = view
-      .read(/\$ ls[\s|-]+([^|\n]+)/)[0]
+      .read(/\$ ls(?: \(\w+\))?[\s|-]+([^|(\n]+)/)[0]
       .trim()
       .split(' ');
     const file = files.find((name) => (extension ? name.endsWith(extension) : !name.includes('.')));

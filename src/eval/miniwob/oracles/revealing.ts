@@ -36,7 +36,7 @@ export const revealing: Record<string, Oracle> = {
   },
   *'click-menu-2'(view) {
     const [, label] = /labeled "(.*)"/.exec(view.goal) ?? [];
-    const wanted = label ?? ICONS[view.read(/\((.*?) icon\)/)[0]] ?? notShown('known icon');
+    const wanted = label ?? ICONS[view.read(/\(([\w ]+) icon\)/)[0]] ?? notShown('known icon');
     yield clickButton(view, 'Menu');
     if (!view.find('menuitem', wanted)) yield hover(view.get('menuitem', 'Playback'));
     yield click(view.get('menuitem', wanted));
