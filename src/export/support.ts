@@ -128,7 +128,10 @@ async function slide(slider: Locator, value: string): Promise<void> {
   if (await slider.evaluate((element) => element instanceof HTMLInputElement)) return slider.fill(value);
   const page = slider.page();
   const gap = async () => Number(value) - Number(await slider.getAttribute('aria-valuenow'));
-  for (const [up, down] of [['PageUp', 'PageDown'], ['ArrowRight', 'ArrowLeft'], ['ArrowUp', 'ArrowDown']] as const)
+  const keys = [['PageUp', 'PageDown'], ['ArrowRight', 'ArrowLeft'], ['ArrowUp', 'ArrowDown']] as const;
+  await slider.focus();
+  // If it takes no focus, keys would go to the field before it.
+  for (const [up, down] of (await slider.evaluate((element) => element.matches(':focus'))) ? keys : [])
     for (let last = Infinity, left = await gap(); left && Math.abs(left) < last; last = Math.abs(left), left = await gap())
       await slider.press(left > 0 ? up : down);
   if (!(await gap())) return;

@@ -1,7 +1,7 @@
 // A job for each widget library, and what the widget then says of its own state.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { type Action, type AgentOptions, type Basis, createAgent } from 'tabwright';
+import { type Action, type AgentOptions, type Basis, createAgent, type Target } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { expect } from 'vitest';
 import { newPage } from '../support/browser.ts';
@@ -15,16 +15,15 @@ export interface Job {
   state: [string, unknown];
 }
 
-const EDITOR = { selector: '#e' };
 const select = (target: string, value: string | string[]): Action => ({ command: 'select', target, value });
-const coding: Job = {
-  goal: 'Find part 150, and then replace the source with: retry(3)',
+const coding = (target: Target): Job => ({
+  goal: 'Find part 25, and then replace the source with: retry(3)',
   actions: [
-    { command: 'scroll', text: 'part 150' },
-    { command: 'type', target: EDITOR, text: 'retry(3)' },
+    { command: 'scroll', text: 'part 25' },
+    { command: 'type', target, text: 'retry(3)' },
   ],
   state: ['code()', 'retry(3)'],
-};
+});
 
 export const JOBS: Record<keyof typeof PAGES, Job> = {
   Select2: { goal: 'Choose Guinea', actions: [select('Country', 'Guinea')], state: ['c.value', 'gn'] },
@@ -53,12 +52,12 @@ export const JOBS: Record<keyof typeof PAGES, Job> = {
     actions: [{ command: 'type', target: { selector: '.ql-editor' }, text: 'First line\nSecond line' }],
     state: ['quill.getText()', 'First line\nSecond line\n'],
   },
-  'CodeMirror 5': coding,
-  'CodeMirror 6': coding,
-  Monaco: coding,
+  'CodeMirror 5': coding({ selector: '#e' }),
+  'CodeMirror 6': coding({ selector: '#e' }),
+  Monaco: coding('editor'),
   'xterm.js': {
     goal: 'List the files',
-    actions: [{ command: 'type', target: 'Terminal input', text: 'ls -A', submit: true }],
+    actions: [{ command: 'type', target: 'editor', text: 'ls -A', submit: true }],
     state: ['received', 'ls -A\r'],
   },
   'Ant Design': {
@@ -107,5 +106,4 @@ export async function doJob(
   expect(run.status, run.message).toBe('succeeded');
   await expect.poll(() => page.evaluate(expression)).toEqual(value);
   await page.close();
-  return run;
 }
