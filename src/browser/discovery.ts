@@ -2,6 +2,7 @@
 import { ignore } from '../core/deadline.ts';
 import type { FrameContext } from './frame-context.ts';
 import type { ListenerKind } from './in-page/registry.ts';
+import type { Walked } from './kept-walk.ts';
 
 const KINDS = new Map<string, ListenerKind>([
   ['click', 'click'],
@@ -21,6 +22,8 @@ const MOST_NEW_LISTENERS = 1_000;
 
 /** For each document, the kinds that it has been told each node listens for. */
 const adopted = new WeakMap<FrameContext, Map<number, ListenerKind[]>>();
+/** For each document, the walk after which a search last found nothing new. */
+const searchedAfter = new WeakMap<FrameContext, Omit<Walked<unknown>, 'value'>>();
 let lastGroup = 0;
 
 /**
@@ -45,6 +48,22 @@ export function discoverListeners(frame: FrameContext): Promise<boolean> {
     adopted.set(frame, current);
     return fresh.length > 0;
   });
+}
+
+/**
+ * Like `discoverListeners`, unless none can have come: the browser counts as many as before, has collected no garbage
+ * that could have made up for a new one, and no element has appeared that could have brought its own.
+ */
+export async function discoverNewListeners(
+  frame: FrameContext,
+  { value: _, ...walked }: Walked<unknown>,
+): Promise<boolean> {
+  const last = searchedAfter.get(frame);
+  const isSame = last?.listeners === walked.listeners && last.arrivals === walked.arrivals && last.heap <= walked.heap;
+  searchedAfter.delete(frame);
+  if (!isSame && (await discoverListeners(frame))) return true;
+  searchedAfter.set(frame, walked);
+  return false;
 }
 
 function kindsByNode(listeners: Array<{ type: string; backendNodeId?: number }>): Map<number, ListenerKind[]> {

@@ -8,35 +8,48 @@ import type { FromWalk } from './in-page/capture.ts';
 /** With tags and line breaks, a default observation holds about this many characters. */
 const OBSERVED_CHARACTERS = 12_000;
 
+/** What the browser counts. One that it does not is `NaN`, which is never taken to have stayed the same. */
+export interface BrowserCounts {
+  /** How often it has worked out styles and layout. */
+  passes: number;
+  /** How many of the page's listeners have been added and not yet collected. */
+  listeners: number;
+  heap: number;
+}
+
+export type Walked<T> = FromWalk<T> & BrowserCounts;
+
 const counting = new WeakMap<CDPSession, Promise<unknown>>();
 
 /** The document's tree, as JSON. */
-export async function captureOf(frame: FrameContext, options: WalkOptions): Promise<string> {
-  if (options.around !== undefined) return (await frame.call('capture', options)).value;
+export function captureOf(frame: FrameContext, options: WalkOptions): Promise<Walked<string>> {
   return fromWalk(frame, (passes) => frame.call('capture', options, passes));
 }
 
 /** A number that changes when as much of the document as an observation covers would look different. */
-export function fingerprintOf(frame: FrameContext): Promise<number> {
-  return fromWalk(frame, (passes) => frame.call('fingerprint', OBSERVED_CHARACTERS, passes));
+export async function fingerprintOf(frame: FrameContext): Promise<number> {
+  return (await fromWalk(frame, (passes) => frame.call('fingerprint', OBSERVED_CHARACTERS, passes))).value;
 }
 
-async function fromWalk<T>(frame: FrameContext, ask: (passes: string) => Promise<FromWalk<T>>): Promise<T> {
-  const passes = await passesOf(frame);
-  const { value, wasKept } = await ask(passes);
-  const after = wasKept ? await passesOf(frame) : passes;
-  return after === passes ? value : (await ask(after)).value;
+async function fromWalk<T>(frame: FrameContext, ask: (passes?: number) => Promise<FromWalk<T>>): Promise<Walked<T>> {
+  const before = await countsOf(frame);
+  const answer = await ask(Number.isNaN(before.passes) ? undefined : before.passes);
+  const after = answer.wasKept ? await countsOf(frame) : before;
+  return { ...after, ...(answer.wasKept && after.passes !== before.passes ? await ask(after.passes) : answer) };
 }
 
-/** How often the browser has worked out styles and layout. The question jumps the queue, so none is sent alongside it. */
-function passesOf(frame: FrameContext): Promise<string> {
+/** The question jumps the queue, so none is sent alongside it. */
+function countsOf(frame: FrameContext): Promise<BrowserCounts> {
   const { cdp } = frame;
   return frame.ask(async () => {
     if (!counting.has(cdp)) counting.set(cdp, cdp.send('Performance.enable'));
     await counting.get(cdp);
     const { metrics } = await cdp.send('Performance.getMetrics');
-    const counts = metrics.filter(({ name }) => name === 'RecalcStyleCount' || name === 'LayoutCount');
-    // A browser that does not count is never taken to be still.
-    return counts.length === 2 ? counts.map(({ value }) => value).join() : String(Math.random());
+    const count = (name: string): number => metrics.find((metric) => metric.name === name)?.value ?? Number.NaN;
+    return {
+      passes: count('RecalcStyleCount') + count('LayoutCount'),
+      listeners: count('JSEventListeners'),
+      heap: count('JSHeapUsedSize'),
+    };
   });
 }

@@ -1,8 +1,8 @@
 // Captures a tab, with all of its frames, as one tree whose text is safe to show.
 
-import { discoverClosedRoots, discoverListeners, hasBeenSearched } from '../browser/discovery.ts';
+import { discoverClosedRoots, discoverListeners, discoverNewListeners, hasBeenSearched } from '../browser/discovery.ts';
 import type { FrameContext } from '../browser/frame-context.ts';
-import { captureOf } from '../browser/kept-walk.ts';
+import { captureOf, type Walked } from '../browser/kept-walk.ts';
 import type { Redactor } from '../browser/redactor.ts';
 import type { Tab } from '../browser/tab.ts';
 import { isKind } from '../core/errors.ts';
@@ -132,18 +132,18 @@ class Capture {
 
   async #read(frame: FrameContext): Promise<DocumentTree> {
     const { part, ...options } = this.options;
-    const walk = (): Promise<string> =>
+    if (options.around !== undefined) return JSON.parse(printable((await frame.call('capture', options)).value));
+    const walk = (): Promise<Walked<string>> =>
       captureOf(frame, part?.frame === frame ? { ...options, within: part.key } : options);
     // New listeners are rare once a document has been searched, so the walk goes first. A frame is not worth it.
     const walksFirst = this.hopeful && !frame.owner && hasBeenSearched(frame);
     if (this.options.thorough && !walksFirst) await discoverListeners(frame);
-    const walking = walk();
-    if (this.options.thorough && walksFirst) this.outdated = discoverListeners(frame).catch(() => true);
-    let json = await walking;
+    let walked = await walk();
+    if (this.options.thorough && walksFirst) this.outdated = discoverNewListeners(frame, walked).catch(() => true);
     for (let depth = 0; ; depth++) {
-      const tree: DocumentTree = JSON.parse(printable(json));
+      const tree: DocumentTree = JSON.parse(printable(walked.value));
       if (!tree.suspects || depth === DEEPEST_SHADOWS || !(await discoverClosedRoots(frame))) return tree;
-      json = await walk();
+      walked = await walk();
     }
   }
 

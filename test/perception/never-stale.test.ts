@@ -1,10 +1,13 @@
-// A document's walk is kept while it is still. Whatever changes, a kept one must read as a new one would.
+// A document's walk is kept while it is still, and its small blocks while they are. Whatever changes, what is kept must read as a new one would.
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { captureOf } from '../../src/browser/kept-walk.ts';
 import { open } from '../support/browser.ts';
 
 const PAGE = `<style id="rules">
+  #day::after { color: black }
   .tip, .narrow, #more { display: none } .has-tip:hover .tip, #name:focus + .tip, #more:target { display: block }
   @media (max-width: 900px) { .narrow { display: block } } @media (prefers-color-scheme: dark) { #day { visibility: hidden } }
   x-card:state(shut) { visibility: hidden } #plain { color: black }
@@ -14,9 +17,10 @@ const PAGE = `<style id="rules">
 <input id="name" aria-label="Name" value="Ash"><span class="tip">Focused</span>
 <input id="tick" type="checkbox" aria-label="Paid"><label><input id="hidden" type="checkbox" hidden>Gift</label>
 <select id="size" aria-label="Size"><option>Small<option>Large</select><button id="pay">Pay</button>
+<p><label id="caption" for="far">Caption</label></p><p><input id="far"></p>
 <div id="pane" style="height: 40px; overflow: auto">${'<p>Row</p>'.repeat(9)}</div>
 <div id="note" popover="manual">Note</div><div id="bare">Bare</div><x-card id="card"></x-card><img id="photo" alt="">
-<p style="margin-top: 2000px">End</p>
+<div hidden>${'<i></i>'.repeat(60)}</div><p style="margin-top: 2000px">End</p>
 <script>
   let count = 0;
   customElements.define('x-card', class extends HTMLElement {
@@ -52,6 +56,10 @@ const CHANGES = {
   hover: async (page, turn) => (turn % 2 ? page.mouse.move(0, 0) : page.hover('.has-tip')),
   resize: (page) => page.setViewportSize({ width: page.viewportSize().width > 900 ? 800 : 1280, height: 720 }),
   'colour scheme': (page, turn) => page.emulateMedia({ colorScheme: turn % 2 ? 'dark' : 'light' }),
+  label: `$('caption').textContent = 'Caption ' + ++count`,
+  'label moved': `$('caption').htmlFor = $('caption').htmlFor === 'far' ? 'name' : 'far'`,
+  'shadow root': `[...document.querySelectorAll('#pane p')].find((line) => !line.shadowRoot)?.attachShadow({ mode: 'open' }).append('Shadow')`,
+  'written rule': `{ const { style } = $('rules').sheet.cssRules[0]; style.content = '"Note ' + ++count + '"' }`,
   nothing: '',
 };
 
@@ -72,10 +80,125 @@ test.each([
     await perception.observe();
     for (const change of burst.map((name) => CHANGES[name]))
       await (typeof change === 'string' ? page.evaluate(change) : change(page, turn));
-    const kept = await captureOf(frame, options);
+    const { value: kept } = await captureOf(frame, options);
     const { value: fresh } = await frame.call('capture', options);
     expect(JSON.parse(kept), `after ${burst}`).toEqual(JSON.parse(fresh));
   }
+});
+
+/** Runs in the page: one change of some kind, to elements that the numbers pick. */
+function disturb([kind, first, second, third]) {
+  const all = (root) =>
+    [...root.querySelectorAll('*')].flatMap((each) => [each, ...(each.shadowRoot ? all(each.shadowRoot) : [])]);
+  const pick = (list, number) => list[number % list.length];
+  const elements = all(document.body).filter((each) => !each.matches('script,style,iframe,[data-filler] *'));
+  const [element, other] = [pick(elements, first), pick(elements, second)];
+  const field = pick(
+    elements.filter((each) => each.matches('input:not([type=file]),textarea,select')),
+    first,
+  );
+  if (!element) return;
+  const styles = [
+    'display: none',
+    'opacity: 0.4',
+    'color: red',
+    'visibility: hidden',
+    'cursor: pointer',
+    'margin-left: -9999px',
+    'text-decoration: line-through',
+    'display: flex; flex-direction: row-reverse',
+    'overflow: hidden; height: 9px',
+    'position: fixed; inset: 0; background: white',
+    'white-space: pre',
+    'background: green',
+    'font-size: 30px',
+  ];
+  const attributes = {
+    hidden: '',
+    inert: '',
+    'aria-label': 'Renamed',
+    'aria-disabled': 'true',
+    role: 'row',
+    rowspan: '2',
+    tabindex: '0',
+    contenteditable: '',
+    for: other.id,
+    id: other.id,
+    'aria-labelledby': other.id,
+    class: other.getAttribute('class') ?? 'active',
+  };
+  window.disturbingSheet ??= new CSSStyleSheet();
+  document.adoptedStyleSheets = [window.disturbingSheet];
+  const rule =
+    window.disturbingSheet.cssRules[0] ??
+    window.disturbingSheet.cssRules[window.disturbingSheet.insertRule('x-none {}')];
+  const selector = `${element.localName}:nth-child(${1 + (second % 3)})`;
+  const changes = [
+    () => element.append(`Added ${third}`),
+    () => [...element.childNodes].find((node) => node instanceof Text)?.appendData(` ${third}`),
+    () => element.remove(),
+    () => element.after(element.cloneNode(true)),
+    () => element.contains(other) || other.before(element),
+    () => element.setAttribute(...pick(Object.entries(attributes), third)),
+    () => element.setAttribute('style', pick(styles, third)),
+    () => Object.assign(rule, { selectorText: selector, style: pick(styles, third) }),
+    () => Object.assign(rule, { selectorText: `${selector}::before`, style: `content: "Drawn ${third}"` }),
+    () => field && Object.assign(field, { value: third, checked: !field.checked }),
+    () => element.focus({ preventScroll: true }),
+    () => element.scrollBy(0, 40),
+  ];
+  try {
+    pick(changes, kind)();
+  } catch {}
+}
+
+test('on every hard page, what is kept of a walk reads as a new walk does after random changes', async () => {
+  const folder = path.join(import.meta.dirname, '../hard-pages/cases');
+  // The filler makes the body too large to be kept as one block.
+  const filler = `<div hidden data-filler>${'<i></i>'.repeat(60)}</div>`;
+  const pages = readdirSync(folder).map((name) => [
+    `/${name}`,
+    readFileSync(path.join(folder, name, 'index.html')) + filler,
+  ]);
+  const { site, page, executor } = await open({ '/': '', ...Object.fromEntries(pages) });
+  const options = { characters: 12_000, thorough: true };
+  const burst = fc.array(fc.array(fc.nat(9_999), { minLength: 4, maxLength: 4 }), { minLength: 1, maxLength: 2 });
+  page.on('dialog', (dialog) => dialog.accept());
+  for (const [seed, [address]] of pages.entries()) {
+    await page.goto(site.url + address, { waitUntil: 'domcontentloaded' });
+    const frame = await (await executor.session.tab()).mainFrame();
+    const bursts = fc.sample(burst, { seed, numRuns: 8, unbiased: true });
+    for (const [turn, changes] of [[], ...bursts].entries()) {
+      await page.evaluate(`${JSON.stringify(changes)}.forEach(${disturb})`);
+      // Both in one task, so that the page's own timers cannot come between them.
+      const [kept, fresh] = await Promise.all([frame.call('capture', options, turn), frame.call('capture', options)]);
+      expect.soft(JSON.parse(kept.value), `${address}, turn ${turn}`).toEqual(JSON.parse(fresh.value));
+    }
+  }
+}, 240_000);
+
+test('a block that has not changed is not read again, and listeners are searched for only if one may have come', async () => {
+  const { page, perception, executor } = await open(
+    `<p id="out">Count</p>${'<p><button>Buy</button> <span>Oak</span></p>'.repeat(40)}`,
+  );
+  const frame = await (await executor.session.tab()).mainFrame();
+  const { contextId } = await frame.ask(async (handles) => handles);
+  const inOurWorld = async (expression) =>
+    (await frame.cdp.send('Runtime.evaluate', { expression, contextId })).result.value;
+  await inOurWorld(`{ const { getAttribute } = Element.prototype; globalThis.roles = 0;
+    Element.prototype.getAttribute = function (name) { roles += name === 'role'; return getAttribute.call(this, name) } }`);
+  await perception.observe();
+  const whole = await inOurWorld('roles');
+  const send = vi.spyOn(frame.cdp, 'send');
+  for (let turn = 0; turn < 10; turn++) {
+    await page.evaluate(`out.textContent = 'Count ${turn}'`);
+    expect((await perception.observe()).text).toContain(`Count ${turn}`);
+  }
+  expect((await inOurWorld('roles')) - whole).toBeLessThan(whole);
+  expect(send.mock.calls.filter(([method]) => method === 'DOMDebugger.getEventListeners').length).toBeLessThan(10);
+
+  await page.evaluate(`document.querySelector('span').addEventListener('click', () => {})`);
+  expect((await perception.observe()).text).toContain('clickable "Oak"');
 });
 
 test('a click and its observation take one walk, with an id or with text', async () => {

@@ -1,6 +1,8 @@
 // In a table that is made of plain boxes, an empty one keeps its place: which column a figure is in is part of what it says.
 import type { TreeElement } from '../../core/page-tree.ts';
+import { checked } from './facts.ts';
 import { elementsIn } from './flat-tree.ts';
+import { type Box, boxOf } from './measures.ts';
 import { findElement, keyOf } from './registry.ts';
 import { hasTwin, isElement, isShort } from './structure.ts';
 import { isAligned } from './tables.ts';
@@ -16,10 +18,14 @@ export function keepEmptyColumns(visit: Visit): void {
   const parts = children.filter(isElement);
   const hasOnlyBoxes = children.every((child) => isElement(child) || child === ' ');
   if (parts.length < 2 || parts.length >= element.childElementCount || !hasOnlyBoxes) return;
+  if (!parts.every((part) => isShort([part]))) return;
   const boxes = [...elementsIn(element)];
   if (!boxes.some((box) => !hasWords(box) && box.matches(PLAIN_BOX))) return;
   const columns = display.endsWith('grid') ? visit.style.gridTemplateColumns.split('px').length - 1 : 0;
-  const rows = columns > 1 && boxes.length > columns ? rowsOfGrid(boxes, columns) : isRow(element, boxes) && [boxes];
+  const rows =
+    columns > 1 && boxes.length > columns
+      ? rowsOfGrid(boxes, columns)
+      : checked(() => isRow(element, boxes)) && [boxes];
   const cellRows = rows ? cellsOf(rows, parts) : undefined;
   if (!cellRows?.every((cells) => isShort(cells))) return;
   const asRow = (cells: TreeElement[]): TreeElement[] =>
@@ -48,8 +54,8 @@ function isRow(element: Element, boxes: Element[]): boolean {
 /** Nothing, unless the boxes fill the grid in their order, one to a place. */
 function rowsOfGrid(boxes: Element[], columns: number): Element[][] | undefined {
   if (columns > MOST_COLUMNS || boxes.length % columns) return undefined;
-  const places = boxes.map((box) => box.getBoundingClientRect());
-  const isInPlace = ({ left, right }: DOMRect, index: number): boolean => {
+  const places = boxes.map(boxOf);
+  const isInPlace = ({ left, right }: Box, index: number): boolean => {
     const head = places[index % columns];
     const isAfter = index % columns === 0 || left > (places[index - 1]?.left ?? left);
     return isAfter && head !== undefined && left <= head.right && right >= head.left;

@@ -1,14 +1,14 @@
 import type { Cover, DocumentTree, TreeNode, WalkOptions } from '../../core/page-tree.ts';
 import { countSuspects } from './closed-shadow-hosts.ts';
 import { lineage } from './flat-tree.ts';
+import { KeptSubtrees } from './kept-subtrees.ts';
 import { markCovered } from './occlusion.ts';
 import { busySigns } from './readiness.ts';
 import { elementOf } from './registry.ts';
 import { addOffsets, windowScrollRoom } from './scrolling.ts';
 import { Stillness } from './stillness.ts';
 import { outline, pinnedElements, ViewportRange } from './viewport-range.ts';
-import type { Visit } from './visit.ts';
-import { Walk } from './walk.ts';
+import { Walk, type WalkPlan } from './walk.ts';
 
 /** Up to this many elements, walking them all is cheaper than choosing among them. */
 const SMALL_PAGE = 2_500;
@@ -22,17 +22,20 @@ export interface WalkResult {
   walk: Walk;
   children: TreeNode[];
   skipped: DocumentTree['skipped'];
-  /** Of each element that is drawn. Empty where the whole of a large page was read. */
-  visits: Visit[];
 }
 
 /** Something that was made from a reading, and whether that was a kept one. */
 export interface FromWalk<T> {
   value: T;
   wasKept: boolean;
+  /** Goes up whenever a walk may have come upon an element that the one before did not. */
+  arrivals: number;
 }
 
-let kept: { reading: WalkResult; characters: number | undefined; stillness: Stillness } | undefined;
+let kept:
+  | { reading: WalkResult; characters: number | undefined; stillness: Stillness; subtrees: KeptSubtrees }
+  | undefined;
+let arrivals = 0;
 /** Marking what is covered changes the tree, so it is done once for each reading. */
 const overlays = new WeakMap<WalkResult, Cover | undefined>();
 
@@ -40,7 +43,7 @@ const overlays = new WeakMap<WalkResult, Cover | undefined>();
  * The document as one JSON string, which crosses the protocol several times faster than an object. `passes` is the
  * browser's count of its passes of style and layout; without it, nothing is kept or reused.
  */
-export function capture(options: WalkOptions, passes?: string): FromWalk<string> {
+export function capture(options: WalkOptions, passes?: number): FromWalk<string> {
   const { thorough, offsets } = options;
   const { value: reading, wasKept } = readingOf(options, thorough && !offsets ? passes : undefined);
   const { walk, children, skipped } = reading;
@@ -59,45 +62,47 @@ export function capture(options: WalkOptions, passes?: string): FromWalk<string>
     busy: thorough === true && busySigns() > 0,
     suspects: thorough ? countSuspects() : 0,
   };
-  return { value: JSON.stringify(tree), wasKept };
+  return { value: JSON.stringify(tree), wasKept, arrivals };
 }
 
 /** The last reading if the document is still as that found it, or else a new one. */
-export function readingOf({ characters, around, within }: WalkOptions, passes?: string): FromWalk<WalkResult> {
-  const fresh = (value: WalkResult): FromWalk<WalkResult> => ({ value, wasKept: false });
-  if (around !== undefined) return fresh(read([neighbourhoodOf(elementOf(around))]));
-  if (within !== undefined) return fresh(read(sectionOf(elementOf(within))));
+export function readingOf({ characters, around, within }: WalkOptions, passes?: number): FromWalk<WalkResult> {
+  const unkept = (value: WalkResult): FromWalk<WalkResult> => ({ value, wasKept: false, arrivals: ++arrivals });
+  if (around !== undefined) return unkept(read([neighbourhoodOf(elementOf(around))]));
+  if (within !== undefined) return unkept(read(sectionOf(elementOf(within))));
   const roots = document.documentElement ? [document.documentElement] : [];
   const isLarge = document.getElementsByTagName('*')[SMALL_PAGE] !== undefined;
-  if (isLarge && characters === undefined) return fresh(read(roots, { listsVisits: false }));
-
   const budget = isLarge ? characters : undefined;
-  if (passes && kept && kept.characters === budget && kept.stillness.holds(passes))
-    return { value: kept.reading, wasKept: true };
-  const reading = budget === undefined ? read(roots) : readAroundViewport(roots, budget);
-  if (passes) {
-    kept?.stillness.end();
-    kept = { reading, characters: budget, stillness: new Stillness(reading.visits, passes) };
-  }
-  return fresh(reading);
+  const readAll = (plan: WalkPlan): WalkResult =>
+    budget === undefined ? read(roots, plan) : readAroundViewport(roots, budget, plan);
+  // All of a large page is too much to hold on to.
+  if (passes === undefined || (isLarge && budget === undefined)) return unkept(readAll({}));
+  if (kept && kept.characters === budget && kept.stillness.holds(passes))
+    return { value: kept.reading, wasKept: true, arrivals };
+
+  const earlier = kept?.stillness.mutations.end() ? kept : undefined;
+  const known = new Set(earlier?.reading.walk.visits.map(({ element }) => element));
+  kept = undefined;
+  const subtrees = new KeptSubtrees(earlier && { subtrees: earlier.subtrees, mutations: earlier.stillness.mutations });
+  const reading = readAll({ subtrees });
+  subtrees.end();
+  if (!reading.walk.visits.every(({ element }) => known.has(element))) arrivals++;
+  kept = { reading, characters: budget, stillness: new Stillness(reading.walk.visits, passes), subtrees };
+  return { value: reading, wasKept: false, arrivals };
 }
 
-function read(
-  roots: Element[],
-  { range, listsVisits = true }: { range?: ViewportRange; listsVisits?: boolean } = {},
-): WalkResult {
-  const visits: Visit[] = [];
-  const walk = new Walk(range, listsVisits ? (visit) => visits.push(visit) : undefined);
+function read(roots: Element[], plan: WalkPlan = {}): WalkResult {
+  const walk = new Walk(plan);
   const children = roots.flatMap((root) => walk.from(root));
-  return { walk, children, visits, skipped: range?.skipped ?? { above: false, below: false } };
+  return { walk, children, skipped: plan.range?.skipped ?? { above: false, below: false } };
 }
 
 /** Widens or narrows the range until it holds about as many characters as were asked for. */
-function readAroundViewport(roots: Element[], characters: number): WalkResult {
+function readAroundViewport(roots: Element[], characters: number, plan: WalkPlan): WalkResult {
   const pinned = pinnedElements();
   for (let attempt = 0; ; attempt++) {
     const reach = reaches.get(characters) ?? innerHeight * 2;
-    const reading = read(roots, { range: new ViewportRange(reach, pinned) });
+    const reading = read(roots, { ...plan, range: new ViewportRange(reach, pinned) });
     const { walk, skipped } = reading;
     const tooLittle = walk.size < characters && !walk.isFull && (skipped.above || skipped.below);
     const tooMuch = walk.size > characters * 2 && reach > 100 && attempt === 0;

@@ -1,12 +1,13 @@
 // Describes one control: its name, value and states.
 import { type TreeElement, UNNAMED_EDITOR } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
+import { checked, fact } from './facts.ts';
 import { focused } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import {
   ariaName,
   iconName,
   iconWord,
-  type Labels,
   labelName,
   nearbyText,
   overlaidText,
@@ -20,12 +21,12 @@ import { passwords, standIns } from './registry.ts';
 import { FIELD_ROLES, isDisabled, isNativeField, type NativeField, roleOf } from './roles.ts';
 import { selectorOf } from './selector.ts';
 import { columnName } from './tables.ts';
-import { isDrawn, styleOf } from './visibility.ts';
+import { isDrawn } from './visibility.ts';
 
 /** Fills in `node` for `element`, whose drawn content reads `text`. */
-export function describeControl(node: TreeElement, element: HTMLElement, text: string, labels: Labels): void {
+export function describeControl(node: TreeElement, element: HTMLElement, text: string): void {
   const states: string[] = [];
-  if (isNativeField(element)) describeNativeField(node, element, labels, states);
+  if (isNativeField(element)) describeNativeField(node, element, states);
   else if (FIELD_ROLES.has(node.role ?? '')) describeCustomField(node, element, text);
   else {
     const aria = ariaName(element) || (element instanceof HTMLAreaElement && squash(element.alt));
@@ -59,7 +60,9 @@ function symbolName(element: Element, symbol: string, role: string | undefined):
   if (symbol) return tooltipOf(element) || symbol;
   const isToggle = role === 'checkbox' || role === 'radio' || role === 'switch';
   if (isToggle)
-    return tooltipOf(element) || captionOf(element, true) || nearbyText(element, false) || iconName(element);
+    return (
+      tooltipOf(element) || captionOf(element, true) || checked(() => nearbyText(element, false)) || iconName(element)
+    );
   return (isEmptyCell(element) && columnName(element)) || iconName(element);
 }
 
@@ -69,9 +72,11 @@ function isEmptyCell(element: Element): boolean {
 
 /** What a person would call a field that nothing labels: by the words in its cell, over its column, or beside it. */
 function captionOf(field: Element, after: boolean): string {
-  const column = columnName(field);
-  if (!column) return nearbyText(field, after);
-  return (field.closest(CELLS) && nearbyText(field, after, CELLS)) || column;
+  return checked(() => {
+    const column = columnName(field);
+    if (!column) return nearbyText(field, after);
+    return (field.closest(CELLS) && nearbyText(field, after, CELLS)) || column;
+  });
 }
 
 const CELLS = 'td,th,[role=gridcell],[role=cell]';
@@ -79,8 +84,10 @@ const CELLS = 'td,th,[role=gridcell],[role=cell]';
 const BUTTON_NAMES: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '', image: 'Submit' };
 const FORMATTED_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;
 
-function describeNativeField(node: TreeElement, field: NativeField, labels: Labels, states: string[]): void {
+function describeNativeField(node: TreeElement, field: NativeField, states: string[]): void {
   const { type } = field;
+  // One fact stands for all the properties that are read below.
+  stateOf(field);
   const isToggle = type === 'checkbox' || type === 'radio';
   if (type in BUTTON_NAMES) {
     node.name =
@@ -88,7 +95,7 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
     return;
   }
   const placeholder = squash(field.getAttribute('placeholder') ?? '');
-  const accessible = ariaName(field) || labelName(field, labels) || placeholder;
+  const accessible = ariaName(field) || labelName(field) || placeholder;
   node.name = accessible || tooltipOf(field) || captionOf(field, isToggle) || overlaidText(field) || plainWords(field);
   if (!accessible) node.selector = selectorOf(field);
 
@@ -121,12 +128,23 @@ function describeNativeField(node: TreeElement, field: NativeField, labels: Labe
   }
 }
 
+/** All of a field that a script can set as a property, which no observer hears of. */
+export const stateOf = fact((field: NativeField): string => {
+  const state: unknown[] = [field.value];
+  if (field instanceof HTMLSelectElement) for (const { index } of field.selectedOptions) state.push(index);
+  else if (field === focused()) state.push(field.selectionStart, field.selectionEnd);
+  if (field instanceof HTMLInputElement)
+    state.push(field.checked, field.indeterminate, ...[...(field.files ?? [])].map(({ name }) => name));
+  if (!field.validity.valid) state.push(field.validationMessage, field.matches(':user-invalid'));
+  return JSON.stringify(state);
+});
+
 export function isPassword(field: Element): boolean {
   const masked =
     field instanceof HTMLInputElement &&
     (field.type === 'password' ||
       /-password$/.test(field.autocomplete) ||
-      (field.value !== '' && styleOf(field).getPropertyValue('-webkit-text-security') !== 'none'));
+      (field.value !== '' && styleOf(field).webkitTextSecurity !== 'none'));
   if (masked) passwords.add(field);
   return passwords.has(field) || standIns.has(field);
 }
@@ -170,9 +188,9 @@ function addAriaStates(element: Element, states: string[]): void {
   if (isDisabled(element)) states.push('disabled');
 }
 
-function problemOf(element: Element): string {
+const problemOf = fact((element: Element): string => {
   const notes = [...referenced(element, 'aria-errormessage'), ...referenced(element, 'aria-describedby')];
   const message = squash(notes.filter(isDrawn).map(spokenText).join(' '));
   // The browser's own message can quote the value.
   return message || (isNativeField(element) && !isPassword(element) ? element.validationMessage : '');
-}
+});

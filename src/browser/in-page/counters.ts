@@ -1,8 +1,7 @@
 // The values of CSS counters, which the browser draws and does not tell.
+import { restsOn } from './facts.ts';
 import { childrenOf } from './flat-tree.ts';
-import { styleOf } from './visibility.ts';
-
-export type Pseudo = '::marker' | '::before' | '::after';
+import { type Pseudo, type Style, styleOf } from './measures.ts';
 
 /** Counting reads the style of every element, so what lies beyond this many stays unknown. */
 const MOST_COUNTED = 5_000;
@@ -22,10 +21,9 @@ export class Counters {
   #open: Counter[] = [];
   #counted = 0;
 
-  constructor(private readonly mayGenerate: (element: Element) => boolean) {}
-
   /** The values of the nested counters of this name, outermost first; nothing if they cannot be known. */
   valuesAt(element: Element, pseudo: Pseudo, name: string): number[] | undefined {
+    restsOn();
     if (!this.#counted) this.#count(document.documentElement, document);
     const values = this.#drawn.get(element)?.[pseudo]?.flatMap((each) => (each.name === name ? each.value : []));
     if (!values || values.some(Number.isNaN)) return undefined;
@@ -42,21 +40,20 @@ export class Counters {
       item.value = element instanceof HTMLLIElement && element.hasAttribute('value') ? element.value : item.value + 1;
     }
     this.#apply(style, parent);
-    const generates = element.shadowRoot !== null || element.getRootNode() !== document || this.mayGenerate(element);
-    if (generates) for (const pseudo of ['::marker', '::before'] as const) this.#countPseudo(element, pseudo);
+    for (const pseudo of ['::marker', '::before'] as const) this.#countPseudo(element, pseudo);
     for (const child of childrenOf(element)) if (child instanceof Element) this.#count(child, element);
-    if (generates && this.#counted <= MOST_COUNTED) this.#countPseudo(element, '::after');
+    if (this.#counted <= MOST_COUNTED) this.#countPseudo(element, '::after');
     if (this.#open.at(-1)?.scope === element) this.#open = this.#open.filter(({ scope }) => scope !== element);
   }
 
   #countPseudo(element: Element, pseudo: Pseudo): void {
-    const style = getComputedStyle(element, pseudo);
+    const style = styleOf(element, pseudo);
     if (/^(none|normal)$/.test(style.content) || style.display === 'none') return;
     this.#apply(style, element);
     this.#drawn.set(element, { ...this.#drawn.get(element), [pseudo]: this.#open.map((each) => ({ ...each })) });
   }
 
-  #apply({ counterReset, counterIncrement, counterSet }: CSSStyleDeclaration, scope: Node): void {
+  #apply({ counterReset, counterIncrement, counterSet }: Style, scope: Node): void {
     for (const [name, value] of pairsIn(counterReset)) this.#reset(name, value, scope);
     for (const [name, step] of pairsIn(counterIncrement)) this.#innermost(name, scope).value += step;
     for (const [name, value] of pairsIn(counterSet)) this.#innermost(name, scope).value = value;

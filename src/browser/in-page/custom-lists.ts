@@ -1,7 +1,8 @@
 // What the markup around a list that a page has built itself can tell.
 import { holds, lineage } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { elementOf, findElement, keyOf, listensFor } from './registry.ts';
-import { isDrawn, styleOf } from './visibility.ts';
+import { isDrawn } from './visibility.ts';
 
 const FIELDS = 'select,textarea,input:not([type=hidden]),[role=combobox]';
 const DEEPEST_WRAPPING = 6;

@@ -1,9 +1,10 @@
 // The text of an editor that draws its own lines.
 import type { TreeNode } from '../../core/page-tree.ts';
+import { fact } from './facts.ts';
 import { descendants, lineage } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { listensFor } from './registry.ts';
 import { isElement, wordsOf } from './structure.ts';
-import { styleOf } from './visibility.ts';
 
 /** Its lines as they are written, blank ones and indentation included. */
 export function editorText(nodes: TreeNode[]): string {
@@ -30,7 +31,7 @@ export function editorText(nodes: TreeNode[]): string {
 }
 
 /** Whether a code editor shows signs of drawing only the lines that are in view. */
-export function drawsOnlyPart(editor: HTMLElement): boolean {
+export const drawsOnlyPart = fact((editor: HTMLElement): boolean => {
   if (editor.isContentEditable && !/mono|courier|consol|menlo/i.test(styleOf(editor).fontFamily)) return false;
   const lines = drawnLinesOf(editor);
   if (!lines) return false;
@@ -52,7 +53,7 @@ export function drawsOnlyPart(editor: HTMLElement): boolean {
   // It scrolls by the wheel alone, and its lines fill it.
   const bottom = frame?.getBoundingClientRect().bottom ?? Number.POSITIVE_INFINITY;
   return holders.some((at) => listensFor(at, 'wheel')) && lines.bottom > bottom - lines.lineHeight;
-}
+});
 
 function drawnLinesOf(editor: Element): { top: number; bottom: number; lineHeight: number } | undefined {
   const range = document.createRange();

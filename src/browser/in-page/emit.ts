@@ -3,11 +3,13 @@ import type { TreeElement, TreeKind, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { describeControl } from './controls.ts';
 import { drawsOnlyPart, editorText } from './editors.ts';
+import { fact, restsOn } from './facts.ts';
 import { graphicNote, isIconSized } from './graphics.ts';
 import { areasOf } from './image-maps.ts';
 import { accessories, accessoryName, ownPartOf, treatmentOf } from './implicit-controls.ts';
 import { addLook } from './looks.ts';
-import { ariaName, Labels } from './names.ts';
+import { type Box, boxOf } from './measures.ts';
+import { ariaName, controlOf } from './names.ts';
 import type { Placed } from './occlusion.ts';
 import { findElement, keyOf, listensFor } from './registry.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
@@ -15,9 +17,9 @@ import { scrollRoomOf } from './scrolling.ts';
 import { selectorOf } from './selector.ts';
 import { controlsIn, hasOwnField, isContent, isElement, kindOf, LONGEST_NAME, textOf } from './structure.ts';
 import { addStates, styledStatesOf } from './styled-states.ts';
-import { TableSpans } from './tables.ts';
+import { columnsOf } from './tables.ts';
 import { distanceOf } from './viewport-range.ts';
-import { type Box, intersect, isDrawn, overlaps } from './visibility.ts';
+import { intersect, isDrawn, overlaps } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 const NOTE_BREAK = '\n';
@@ -29,8 +31,6 @@ export class TreeBuilder {
   readonly controls: Placed[] = [];
   /** The characters that tags add to the page's own text. */
   overhead = 0;
-  readonly #labels = new Labels();
-  readonly #spans = new TableSpans();
   /** Fields that are in the tree already, themselves or through their label. */
   readonly #fields = new Set<Element>();
 
@@ -59,11 +59,21 @@ export class TreeBuilder {
     this.#structure(visit, out);
   }
 
+  /** Takes in controls that an earlier walk made. Refuses them if a label has since come to stand in for one. */
+  adopt(controls: Placed[], overhead: number): boolean {
+    const fields = controls.filter(({ element }) => element.localName === 'input');
+    if (fields.some(({ element }) => this.#fields.has(element))) return false;
+    for (const { element } of fields) this.#fields.add(element);
+    this.controls.push(...controls);
+    this.overhead += overhead;
+    return true;
+  }
+
   #structure(visit: Visit, out: TreeNode[]): void {
     const { element, tag, role, display, children } = visit;
     const first = children.find(isContent);
     if (first === undefined) return void this.#blank(visit, out);
-    const scroll = visit.innerClip === visit.clip ? undefined : scrollRoomOf(element, visit.style);
+    const scroll = visit.innerClip === visit.clip ? undefined : scrollRoomOf(element);
     const kind = scroll ? 'group' : kindOf(element, role, display, children);
     if (!kind) {
       if (!visit.flows) out.push(' ');
@@ -125,7 +135,7 @@ export class TreeBuilder {
 
   /** Puts a cell wherever one from the left or from above reaches, so that the others stay in their columns. */
   #fillSpans(visit: Visit): void {
-    const columns = this.#spans.columnsOf(visit.element);
+    const columns = columnsOf(visit.element);
     if (!columns) return;
     const cells = new Map(visit.children.filter(isElement).map((cell) => [findElement(cell.key), cell]));
     const away = distanceOf(visit.box, this.viewport.bottom);
@@ -157,7 +167,9 @@ export class TreeBuilder {
 
   #declared(visit: Visit, out: TreeNode[]): boolean {
     const drawn = visit.children.some(isContent) || visit.visible;
-    return drawn && !this.#fields.has(visit.element) && this.#emitControl(visit, visit.role, out);
+    const hasStandIn = this.#fields.has(visit.element);
+    if (hasStandIn) restsOn();
+    return drawn && !hasStandIn && this.#emitControl(visit, visit.role, out);
   }
 
   /** A control's accessories follow it, and are called after it. */
@@ -197,7 +209,7 @@ export class TreeBuilder {
       children: whole ? [] : tidy(children),
       role,
     };
-    describeControl(node, element, whole ? text : squash(textOf(children, ' ', 1)), this.#labels);
+    describeControl(node, element, whole ? text : squash(textOf(children, ' ', 1)));
     if (isOwn && whole) addLook(node, visit, children);
     if (isOwn) addStates(node, styledStatesOf(visit, node));
     if (isWritten && text && drawsOnlyPart(element)) addStates(node, ['partial']);
@@ -225,7 +237,7 @@ export class TreeBuilder {
       const handle = this.#handle(visit);
       if (treatment === 'named handle') {
         const content = children.splice(0);
-        describeControl(handle, element, squash(textOf(content, ' ')), this.#labels);
+        describeControl(handle, element, squash(textOf(content, ' ')));
         addLook(handle, visit, content);
         addStates(handle, styledStatesOf(visit, handle));
       }
@@ -255,14 +267,15 @@ export class TreeBuilder {
     };
     if (name) [handle.states, item.states] = [item.states, undefined];
     if (listensFor(container, 'press') && listensFor(container, 'drop')) addStates(handle, ['draggable']);
-    item.children.splice(0, name ? own.length : 0, this.#place(handle, element.getBoundingClientRect(), element));
+    item.children.splice(0, name ? own.length : 0, this.#place(handle, boxOf(element), element));
   }
 
   /** A label's words are its field's name, so they are not said twice; and it stands in for a field that is hidden. */
   #label(visit: Visit, out: TreeNode[]): boolean {
     const { children } = visit;
-    const field = (visit.element as HTMLLabelElement).control;
+    const field = controlOf(visit.element as HTMLLabelElement);
     if (!field || !isNativeField(field) || !visit.visible) return false;
+    if (!isDrawn(field)) restsOn(field);
     if (!this.#fields.has(field) && !controlsIn(children).some(({ key }) => key === keyOf(field)) && !isDrawn(field)) {
       const merged = /^(checkbox|radio|file)$/.test(field.type) && this.#control(visit, roleOf(field), field);
       if (!merged) return false;
@@ -270,7 +283,7 @@ export class TreeBuilder {
       if (!children.length) addLook(merged, visit, children);
       children.unshift(merged);
     }
-    const renamed = visit.worded || field.hasAttribute('aria-label') || field.hasAttribute('aria-labelledby');
+    const renamed = visit.worded || hasAriaName(field);
     const isStruck = children.some((child) => typeof child === 'object' && !isElement(child) && child.struck);
     if (renamed || isStruck || textOf(children, ' ').length > 2 * LONGEST_NAME) this.#structure(visit, out);
     else
@@ -279,6 +292,8 @@ export class TreeBuilder {
     return true;
   }
 }
+
+const hasAriaName = fact((field: Element) => field.matches('[aria-label],[aria-labelledby]'));
 
 /** Takes the accessories out of a control's content, unless they are all that it shows. */
 function takeAccessories(children: TreeNode[]): TreeElement[] {

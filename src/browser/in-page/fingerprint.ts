@@ -22,18 +22,27 @@ interface ReadingDigest {
 }
 
 const digests = new WeakMap<WalkResult, ReadingDigest>();
+/** A visit is kept only while its element's attributes stay as they are. */
+let painted = { sheets: '', hashes: new WeakMap<Visit, number>() };
 
-export function fingerprint(characters: number, passes?: string): FromWalk<number> {
-  const { value: reading, wasKept } = readingOf({ characters }, passes);
+export function fingerprint(characters: number, passes?: number): FromWalk<number> {
+  const { value: reading, ...rest } = readingOf({ characters }, passes);
   const digest = digests.get(reading) ?? digestOf(reading);
   digests.set(reading, digest);
   lastRead = digest.json;
-  return { value: hashOf(digest.moving.map(pictureOf).join(), digest.hash), wasKept };
+  return { value: hashOf(digest.moving.map(pictureOf).join(), digest.hash), ...rest };
 }
 
-function digestOf({ children, visits }: WalkResult): ReadingDigest {
+function digestOf({ children, walk: { visits } }: WalkResult): ReadingDigest {
   const isHook = styleHooks();
-  const paint = visits.reduce((hash, visit) => hashOf(paintOf(visit, isHook), hash), hashOf(sheetsVersion()));
+  const sheets = sheetsVersion();
+  if (sheets !== painted.sheets) painted = { sheets, hashes: new WeakMap() };
+  let paint = hashOf(sheets);
+  for (const visit of visits) {
+    const own = painted.hashes.get(visit) ?? hashOf(paintOf(visit, isHook));
+    painted.hashes.set(visit, own);
+    if (own) paint = (Math.imul(paint, 31) + own) | 0;
+  }
   const json = JSON.stringify(children, lasting);
   const moving = visits.filter(({ tag }) => tag === 'canvas' || tag === 'video' || tag === 'audio');
   return { json, hash: hashOf(document.title + json, paint), moving };

@@ -1,7 +1,8 @@
 // Whether a document is still too bare, or too early, to be worked in.
 import { descendants } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { busySigns } from './readiness.ts';
-import { isDrawn, styleOf } from './visibility.ts';
+import { isDrawn } from './visibility.ts';
 
 const USABLE =
   'a[href],button,input,select,textarea,canvas,iframe,frame,embed,object,video,[role=button],[contenteditable]';

@@ -4,7 +4,6 @@ import { squash } from '../../core/text.ts';
 import { describeControl } from './controls.ts';
 import { submitterOf } from './effects.ts';
 import { focused } from './flat-tree.ts';
-import { Labels } from './names.ts';
 
 const rejected = new Set<EventTarget | null>();
 let sent = false;
@@ -27,12 +26,7 @@ export function defaultButton(): string | undefined {
   const button = field instanceof HTMLInputElement && field.form && submitterOf(field.form);
   if (!button) return undefined;
   const node = {} as TreeElement;
-  describeControl(
-    node,
-    button,
-    squash(button instanceof HTMLInputElement ? button.value : button.innerText),
-    new Labels(),
-  );
+  describeControl(node, button, squash(button instanceof HTMLInputElement ? button.value : button.innerText));
   return node.name;
 }
 
@@ -48,6 +42,6 @@ export function takeRejection(): { name: string; problem: string } | undefined {
   const field = focused();
   if (sent || !(field instanceof HTMLElement) || !rejected.has(field)) return undefined;
   const node = {} as TreeElement;
-  describeControl(node, field, '', new Labels());
+  describeControl(node, field, '');
   return node.states?.includes('invalid') ? { name: node.name ?? '', problem: node.problem ?? '' } : undefined;
 }

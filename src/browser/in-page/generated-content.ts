@@ -1,11 +1,10 @@
 // The words, symbols and status dots that `::before`, `::after` and `::marker` draw.
-
 import { numeral } from '../../core/numerals.ts';
 import type { MarkedText, TreeNode } from '../../core/page-tree.ts';
 import { colourName, parseColour, signalOf } from './colours.ts';
-import { Counters, type Pseudo } from './counters.ts';
+import type { Counters } from './counters.ts';
+import { boxOf, contentBoxOf, type Pseudo, type Style, styleOf } from './measures.ts';
 import { isContent } from './structure.ts';
-import { hasUnreadableSheets, styledAs } from './stylesheets.ts';
 import { shareDrawn, shareFilled } from './text-reader.ts';
 import type { Visit } from './visit.ts';
 
@@ -19,74 +18,53 @@ const THICKEST_STRIKE = 4;
 /** How far a strike may reach beyond its text. A divider with a word on it goes further. */
 const STRIKE_OVERHANG = 24;
 
-/** Knows which elements are worth asking, since the browser must work out a whole style to answer. */
-export class GeneratedContent {
-  readonly #worded = new Set(styledAs('worded'));
-  readonly #ruled = new Set(styledAs('ruled'));
-  readonly #isBlind = hasUnreadableSheets();
-  readonly #counters = new Counters((element) => this.#isBlind || this.#worded.has(element));
-  /** Under a sheet that cannot be read, elements with the markup of one that drew nothing are taken to do the same. */
-  readonly #silent = new Set<string>();
+/** The styles of those of an element's pseudo-elements that have content. */
+export type Pseudos = Array<[Pseudo, Style]>;
 
-  /** A shadow root has sheets of its own, which may also dress its host and what is slotted into it. */
-  enter(root: ShadowRoot): void {
-    for (const element of styledAs('worded', root)) this.#worded.add(element);
-    for (const element of styledAs('ruled', root)) this.#ruled.add(element);
-  }
+const PSEUDOS: Pseudo[] = ['::before', '::after'];
+const ITEM_PSEUDOS: Pseudo[] = [...PSEUDOS, '::marker'];
 
-  /** Whether a line that is drawn before or after an element lies across its text. */
-  rulesOut({ element, style }: Visit): boolean {
-    const isLikely =
-      this.#ruled.has(element) ||
-      (this.#isBlind &&
-        element.childElementCount < 3 &&
-        element.hasAttribute('class') &&
-        style.position === 'relative');
-    return isLikely && (['::before', '::after'] as const).some((pseudo) => isStrike(element, pseudo));
+export function pseudosOf({ element, display }: Visit): Pseudos {
+  const found: Pseudos = [];
+  for (const pseudo of display === 'list-item' ? ITEM_PSEUDOS : PSEUDOS) {
+    const style = styleOf(element, pseudo);
+    const { content } = style;
+    if (content !== 'none' && content !== 'normal') found.push([pseudo, style]);
   }
-
-  /** Adds to an element's content what is drawn before and after it. */
-  addTo(visit: Visit): void {
-    const { element, children } = visit;
-    const isKnown = this.#worded.has(element);
-    const markup = !isKnown && this.#isBlind ? markupOf(element) : undefined;
-    if (markup === undefined ? !isKnown : this.#silent.has(markup)) return;
-    const contentAt = (pseudo: Pseudo): TreeNode | undefined => contentOf(visit, pseudo, this.#counters);
-    const marker = visit.display === 'list-item' ? contentAt('::marker') : undefined;
-    const [before, after] = [contentAt('::before') ?? marker, contentAt('::after')];
-    if (!before && !after) return void (markup && this.#silent.add(markup));
-    if (!visit.visible) return;
-    if (before) children.unshift(before, ' ');
-    if (after) children.push(' ', after);
-    visit.worded = [before, after].some((node) => node && isContent(node));
-  }
+  return found;
 }
 
-function markupOf(element: Element): string {
-  const classes = `${element.parentElement?.getAttribute('class')} > ${element.getAttribute('class')}`;
-  return `${element.localName} ${classes} ${element.getAttributeNames()}`;
+/** Whether a line that is drawn before or after an element lies across its text. */
+export function isRuledOut({ element }: Visit, pseudos: Pseudos): boolean {
+  return element.hasChildNodes() && pseudos.some(([, style]) => isStrike(element, style));
 }
 
-function isStrike(element: Element, pseudo: Pseudo): boolean {
-  const style = getComputedStyle(element, pseudo);
+/** Adds to an element's content what is drawn before and after it. */
+export function addGeneratedContent(visit: Visit, pseudos: Pseudos, counters: Counters): void {
+  const drawn = new Map(pseudos.map(([pseudo, style]) => [pseudo, contentOf(visit, pseudo, style, counters)]));
+  const [before, after] = [drawn.get('::before') ?? drawn.get('::marker'), drawn.get('::after')];
+  if ((!before && !after) || !visit.visible) return;
+  if (before) visit.children.unshift(before, ' ');
+  if (after) visit.children.push(' ', after);
+  visit.worded = [before, after].some((node) => node && isContent(node));
+}
+
+function isStrike(element: Element, style: Style): boolean {
   if (style.content !== '""' || style.position !== 'absolute' || !isDrawn(style)) return false;
   const [top = 0, width = 0, height = 0, over = 0, under = 0] = (
     ['top', 'width', 'height', 'borderTopWidth', 'borderBottomWidth'] as const
   ).map((property) => Number.parseFloat(style[property]));
   const thickness = Math.max(height, over + under);
-  const range = document.createRange();
-  range.selectNodeContents(element);
-  const [text, box] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
-  const level = (box.top + top + thickness / 2 - text.top) / text.height;
-  const isAcross = level > 0.3 && level < 0.7 && width > 0.7 * text.width && width < text.width + STRIKE_OVERHANG;
+  if (!(thickness > 0 && thickness <= THICKEST_STRIKE)) return false;
+  const [text, box] = [contentBoxOf(element), boxOf(element)];
+  const level = (box.top + top + thickness / 2 - text.top) / (text.bottom - text.top);
+  const length = text.right - text.left;
+  const isAcross = level > 0.3 && level < 0.7 && width > 0.7 * length && width < length + STRIKE_OVERHANG;
   const isOver = Math.abs(box.left + Number.parseFloat(style.left) - text.left) < Math.min(STRIKE_OVERHANG, width / 2);
-  return thickness > 0 && thickness <= THICKEST_STRIKE && isAcross && isOver;
+  return isAcross && isOver;
 }
 
-function contentOf(visit: Visit, pseudo: Pseudo, counters: Counters): TreeNode | undefined {
-  const style = getComputedStyle(visit.element, pseudo);
-  // Most draw nothing, and each further read of such a style is as dear as the first.
-  if (/^(none|normal)$/.test(style.content)) return undefined;
+function contentOf(visit: Visit, pseudo: Pseudo, style: Style, counters: Counters): TreeNode | undefined {
   const text = lineInWindow(style, visit) ?? drawnBy(style, (name) => counters.valuesAt(visit.element, pseudo, name));
   const node = textNodeFor(text);
   if (typeof node !== 'object') return node ?? dotOf(style);
@@ -98,7 +76,7 @@ function contentOf(visit: Visit, pseudo: Pseudo, counters: Counters): TreeNode |
 }
 
 /** A rolling number is a column of every value, moved up until one shows through the element. */
-function lineInWindow(style: CSSStyleDeclaration, visit: Visit): string | undefined {
+function lineInWindow(style: Style, visit: Visit): string | undefined {
   const { content } = style;
   if (!content.includes('\\a ') || visit.style.overflowY === 'visible') return undefined;
   const { top, transform, height } = style;
@@ -116,7 +94,7 @@ export function textNodeFor(text: string): string | MarkedText | undefined {
   return SYMBOLS.test(text) ? { kind: 'text', text, symbol: true } : undefined;
 }
 
-function dotOf(style: CSSStyleDeclaration): MarkedText | undefined {
+function dotOf(style: Style): MarkedText | undefined {
   const colour = style.content === '""' && isDrawn(style) && signalOf(parseColour(style.backgroundColor));
   if (!colour) return undefined;
   const size = Number.parseFloat(style.width);
@@ -125,18 +103,18 @@ function dotOf(style: CSSStyleDeclaration): MarkedText | undefined {
 }
 
 /** A rating is often five filled stars that are cut short over five empty ones. */
-function shareOf({ overflowX, width }: CSSStyleDeclaration, visit: Visit): string {
+function shareOf({ overflowX, width }: Style, visit: Visit): string {
   const share = overflowX === 'visible' ? 1 : Number.parseFloat(width) / (visit.box.right - visit.box.left);
   return share < 0.98 ? `${Math.round(share * 100)}% drawn` : shareDrawn(visit);
 }
 
-function isDrawn({ display, visibility, opacity }: CSSStyleDeclaration): boolean {
+function isDrawn({ display, visibility, opacity }: Style): boolean {
   return display !== 'none' && visibility === 'visible' && opacity !== '0';
 }
 
 const STRING_OR_COUNTER = /"(?:[^"\\]|\\.)*"|counters?\(([\w-]+)(?:, "([^"]*)")?(?:, ([\w-]+))?\)/g;
 
-function drawnBy(style: CSSStyleDeclaration, valuesOf?: (counter: string) => number[] | undefined): string {
+function drawnBy(style: Style, valuesOf?: (counter: string) => number[] | undefined): string {
   const { content } = style;
   if (!/"|counter\(/.test(content) || !isDrawn(style)) return '';
   const counted = content.replace(STRING_OR_COUNTER, (found, name?: string, between?: string, type?: string) => {
@@ -161,7 +139,7 @@ export function stringsIn(value: string): string {
 /** What a style sheet draws on an element besides words, such as a font's icon or a tick made of borders. */
 export function ornamentOf(element: Element): { drawing: string; colour: string } | undefined {
   for (const pseudo of ['::before', '::after'] as const) {
-    const style = getComputedStyle(element, pseudo);
+    const style = styleOf(element, pseudo);
     const { content } = style;
     if (content === 'none' || !isDrawn(style) || dotOf(style) || textNodeFor(drawnBy(style))) continue;
     const image = /url\(.*/.exec(content + style.backgroundImage + style.maskImage)?.[0];
@@ -171,13 +149,13 @@ export function ornamentOf(element: Element): { drawing: string; colour: string 
       Number.parseFloat(width) <= LARGEST_DOT && (borderWidth !== '0px' || parseColour(backgroundColor)[3]);
     if (isShape) return { drawing: borderWidth + backgroundColor, colour: borderBottomColor };
   }
-  const { backgroundImage, listStyleImage } = getComputedStyle(element);
+  const { backgroundImage, listStyleImage } = styleOf(element);
   const image = /url\(.*/.exec(backgroundImage + listStyleImage)?.[0];
   return image ? { drawing: image, colour: 'transparent' } : undefined;
 }
 
 /** The words or symbols that are drawn before or after an element. An icon font's own characters are neither. */
 export function generatedText(element: Element): string {
-  const texts = (['::before', '::after'] as const).map((pseudo) => drawnBy(getComputedStyle(element, pseudo)));
+  const texts = (['::before', '::after'] as const).map((pseudo) => drawnBy(styleOf(element, pseudo)));
   return texts.find((text) => WORDS.test(text) || SYMBOLS.test(text)) ?? '';
 }

@@ -2,9 +2,11 @@
 import type { MarkedText } from '../../core/page-tree.ts';
 import { hashOf, squash } from '../../core/text.ts';
 import { colourName, parseColour, signalOf } from './colours.ts';
+import { checked, fact } from './facts.ts';
+import { type Box, styleOf } from './measures.ts';
 import { iconWord, plainWords } from './names.ts';
 import { hasTwin } from './structure.ts';
-import { type Box, backdropOf, styleOf } from './visibility.ts';
+import { backdropOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 const LARGEST_ICON = 64;
@@ -60,9 +62,15 @@ function imageIconNote(visit: Visit): MarkedText | undefined {
   return note(`${iconWord(element) || tagFor(element.getAttribute('src') ?? '')} icon`, true);
 }
 
-/** An icon in a table, or one of a row of them, is read as a value; elsewhere it more often ornaments the words beside it. */
+/** An icon in a table, a row of them or a sentence is read as a value; elsewhere it more often ornaments the words beside it. */
 function standsForValue({ element, parent }: Visit): boolean {
-  return [parent, parent?.parent].some((at) => at?.role === 'cell' || at?.role === 'listitem') || hasTwin(element);
+  const isAmongWords = (): boolean =>
+    [element.previousSibling, element.nextSibling].every((node) => node instanceof Text && /\p{L}/u.test(node.data));
+  return (
+    [parent, parent?.parent].some((at) => at?.role === 'cell' || at?.role === 'listitem') ||
+    hasTwin(element) ||
+    checked(isAmongWords)
+  );
 }
 
 function svgIconName(visit: Visit): string {
@@ -100,7 +108,7 @@ function backgroundNote(visit: Visit): MarkedText | undefined {
   if (!isIcon) return source && box.bottom - box.top > LARGEST_ICON ? note('picture', true) : undefined;
   const classes = element.getAttribute('class');
   if (!source && !classes) return undefined;
-  const drawn = source ?? getComputedStyle(element, '::before').content + getComputedStyle(element, '::after').content;
+  const drawn = source ?? styleOf(element, '::before').content + styleOf(element, '::after').content;
   if (drawn === 'nonenone') return undefined;
   return styledIconNote(element, classes + drawn, style.color);
 }
@@ -139,12 +147,16 @@ export function shapeOf(visit: Visit): Shape | undefined {
 
 /** Where a freely placed box lies in the box that holds it. */
 export function offsetOf({ element, box, position }: Visit): string {
-  const holder = position === 'absolute' ? element.offsetParent : null;
-  if (!holder) return '';
+  const origin = position === 'absolute' && originOf(element);
+  return origin ? centreOf(box, origin) : '';
+}
+
+const originOf = fact(({ offsetParent: holder }: HTMLElement): Pick<Box, 'left' | 'top'> | null => {
+  if (!holder) return null;
   const { left, top } = holder.getBoundingClientRect();
   const [x, y] = holder === document.body ? [0, 0] : [holder.scrollLeft, holder.scrollTop];
-  return centreOf(box, { left: left - x, top: top - y });
-}
+  return { left: left - x, top: top - y };
+});
 
 function drawnShapeOf({ tag, style, box, drawing, element }: Visit): Shape | undefined {
   const isHollow = style.fill === 'none' || tag === 'line';

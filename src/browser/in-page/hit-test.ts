@@ -4,11 +4,12 @@ import type { Cover } from '../../core/page-tree.ts';
 import { fold } from '../../core/text.ts';
 import { descendants, elementAt, holds, lineage, parentOf } from './flat-tree.ts';
 import { boxOfArea, imageOf } from './image-maps.ts';
-import { Labels } from './names.ts';
+import { type Box, styleOf } from './measures.ts';
+import { labelsOf } from './names.ts';
 import { describeCover, reaches } from './occlusion.ts';
 import { elementOf, keyOf } from './registry.ts';
 import { CONTROL_ROLES, isDisabled, isNativeField, roleOf } from './roles.ts';
-import { type Box, intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
+import { intersect, isDrawn, viewportBox } from './visibility.ts';
 
 export type HitTest = { point: Point } | { covered: Cover } | { disabled: true } | { undrawn: true };
 
@@ -35,7 +36,7 @@ export function aim(key: number, { evenDisabled, still }: HitTestOptions = {}): 
   const element = elementOf(key);
   if (!evenDisabled && [...lineage(element)].some((at) => at.localName !== 'fieldset' && isDisabled(at)))
     return { disabled: true };
-  const surfaces = [element, ...(isNativeField(element) && !isDrawn(element) ? new Labels().of(element) : [])];
+  const surfaces = [element, ...(isNativeField(element) && !isDrawn(element) ? labelsOf(element) : [])];
   let result = probe(element, surfaces);
   // Sticky bars may cover any one of these positions.
   for (const block of still ? [] : (['center', 'start', 'end', 'center'] as const)) {
@@ -192,7 +193,7 @@ export function isHovered(key: number): boolean {
   return (
     element.matches(':hover') ||
     (!element.getClientRects().length && document.querySelector(':hover') !== null) ||
-    new Labels().of(element).some((label) => label.matches(':hover'))
+    labelsOf(element).some((label) => label.matches(':hover'))
   );
 }
 

@@ -1,7 +1,9 @@
 // The links of an image map have no boxes of their own, and lie elsewhere in the document than their picture.
-import type { Box } from './visibility.ts';
+import { restsOn } from './facts.ts';
+import type { Box } from './measures.ts';
 
 export function areasOf(image: Element): HTMLAreaElement[] {
+  restsOn();
   const name = CSS.escape(image.getAttribute('usemap')?.slice(1) ?? '');
   return [...image.ownerDocument.querySelectorAll<HTMLAreaElement>(`map[name="${name}"] area[href]`)];
 }

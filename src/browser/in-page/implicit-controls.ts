@@ -1,12 +1,13 @@
 // An element with no role that reacts to the pointer may be a control, or may only listen on behalf of its content.
 import type { TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
+import { checked } from './facts.ts';
 import { frontsTextArea } from './fields.ts';
 import { SHAPES } from './graphics.ts';
+import { type Box, styleOf } from './measures.ts';
 import { ariaName, iconWord, tooltipOf } from './names.ts';
 import { findElement, listensFor, listensToPointer } from './registry.ts';
 import { controlsIn, hasKind, hasTwin, isContent, isElement, LONGEST_NAME, textOf } from './structure.ts';
-import { type Box, styleOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 /**
@@ -22,7 +23,8 @@ const MOST_OFFERED_SHAPES = 200;
 
 export function treatmentOf(visit: Visit, viewport: Box): Treatment | undefined {
   const { element, tag, role, cursor, children } = visit;
-  if (cursor === 'text' && hasOwnCursor(visit) && visit.visible && frontsTextArea(element)) return 'textbox';
+  if (cursor === 'text' && hasOwnCursor(visit) && visit.visible && checked(() => frontsTextArea(element)))
+    return 'textbox';
   const draggable = element.getAttribute('draggable') === 'true';
   const looksActive = draggable || (ACTIVE_CURSOR.test(cursor) && hasOwnCursor(visit));
   const listens = listensToPointer(element) || isServedByOthers(visit);
@@ -71,8 +73,9 @@ function isServedByOthers(visit: Visit): boolean {
   // A roving tabindex: the arrow keys move the focus among the items of a list, a tree or a grid.
   if (element.hasAttribute('tabindex') && role !== 'heading') {
     const isItem = (at: Visit | undefined): boolean => /^(row|listitem|cell)$/.test(at?.role ?? '');
-    const peer = element.nextElementSibling ?? element.previousElementSibling;
-    return isItem(visit) || isItem(parent) || (hasTwin(element) && peer?.hasAttribute('tabindex') === true);
+    const peerRoves = (): boolean =>
+      (element.nextElementSibling ?? element.previousElementSibling)?.hasAttribute('tabindex') === true;
+    return isItem(visit) || isItem(parent) || (hasTwin(element) && checked(peerRoves));
   }
   return role === 'cell' && visit.tag !== 'th' && !visit.children.some(isContent) && isInEditableGrid(visit);
 }

@@ -2,6 +2,7 @@
 import type { MarkedText, TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { parseColour, signalOf } from './colours.ts';
+import { checked } from './facts.ts';
 import { letteringOf, nameInDiagram, offsetOf, shapeOf } from './graphics.ts';
 import { plainWords } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
@@ -58,7 +59,7 @@ function nameShape(node: TreeElement, visit: Visit): boolean {
   const shape = isDrawn || (isPatch && role !== 'cell') ? shapeOf(visit) : undefined;
   const word = plainWords(element);
   const isUnnamed = node.name === word;
-  const label = isUnnamed && nameInDiagram(visit);
+  const label = isUnnamed && checked(() => nameInDiagram(visit));
   if (label) node.name = label;
   if (!shape) return false;
   const { colour, kind, place } = shape;

@@ -1,26 +1,27 @@
 // Names as a person would give them: the accessible-name algorithm, then what else is on screen.
 import { squash } from '../../core/text.ts';
+import { fact } from './facts.ts';
 import { childrenOf, descendants, elementsIn, lineage, parentOf } from './flat-tree.ts';
 import { generatedText } from './generated-content.ts';
+import { styleOf } from './measures.ts';
 import { isNativeField } from './roles.ts';
-import { hasVisibleText, isDrawn, overlaps, styleOf } from './visibility.ts';
+import { hasVisibleText, isDrawn, overlaps } from './visibility.ts';
 
 /** `element.labels` searches the document on every call, which is quadratic on a long table. */
-export class Labels {
-  readonly #byControl = new Map<Element, HTMLLabelElement[]>();
-  readonly #indexed = new Set<Node>();
+export const labelsOf = fact(
+  (control: Element): HTMLLabelElement[] => labelsIn(control.getRootNode() as Document | ShadowRoot).get(control) ?? [],
+);
 
-  of(control: Element): HTMLLabelElement[] {
-    const root = control.getRootNode() as Document | ShadowRoot;
-    if (!this.#indexed.has(root)) {
-      this.#indexed.add(root);
-      for (const label of root.querySelectorAll('label')) {
-        if (label.control) this.#byControl.set(label.control, [...(this.#byControl.get(label.control) ?? []), label]);
-      }
-    }
-    return this.#byControl.get(control) ?? [];
+const labelsIn = fact((root: Document | ShadowRoot) => {
+  const byControl = new Map<Element | null, HTMLLabelElement[]>();
+  for (const label of root.querySelectorAll('label')) {
+    const control = controlOf(label);
+    byControl.get(control)?.push(label) ?? byControl.set(control, [label]);
   }
-}
+  return byControl;
+});
+
+export const controlOf = fact((label: HTMLLabelElement) => label.control);
 
 export function referenced(element: Element, attribute: string): Element[] {
   const ids = element.getAttribute(attribute);
@@ -31,15 +32,16 @@ export function referenced(element: Element, attribute: string): Element[] {
 
 /** The name that the page gives outright, through ARIA. */
 export function ariaName(element: Element): string {
-  if (!element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return '';
-  const labelledBy = referenced(element, 'aria-labelledby');
-  const name = labelledBy.map((label) => label.getAttribute('aria-label') ?? spokenText(label)).join(' ');
-  return squash(name) || squash(element.getAttribute('aria-label') ?? '');
+  const name = element.hasAttribute('aria-labelledby') && labelledName(element);
+  return name || (element.hasAttribute('aria-label') ? squash(element.getAttribute('aria-label') ?? '') : '');
 }
 
-export function labelName(field: Element, labels: Labels): string {
-  return squash(labels.of(field).map(spokenText).join(' '));
-}
+const labelledName = fact((element: Element): string => {
+  const labels = referenced(element, 'aria-labelledby');
+  return squash(labels.map((label) => label.getAttribute('aria-label') ?? spokenText(label)).join(' '));
+});
+
+export const labelName = fact((field: Element): string => squash(labelsOf(field).map(spokenText).join(' ')));
 
 /** What a screen reader would say for the content, less any text that is merely painted invisible. */
 export function spokenText(element: Element): string {
@@ -136,7 +138,7 @@ const LONGEST_CAPTION = 60;
 const overlays = new WeakMap<Element, string>();
 
 /** A placeholder or a floating label that the page lays over a field. It is remembered, since typing takes it away. */
-export function overlaidText(field: Element): string {
+export const overlaidText = fact((field: Element): string => {
   const box = field.getBoundingClientRect();
   const isOver = (other: Element): boolean => {
     const over = other.getBoundingClientRect();
@@ -149,7 +151,7 @@ export function overlaidText(field: Element): string {
   const text = overlay ? squash(spokenText(overlay)) : '';
   if (/\p{L}{2}/u.test(text) && text.length <= LONGEST_CAPTION && !overlays.has(field)) overlays.set(field, text);
   return overlays.get(field) ?? '';
-}
+});
 
 /**
  * The caption that a person reads as the field's label: the text before it, or after it for a tick box. It is looked

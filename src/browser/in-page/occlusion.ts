@@ -2,9 +2,10 @@
 import type { Cover, TreeElement } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { elementAt, holds, lineage } from './flat-tree.ts';
-import { ariaName, Labels, spokenText } from './names.ts';
+import { type Box, styleOf } from './measures.ts';
+import { ariaName, labelsOf, spokenText } from './names.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
-import { type Box, intersect, isDrawn, overlaps, styleOf, viewportBox } from './visibility.ts';
+import { intersect, isDrawn, overlaps, viewportBox } from './visibility.ts';
 
 export interface Placed {
   element: Element;
@@ -23,7 +24,7 @@ export function reaches(hit: Element, target: Element): boolean {
     );
   if (!isNativeField(target) && !FIELD_ROLES.has(roleOf(target))) return false;
   if (CONTROL_ROLES.has(roleOf(hit))) return false;
-  return new Labels().of(target).some((label) => holds(label, hit)) || isOwnCaption(hit, target);
+  return labelsOf(target).some((label) => holds(label, hit)) || isOwnCaption(hit, target);
 }
 
 /** A floating label, placeholder or piece of artwork: it shares the field's wrapper and is hardly larger than the field. */

@@ -4,8 +4,9 @@ import { squash } from '../../core/text.ts';
 import { isPassword } from './controls.ts';
 import { lastRead } from './fingerprint.ts';
 import { focused, lineage } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { isElement, textOf, wordsOf } from './structure.ts';
-import { isDrawn, overlaps, styleOf, viewportBox } from './visibility.ts';
+import { isDrawn, overlaps, viewportBox } from './visibility.ts';
 import { Walk } from './walk.ts';
 
 export interface PassingChanges {

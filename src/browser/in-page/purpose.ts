@@ -1,5 +1,6 @@
 // What a control is for, by the markup that browsers, password managers and search engines go by.
 import type { ControlPurpose } from '../../core/page-tree.ts';
+import { fact } from './facts.ts';
 import { isDrawn } from './visibility.ts';
 
 const CREDENTIAL_AUTOFILL = /\b(one-time-code|(current|new)-password|cc-(number|csc))\b/;
@@ -17,7 +18,7 @@ export function purposeOf(element: Element): ControlPurpose | undefined {
   return paging[1] ? 'next' : 'previous';
 }
 
-function purposeOfField(field: HTMLInputElement): ControlPurpose | undefined {
+const purposeOfField = fact((field: HTMLInputElement): ControlPurpose | undefined => {
   const autofill = field.getAttribute('autocomplete') ?? '';
   const names = `${field.name} ${field.id}`;
   if (answersPicture(field, names)) return 'captcha';
@@ -25,7 +26,7 @@ function purposeOfField(field: HTMLInputElement): ControlPurpose | undefined {
   if (/\busername\b/.test(autofill)) return 'username';
   const searches = field.type === 'search' || field.name === 'q' || field.closest('search,[role=search]');
   return searches ? 'search' : undefined;
-}
+});
 
 /** A field beside a picture, where the markup of either says CAPTCHA. A setting such as `captcha_key` has no picture. */
 function answersPicture(field: HTMLInputElement, names: string): boolean {

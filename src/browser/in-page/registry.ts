@@ -4,11 +4,11 @@ const keys = new WeakMap<Element, number>();
 const elements = new Map<number, WeakRef<Element>>();
 let lastKey = 0;
 let sweepAt = 20_000;
-let version = 0;
+let tell: ((node: Node) => void) | undefined;
 
-/** Changes when something is learnt that a walk would tell of. */
-export function registryVersion(): number {
-  return version;
+/** Has `listener`, and no earlier one, told of each node about which something is learnt that a walk would show. */
+export function whenLearnt(listener: (node: Node) => void): void {
+  tell = listener;
 }
 
 export function keyOf(element: Element): number {
@@ -63,10 +63,12 @@ export function adoptListeners(kinds: ListenerKind[][], ...nodes: Node[]): void 
 
 /** Takes note of the closed shadow roots that these nodes are or lie in. */
 export function adoptRoots(...nodes: Node[]): void {
-  version++;
   for (const node of nodes) {
+    tell?.(node);
     for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-      if (root.mode === 'closed') closedRoots.set(root.host, root);
+      if (root.mode === 'open' || closedRoots.has(root.host)) continue;
+      closedRoots.set(root.host, root);
+      tell?.(root.host);
     }
   }
 }
@@ -78,7 +80,7 @@ export const passwords = new WeakSet<Element>();
 export const standIns = new WeakMap<Element, string>();
 
 export function setStandIn(field: Element, standIn: string | undefined): void {
-  version++;
+  tell?.(field);
   if (standIn === undefined) standIns.delete(field);
   else standIns.set(field, standIn);
 }

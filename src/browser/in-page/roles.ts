@@ -1,3 +1,5 @@
+import { fact } from './facts.ts';
+
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 export const CONTROL_ROLES = words(
@@ -79,9 +81,11 @@ function nativeRole(element: Element, tag: string): string {
   if (tag === 'input' && element instanceof HTMLInputElement)
     return INPUT_ROLES.get(element.type) ?? (element.hasAttribute('list') ? 'combobox' : 'textbox');
   // Beside an EditContext, a text area only stands in for it while an input method is off.
-  if (tag === 'textarea' && element.previousElementSibling && editContextOf(element.previousElementSibling)) return '';
+  if (tag === 'textarea' && followsEditContext(element)) return '';
   return TAG_ROLES.get(tag) ?? (isEditor(element) ? 'textbox' : '');
 }
+
+const followsEditContext = fact(({ previousElementSibling: other }: Element) => Boolean(other && editContextOf(other)));
 
 /** The outermost element of an editable area. */
 export function isEditor(element: Element): boolean {

@@ -1,9 +1,11 @@
 // Draws ids on a screenshot, on a canvas that is never attached to the page.
 import type { Point } from '../../core/action.ts';
+import { rememberingFacts } from './facts.ts';
 import { elementAt, holds, lineage } from './flat-tree.ts';
-import { Labels } from './names.ts';
+import { type Box, styleOf } from './measures.ts';
+import { labelsOf } from './names.ts';
 import { elementOf, findElement } from './registry.ts';
-import { type Box, intersect, overlaps, styleOf, viewportBox } from './visibility.ts';
+import { intersect, overlaps, viewportBox } from './visibility.ts';
 
 export interface ScreenshotMark extends Box {
   /** Absent for a mask, which is painted over. */
@@ -12,12 +14,13 @@ export interface ScreenshotMark extends Box {
 
 /** The part of each element that can be seen in this frame's viewport; null for one that cannot be. */
 export function placeMarks(keys: number[]): Array<Box | null> {
-  const labels = new Labels();
-  return keys.map((key) => {
-    const element = findElement(key);
-    const boxes = element ? [element, ...labels.of(element)].map(visiblePartOf) : [];
-    return boxes.find(({ left, top, right, bottom }) => right - left >= 1 && bottom - top >= 1) ?? null;
-  });
+  return rememberingFacts(() =>
+    keys.map((key) => {
+      const element = findElement(key);
+      const boxes = element ? [element, ...labelsOf(element)].map(visiblePartOf) : [];
+      return boxes.find(({ left, top, right, bottom }) => right - left >= 1 && bottom - top >= 1) ?? null;
+    }),
+  );
 }
 
 export function isWhollyInView(key: number): boolean {

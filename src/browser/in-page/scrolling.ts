@@ -1,9 +1,11 @@
 import type { Point } from '../../core/action.ts';
 import type { ScrollRoom, TreeNode } from '../../core/page-tree.ts';
+import { fact } from './facts.ts';
 import { elementAt, lineage, parentOf } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { elementOf, findElement, keyOf } from './registry.ts';
 import { isElement } from './structure.ts';
-import { intersect, isDrawn, styleOf, viewportBox } from './visibility.ts';
+import { intersect, isDrawn, viewportBox } from './visibility.ts';
 
 const NO_ROOM: ScrollRoom = { up: 0, down: 0, left: 0, right: 0 };
 /** Rounding leaves a pixel or two of overflow on many boxes. */
@@ -66,10 +68,11 @@ export function addOffsets(nodes: TreeNode[], origins = new Map<Element, number 
 }
 
 /** How far a pane can scroll, or nothing when the element is no pane. */
-export function scrollRoomOf(element: Element, style = styleOf(element)): ScrollRoom | undefined {
+export const scrollRoomOf = fact((element: Element): ScrollRoom | undefined => {
+  const style = styleOf(element);
   const room = roomOf(element, /auto|scroll/.test(style.overflowX), /auto|scroll/.test(style.overflowY));
   return room.up + room.down + room.left + room.right ? room : undefined;
-}
+});
 
 export function windowScrollRoom(): ScrollRoom {
   return document.scrollingElement ? roomOf(document.scrollingElement, true, true) : NO_ROOM;

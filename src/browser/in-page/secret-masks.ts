@@ -1,9 +1,11 @@
 // A field that was given a secret shows a stand-in, so that it gives nothing away even if it cuts or reformats the value.
+import { rememberingFacts } from './facts.ts';
 import { fieldOf } from './fields.ts';
 import { descendants, focused, lineage } from './flat-tree.ts';
-import { Labels } from './names.ts';
+import type { Box } from './measures.ts';
+import { labelsOf } from './names.ts';
 import { elementOf, findElement, setStandIn, standIns } from './registry.ts';
-import { type Box, overlaps, viewportBox } from './visibility.ts';
+import { overlaps, viewportBox } from './visibility.ts';
 
 export function conceal(key: number, standIn: string): void {
   setStandIn(elementOf(key), standIn);
@@ -63,11 +65,9 @@ export function valuesTestedBy(selector: string): string[] {
 
 /** All that each element draws text in: its box, what overflows that, and its labels. */
 export function maskBoxes(keys: number[]): Box[] {
-  const labels = new Labels();
+  const elements = keys.flatMap((key) => findElement(key) ?? []);
   const range = document.createRange();
-  return keys
-    .flatMap((key) => findElement(key) ?? [])
-    .flatMap((element) => [element, ...labels.of(element)])
+  return rememberingFacts(() => elements.flatMap((element) => [element, ...labelsOf(element)]))
     .flatMap((surface) => {
       range.selectNodeContents(surface);
       return [surface.getBoundingClientRect(), range.getBoundingClientRect()];

@@ -1,9 +1,10 @@
 // For a control that the page has given no name or role, and that other tools therefore cannot find by them.
+import { fact } from './facts.ts';
 
 const READABLE = /^[a-z][a-z_-]*$/i;
 
 /** CSS for the element and its like: by what its developer called it, or failing that by where it is. */
-export function selectorOf(element: Element): string {
+export const selectorOf = fact((element: Element): string => {
   const tag = element.localName;
   const own = markOf(element);
   if (own) return tag + own;
@@ -14,7 +15,7 @@ export function selectorOf(element: Element): string {
   let place = 1;
   for (let at = element.previousElementSibling; at; at = at.previousElementSibling) place++;
   return `${parent.localName === 'body' ? 'body' : selectorOf(parent)} > ${tag}:nth-child(${place})`;
-}
+});
 
 function markOf(element: Element): string {
   const attribute = ['data-testid', 'id', 'name'].find((name) => READABLE.test(element.getAttribute(name) ?? ''));

@@ -1,5 +1,6 @@
 // Decides which elements shape the page's text, and reads pieces of a finished tree.
 import type { MarkedText, TreeElement, TreeKind, TreeNode } from '../../core/page-tree.ts';
+import { fact } from './facts.ts';
 import { FIELD_ROLES, GROUP_ROLES, LANDMARK_ROLES } from './roles.ts';
 
 /** A control with more text than this keeps it as content. */
@@ -50,11 +51,11 @@ export function isShort(children: TreeNode[], longest = LONGEST_ROW): boolean {
 }
 
 /** Cards and rows that are made of plain boxes show themselves by repeating. */
-export function hasTwin(element: Element): boolean {
+export const hasTwin = fact((element: Element): boolean => {
   const isTwin = (other: Element | null): boolean =>
     other?.localName === element.localName && other.classList[0] === element.classList[0];
   return isTwin(element.nextElementSibling) || isTwin(element.previousElementSibling);
-}
+});
 
 export function isElement(node: TreeNode | undefined): node is TreeElement {
   return typeof node === 'object' && node.kind !== 'text';

@@ -1,6 +1,7 @@
 // States that a page shows by styling alone: through a class or data attribute that names one, or by how an item looks beside its peers.
 import type { TreeElement, TreeNode } from '../../core/page-tree.ts';
 import { blend, chromaOf, colourDistance, hueOf, parseColour, type Rgba } from './colours.ts';
+import { fact } from './facts.ts';
 import { ornamentOf } from './generated-content.ts';
 import { styledIconNote } from './graphics.ts';
 import { findElement } from './registry.ts';
@@ -20,6 +21,9 @@ const LONGEST_ITEM = 80;
 const MOST_KINDS = 12;
 /** Under this difference in colour, two items look alike at a glance. */
 const FAINTEST = 0.06;
+
+const isPointedOut = fact((element: Element) => element.matches(':hover,:focus-visible'));
+const isInUse = fact((element: Element) => element.matches(':hover,:focus-within'));
 
 /** What a style sheet can tell an element by. Ids and other values that only name it are left out. */
 function hooksOf(element: Element): string {
@@ -123,7 +127,7 @@ function byPaint(items: Item[]): Item[] {
   const isFew = items.length > 2 && items.length <= MOST_KINDS;
   if (!isFew || !/^(button|tab|clickable)$/.test(items[0]?.node.role ?? '')) return [];
   return items
-    .filter(({ span }) => !span.visit.element.matches(':hover,:focus-visible'))
+    .filter(({ span }) => !isPointedOut(span.visit.element))
     .map((item) => ({ ...item, hooks: item.span.visit.background + item.span.visit.ink }));
 }
 
@@ -216,7 +220,7 @@ function markStandouts(all: Item[], holder: Visit): void {
   const backdrop = blend(parseColour(backdropOf(holder.element)));
   const groups: LookGroup[] = [];
   for (const alike of byHooks) {
-    const sample = alike.find(({ span }) => !span.visit.element.matches(':hover,:focus-within'));
+    const sample = alike.find(({ span }) => !isInUse(span.visit.element));
     // Where each is written in its own way, only the pointer may have set this one apart.
     if (!sample && items.length > 2 && byHooks.length === items.length) continue;
     const look = lookOf(sample ?? alike[0] ?? first, backdrop);

@@ -1,9 +1,11 @@
 // Which column a cell or a field lies in.
 import { squash } from '../../core/text.ts';
+import { fact } from './facts.ts';
 import { elementsIn, lineage } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { spokenText } from './names.ts';
 import { hasTwin } from './structure.ts';
-import { isDrawn, styleOf } from './visibility.ts';
+import { isDrawn } from './visibility.ts';
 
 /** A place in a row that a cell from its left or from above reaches into. */
 export interface SpanningCell {
@@ -19,11 +21,15 @@ const MOST_ROWS_BACK = 200;
 const MOST_COLUMNS = 100;
 const NO_SPANS: RowLayout = [];
 
+/** For a row that spanning cells touch, the cell or continuation in each column. */
+export const columnsOf = fact((row: Element) => spansIn(document).columnsOf(row));
+
+const spansIn = fact((_: Document) => new TableSpans());
+
 /** Lays out the rows of one walk. */
-export class TableSpans {
+class TableSpans {
   readonly #layouts = new Map<Element, RowLayout>();
 
-  /** For a row that spanning cells touch, the cell or continuation in each column. */
   columnsOf(row: Element): Array<Element | SpanningCell> | undefined {
     const layout = this.#layoutOf(row, MOST_ROWS_BACK);
     // A caption or a divider that spans the row shifts nothing.
@@ -77,7 +83,7 @@ const FIELDS = 'input:not([type=hidden],[type=checkbox]),select,textarea';
 const LONGEST_HEADER = 60;
 
 /** The heading over an element, in a table or in rows of plain boxes. Its place on the screen decides, so spans do not mislead. */
-export function columnName(element: Element): string {
+export const columnName = fact((element: Element): string => {
   const headers = headersFor(element);
   if (!headers.length) return '';
   const { left, right } = element.getBoundingClientRect();
@@ -88,7 +94,7 @@ export function columnName(element: Element): string {
   });
   const name = squash(over.map(spokenText).join(' '));
   return name.length <= LONGEST_HEADER ? name : '';
-}
+});
 
 function headersFor(element: Element): Element[] {
   const row = element.closest('tr,[role=row]');

@@ -1,8 +1,10 @@
 // Reads text as it is drawn: with its indentation, the seams between its pieces, and the marks that change its meaning.
 import type { Mark, TreeNode } from '../../core/page-tree.ts';
 import { blend, colourDistance, colourName, hueOf, parseColour, signalOf } from './colours.ts';
+import { checked } from './facts.ts';
+import { type Style, styleOf } from './measures.ts';
 import { isElement } from './structure.ts';
-import { backdropOf, styleOf } from './visibility.ts';
+import { backdropOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 /** Longer text in a colour is the page's own style, and no signal. */
@@ -22,10 +24,17 @@ export class TextReader {
   #atLineStart = true;
   #afterSpace = false;
 
+  /** What all of its reading depends on. */
+  get setting(): unknown[] {
+    const { startContainer, startOffset, endContainer, endOffset } = this.#selection ?? {};
+    return [this.#pageHue, startContainer, startOffset, endContainer, endOffset];
+  }
+
   /** What follows is apart from what came before, and with `newLine` it starts a line. */
   separate(newLine: boolean): void {
     this.#last = undefined;
     this.#atLineStart ||= newLine;
+    this.#afterSpace &&= !newLine;
   }
 
   /** For a text node that has only white space. */
@@ -154,12 +163,12 @@ function keepGaps(text: string, afterSpace: boolean): string {
 /** Such as `60% drawn`, for symbols that a narrower box cuts short. */
 export function shareDrawn(visit: Visit): string {
   const holder = [visit, visit.parent].find((each) => each && each.innerClip !== each.clip)?.element;
-  const share = holder ? holder.clientWidth / holder.scrollWidth : 1;
+  const share = holder ? checked(() => holder.clientWidth / holder.scrollWidth) : 1;
   return share < 0.98 ? `${Math.round(share * 100)}% drawn` : '';
 }
 
 /** Such as `60% filled`, for symbols that are painted with a gradient. */
-export function shareFilled({ backgroundClip, backgroundImage }: CSSStyleDeclaration): string {
+export function shareFilled({ backgroundClip, backgroundImage }: Style): string {
   const stop = backgroundClip === 'text' && /\) (?!0%)([\d.]+)%/.exec(backgroundImage)?.[1];
   return stop ? `${Math.round(Number(stop))}% filled` : '';
 }
@@ -176,6 +185,10 @@ function runsOn(before: Text, after: Text): boolean {
  * nothing. Pieces `inBoxes` of their own are apart unless they are seen to meet.
  */
 export function seamBetween(before: Text, after: Text, inBoxes = false): string {
+  return checked(() => measuredSeam(before, after, inBoxes));
+}
+
+function measuredSeam(before: Text, after: Text, inBoxes: boolean): string {
   const [ending, start] = [before.data.trimEnd(), after.data.trimStart()];
   const [a, b] = [boxOfCharacter(before, ending.length - 1), boxOfCharacter(after, after.length - start.length)];
   const endsInDigit = /\d$/.test(ending);

@@ -1,8 +1,8 @@
 // Selects a part of an element's text, by its offsets in `selectableText`.
 import type { Point } from '../../core/action.ts';
 import { descendants, elementAt, holds, lineage } from './flat-tree.ts';
+import { styleOf } from './measures.ts';
 import { elementOf } from './registry.ts';
-import { styleOf } from './visibility.ts';
 
 /** A text node, and the offset at which it starts in the whole. */
 interface Run {

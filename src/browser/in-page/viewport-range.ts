@@ -2,10 +2,11 @@
 import type { Heading } from '../../core/page-tree.ts';
 import { squash } from '../../core/text.ts';
 import { elementAt, elementsIn, focused, lineage } from './flat-tree.ts';
+import type { Box } from './measures.ts';
 import { spokenText } from './names.ts';
 import { selectWatching } from './selector-cache.ts';
-import { selectorsFor } from './stylesheets.ts';
-import { type Box, isDrawn } from './visibility.ts';
+import { fixedSelectors } from './stylesheets.ts';
+import { isDrawn } from './visibility.ts';
 
 /** Pixels between a box and the viewport: negative above it. */
 export function distanceOf(box: Box, viewportHeight: number): number {
@@ -89,7 +90,7 @@ export class ViewportRange {
  * position them, and by hit testing.
  */
 export function pinnedElements(): Set<Element> {
-  const selectors = [...selectorsFor('fixed'), 'dialog', '[popover]', '[style*=fixed]'];
+  const selectors = [...fixedSelectors(), 'dialog', '[popover]', '[style*=fixed]'];
   const found: Array<Element | null> = [focused(), ...selectors.flatMap(selectWatching)];
   const spots = [
     [0.5, 0.5],

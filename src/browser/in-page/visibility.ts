@@ -1,24 +1,7 @@
 // Whether something that has a box is actually drawn.
+import { fact } from './facts.ts';
 import { lineage, parentOf } from './flat-tree.ts';
-
-const styles = new WeakMap<Element, CSSStyleDeclaration>();
-
-/** A computed style is live, so one serves for as long as its element does. */
-export function styleOf(element: Element): CSSStyleDeclaration {
-  let style = styles.get(element);
-  if (!style) {
-    style = getComputedStyle(element);
-    styles.set(element, style);
-  }
-  return style;
-}
-
-export interface Box {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
-}
+import { type Box, boxOf, type Style, type StyleProperty, styleOf } from './measures.ts';
 
 const FAR = 1e9;
 export const EVERYWHERE: Box = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
@@ -53,7 +36,7 @@ export function overlaps(a: Box, b: Box): boolean {
   );
 }
 
-export function isClippedAway(style: CSSStyleDeclaration): boolean {
+export function isClippedAway(style: Style): boolean {
   const edges = /^rect\((\S+)px, (\S+)px, (\S+)px, (\S+)px/.exec(style.clip)?.slice(1).map(Number);
   if (edges) {
     const [top = 0, right = 0, bottom = 0, left = 0] = edges;
@@ -81,29 +64,12 @@ function isTransparent(colour: string): boolean {
   return colour.startsWith('rgba') ? /, 0(\.0[0-4]\d*)?\)$/.test(colour) : colour.endsWith('/ 0)');
 }
 
-let backdrops: Map<Element, string> | undefined;
-
-/** The page cannot change while `work` runs, so each background need be read only once. */
-export function rememberingBackdrops<T>(work: () => T): T {
-  backdrops = new Map();
-  try {
-    return work();
-  } finally {
-    backdrops = undefined;
-  }
-}
-
 /** The background colour behind an element. */
-export function backdropOf(element: Element | null): string {
+export const backdropOf = fact((element: Element | null): string => {
   if (!element) return 'rgb(255, 255, 255)';
-  let colour = backdrops?.get(element);
-  if (colour === undefined) {
-    colour = styleOf(element).backgroundColor;
-    if (colour === 'rgba(0, 0, 0, 0)') colour = backdropOf(parentOf(element));
-    backdrops?.set(element, colour);
-  }
-  return colour;
-}
+  const colour = styleOf(element).backgroundColor;
+  return colour === 'rgba(0, 0, 0, 0)' ? backdropOf(parentOf(element)) : colour;
+});
 
 /** Text of its background's colour can still be read over a picture, or over whatever a positioned box lies on. */
 function mayShowThrough(element: Element, transparent: boolean): boolean {
@@ -117,31 +83,39 @@ function mayShowThrough(element: Element, transparent: boolean): boolean {
 }
 
 /** How opaque an element is. One that is fading in counts as it will end. */
-export function opacityOf(element: Element, style: CSSStyleDeclaration): number {
+export function opacityOf(element: Element, style: Style): number {
   const { opacity } = style;
   if (opacity === '1') return 1;
-  const running = element.getAnimations().filter(({ playState }) => playState === 'running');
-  return Math.max(Number(opacity), ...running.map((animation) => Number(lastFrameOf(animation)?.opacity ?? 1)));
+  return Math.max(Number(opacity), ...endingOpacitiesOf(element));
 }
+
+const endingOpacitiesOf = fact((element: Element): number[] => {
+  const running = element.getAnimations().filter(({ playState }) => playState === 'running');
+  return running.map((animation) => Number(lastFrameOf(animation)?.opacity ?? 1));
+});
+
+const transitionEndsOf = fact((element: Element): ComputedKeyframe[] =>
+  element.getAnimations().flatMap((each) => (each instanceof CSSTransition && lastFrameOf(each)) || []),
+);
 
 function lastFrameOf({ effect }: Animation): ComputedKeyframe | undefined {
   return effect instanceof KeyframeEffect ? effect.getKeyframes().at(-1) : undefined;
 }
 
 /** Reads an element's style as it will be once its transitions have ended. */
-export function restingStyleOf(element: Element): (property: keyof CSSStyleDeclaration & string) => string {
-  const ends = element.getAnimations().flatMap((each) => (each instanceof CSSTransition && lastFrameOf(each)) || []);
+export function restingStyleOf(element: Element): (property: StyleProperty) => string {
+  const ends = transitionEndsOf(element);
   return (property) => String(ends.find((end) => property in end)?.[property] ?? styleOf(element)[property]);
 }
 
 /** Two rare ways to hide everything inside an element. */
-export function isVeiled({ filter, contentVisibility }: CSSStyleDeclaration): boolean {
-  return contentVisibility === 'hidden' || /opacity\(0(\.0[0-4]\d*)?\)/.test(filter);
+export function isVeiled(style: Style, isInline: boolean): boolean {
+  return (!isInline && style.contentVisibility === 'hidden') || /opacity\(0(\.0[0-4]\d*)?\)/.test(style.filter);
 }
 
-/** A quick test for one element, outside a walk. */
-export function isDrawn(element: Element): boolean {
+/** A quick test for one element, where there is no visit to ask. */
+export const isDrawn = fact((element: Element): boolean => {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
-  const box = element.getBoundingClientRect();
-  return box.width > 1 && box.height > 1 && box.right + scrollX > 0 && !isClippedAway(styleOf(element));
-}
+  const { left, top, right, bottom } = boxOf(element);
+  return right - left > 1 && bottom - top > 1 && right + scrollX > 0 && !isClippedAway(styleOf(element));
+});

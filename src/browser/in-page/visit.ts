@@ -1,8 +1,9 @@
-// One element during a walk. A style read costs about a microsecond and a box five, so each is made only if it is asked for.
+// One element during a walk. Its styles and its box are read only if they are asked for.
 import type { TreeNode } from '../../core/page-tree.ts';
-import { shadowOf } from './flat-tree.ts';
+import { checked, fact } from './facts.ts';
+import { type Box, boxOf, contentBoxOf, type Style, styleOf } from './measures.ts';
 import { CONTROL_ROLES } from './roles.ts';
-import { type Box, hasVisibleText, intersect, isClippedAway, overlaps, styleOf } from './visibility.ts';
+import { hasVisibleText, intersect, isClippedAway, overlaps } from './visibility.ts';
 
 const TALLEST_LINE = 40;
 
@@ -40,25 +41,24 @@ export class Visit {
   innerClip: Box;
   /** The same for absolutely positioned content, which escapes unpositioned ancestors. */
   outerClip: Box;
+  /** All that scrolling the window can bring into view. */
+  readonly rootClip: Box;
   readonly inCode: boolean;
-  #keeps: 'nothing' | 'lines' | 'spaces' | undefined;
   #struck: boolean | undefined;
   #inert: boolean | undefined;
   #inDisabled: boolean | undefined;
-  #ink: string | undefined;
-  #box: Box | undefined;
-  #holds: boolean | undefined;
 
   constructor(
     readonly element: HTMLElement,
     readonly tag: string,
-    readonly style: CSSStyleDeclaration,
+    readonly style: Style,
     readonly display: string,
-    readonly parent: Visit | undefined,
+    public parent: Visit | undefined,
     clip: Box,
   ) {
     this.clip = this.innerClip = clip;
     this.outerClip = parent?.outerClip ?? clip;
+    this.rootClip = parent?.rootClip ?? clip;
     this.inCode = tag === 'pre' || tag === 'code' || parent?.inCode === true;
     this.dimmed = parent?.dimmed ?? false;
     this.control = parent && CONTROL_ROLES.has(parent.role) ? parent : parent?.control;
@@ -67,11 +67,8 @@ export class Visit {
 
   /** Which of the source's white space is drawn. */
   get keeps(): 'nothing' | 'lines' | 'spaces' {
-    if (!this.#keeps) {
-      const collapse = this.style.getPropertyValue('white-space-collapse');
-      this.#keeps = collapse === 'collapse' ? 'nothing' : collapse === 'preserve-breaks' ? 'lines' : 'spaces';
-    }
-    return this.#keeps;
+    const collapse = this.style.whiteSpaceCollapse;
+    return collapse === 'collapse' ? 'nothing' : collapse === 'preserve-breaks' ? 'lines' : 'spaces';
   }
 
   /** A line through an element runs through all of its content that is not a box apart. */
@@ -85,9 +82,7 @@ export class Visit {
 
   /** Its text is drawn as dots, as a password is. */
   get isMasked(): boolean {
-    return (
-      this.element.hasAttributes() && /disc|circle|square/.test(this.style.getPropertyValue('-webkit-text-security'))
-    );
+    return this.element.hasAttributes() && /disc|circle|square/.test(this.style.webkitTextSecurity);
   }
 
   get inert(): boolean {
@@ -103,8 +98,7 @@ export class Visit {
 
   /** The colour of its text. */
   get ink(): string {
-    this.#ink ??= this.style.webkitTextFillColor;
-    return this.#ink;
+    return this.style.webkitTextFillColor;
   }
 
   /** Its own background colour. */
@@ -121,10 +115,18 @@ export class Visit {
   get isEditorLine(): boolean {
     if (this.control?.role !== 'textbox' && this.cursor !== 'text') return false;
     const { element, children } = this;
-    const isRepeated = [element.previousElementSibling, element.nextElementSibling].some(
-      (other) => other?.localName === this.tag && other.textContent,
+    const isRepeated = checked(() =>
+      [element.previousElementSibling, element.nextElementSibling].some(
+        (other) => other?.localName === this.tag && other.textContent,
+      ),
     );
     return children.includes('\n') || (isRepeated && this.shown && this.box.bottom - this.box.top < TALLEST_LINE);
+  }
+
+  /** Stands for an earlier visit of its element, in what its parent goes on to ask. */
+  takeOver({ children, role, position, reworded }: Visit): void {
+    Object.assign(this, { children, role, position });
+    if (reworded) this.markReworded();
   }
 
   markReworded(): void {
@@ -136,9 +138,13 @@ export class Visit {
     return this.display === 'inline' || this.display === 'contents' || this.display.startsWith('ruby');
   }
 
+  /** Whether it starts and ends a line. */
+  get ownsLines(): boolean {
+    return !this.flows && !this.display.startsWith('inline');
+  }
+
   get box(): Box {
-    this.#box ??= this.display === 'contents' ? contentBox(this.element) : plain(this.element.getBoundingClientRect());
-    return this.#box;
+    return this.display === 'contents' ? contentBoxOf(this.element) : boxOf(this.element);
   }
 
   /** Whether its own box can be seen; its descendants may be seen regardless. */
@@ -161,13 +167,12 @@ export class Visit {
       return block.flows || block.innerClip !== block.outerClip ? this.shown : block.#holdsItsText || this.shown;
     }
     if (style.clipPath !== 'none' && isClippedAway(style)) return false;
-    return this.#holdsItsText || overlaps(contentBox(text), this.innerClip);
+    return this.#holdsItsText || overlaps(contentBoxOf(text), this.innerClip);
   }
 
   /** Text can spill out of a box that has no size, or be pushed out of one that has. */
   get #holdsItsText(): boolean {
-    this.#holds ??= this.shown && this.style.textIndent === '0px';
-    return this.#holds;
+    return this.shown && this.style.textIndent === '0px';
   }
 
   /** Narrows what can be seen of its content to its own box, or widens that to all that scrolling it can reach. */
@@ -180,8 +185,8 @@ export class Visit {
     const [x = '', y = x] = overflow.split(' ');
     const own = intersect(box, clip);
     const reachable = this.shown;
-    const spareWidth = reachable && /auto|scroll/.test(x) ? element.scrollWidth - element.clientWidth : 0;
-    const spareHeight = reachable && /auto|scroll/.test(y) ? element.scrollHeight - element.clientHeight : 0;
+    const spareWidth = reachable && /auto|scroll/.test(x) ? spareWidthOf(element) : 0;
+    const spareHeight = reachable && /auto|scroll/.test(y) ? spareHeightOf(element) : 0;
     this.innerClip = {
       left: x === 'visible' ? clip.left : spareWidth ? box.left - spareWidth : own.left,
       right: x === 'visible' ? clip.right : spareWidth ? box.right + spareWidth : own.right,
@@ -191,18 +196,5 @@ export class Visit {
   }
 }
 
-/** Reading a `DOMRect` calls into the browser each time. */
-function plain({ left, top, right, bottom }: DOMRect): Box {
-  return { left, top, right, bottom };
-}
-
-function contentBox(node: Node): Box {
-  const range = document.createRange();
-  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : [];
-  range.selectNodeContents(node instanceof Element ? (shadowOf(node) ?? node) : node);
-  if (assigned[0]) {
-    range.setStartBefore(assigned[0]);
-    range.setEndAfter(assigned.at(-1) ?? assigned[0]);
-  }
-  return plain(range.getBoundingClientRect());
-}
+const spareWidthOf = fact((pane: Element): number => pane.scrollWidth - pane.clientWidth);
+const spareHeightOf = fact((pane: Element): number => pane.scrollHeight - pane.clientHeight);

@@ -1,5 +1,5 @@
 // Puts an element's children in the order in which they are seen, where styles have moved them out of the source's.
-import type { Box } from './visibility.ts';
+import type { Box } from './measures.ts';
 import type { ChildSpan, Visit } from './visit.ts';
 
 /** Boxes may overlap by this much and still follow one another. */

@@ -2,32 +2,24 @@
 import { noticeNode, type TreeNode } from '../../core/page-tree.ts';
 import { keepEmptyColumns } from './box-tables.ts';
 import { suspect } from './closed-shadow-hosts.ts';
+import { Counters } from './counters.ts';
 import { TreeBuilder } from './emit.ts';
+import { fact, gatherEvidence, rememberingFacts } from './facts.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
-import { GeneratedContent } from './generated-content.ts';
+import { addGeneratedContent, isRuledOut, pseudosOf } from './generated-content.ts';
 import { isIconSized, SHAPES } from './graphics.ts';
+import { isWorthKeeping, type KeptSubtrees, type Subtree } from './kept-subtrees.ts';
 import { addMarkers } from './list-markers.ts';
+import { type Box, styleOf } from './measures.ts';
 import type { Placed } from './occlusion.ts';
 import { listensToPointer } from './registry.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
 import { joinSplitFigure } from './split-figures.ts';
 import { isElement } from './structure.ts';
 import { markItems } from './styled-states.ts';
-import { styledAs } from './stylesheets.ts';
 import { reverseOverridden, TextReader } from './text-reader.ts';
 import type { ViewportRange } from './viewport-range.ts';
-import {
-  type Box,
-  documentBox,
-  EVERYWHERE,
-  isClippedAway,
-  isVeiled,
-  opacityOf,
-  overlaps,
-  rememberingBackdrops,
-  styleOf,
-  viewportBox,
-} from './visibility.ts';
+import { documentBox, EVERYWHERE, isClippedAway, isVeiled, opacityOf, overlaps, viewportBox } from './visibility.ts';
 import { Visit } from './visit.ts';
 import { putInVisualOrder } from './visual-order.ts';
 
@@ -43,25 +35,29 @@ const SHORT = 300;
 const FADED = 0.05;
 const DIMMED = 0.66;
 
+export interface WalkPlan {
+  /** Only what lies in it is read. */
+  range?: ViewportRange;
+  /** Gives what an earlier walk made of the blocks that have not changed, and takes the rest for the next. */
+  subtrees?: KeptSubtrees;
+}
+
 export class Walk {
+  /** Of each element that is drawn, in a walk that keeps its subtrees. */
+  readonly visits: Visit[] = [];
   /** Positioned boxes in the viewport, which are all that can cover a control. */
   readonly layers: Placed[] = [];
   readonly #viewport = viewportBox();
   readonly #emitter = new TreeBuilder(this.#viewport);
   readonly #text = new TextReader();
-  readonly #generated = new GeneratedContent();
-  readonly #veiled = new Set(styledAs('veiled'));
-  readonly #range: ViewportRange | undefined;
-  readonly #onVisit: ((visit: Visit) => void) | undefined;
+  readonly #counters = new Counters();
+  #isInSubtree = false;
   #rootClip = EVERYWHERE;
   #characters = 0;
   #elements = 0;
   #depth = 0;
 
-  constructor(range?: ViewportRange, onVisit?: (visit: Visit) => void) {
-    this.#range = range;
-    this.#onVisit = onVisit;
-  }
+  constructor(private readonly plan: WalkPlan = {}) {}
 
   get controls(): Placed[] {
     return this.#emitter.controls;
@@ -80,7 +76,9 @@ export class Walk {
   from(root: Element): TreeNode[] {
     if (root === document.documentElement) this.#rootClip = documentBox();
     const out: TreeNode[] = [];
-    rememberingBackdrops(() => this.#visit(root as HTMLElement, undefined, this.#range, out));
+    const { range, subtrees } = this.plan;
+    subtrees?.begin([this.#viewport, document.baseURI, document.designMode, this.#text.setting]);
+    rememberingFacts(() => this.#visit(root as HTMLElement, undefined, range, out));
     return this.isFull ? [...out, '\n', noticeNode(CUT)] : out;
   }
 
@@ -96,34 +94,91 @@ export class Walk {
     const { display } = style;
     if (display === 'none') return;
     const visit = new Visit(element, tag, style, display, parent, parent?.innerClip ?? this.#rootClip);
-    const height = range ? visit.box.bottom - visit.box.top : 0;
-    if (height && range?.excludes(element, visit.box)) return;
+    if (range && heightOf(visit) && range.excludes(element, visit.box)) return;
+
+    const start = out.length;
+    const isSubtree =
+      parent && (range || this.plan.subtrees) && !this.#isInSubtree && !range?.pins(element) && isWorthKeeping(visit);
+    if (isSubtree) this.#readSubtree(visit, out);
+    else this.#read(visit, range, out);
+    const isBox = visit.flows ? isElement(out[start]) : out.length > start + 1 || typeof out[start] === 'object';
+    if (isBox) parent?.spans.push({ visit, start, end: out.length });
+  }
+
+  /** A small block is read whole or not at all, so that what it comes to does not depend on the range. */
+  #readSubtree(visit: Visit, out: TreeNode[]): void {
+    const { subtrees } = this.plan;
+    if (!subtrees) return void this.#read(visit, undefined, out);
+    const kept = subtrees.reuse(visit);
+    if (kept && this.#adopt(kept, visit, out)) return;
+
+    const [nodes, visits, controls, layers] = [out, this.visits, this.controls, this.layers].map(
+      ({ length }) => length,
+    );
+    const [elements, characters, overhead] = [this.#elements, this.#characters, this.#emitter.overhead];
+    this.#isInSubtree = true;
+    const evidence = gatherEvidence(visit.element, () => this.#read(visit, undefined, out));
+    this.#isInSubtree = false;
+    if (this.isFull) return;
+    const subtree: Subtree = {
+      root: visit,
+      nodes: out.slice(nodes),
+      visits: this.visits.slice(visits),
+      controls: this.controls.slice(controls),
+      layers: this.layers.slice(layers),
+      elements: this.#elements - elements,
+      characters: this.#characters - characters,
+      overhead: this.#emitter.overhead - overhead,
+    };
+    subtrees.keep(subtree, evidence);
+  }
+
+  /** Does to this walk what reading the block would have. */
+  #adopt(
+    { root, nodes, visits, controls, layers, elements, characters, overhead }: Subtree,
+    visit: Visit,
+    out: TreeNode[],
+  ): boolean {
+    if (this.#characters + characters >= MOST_CHARACTERS || !this.#emitter.adopt(controls, overhead)) return false;
+    for (const node of nodes) out.push(node);
+    this.visits.push(...visits);
+    this.layers.push(...layers);
+    this.#elements += elements;
+    this.#characters += characters;
+    if (visits.length) this.#text.separate(true);
+    visit.takeOver(root);
+    return true;
+  }
+
+  #read(visit: Visit, range: ViewportRange | undefined, out: TreeNode[]): void {
+    const { element, tag, style, display } = visit;
     const opacity = display === 'contents' ? 1 : opacityOf(element, style);
     if (opacity < FADED && !isOperatedBlind(element)) {
       if (roleOf(element, tag) === 'cell') this.#emitter.keepCell(visit, out);
       return;
     }
     visit.dimmed ||= opacity >= FADED && opacity < DIMMED;
-    if ((element.hasAttribute('style') || element.hidden || this.#veiled.has(element)) && isVeiled(style)) return;
+    if (element.hasAttributes() && isVeiled(style, visit.flows)) return;
     // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
     if (!visit.flows && !this.#position(visit)) return;
 
     visit.role = roleOf(element, tag);
     visit.cursor = style.cursor;
-    this.#onVisit?.(visit);
+    if (this.plan.subtrees) this.visits.push(visit);
     if (tag === 'svg' && !visit.drawing && !isIconSized(visit.box)) {
       visit.drawing = visit;
       visit.shapeCount = element.querySelectorAll(SHAPES).length;
     }
-    visit.ruledOut = this.#generated.rulesOut(visit);
+    const pseudos = pseudosOf(visit);
+    visit.ruledOut = pseudos.length > 0 && isRuledOut(visit, pseudos);
     const isApart = !visit.flows || tag === 'rt' || OPAQUE.has(tag) || CONTROL_ROLES.has(visit.role);
-    const ownsLines = !display.startsWith('inline') && !visit.flows;
-    if (isApart) this.#text.separate(ownsLines);
+    if (isApart) this.#text.separate(visit.ownsLines);
     if (!OPAQUE.has(tag)) {
+      const height = range ? heightOf(visit) : 0;
       const isShort = height > 0 && height < SHORT && element.childElementCount < 20 && !range?.pins(element);
       this.#enter(visit, isShort && visit.innerClip === visit.clip ? undefined : range);
     }
-    if (isApart) this.#text.separate(ownsLines);
+    if (isApart) this.#text.separate(visit.ownsLines);
     reverseOverridden(visit);
     joinSplitFigure(visit);
     if (visit.spans.length) {
@@ -134,12 +189,8 @@ export class Walk {
       keepEmptyColumns(visit);
     }
     if (tag === 'rt' && visit.children.length) visit.children.splice(0, Infinity, '(', ...visit.children, ')');
-    this.#generated.addTo(visit);
-
-    const start = out.length;
+    if (pseudos.length) addGeneratedContent(visit, pseudos, this.#counters);
     this.#emitter.emit(visit, out);
-    const isBox = visit.flows ? isElement(out[start]) : out.length > start + 1 || typeof out[start] === 'object';
-    if (isBox) parent?.spans.push({ visit, start, end: out.length });
   }
 
   /** Works out what clips a block and its content. Returns false if none of it can be drawn. */
@@ -150,7 +201,7 @@ export class Walk {
     if (position === 'absolute' || position === 'fixed') {
       if (isClippedAway(style) || isLineNumber(visit) || facesAway(visit)) return false;
       // A transformed ancestor makes `fixed` act like `absolute`, and then shows as the offset parent.
-      let clip: Box = position === 'absolute' || element.offsetParent ? visit.outerClip : this.#viewport;
+      let clip: Box = position === 'absolute' || hasOffsetParent(element) ? visit.outerClip : this.#viewport;
       if (isInTopLayer(element)) {
         clip = position === 'absolute' ? this.#rootClip : this.#viewport;
         visit.dimmed = false;
@@ -169,11 +220,9 @@ export class Walk {
     const { element, tag, children } = visit;
     if (this.#depth >= DEEPEST) return void children.push(noticeNode('(nested too deeply to show)'));
 
-    const shadow = shadowOf(element);
-    if (shadow) this.#generated.enter(shadow);
     let nodes: Iterable<Node> | undefined;
     if (tag === 'details' && !element.hasAttribute('open')) nodes = element.querySelectorAll(':scope > summary');
-    else nodes = tag === 'slot' || shadow ? childrenOf(element) : range?.childrenOf(element);
+    else nodes = borrowedChildrenOf(element) ?? range?.childrenOf(element);
 
     this.#depth++;
     let inked: boolean | undefined;
@@ -203,6 +252,17 @@ export class Walk {
   }
 }
 
+/** What an element shows in the place of its own children. A shadow root is attached without a mutation. */
+const borrowedChildrenOf = fact((element: Element): Node[] | null =>
+  element.localName === 'slot' || shadowOf(element) ? [...childrenOf(element)] : null,
+);
+
+const hasOffsetParent = fact((element: HTMLElement) => element.offsetParent !== null);
+
+function heightOf({ box }: Visit): number {
+  return box.bottom - box.top;
+}
+
 /** Most paths are parts of an icon; a seat or a country has a name or a listener. */
 function hasMeaning(path: Element): boolean {
   return path.hasAttribute('aria-label') || path.firstElementChild !== null || listensToPointer(path);
@@ -223,9 +283,9 @@ function facesAway(visit: Visit): boolean {
 }
 
 /** Popovers and modal dialogs are drawn over the whole page, wherever they are written. */
-function isInTopLayer(element: Element): boolean {
+const isInTopLayer = fact((element: Element): boolean => {
   return (element.localName === 'dialog' || element.hasAttribute('popover')) && element.matches(':modal,:popover-open');
-}
+});
 
 /** A transparent tick box, list or file input that lies over its own artwork is still what a person operates. */
 function isOperatedBlind(element: HTMLElement): boolean {
