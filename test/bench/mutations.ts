@@ -28,15 +28,16 @@ const jobs = [
 ];
 
 // The cases are counted, not timed, so the browser is set up to spend as little as it can on each.
-await using browser = await chromium.launch({
+const options = {
   executablePath: findBrowser(undefined, chromium.executablePath(), true),
   args: ['--single-process', '--no-zygote', '--disable-gpu'],
-});
-const context = await browser.newContext({ viewport: { width: 640, height: 720 } });
+};
 const trials: Trial[] = [];
 for (const { kinds, run } of jobs.filter((_, index) => index % parts === part - 1)) {
   const plan = kinds.flatMap((kind) => seeds.map((seed): [string, number] => [kind, seed]));
-  await using page = await context.newPage();
+  // In one process, a browser does not last for thousands of documents.
+  await using browser = await chromium.launch(options);
+  const page = await browser.newPage({ viewport: { width: 640, height: 720 } });
   for (const trial of await run(page, plan)) {
     const { app, kind, seed, states, keepsMeaning, verdict, detail } = trial;
     trials.push(trial);
