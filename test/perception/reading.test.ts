@@ -329,6 +329,14 @@ describe('controls', () => {
     expect(lines.join(' ')).toMatch(/\[clickable "-"\].* 1 .*\[clickable "\+"\]/);
   });
 
+  test('an icon in mid-sentence is read as one of its words, and one before a label is not', async () => {
+    const icon = '<i class="fa fa-gear" style="display:inline-block;width:16px;height:16px"></i>';
+    expect(await read(`<p>Press the ${icon} button<p>${icon} Settings`)).toEqual([
+      'Press the (gear icon) button',
+      'Settings',
+    ]);
+  });
+
   test('text to click in a drawing has its colour, size and place', async () => {
     const seat = (x: number, fill: string, size: number) =>
       `<text x="${x}" y="50" fill="${fill}" font-size="${size}" text-anchor="middle" cursor="pointer">A</text>`;
