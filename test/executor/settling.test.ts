@@ -102,3 +102,12 @@ test("a worker's script is not waited for", async () => {
   });
   expect((await perform({ command: 'click', target: 'Start' })).message).not.toContain('still waiting');
 });
+
+test('words that trail off are no sign of waiting where they stand in for the text of a field', async () => {
+  const { page, perception } = await open(`<div style="position:relative">
+    <input aria-label="Depends on" style="position:absolute;inset:0;background:none"><div>Add dependency…</div></div>
+    <div><input aria-label="Town"><div id="state"></div></div>`);
+  expect((await perception.observe()).busy).toBeUndefined();
+  await page.evaluate(`state.textContent = 'Wird gesucht…'`);
+  expect((await perception.observe()).busy).toBe(true);
+});

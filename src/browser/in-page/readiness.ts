@@ -1,6 +1,6 @@
 // Whether a document has finished arriving.
 import { selectWatching } from './selector-cache.ts';
-import { isDrawn } from './visibility.ts';
+import { isDrawn, overlaps } from './visibility.ts';
 
 const DECLARED = ['[aria-busy=true]', '[role=progressbar]', 'progress'];
 const INDETERMINATE = '[aria-busy=true],:not([aria-valuenow],[value])';
@@ -85,9 +85,15 @@ function saysBusy({ data }: Text): boolean {
 
 /** "Save as…" is on a control, and a title that is cut short is one of several rows. */
 function standsAlone(element: Element, text: string): boolean {
-  if (element.closest(LABELLED)) return false;
+  if (element.closest(LABELLED) || isPlaceholder(element)) return false;
   const row = element.closest('tr,li,article,[role=row]');
   return !row || (row.textContent?.trim() === text && !row.nextElementSibling);
+}
+
+/** A searchable list draws its "Choose one…" in the place of the field beside it. */
+function isPlaceholder(element: Element): boolean {
+  const fields = element.parentElement?.querySelectorAll(':scope > input') ?? [];
+  return [...fields].some((field) => overlaps(field.getBoundingClientRect(), element.getBoundingClientRect()));
 }
 
 function isBlank(): boolean {
