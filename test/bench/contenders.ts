@@ -146,7 +146,10 @@ export async function stagehand() {
     find: (snapshot, { role, name }) => lastMatch(snapshot, `\\[([\\d-]+)\\] ${role}: ${name}`),
     async perform(id, text) {
       const selector = `xpath=${seen.xpathMap[id]}`;
-      await (text ? act(selector, 'fill', text) : act(selector, 'click'));
+      // An action does not wait for the page to load.
+      await page.waitForLoadState('load');
+      const { data } = await (text ? act(selector, 'fill', text) : act(selector, 'click'));
+      if (!data.success) throw new Error(data.message);
     },
     close: () => agent.close().then(() => browser.close()),
   };

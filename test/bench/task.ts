@@ -73,22 +73,29 @@ async function peer(starting) {
   const work: Work = async (url, steps, end) => {
     let early = 0;
     let given: string | undefined;
-    const lookFor = async (pick: (snapshot: string) => unknown) => {
+    const lookUntil = async (attempt: (snapshot: string) => boolean | Promise<boolean>) => {
       const until = performance.now() + PATIENCE_MS;
       for (let snapshot = given; ; snapshot = undefined, await delay(10)) {
         snapshot ??= await observe().catch(() => '');
-        const found = pick(snapshot);
-        if (found) return found;
+        if (await attempt(snapshot)) return;
         early++;
         if (performance.now() > until) throw new Error(`The next control did not come:\n${snapshot}`);
       }
     };
     await open(url);
-    for (const step of steps) {
-      const target = await lookFor((snapshot) => snapshot.includes(step.after ?? '') && find(snapshot, step));
-      given = await perform(target, step.text);
-    }
-    await lookFor((snapshot) => snapshot.includes(end));
+    for (const step of steps)
+      await lookUntil(async (snapshot) => {
+        const target = snapshot.includes(step.after ?? '') && find(snapshot, step);
+        if (!target) return false;
+        try {
+          given = await perform(target, step.text);
+          return true;
+        } catch (error) {
+          console.error(`${step.name}: ${error.message}`);
+          return false;
+        }
+      });
+    await lookUntil((snapshot) => snapshot.includes(end));
     return early;
   };
   return { work, close };
