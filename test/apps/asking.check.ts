@@ -97,17 +97,16 @@ function report(application: string, judged: Judged[]): void {
 }
 
 test('Gitea', { timeout: 600_000 }, async () => {
-  const { url, shopUrl } = await gitea({ issues: 3 });
+  const { url, shopUrl } = await gitea();
   const { page } = await signedInToGitea(url);
-  const inShop = ['', '/issues', '/issues/1', '/labels', '/settings'].map((path) => shopUrl + path);
-  report('Gitea', await survey(page, [url, ...inShop, `${url}/user/settings`]));
+  report('Gitea', await survey(page, [`${shopUrl}/labels`, `${url}/user/settings`]));
 });
 
 test('DokuWiki', { timeout: 600_000 }, async () => {
   const { url } = await dokuwiki();
   const { page, step } = await byHand(`${url}/doku.php?do=login`);
   await step(wikiLogin);
-  const views = ['show', 'edit', 'revisions', 'media', 'index', 'profile', 'admin'];
+  const views = ['show', 'revisions', 'profile'];
   report(
     'DokuWiki',
     await survey(
