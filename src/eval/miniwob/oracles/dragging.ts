@@ -81,7 +81,9 @@ export const dragging: Record<string, Oracle> = {
     for (const [place, item] of items(view)
       .sort((a, b) => Number(a) - Number(b))
       .entries()) {
-      if (items(view)[place] !== item) yield move(view, item, () => place);
+      // Numbers may repeat, so these are addressed by id.
+      const from = items(view).indexOf(item, place);
+      if (from !== place) yield drag(view.nth('clickable', from), view.nth('clickable', place));
     }
     yield clickButton(view);
   },

@@ -44,6 +44,8 @@ export const revealing: Record<string, Oracle> = {
   *'click-pie click-pie-nodelay'(view) {
     yield click(view.get('clickable', '+'));
     yield click(view.get('clickable', quoted(view)));
+    // A slice and the label on it have one name, and the first click may only turn the wheel.
+    yield click(view.nth('clickable', -1, quoted(view)));
   },
   *'navigate-tree'(view) {
     while (!view.find('clickable', quoted(view))) yield click(view.get('clickable', /expandable hitarea/));

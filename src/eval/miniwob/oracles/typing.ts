@@ -45,7 +45,9 @@ export const typing: Record<string, Oracle> = {
     const [genre, director, year] = view.asked(/for (.*) movies directed by (.*) from year (\d+)/);
     // A caption that follows its field is only in the field's row.
     const field = (caption: RegExp): PageElement =>
-      view.all('textbox').find(({ name, row }) => caption.test(`${name} ${row}`)) ?? notShown(`field for ${caption}`);
+      view.find('textbox', caption) ??
+      view.all('textbox').find(({ row = '' }) => caption.test(row)) ??
+      notShown(`field for ${caption}`);
     yield [
       type(field(/Genre/), genre),
       type(field(/Director/), director),
