@@ -41,6 +41,7 @@ import {
   withOutput,
 } from './resume.ts';
 import type { ClaimedRun, RunStore } from './run-store.ts';
+import { sharingWith } from './shared-parts.ts';
 import { type Verify, verifySuccess } from './verification.ts';
 
 /** An agent's parts, with those that it makes for itself. */
@@ -220,7 +221,8 @@ class ActiveRun {
     const spentBefore = { ...this.#meter.usage };
     const notices = [...this.#notices(), ...warnings];
 
-    const { observation, screenshot } = await this.#observe();
+    const { observation: seen, screenshot } = await this.#observe();
+    const observation = sharingWith(this.#steps.at(-1)?.observation, seen);
     emit(events, { type: 'observation', runId, observation });
 
     const proposed = this.#continuation.decision ?? (await this.#decide(observation, notices));

@@ -180,3 +180,11 @@ test.each([false, true])(
     expect(model.requests[5].text).toContain('The view has moved');
   },
 );
+
+test('steps hold one copy of what has not changed between them, and each reads as it was', async () => {
+  const page = `<button onclick="out.append('!')">Add</button><p id="out">Count</p>`;
+  const { agent, url } = await setUp({ '/': page }, [click('Add'), done]);
+  const [before, after] = (await agent.run('Add one', { url })).steps.slice(-2).map(({ observation }) => observation);
+  expect([before, after].map(({ lines }) => lines[1].cells)).toEqual([[['Count']], [['Count!']]]);
+  expect(after.lines[0]).toBe(before.lines[0]);
+});
