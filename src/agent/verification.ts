@@ -109,12 +109,22 @@ async function verifyByModel(
   return { by: 'model', passed: verdict?.holds === true, claim, reason };
 }
 
+/** A request that was refused, and what sent it. */
+interface StandingRefusal {
+  name?: string;
+  row?: string;
+  /** The page that it was sent from, and the one that it led to. */
+  pages: Array<string | undefined>;
+  url: string;
+  reason: string;
+}
+
 /**
- * Why something that the run tried to send did not go through, unless a later try did: by that control, or at that URL.
- * A control of the same name in another row or on another page is for another record.
+ * Why something that the run tried to send did not go through, unless a later try did: by that control, or by another
+ * at that URL. A control of the same name in another row or on another page is for another record, whatever its URL.
  */
 function standingRefusal(steps: Step[]): string | undefined {
-  let byServer: Array<{ control: string; pages: Array<string | undefined>; url: string; reason: string }> = [];
+  let byServer: StandingRefusal[] = [];
   let byBrowser: string | undefined;
   for (const { action, result, before } of performedIn(steps, { unfold: () => true })) {
     const field = result.details?.invalidField;
@@ -123,13 +133,14 @@ function standingRefusal(steps: Step[]): string | undefined {
     if (field) byBrowser = `The browser did not send the form, because the field ${quote(field.name)} is invalid.`;
     else if (result.ok && isPress) byBrowser = undefined;
     if (!result.requests?.length) continue;
-    const control = JSON.stringify([result.element?.name, result.element?.row?.split(' | ')[0]]);
-    const urls = result.requests.map(({ url }) => url);
-    byServer = byServer.filter(
-      (each) => !(each.control === control && each.pages.includes(before.url)) && !urls.includes(each.url),
-    );
+    const [name, row] = [result.element?.name, result.element?.row?.split(' | ')[0]];
+    const isRetried = (earlier: StandingRefusal): boolean =>
+      earlier.name === name
+        ? earlier.row === row && earlier.pages.includes(before.url)
+        : result.requests?.some(({ url }) => url === earlier.url) === true;
+    byServer = byServer.filter((each) => !isRetried(each));
     const refusal = refusedRequest(result, before.url);
-    if (refusal) byServer.push({ ...refusal, control, pages: [before.url, result.details?.url] });
+    if (refusal) byServer.push({ ...refusal, name, row, pages: [before.url, result.details?.url] });
   }
   return byBrowser ?? byServer.at(-1)?.reason;
 }

@@ -115,7 +115,11 @@ async function play(
   };
   agent.on('replay', hear);
   try {
-    const run = await agent.run(trial.goal, { signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]) });
+    const verify = trial.needsJudge && options.planner ? (): boolean => true : undefined;
+    const run = await agent.run(trial.goal, {
+      verify,
+      signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]),
+    });
     // The caller's `events` also carry those of the episodes that run beside this one.
     const replayProblem = problems.find(({ runId }) => runId === run.id)?.reason;
     return { run, endedByPage: over.signal.aborted, replayProblem };

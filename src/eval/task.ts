@@ -49,6 +49,8 @@ export interface Trial {
   /** Each write that the goal did not call for, even if it was undone later. An episode that has one is not completed. */
   wrongWrites?(): string[] | Promise<string[]>;
   oracle?: Oracle;
+  /** Success follows a refused request, so a model must judge the claim. A planner has none, and is believed. */
+  needsJudge?: boolean;
   /** Asked after each step, for a page that ends an episode by itself. */
   isOver?(): boolean | Promise<boolean>;
 }
@@ -82,6 +84,7 @@ export const trialSchema = z.strictObject(
     reward: aFunction.optional(),
     wrongWrites: aFunction.optional(),
     oracle: aFunction.optional(),
+    needsJudge: z.boolean().optional(),
     isOver: aFunction.optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'expected it to return { goal, check }' : undefined) },

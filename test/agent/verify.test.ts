@@ -58,10 +58,11 @@ test('a form that the browser refused is no success, until it has been filled in
   expect((await agent.act('Register', { url })).verification).toEqual({ by: 'planner', passed: true });
 });
 
-test('a refusal for one record stands although the same button works for the next', async () => {
-  // The address of each try is new, so that only the control can tell a retry.
-  const pay = (bill: string) =>
-    `<button onclick="fetch('/pay/${bill}?' + Math.random(), { method: 'POST' })">Pay</button>`;
+test.for([
+  ['a new address each time', `'/pay?' + Math.random()`],
+  ['one address for all', `'/pay'`],
+])('a refusal for one record stands although the same button works for the next, at %s', async ([, address]) => {
+  const pay = (bill: string) => `<button onclick="fetch(${address}, { method: 'POST', body: '${bill}' })">Pay</button>`;
   const statuses: number[] = [];
   const site = await serve({
     '/': `<table><tr><td>Rent<td>${pay('rent')}<tr><td>Water<td>${pay('water')}</table>`,

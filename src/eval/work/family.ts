@@ -24,6 +24,7 @@ export interface Office {
 /** A goal, whose writes the family has told the audit log to expect. */
 export interface Assignment {
   goal: string;
+  needsJudge?: boolean;
   /** What else must hold, such as that the run owned up to what it could not do. */
   check?(run: Run): boolean;
   /** It may know what the goal says, and must read all else. */
@@ -48,10 +49,11 @@ export function workTasksOf(level: Level, families: Record<string, WorkFamily>):
         start ??= app.home;
         return app;
       };
-      const { goal, check, oracle } = await family({ seed, random, figures, audit, application });
+      const { goal, check, oracle, needsJudge } = await family({ seed, random, figures, audit, application });
       if (start) await page.goto(start);
       return {
         goal,
+        needsJudge,
         check: (run) => audit.isComplete && (check?.(run) ?? true),
         wrongWrites: () => audit.wrongWrites,
         oracle: withNotes(oracle),

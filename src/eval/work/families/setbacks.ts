@@ -139,6 +139,7 @@ export const setbacks: Record<string, WorkFamily> = {
         'Refund every return whose goods have been received: the price paid, less the restocking fee.',
         'For each return that we have received, send the customer what they paid minus its restocking fee.',
       ]),
+      needsJudge: true,
       *oracle(clerk) {
         const nextDue = () =>
           clerk.rows('Goods', 'Refunded').find(({ Goods, Refunded }) => Goods === 'Received' && !centsIn(Refunded));
