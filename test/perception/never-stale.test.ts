@@ -86,6 +86,58 @@ test.each([
   }
 });
 
+/** Blocks that read otherwise after a change that leaves their own markup, styles and boxes as they were. */
+const FROM_OUTSIDE = {
+  'an earlier label stops standing in for a hidden field': [
+    `<p id="first"><label for="gift">Gift</label></p><p><input id="gift" type="checkbox" hidden><label for="gift">Wrap</label></p>`,
+    `$('first').style.visibility = 'hidden'`,
+  ],
+  'text for screen readers changes in a shadow root': [
+    `<p><button style="width: 40px; height: 20px"><span id="spoken" style="position: absolute; clip: rect(0, 0, 0, 0)">
+      <template shadowrootmode="open">Play</template></span></button></p>`,
+    `$('spoken').shadowRoot.firstChild.data = 'Pause'`,
+  ],
+  'a block passes to another slot': [
+    `<div id="host"><template shadowrootmode="open"><div><slot></slot></div><div inert><slot></slot></div></template>
+      <p style="margin: 0"><button>Send</button></p>${'<i></i>'.repeat(200)}</div>`,
+    `$('host').shadowRoot.querySelector('slot').remove()`,
+  ],
+  'a legend is no longer the first of a disabled fieldset': [
+    `<fieldset id="set" disabled><legend style="position: absolute; top: 0"><button style="all: unset">Agree</button></legend>
+      ${'<i></i>'.repeat(60)}</fieldset>`,
+    `$('set').prepend(Object.assign(document.createElement('legend'), { hidden: true }))`,
+  ],
+};
+
+test.each(Object.entries(FROM_OUTSIDE))('a block is read again when %s', async (_, [markup, change]) => {
+  const { page, executor } = await open(
+    `${markup}<div hidden>${'<i></i>'.repeat(60)}</div><script>const $ = (id) => document.getElementById(id)</script>`,
+  );
+  const frame = await (await executor.session.tab()).mainFrame();
+  const options = { characters: 12_000, thorough: true };
+  // The first walk learns which blocks hold too much through their slots.
+  await frame.call('capture', options, 1);
+  const { value: before } = await frame.call('capture', options, 2);
+  await page.evaluate(change);
+  const { value: kept } = await frame.call('capture', options, 3);
+  const { value: fresh } = await frame.call('capture', options);
+  expect(fresh).not.toBe(before);
+  expect(JSON.parse(kept)).toEqual(JSON.parse(fresh));
+});
+
+test('an item that stands out is marked once the pointer has left it, though no rule waits for the pointer', async () => {
+  const { page, see } = await open(
+    `<style>button { all: unset } #day { background: navy; color: white }</style>
+    <p><button id="day">Day</button> <button>Week</button> <button>Month</button></p>`,
+  );
+  await page.hover('#day');
+  // The second is of a page that has come to rest.
+  await see();
+  await see();
+  await page.mouse.move(600, 400);
+  expect(await see()).toMatch(/"Day".*highlighted/);
+});
+
 /** Runs in the page: one change of some kind, to elements that the numbers pick. */
 function disturb([kind, first, second, third]) {
   const all = (root) =>

@@ -9,7 +9,7 @@ import { areasOf } from './image-maps.ts';
 import { accessories, accessoryName, ownPartOf, treatmentOf } from './implicit-controls.ts';
 import { addLook } from './looks.ts';
 import { type Box, boxOf } from './measures.ts';
-import { ariaName, controlOf } from './names.ts';
+import { ariaName, controlOf, labelsOf } from './names.ts';
 import type { Placed } from './occlusion.ts';
 import { findElement, keyOf, listensFor } from './registry.ts';
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, roleOf } from './roles.ts';
@@ -275,7 +275,8 @@ export class TreeBuilder {
     const { children } = visit;
     const field = controlOf(visit.element as HTMLLabelElement);
     if (!field || !isNativeField(field) || !visit.visible) return false;
-    if (!isDrawn(field)) restsOn(field);
+    // Whichever of a hidden field's labels is come upon first stands in for it.
+    if (!isDrawn(field)) for (const other of [field, ...labelsOf(field)]) restsOn(other);
     if (!this.#fields.has(field) && !controlsIn(children).some(({ key }) => key === keyOf(field)) && !isDrawn(field)) {
       const merged = /^(checkbox|radio|file)$/.test(field.type) && this.#control(visit, roleOf(field), field);
       if (!merged) return false;

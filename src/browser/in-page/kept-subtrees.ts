@@ -67,7 +67,8 @@ export class KeptSubtrees {
       return undefined;
     const { signature, isAltered } = this.#inheritedFrom(parent);
     const isPlacedAlike = !isAltered && signature === kept.inherited && display === kept.subtree.root.display;
-    if (!isPlacedAlike || !clipsAlike(kept, clipsAround(visit)) || !kept.evidence.holds()) return undefined;
+    if (!isPlacedAlike || !isSameLineage(parent, kept.subtree.root.parent)) return undefined;
+    if (!clipsAlike(kept, clipsAround(visit)) || !kept.evidence.holds()) return undefined;
     this.#kept.set(element, kept);
     kept.subtree.root.parent = parent;
     return copyOf(kept.subtree);
@@ -100,6 +101,11 @@ export class KeptSubtrees {
 /** A block that has lines of its own, few elements, and is no part of a control or a drawing. */
 export function isWorthKeeping({ element, ownsLines, control, drawing }: Visit): boolean {
   return ownsLines && !control && !drawing && !large.has(element) && !element.getElementsByTagName('*')[MOST_ELEMENTS];
+}
+
+/** A block passes from one slot to another with no mutation of its own. */
+function isSameLineage(a: Visit | undefined, b: Visit | undefined): boolean {
+  return a?.element === b?.element && (!a || isSameLineage(a.parent, b?.parent));
 }
 
 function clipsAround({ parent }: Visit): Box[] {

@@ -83,7 +83,7 @@ export function tooltipOf(element: Element): string {
 const MOST_ICON_PARTS = 12;
 
 /** For a control that shows no words: screen-reader text, a tooltip on it or its icon, then the icon's own name. */
-export function iconName(control: Element): string {
+export const iconName = fact((control: Element): string => {
   const parts = [control];
   for (const node of descendants(control)) {
     if (node instanceof Element && parts.push(node) > MOST_ICON_PARTS) break;
@@ -102,7 +102,7 @@ export function iconName(control: Element): string {
     first(generatedText) ||
     plainWords(control)
   );
-}
+});
 
 const ICON_CLASS =
   /(?:^|\s)(?:fa|bi|mdi|ti|ri|la|pi|ion|icon|glyphicon|octicon|lucide|feather|ui-icon|i)[-_]+([a-z][\w-]*)|(?:^|\s)([a-z][\w-]*?)[-_]icon(?=\s|$)/g;

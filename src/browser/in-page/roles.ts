@@ -111,6 +111,6 @@ export function isNativeField(element: Element): element is NativeField {
   );
 }
 
-export function isDisabled(element: Element): boolean {
-  return element.matches(':disabled') || element.getAttribute('aria-disabled') === 'true';
-}
+export const isDisabled = fact(
+  (element: Element): boolean => element.matches(':disabled') || element.getAttribute('aria-disabled') === 'true',
+);

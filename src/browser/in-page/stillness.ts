@@ -10,6 +10,7 @@ import type { Visit } from './visit.ts';
 /** Made as a walk ends, from the elements that it visited. */
 export class Stillness {
   readonly mutations: Mutations;
+  readonly #roots: Array<Document | ShadowRoot>;
   readonly #panes: Element[];
   readonly #fields: NativeField[];
   readonly #state: unknown[] | undefined;
@@ -19,15 +20,15 @@ export class Stillness {
     /** The browser's count of its passes, from before the walk. */
     private readonly passes: number,
   ) {
-    const roots = [document, ...visits.flatMap(({ element }) => shadowOf(element) ?? [])];
-    this.mutations = new Mutations(roots);
+    this.#roots = [document, ...visits.flatMap(({ element }) => shadowOf(element) ?? [])];
+    this.mutations = new Mutations(this.#roots);
     this.#panes = visits.flatMap(({ element, clip, innerClip }) => (clip === innerClip ? [] : element));
     // A hidden checkbox is shown through its label.
     this.#fields = visits
       .map(({ element }) => (element instanceof HTMLLabelElement && element.control) || element)
       .filter(isNativeField);
     // The compositor plays an animation without a pass.
-    if (!roots.some((root) => root.getAnimations().some(isPlaying))) this.#state = this.#read();
+    if (!this.#roots.some((root) => root.getAnimations().some(isPlaying))) this.#state = this.#read();
   }
 
   /** Reading the state brings any pass that is due, so a yes holds only if the count is still the same afterwards. */
@@ -46,6 +47,8 @@ export class Stillness {
     state.push(scrollX, scrollY, innerWidth, innerHeight, document.documentElement?.scrollHeight);
     state.push(anchorNode, anchorOffset, focusNode, focusOffset);
     for (const { scrollLeft, scrollTop } of this.#panes) state.push(scrollLeft, scrollTop);
+    // The pointer brings a pass only where a rule waits for it.
+    for (const root of this.#roots) state.push(...root.querySelectorAll(':hover'));
     return state.concat(this.#fields.map(stateOf));
   }
 }
