@@ -48,8 +48,10 @@ export const colouring: Record<string, Oracle> = {
     yield click(view.nth('clickable', -1, colour === 'white' ? 'color' : `${shownAs(colour)} square`));
   },
   *'click-shades'(view) {
-    const shades = view.all('clickable', new RegExp(view.asked(/shades of (\w+)/)[0]));
-    yield [...shades.map(click), clickButton(view)];
+    const colour = new RegExp(view.asked(/shades of (\w+)/)[0]);
+    const left = () => view.all('clickable', colour).filter(({ states }) => !states?.includes('selected'));
+    while (left().length) yield left().map(click);
+    yield clickButton(view);
   },
   *'use-colorwheel'(view) {
     const hex = HEX[view.asked(/^Select (\w+)/)[0]] ?? notShown('known colour');

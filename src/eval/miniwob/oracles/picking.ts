@@ -27,7 +27,11 @@ function* pickSuggestion(view: View, field: PageElement, typed: string, fits: (n
 function* slide(view: View, index: number, wanted: number): Moves {
   const slider = (): PageElement => view.nth('clickable', index);
   const gap = (): number => wanted - Number(view.read(new RegExp(`\\[${slider().id} .*?\\][ |]+(-?\\d+)`))[0]);
-  while (gap()) yield times(Math.abs(gap()), press(gap() > 0 ? 'ArrowRight' : 'ArrowLeft', slider()));
+  while (gap()) {
+    const key = gap() > 0 ? 'ArrowRight' : 'ArrowLeft';
+    // The first key gives it the focus, and changes the figure that its id was given beside.
+    yield [press(key, slider()), ...times(Math.abs(gap()) - 1, press(key))];
+  }
 }
 
 export const picking: Record<string, Oracle> = {
