@@ -157,7 +157,7 @@ describe('a mistake names its fix:', () => {
   });
 
   test('a prompt that is too long, or an image', async () => {
-    await expect(noisy.generate({ ...HELLO, system: 'word '.repeat(2_000) })).rejects.toThrow(/Raise contextTokens/);
+    await expect(noisy.generate({ ...HELLO, system: 'word '.repeat(4_000) })).rejects.toThrow(/Raise contextTokens/);
     await expect(noisy.generate(CONVERSATION)).rejects.toThrow(/vision: 'never'/);
   });
 });

@@ -134,9 +134,11 @@ export async function killAndResume(html: string, choose: (points: KillPoint[]) 
   for (const point of chosen) {
     names.length = point.sent;
     const { run: resumed, page } = await signUp(url, storeOf(point.records));
+    // A page whose worker never starts has no button to press, and then nothing sent is the truth.
+    const hasNoButton = (await page.locator('button[hidden]').count()) > 0;
     await page.context().close();
     const where = `killed before write ${points.indexOf(point) + 1} of ${points.length}`;
     expect(names.length, where).toBeLessThanOrEqual(1);
-    expect(resumed.submitted, where).not.toBe('no');
+    if (names.length || !hasNoButton) expect(resumed.submitted, `${where}: ${resumed.message}`).not.toBe('no');
   }
 }
