@@ -36,6 +36,8 @@ async function survey(page: Page, urls: string[]): Promise<Judged[]> {
   const look = () => perception.observe({ maxTokens: Number.POSITIVE_INFINITY });
   const load = async (url: string) => {
     await executor.execute({ command: 'navigate', url });
+    // A form that has been changed asks before it is left.
+    if ((await look()).dialog) await executor.execute({ command: 'dialog', accept: true });
     // An empty form would not be sent at all.
     await page.evaluate('for (const form of document.forms) form.noValidate = true');
     return (await look()).elements;
@@ -96,13 +98,13 @@ function report(application: string, judged: Judged[]): void {
   expect(links.needless / links.controls).toBeLessThan(0.1);
 }
 
-test('Gitea', { timeout: 600_000 }, async () => {
+test('Gitea', async () => {
   const { url, shopUrl } = await gitea();
   const { page } = await signedInToGitea(url);
   report('Gitea', await survey(page, [`${shopUrl}/labels`, `${url}/user/settings`]));
 });
 
-test('DokuWiki', { timeout: 600_000 }, async () => {
+test('DokuWiki', async () => {
   const { url } = await dokuwiki();
   const { page, step } = await byHand(`${url}/doku.php?do=login`);
   await step(wikiLogin);
