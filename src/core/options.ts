@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { z } from 'zod';
 import { ConfigError } from './errors.ts';
 import { closest } from './text.ts';
@@ -46,4 +47,8 @@ export const aLimit: z.ZodType = z.custom(
   'expected a number above 0',
 );
 
-export const anEmitter: z.ZodType = objectWith('listeners', 'the result of createEvents()');
+/** Node's own emitter looks the same, but `emit` would take each of its listeners for one that was added with `once`. */
+export const anEmitter: z.ZodType = z.custom(
+  (value) => hasMethod(value, 'listeners') && !(value instanceof EventEmitter),
+  'expected the result of createEvents()',
+);

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { ConfigError, createAgent } from 'tabwright';
 import { scriptedModel } from 'tabwright/testing';
 import { afterEach, expect, test, vi } from 'vitest';
@@ -12,6 +13,7 @@ test.each([
   [{ model, maxSteps: 3 }, 'did you mean "limits: { maxSteps }"?'],
   [{ model, limits: { maxSteps: 0 } }, 'limits.maxSteps: expected a number above 0'],
   [{ model, page: Promise.resolve() }, 'page: expected a Playwright Page'],
+  [{ model, events: new EventEmitter() }, 'events: expected the result of createEvents()'],
   [{}, 'createAgent needs a model'],
 ])('a wrong option names its fix: %#', (options, message) => {
   expect(() => createAgent(options)).toThrow(message);
