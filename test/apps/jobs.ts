@@ -63,7 +63,7 @@ async function giteaIssues(): Promise<Workplace> {
   const titled = async (title: string) => (await shop('issues?limit=50')).filter((issue) => issue.title === title);
   const jobs: Record<string, Job> = {
     'file-an-issue': {
-      goal: 'File the issue "The basket is empty" as a bug, for admin1',
+      goal: 'File the issue "The basket is empty" as a bug, for clerk',
       url: `${shopUrl}/issues`,
       steps: [
         (page) => page.click('link', 'New Issue'),
@@ -77,7 +77,7 @@ async function giteaIssues(): Promise<Workplace> {
         ),
     },
     'sign-in-and-apply': {
-      goal: 'Sign in as admin1, and file a bug titled Application that says Hello, with cv.txt',
+      goal: 'Sign in as clerk, and file a bug titled Application that says Hello, with cv.txt',
       url: `${shopUrl}/issues/new`,
       isSignedOut: true,
       steps: [
@@ -186,7 +186,7 @@ async function wiki(): Promise<Workplace> {
       check: () => expect(read('data/pages/prices.txt')).toBe('Price: 10\n'),
     },
     'join-a-group': {
-      goal: 'Add admin1 to the group buyers',
+      goal: 'Add clerk to the group buyers',
       url: `${url}/doku.php`,
       steps: [
         (page) => page.click('link', 'Admin'),

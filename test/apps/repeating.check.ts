@@ -44,7 +44,10 @@ test('a form is learnt from one row and replayed for the rest, and a restart sen
   for await (const run of fileIssues(options, batch)) runs.push(run);
   expect(runs.map(({ status, usage }) => `${status} in ${usage.calls} calls`)).toEqual([
     'succeeded in 2 calls',
-    ...Array(3).fill('succeeded in 0 calls'),
+    'succeeded in 0 calls',
+    // Gitea draws these details as a list, so the page does not show them as typed, and the model judges the outcome.
+    'succeeded in 1 calls',
+    'succeeded in 0 calls',
   ]);
   const issues = (await shop('issues')).sort((a, b) => a.number - b.number);
   expect(issues.map(({ title, body, labels }) => [title, body.replaceAll('\r', ''), labels[0]?.name])).toEqual([
@@ -100,6 +103,6 @@ test('a price is watched with no model call, and a renamed link is repaired once
   };
   expect(await watch('Price list', 10)).toBe(3);
   expect(await watch('Price list', 12)).toBe(0);
-  expect(await watch('Tariff', 14)).toBe(3);
+  expect(await watch('Tariff', 14)).toBe(1);
   expect(await watch('Tariff', 16)).toBe(0);
 });

@@ -46,8 +46,10 @@ test('a purchase waits for approval, asks again when the price changes, and is m
   expect(bought).toMatchObject({ status: 'succeeded' });
   expect(stock.orders).toEqual(['item=Ash address=Dock+4 €120']);
 
+  // The exported test holds the basket to the price that the run first saw there.
+  stock.price = 12;
   await expectToPass({ bought: exported(bought) });
-  expect(stock.orders).toEqual(Array(3).fill('item=Ash address=Dock+4 €120'));
+  expect(stock.orders.slice(1)).toEqual(Array(2).fill('item=Ash address=Dock+4 €12'));
   expect(elsewhere.requests).toEqual([]);
 });
 

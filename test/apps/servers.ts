@@ -18,7 +18,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { freePort } from '../support/port.ts';
 
-export const USER = 'admin1';
+/** It has no digit: a replay takes one in a goal for a figure, which Gitea's time to render can match by chance. */
+export const USER = 'clerk';
 export const PASSWORD = 'pass-1234';
 
 const CONDA_GITEA = path.join(import.meta.dirname, '../../.cache/gitea/bin/gitea');
