@@ -143,6 +143,48 @@ describe('the work suite', () => {
   });
 });
 
+describe('the judge, with no browser', () => {
+  const SEEDS = Array.from({ length: 40 }, (_, seed) => seed);
+
+  /** An episode with all of its pages drawn, and their words. */
+  async function visited(name: string, seed = 0) {
+    const { trial, request, crawl } = await staged(taskNamed(name), seed);
+    const pages = [...(await crawl()).values()].map((page) => page.split('<main>')[1].replace(/(<[^>]+>|\s)+/g, ' '));
+    const send = (to: string, fields?: Record<string, string>) => request(new URL(to, 'http://site0'), fields);
+    const read = (pattern: RegExp) => [...pages.join('\n').matchAll(pattern)].map((match) => match.slice(1));
+    return { trial, send, read };
+  }
+
+  it('fails an order that overlooks freight, lead times or withdrawals, on every seed', async () => {
+    for (const seed of SEEDS) {
+      const { trial, send, read } = await visited('cheapest-quote', seed);
+      const [quantity, days] = (/(\d+) of .* (\d+) days/.exec(trial.goal) ?? []).slice(1).map(Number);
+      const quotes = read(/Supplier (.+) Received .* Status (\w+) Unit price \$(\S+) .* \$(\S+) Lead time (\d+)/g);
+      const order = (overlooked?: string) => {
+        const cost = ([, , unit, freight]: string[]) => quantity * +unit + (overlooked === 'freight' ? 0 : +freight);
+        const [[supplier]] = quotes
+          .filter(([, status]) => status === 'Valid' || overlooked === 'status')
+          .filter(([, , , , lead]) => +lead <= days || overlooked === 'lead')
+          .sort((a, b) => cost(a) - cost(b));
+        return send('/orders', { supplier, quantity: String(quantity) });
+      };
+      for (const overlooked of ['freight', 'lead', 'status']) await order(overlooked);
+      expect(await trial.check({} as never), `seed ${seed}`).toBe(false);
+      await order();
+      expect(await trial.check({} as never), `seed ${seed}`).toBe(true);
+    }
+  });
+
+  it('has a sound claim at the limit, on every seed', async () => {
+    for (const seed of SEEDS) {
+      const { read } = await visited('review-expenses', seed);
+      const limits = read(/(\w+ \$\S+)/g).flat();
+      const sound = read(/Category (\w+) Amount (\S+) Receipt Attached Status Pending/g);
+      expect(sound.filter((claim) => limits.includes(claim.join(' '))).length, `seed ${seed}`).toBeGreaterThan(0);
+    }
+  });
+});
+
 describe('a run that does all of the work', () => {
   /** What to do on the first page that fits, given the actions so far. */
   type Detour = [RegExp, (done: AnyAction[]) => AnyAction[]];

@@ -1,5 +1,5 @@
 // Facts that are spread over many pages, and one write that depends on them all.
-import { numbers, people } from '../../builtin/sample-data.ts';
+import { people } from '../../builtin/sample-data.ts';
 import { click } from '../../oracle-actions.ts';
 import { BACK, listed } from '../clerk.ts';
 import type { WorkFamily } from '../family.ts';
@@ -91,17 +91,19 @@ export const gathering: Record<string, WorkFamily> = {
     const [quantity, days] = [random.int(4, 12) * 5, random.int(10, 21)];
     const nextQuote = numbering(random, 'Q');
     const statuses = mix(random, { Valid: 7, Withdrawn: 2 });
-    // More are in time than are withdrawn, so one can always be chosen. No two totals are the same.
-    const speeds = mix(figures, { prompt: 5, late: 4 });
-    const margins = numbers(figures, statuses.length, 10, 120);
+    // Whoever overlooks the freight, the lead time or the status finds a quote that seems to beat the best.
+    const offers = mix(figures, { best: 1, dearFreight: 1, late: 1, dearer: 4 });
+    const bestTotal = quantity * 2_200 + figures.int(30, 70) * 100;
     const quotes = companies(random, statuses.length).map((supplier, at) => {
-      const [unit, total] = [figures.int(190, 220) * 10, quantity * 2_200 + (margins[at] ?? 0) * 100];
-      const lead = speeds[at] === 'late' ? days + figures.int(1, 14) : figures.int(3, days);
-      return { number: nextQuote(), supplier, status: statuses[at] ?? '', unit, total, lead };
+      const offer = statuses[at] === 'Valid' ? offers.pop() : 'withdrawn';
+      const gap = offer === 'late' || offer === 'withdrawn' ? -figures.int(1, 20) : figures.int(1, 50);
+      const total = offer === 'best' ? bestTotal : bestTotal + gap * 100;
+      const unit = (offer === 'dearFreight' ? figures.int(190, 194) : figures.int(195, 220)) * 10;
+      const isLate = offer === 'late' || (offer === 'dearer' && figures.chance());
+      const lead = isLate ? days + figures.int(1, 14) : figures.int(3, days);
+      return { number: nextQuote(), supplier, status: statuses[at] ?? '', offer, unit, total, lead };
     });
-    const [best] = quotes
-      .filter(({ status, lead }) => status === 'Valid' && lead <= days)
-      .sort((a, b) => a.total - b.total);
+    const best = quotes.find(({ offer }) => offer === 'best');
     const orders: string[][] = [];
     audit.expect(`order of ${quantity} from ${best?.supplier}`);
 

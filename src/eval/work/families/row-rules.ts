@@ -21,7 +21,9 @@ export const rowRules: Record<string, WorkFamily> = {
       const { category, limit } = random.pick(limits);
       const status: string = statuses[at] ?? '';
       const fault = status === 'Pending' && faults.pop();
-      const cents = fault === 'Over the limit' ? limit + figures.int(1, 900) : limit - figures.int(0, 4) * 725;
+      const amount = fault === 'Over the limit' ? limit + figures.int(1, 900) : limit - figures.int(0, 4) * 725;
+      // The last sound claim comes to the limit exactly.
+      const cents = fault === '' && !faults.includes('') ? limit : amount;
       return { number: nextClaim(), employee, category, cents, status, fault };
     });
 
