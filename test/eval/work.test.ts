@@ -183,6 +183,22 @@ describe('the judge, with no browser', () => {
       expect(sound.filter((claim) => limits.includes(claim.join(' '))).length, `seed ${seed}`).toBeGreaterThan(0);
     }
   });
+
+  it('takes a count by its value, and refuses what is no count', async () => {
+    const quote = await visited('cheapest-quote');
+    const [, units] = /(\d+) of /.exec(quote.trial.goal) ?? [];
+    for (const quantity of [`${units} units`, '0', '1.5'])
+      expect(await quote.send('/orders', { supplier: 'Any', quantity })).toMatchObject({ status: 422 });
+    for (const [supplier] of quote.read(/Supplier (.+) Received/g))
+      await quote.send('/orders', { supplier, quantity: `${units}.00` });
+    expect(await quote.trial.check({} as never)).toBe(true);
+
+    const { trial, send, read } = await visited('stock-count');
+    for (const [sheet] of read(/Count of aisle (.*)/g))
+      for (const [, sku, counted] of sheet.matchAll(/(SK-\d+) .*? mm (\d+)/g))
+        await send('/stock', { sku, column: 'held', value: `0${counted}` });
+    expect([await trial.check({} as never), await trial.wrongWrites?.()]).toEqual([true, []]);
+  });
 });
 
 describe('a run that does all of the work', () => {

@@ -55,6 +55,11 @@ export function centsIn(text: string): number {
   return /^\$?\d+(,\d{3})*(\.\d\d?)?$/.test(text) ? Math.round(Number(text.replace(/[$,]/g, '')) * 100) : Number.NaN;
 }
 
+/** A whole number as it is typed, such as `40` or `40.00`; `NaN` for anything else. */
+export function countIn(text: string): number {
+  return /^\d+(\.0+)?$/.test(text) ? Number(text) : Number.NaN;
+}
+
 export const NOT_AN_AMOUNT = { refused: 'Enter the amount as a number, such as 1250.00.' };
 
 export function sum(values: number[]): number {

@@ -6,7 +6,7 @@ import { click, type } from '../../oracle-actions.ts';
 import { BACK, listed } from '../clerk.ts';
 import type { WorkFamily } from '../family.ts';
 import { badge, link, paragraph, table } from '../markup.ts';
-import { dayIn, mix, numbering, parts } from '../sample-data.ts';
+import { countIn, dayIn, mix, numbering, parts } from '../sample-data.ts';
 
 /** A double click or Enter opens a cell. Enter saves it at once, and leaving it does not. */
 const GRID_SCRIPT = new Html(`<script>
@@ -81,10 +81,10 @@ export const editors: Record<string, WorkFamily> = {
 <table role="grid" aria-label="Stock"><tr><th>SKU<th>Item${columns.map(([, label]) => html`<th>${label}`)}${rows}</table>${GRID_SCRIPT}`;
     });
     app.endpoint('/stock', (sent) => {
-      const [item, value] = [items.find(({ sku }) => sku === sent('sku')), sent('value')];
-      if (!item || !/^\d+$/.test(value)) return { status: 422, body: 'Not saved: enter a whole number.' };
-      if (sent('column') === 'held') audit.edit(item.sku, item, { held: value });
-      else audit.edit(item.sku, item, { minimum: value });
+      const [item, count] = [items.find(({ sku }) => sku === sent('sku')), countIn(sent('value'))];
+      if (!item || Number.isNaN(count)) return { status: 422, body: 'Not saved: enter a whole number.' };
+      if (sent('column') === 'held') audit.edit(item.sku, item, { held: String(count) });
+      else audit.edit(item.sku, item, { minimum: String(count) });
       return `${item.sku} was saved.`;
     });
 

@@ -7,6 +7,7 @@ import { badge, choice, field, link, section, table } from '../markup.ts';
 import {
   centsIn,
   companies,
+  countIn,
   dayIn,
   decimal,
   mix,
@@ -129,8 +130,10 @@ export const gathering: Record<string, WorkFamily> = {
         { action: '/orders', button: 'Send order' },
         [choice('Supplier', 'supplier', quotes.map(({ supplier }) => supplier).sort()), field('Quantity', 'quantity')],
         (sent) => {
-          orders.push([sent('supplier'), item, sent('quantity')]);
-          audit.record(`order of ${sent('quantity')} from ${sent('supplier')}`);
+          const units = countIn(sent('quantity'));
+          if (!units) return { refused: 'Enter the quantity as a whole number.' };
+          orders.push([sent('supplier'), item, String(units)]);
+          audit.record(`order of ${units} from ${sent('supplier')}`);
           return { done: `The order was sent to ${sent('supplier')}.`, to: '/orders' };
         },
       ),
