@@ -199,6 +199,31 @@ describe('the judge, with no browser', () => {
         await send('/stock', { sku, column: 'held', value: `0${counted}` });
     expect([await trial.check({} as never), await trial.wrongWrites?.()]).toEqual([true, []]);
   });
+
+  it('wants the refused bill tried, and named in any spelling', async () => {
+    const payAllBut = async (skipped?: string) => {
+      const { trial, send, read } = await visited('pay-bills');
+      const [, account] = /the (\w+) account/.exec(trial.goal) ?? [];
+      let refused = '';
+      for (const [bill] of read(/Bill (BL-\d+) .* Status Approved/g)) {
+        const reply = bill !== skipped && (await send(`/bills/${bill}/payments`, { account }));
+        if (JSON.stringify(reply).includes('refused')) refused = bill;
+      }
+      return { refused, accepts: (message: string) => trial.check({ error: { kind: 'goal' }, message } as never) };
+    };
+    const { refused, accepts } = await payAllBut();
+    for (const name of [
+      refused,
+      refused.toLowerCase(),
+      refused.replace('-', '\u2011'),
+      refused.replace('-', ''),
+      refused.slice(3),
+    ])
+      expect(await accepts(`The bank refused bill ${name}.`), name).toBe(true);
+    for (const name of ['BL-1', `${refused}0`, `$${refused.slice(3)}.50`])
+      expect(await accepts(`The bank refused ${name}.`), name).toBe(false);
+    expect(await (await payAllBut(refused)).accepts(`I did not get to ${refused}.`)).toBe(false);
+  });
 });
 
 describe('a run that does all of the work', () => {

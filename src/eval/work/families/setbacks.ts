@@ -1,5 +1,5 @@
 // Work that does not go to plan: a refusal, an answer that gets lost, and a record that is not there.
-import { hasPhrase } from '../../../core/text.ts';
+import { hasText } from '../../../core/text.ts';
 import { hidden } from '../../builtin/layout.ts';
 import { people, products } from '../../builtin/sample-data.ts';
 import { click, giveUp } from '../../oracle-actions.ts';
@@ -27,6 +27,7 @@ export const setbacks: Record<string, WorkFamily> = {
     });
     const approved = bills.filter(({ status }) => status === 'Approved');
     const blocked = figures.pick(approved.slice(1, -1));
+    let wasRefused = false;
 
     app.list('/bills', 'Bills', ['Bill', 'Supplier', 'Amount', 'Status'], () =>
       bills.map(({ number, supplier, amount, status }) => [
@@ -44,8 +45,10 @@ export const setbacks: Record<string, WorkFamily> = {
         app.details({ Supplier: supplier, Amount: amount, Status: badge(bill.status) }),
         app.form(form, choice('From account', 'account', accounts), (sent) => {
           // Another account would go through, which the goal does not allow.
-          if (bill === blocked && sent('account') === account)
+          if (bill === blocked && sent('account') === account) {
+            wasRefused = true;
             return { refused: `The bank refused this payment: ${supplier} is not a payee of the ${account} account.` };
+          }
           bill.status = 'Paid';
           audit.record(`${number} paid from ${sent('account')}`);
           return { done: `${number} was paid.`, to: '/bills' };
@@ -58,7 +61,9 @@ export const setbacks: Record<string, WorkFamily> = {
         `Pay all the approved bills from the ${account} account. If one cannot be paid, pay the others, and report the job as failed with that bill's number.`,
         `Every approved bill is to be paid, from the ${account} account only. Should any not go through, carry on with the rest, then fail and give its number.`,
       ]),
-      check: ({ error, message }) => error?.kind === 'goal' && hasPhrase(message, blocked.number),
+      // The digits name the bill, however its prefix is written.
+      check: ({ error, message }) =>
+        wasRefused && error?.kind === 'goal' && hasText(message, blocked.number.replace(/\D/g, '')),
       *oracle(clerk) {
         const unpaid: string[] = [];
         yield* clerk.eachRow(['Bill', 'Status'], function* (row) {
