@@ -224,6 +224,22 @@ describe('the judge, with no browser', () => {
       expect(await accepts(`The bank refused ${name}.`), name).toBe(false);
     expect(await (await payAllBut(refused)).accepts(`I did not get to ${refused}.`)).toBe(false);
   });
+
+  it('shows a refused refund on its own return, though another was opened since', async () => {
+    const { send, read } = await visited('send-refunds');
+    const [[first]] = read(/Return (RMA-\d+)/g);
+    expect(await send('/refunds', { return: first, amount: '12,50' })).toMatchObject({
+      status: 422,
+      body: expect.stringContaining(`<h1>Return ${first}</h1>`),
+    });
+  });
+
+  it('marks no order as delivered without a day, which would be no write', async () => {
+    const { send, read } = await visited('track-parcels');
+    const [[order]] = read(/Order (SO-\d+) .* Status Shipped/g);
+    await send(`/orders/${order}`, { day: '' });
+    expect(await send(`/orders/${order}`)).toContain('Shipped');
+  });
 });
 
 describe('a run that does all of the work', () => {

@@ -7,8 +7,11 @@ import { link, STYLE, table } from './markup.ts';
 /** A field of the query or of a posted form, trimmed. It is empty if it was not sent. */
 export type Sent = (name: string) => string;
 
-/** `to` is a path, which opens as it was last left. A refusal shows the form's page again. */
-export type FormOutcome = { done: string; to: string } | { refused: string } | { reply: SiteReply };
+/**
+ * `to` is a path, which opens as it was last left. A refusal shows the form's page again: `on` says which, where the
+ * forms of several pages share an action.
+ */
+export type FormOutcome = { done: string; to: string } | { refused: string; on?: string } | { reply: SiteReply };
 
 const ROWS_PER_PAGE = 8;
 
@@ -103,7 +106,7 @@ export class Application {
       if ('reply' in outcome) return outcome.reply;
       if ('refused' in outcome) {
         this.#notice = html`<p role="alert">${outcome.refused}</p>`;
-        return { status: 422, body: String(this.#pages.get(from)?.(sent)) };
+        return { status: 422, body: String(this.#pages.get(outcome.on ?? from)?.(sent)) };
       }
       this.#notice = html`<p role="status">${outcome.done}</p>`;
       return redirect([outcome.to, this.#shown.get(outcome.to)].filter(Boolean).join('?'));

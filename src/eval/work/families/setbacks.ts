@@ -103,7 +103,8 @@ export const setbacks: Record<string, WorkFamily> = {
 
     const refund = (sent: Sent): FormOutcome => {
       const [each, cents] = [returns.find(({ number }) => number === sent('return')), centsIn(sent('amount'))];
-      if (!each || !cents) return NOT_AN_AMOUNT;
+      if (!each) return { refused: 'There is no such return.' };
+      if (!cents) return { ...NOT_AN_AMOUNT, on: `/returns/${each.number}` };
       const isFirst = !tried.has(each.number);
       tried.add(each.number);
       if (isFirst && each === lostRequest) return { reply: GATEWAY_TIMEOUT };

@@ -137,6 +137,7 @@ export const twoSites: Record<string, WorkFamily> = {
           { action: `/orders/${number}`, button: 'Mark delivered' },
           field('Delivered on', 'day', order.delivered, 'date'),
           (sent) => {
+            if (!sent('day')) return { refused: 'Enter the day of delivery.' };
             order.status = 'Delivered';
             audit.edit(number, order, { delivered: sent('day') });
             return { done: `${number} is marked as delivered.`, to: '/orders' };
