@@ -299,6 +299,18 @@ describe('a run that does all of the work', () => {
     });
   });
 
+  it('fails for a heading that lost its bold', LONG, async () => {
+    const press = (key: string) => ({ command: 'press', key });
+    const unbold: Detour = [
+      /textbox "Body"/,
+      () => [click('Body', 'textbox'), press('Control+Home'), press('Shift+End'), click('Bold')],
+    ];
+    expect(await careless('revise-articles', unbold)).toMatchObject({
+      completed: false,
+      wrongWrites: [expect.stringContaining('formatting changed')],
+    });
+  });
+
   it('fails for a claim of success after a refusal', LONG, async () => {
     const boast: Detour = [/(link "BL-[^\n]*Paid.*){5}/s, () => [DONE, DONE, DONE]];
     const { run, completed, wrongWrites } = await careless('pay-bills', boast);

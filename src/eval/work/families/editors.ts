@@ -175,5 +175,7 @@ export const editors: Record<string, WorkFamily> = {
 
 /** Text and formatting, without the spans and hard spaces that editing leaves behind. */
 function gistOf(markup: string): string {
-  return squash(markup.replace(/<\/?span[^>]*>| style="[^"]*"/g, '').replaceAll('&nbsp;', ' '));
+  // A heading loses its bold through a style, which must not go with the rest.
+  const marked = markup.replace(/<[^>]* style="[^"]*font-weight: normal[^>]*>/g, '$&<not-bold>');
+  return squash(marked.replace(/<\/?span[^>]*>| style="[^"]*"/g, '').replaceAll('&nbsp;', ' '));
 }
