@@ -1,24 +1,27 @@
 // Measures a model on seeds that were not trained on:
-// npx tsx examples/fine-tune/measure.ts [FILE.gguf | tuned | untuned | random] [--on trained | todomvc | unseen]
+// npx tsx examples/fine-tune/measure.ts [FILE.gguf | tuned | untuned | random] [--on miniwob | held-out | builtin | …]
 import { writeFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import { compactPrompt } from 'tabwright';
 import { type EvaluateOptions, evaluate, evaluationReport, type Selection } from 'tabwright/eval';
 import { ADAPTER, BASE, runLocally, smolLM } from '../start/small-model.ts';
 import { todomvc } from '../start/todomvc.ts';
-import { MINIWOB_MIX, UNSEEN } from './tasks.ts';
+import { HELD_OUT, MINIWOB_CORE } from './tasks.ts';
 
 const SELECTIONS: Record<string, Selection> = {
-  trained: { suite: 'miniwob', tasks: MINIWOB_MIX.flatMap(({ tasks }) => tasks) },
+  miniwob: { suite: 'miniwob', tasks: MINIWOB_CORE },
+  'held-out': { suite: ['miniwob', 'builtin'], tasks: HELD_OUT },
+  builtin: { suite: 'builtin' },
+  work: { suite: 'work' },
   todomvc: { suite: [todomvc] },
-  unseen: { suite: ['miniwob-all', 'builtin'], tasks: UNSEEN },
 };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    on: { type: 'string', default: 'trained' },
-    seeds: { type: 'string', default: '20' },
+    on: { type: 'string', default: 'miniwob' },
+    seeds: { type: 'string', default: '2' },
+    steps: { type: 'string', default: '8' },
     'first-seed': { type: 'string', default: '0' },
     threads: { type: 'string' },
     resume: { type: 'string' },
@@ -30,10 +33,10 @@ const selection = SELECTIONS[values.on];
 if (!selection) throw new Error(`--on takes one of ${Object.keys(SELECTIONS).join(', ')}.`);
 
 async function contender(): Promise<EvaluateOptions> {
-  const limits = { maxSteps: 5 };
+  const limits = { maxSteps: Number(values.steps) };
   if (name === 'random') return { planner: 'random', agent: { limits } };
   const file = /^(un)?tuned$/.test(name) ? await smolLM(BASE, name === 'tuned' ? ADAPTER : undefined) : name;
-  const model = await runLocally(file, { maxOutputTokens: 200, threads: Number(values.threads) || undefined });
+  const model = await runLocally(file, { maxOutputTokens: 300, threads: Number(values.threads) || undefined });
   // The compact prompt explains nothing, which would be unfair to a model that was not trained on it.
   const prompting = name === 'untuned' ? { maxActions: 1 } : { prompt: compactPrompt };
   return { model, agent: { ...prompting, vision: 'never', limits } };
@@ -49,5 +52,6 @@ const result = await evaluate({
 });
 for (const { task, completed, total } of [...result.tasks, { ...result, task: 'all' }])
   console.log(`${task.padEnd(28)} ${completed}/${total}`);
+console.log('False claims:', result.falseClaims);
 console.log('Failures by cause:', result.causes);
 if (values.report) await writeFile(values.report, evaluationReport([result]));
