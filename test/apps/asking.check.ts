@@ -37,7 +37,7 @@ async function survey(page: Page, urls: string[]): Promise<Judged[]> {
   const load = async (url: string) => {
     await executor.execute({ command: 'navigate', url });
     // A form that has been changed asks before it is left.
-    if ((await look()).dialog) await executor.execute({ command: 'dialog', accept: true });
+    await executor.execute({ command: 'dialog', accept: true });
     // An empty form would not be sent at all.
     await page.evaluate('for (const form of document.forms) form.noValidate = true');
     return (await look()).elements;
