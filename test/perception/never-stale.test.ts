@@ -63,6 +63,20 @@ const CHANGES = {
   nothing: '',
 };
 
+/** Both from one task: after a scroll or a resize, the browser finds what a resting pointer is over a frame later. */
+async function bothWalks(frame, options) {
+  const call = frame.call.bind(frame);
+  let fresh: Promise<{ value: string }>;
+  const paired = vi.spyOn(frame, 'call').mockImplementation((...args) => {
+    const answer = call(...args);
+    fresh = call('capture', options);
+    return answer;
+  });
+  const kept = await captureOf(frame, options);
+  paired.mockRestore();
+  return { kept: JSON.parse(kept.value), fresh: JSON.parse((await fresh).value) };
+}
+
 test.each([
   ['a small page', ''],
   ['a large page', `<div>${'<p><b>Filler</b></p>'.repeat(1_400)}</div>`],
@@ -80,9 +94,8 @@ test.each([
     await perception.observe();
     for (const change of burst.map((name) => CHANGES[name]))
       await (typeof change === 'string' ? page.evaluate(change) : change(page, turn));
-    const { value: kept } = await captureOf(frame, options);
-    const { value: fresh } = await frame.call('capture', options);
-    expect(JSON.parse(kept), `after ${burst}`).toEqual(JSON.parse(fresh));
+    const { kept, fresh } = await bothWalks(frame, options);
+    expect(kept, `after ${burst}`).toEqual(fresh);
   }
 });
 
