@@ -4,7 +4,9 @@
 
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { compactPrompt } from 'tabwright';
 import { generateDataset, listTasks, type Task } from 'tabwright/eval';
@@ -16,7 +18,8 @@ const { values, positionals } = parseArgs({
   options: { characters: { type: 'string', default: '12000' }, 'first-seed': { type: 'string', default: '100000' } },
 });
 const [out = 'data'] = positionals;
-const scratch = `${out}/partial`;
+/** Apart from the data, where training would read what an interruption left. */
+const scratch = await mkdtemp(path.join(tmpdir(), 'tabwright-dataset-'));
 const firstSeed = Number(values['first-seed']);
 /** `npm start` has to pass. */
 const TODOMVC_SHARES = 4;
@@ -44,12 +47,12 @@ async function examplesOf(task: Task, characters: number): Promise<string[]> {
 }
 
 for (const task of await listTasks({ suite: [todomvc, 'miniwob', 'builtin', 'work'] })) {
-  const folder = `${out}/${task.name}`;
-  if (task.needsScreenshot || HELD_OUT.includes(task.name) || existsSync(folder)) continue;
+  const file = path.join(out, task.name, 'train.jsonl');
+  if (task.needsScreenshot || HELD_OUT.includes(task.name) || existsSync(file)) continue;
   const examples = await examplesOf(task, Number(values.characters) * (task === todomvc ? TODOMVC_SHARES : 1));
-  await rm(scratch, { recursive: true });
-  await mkdir(scratch);
-  await writeFile(`${scratch}/train.jsonl`, examples.map((line) => `${line}\n`).join(''));
-  await rename(scratch, folder);
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(`${file}.partial`, examples.map((line) => `${line}\n`).join(''));
+  await rename(`${file}.partial`, file);
   console.log(`${task.name}: ${examples.length} examples`);
 }
+await rm(scratch, { recursive: true });
