@@ -45,6 +45,16 @@ test('a message that came and went is told, but not progress, hidden text or wha
   expect((await perform({ command: 'click', target: 'Save' })).details?.messages).toBeUndefined();
 });
 
+test('a panel that slides open is no message, though it is seen half drawn', async () => {
+  const section = (name: string) =>
+    `<button onclick="parentNode.className = 'busy'; nextSibling.className = 'open'">${name}</button><div>${['rates', 'times', 'zones', 'forms'].map((word) => `<p>${name} ${word}</p>`).join('')}</div>`;
+  const { perform, see } =
+    await open(`<style>main div { height: 0; overflow: hidden; transition: height 0.7s linear } .open { height: 200px }</style>
+    <main>${section('Delivery')}${section('Returns')}</main>`);
+  expect((await perform({ command: 'click', target: 'Delivery' })).details?.messages).toBeUndefined();
+  expect(await see()).toContain('Delivery forms');
+});
+
 test('a message is told though the page then leaves for another', async () => {
   const { perform } = await open({
     '/': `<p id="out"></p><button onclick="out.textContent = 'Order 4711 placed'; setTimeout(() => location = '/next', 700)">Buy</button>

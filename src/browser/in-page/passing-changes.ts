@@ -73,8 +73,8 @@ class Watch {
   readonly #listening = new AbortController();
   /** Elements that have changed and have yet to be read. */
   readonly #changed = new Set<Element>();
-  /** Each text that was seen, and where. */
-  readonly #seen = new Map<string, { element: Element; announced: boolean }>();
+  /** Each text that was seen, where, and the pieces of it whose going would make it a message. */
+  readonly #seen = new Map<string, { element: Element; announced: boolean; pieces: string[] }>();
   /** How far the window and the panes near the input were scrolled when that came. */
   #offsets: Map<Element, string> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -141,9 +141,10 @@ class Watch {
       const text = squash(textOf(nodes, ' '));
       // What was on the page before is no message, though it was redrawn or restyled on its way out.
       const isKnown = (piece: string): boolean => lastRead.includes(JSON.stringify(piece).slice(1, -1));
-      if (this.fingerprinted && piecesOf(nodes).every(isKnown)) continue;
-      if (/\p{L}/u.test(text) && text.length <= LONGEST_MESSAGE && this.#seen.size < MOST_WATCHED)
-        this.#seen.set(text, { element, announced });
+      const pieces = piecesOf(nodes);
+      const news = this.fingerprinted ? pieces.filter((piece) => !isKnown(piece)) : pieces;
+      if (news.length && /\p{L}/u.test(text) && text.length <= LONGEST_MESSAGE && this.#seen.size < MOST_WATCHED)
+        this.#seen.set(text, { element, announced, pieces: announced ? pieces : news });
     }
     this.#changed.clear();
   }
@@ -156,10 +157,10 @@ class Watch {
   /** Announcements come first. A count that ticks is one message, and "Saving…" is none. */
   #goneMessages(isLeaving = false): string[] {
     // A button that says that it is at work would have gone back to its name.
-    const isGone = (element: Element, text: string): boolean =>
-      isLeaving ? !element.closest('button') : !stillShows(element, text);
-    const left = [...this.#seen].filter(([text, { element, announced }]) => {
-      return (announced || this.#takesAnyText) && !/(…|\.{3})$/.test(text) && isGone(element, text);
+    const isGone = (element: Element, pieces: string[]): boolean =>
+      isLeaving ? !element.closest('button') : !stillShows(element, pieces);
+    const left = [...this.#seen].filter(([text, { element, announced, pieces }]) => {
+      return (announced || this.#takesAnyText) && !/(…|\.{3})$/.test(text) && isGone(element, pieces);
     });
     if (!left.length) return [];
     const page = isLeaving ? '' : withoutFigures(textOf(new Walk().from(document.documentElement), ' '));
@@ -184,8 +185,10 @@ function messageIn(element: Element): TreeNode[] {
   return isSeen && ![...lineage(element)].some((at) => at.isContentEditable) ? new Walk().from(element) : [];
 }
 
-function stillShows(element: Element, text: string): boolean {
-  return withoutFigures(textOf(messageIn(element), ' ')).includes(withoutFigures(text));
+/** Piece by piece, since a panel that was half open has more between them now. */
+function stillShows(element: Element, pieces: string[]): boolean {
+  const text = withoutFigures(piecesOf(messageIn(element)).join(''));
+  return pieces.every((piece) => text.includes(withoutFigures(piece)));
 }
 
 function piecesOf(nodes: TreeNode[]): string[] {
