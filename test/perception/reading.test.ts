@@ -56,6 +56,46 @@ describe('text', () => {
     ).toEqual(['~~£48~~ £39', 'or']);
   });
 
+  test.each([
+    ['linear-gradient(transparent 45%, red 45% 55%, transparent 55%)', '~~£48~~'],
+    ['linear-gradient(transparent 48%, red 0 52%, transparent 0)', '~~£48~~'],
+    ['linear-gradient(to top right, #0000 calc(50% - 1px), red, #0000 calc(50% + 1px))', '~~£48~~'],
+    ['linear-gradient(8deg, #0000 0, #0000 46%, oklch(0.5 0.2 25) 50%, #0000 54%, #0000 100%)', '~~£48~~'],
+    ['linear-gradient(currentColor, currentColor) 0 55% / 100% 2px no-repeat', '~~£48~~'],
+    ['linear-gradient(currentColor, currentColor) 0 55% / 0 2px no-repeat', '£48'],
+    ['linear-gradient(currentColor, currentColor) 0 100% / 100% 2px no-repeat', '£48'],
+    ['linear-gradient(transparent 60%, pink 60%)', '£48'],
+    ['linear-gradient(transparent 50%, pink 50% 90%, transparent 90%)', '£48'],
+    ['linear-gradient(transparent, pink, transparent)', '£48'],
+    ['linear-gradient(90deg, transparent 45%, pink 50%, transparent 55%)', '£48'],
+  ])('over %s, a price reads %s, and the word on a divider is not struck', async (background, price) => {
+    expect(
+      await read(`<style>b, center { background: ${background} }</style><p><b>£48</b> £39</p><center>or</center>`),
+    ).toEqual([`${price} £39`, 'or']);
+  });
+
+  test.each([
+    ['<mn>1</mn> <mfrac> <mn>1</mn> <mn>2</mn> </mfrac>', '1 1/2'],
+    ['<mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mrow><mn>2</mn><mi>b</mi></mrow></mfrac>', '(a + 1)/(2 b)'],
+    ['<mfrac><mfrac><mn>1</mn><mn>2</mn></mfrac><mn>3</mn></mfrac>', '(1/2)/3'],
+    ['<msubsup><mi>x</mi><mn>1</mn><mrow><mo>-</mo><mn>2</mn></mrow></msubsup>', 'x_1^(- 2)'],
+    ['<msubsup><mi>x</mi><mrow></mrow><mn>2</mn></msubsup>', 'x^2'],
+    ['<msqrt><mn>2</mn><mi>x</mi></msqrt><mo>=</mo><mroot><mn>27</mn><mn>3</mn></mroot>', '√(2 x) = 27^(1/3)'],
+    ['<mo>(</mo><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac><mo>)</mo>', '( n; k )'],
+    [`<mtable>${'<mtr><mtd><mn>1</mn></mtd><mtd><mn>0</mn></mtd></mtr>'.repeat(2)}</mtable>`, '1, 0; 1, 0'],
+    ['<semantics><mn>4</mn><annotation>four</annotation></semantics><mphantom><mn>2</mn></mphantom>', '4'],
+    ['<mfrac><mtext><input aria-label="Top"></mtext><mn>2</mn></mfrac>', '( [textbox "Top"])/2'],
+  ])('the formula %s reads %s, within its sentence', async (formula, line) => {
+    expect(await read(`<p>Take <math>${formula}</math> of it`)).toEqual([`Take ${line} of it`]);
+  });
+
+  test('what is blurred is said to be, in a control too', async () => {
+    expect(
+      await read(`<style>.veil { filter: blur(6px) }</style><p>Balance <b class="veil">£48</b> today
+        <p><a href="#" class="veil">Statement</a><p style="filter: blur(0.3px)">Soft`),
+    ).toEqual(['Balance £48 (blurred) today', '[link "Statement" (blurred)]', 'Soft']);
+  });
+
   test('text that is turned round, masked, annotated or on the back of a card reads as it is seen', async () => {
     const face = 'position:absolute;backface-visibility:hidden';
     expect(

@@ -3,9 +3,10 @@ import { numeral } from '../../core/numerals.ts';
 import type { MarkedText, TreeNode } from '../../core/page-tree.ts';
 import { colourName, parseColour, signalOf } from './colours.ts';
 import type { Counters } from './counters.ts';
-import { boxOf, contentBoxOf, type Pseudo, type Style, styleOf } from './measures.ts';
+import { type Pseudo, type Style, styleOf } from './measures.ts';
 import { isContent } from './structure.ts';
 import { shareDrawn, shareFilled } from './text-reader.ts';
+import { isStyledToShow } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
 const WORDS = /[\p{L}\p{N}]/u;
@@ -14,9 +15,6 @@ const SYMBOLS = /^(?:(?![←-⇿─-╿▲-◅➔-➾⬅-⬇⯅-⯈])[\p{So}\p{S
 
 const SMALLEST_DOT = 4;
 const LARGEST_DOT = 20;
-const THICKEST_STRIKE = 4;
-/** How far a strike may reach beyond its text. A divider with a word on it goes further. */
-const STRIKE_OVERHANG = 24;
 
 /** The styles of those of an element's pseudo-elements that have content. */
 export type Pseudos = Array<[Pseudo, Style]>;
@@ -34,11 +32,6 @@ export function pseudosOf({ element, display }: Visit): Pseudos {
   return found;
 }
 
-/** Whether a line that is drawn before or after an element lies across its text. */
-export function isRuledOut({ element }: Visit, pseudos: Pseudos): boolean {
-  return element.hasChildNodes() && pseudos.some(([, style]) => isStrike(element, style));
-}
-
 /** Adds to an element's content what is drawn before and after it. */
 export function addGeneratedContent(visit: Visit, pseudos: Pseudos, counters: Counters): void {
   const drawn = new Map(pseudos.map(([pseudo, style]) => [pseudo, contentOf(visit, pseudo, style, counters)]));
@@ -47,21 +40,6 @@ export function addGeneratedContent(visit: Visit, pseudos: Pseudos, counters: Co
   if (before) visit.children.unshift(before, ' ');
   if (after) visit.children.push(' ', after);
   visit.worded = [before, after].some((node) => node && isContent(node));
-}
-
-function isStrike(element: Element, style: Style): boolean {
-  if (style.content !== '""' || style.position !== 'absolute' || !isDrawn(style)) return false;
-  const [top = 0, width = 0, height = 0, over = 0, under = 0] = (
-    ['top', 'width', 'height', 'borderTopWidth', 'borderBottomWidth'] as const
-  ).map((property) => Number.parseFloat(style[property]));
-  const thickness = Math.max(height, over + under);
-  if (!(thickness > 0 && thickness <= THICKEST_STRIKE)) return false;
-  const [text, box] = [contentBoxOf(element), boxOf(element)];
-  const level = (box.top + top + thickness / 2 - text.top) / (text.bottom - text.top);
-  const length = text.right - text.left;
-  const isAcross = level > 0.3 && level < 0.7 && width > 0.7 * length && width < length + STRIKE_OVERHANG;
-  const isOver = Math.abs(box.left + Number.parseFloat(style.left) - text.left) < Math.min(STRIKE_OVERHANG, width / 2);
-  return isAcross && isOver;
 }
 
 function contentOf(visit: Visit, pseudo: Pseudo, style: Style, counters: Counters): TreeNode | undefined {
@@ -95,7 +73,7 @@ export function textNodeFor(text: string): string | MarkedText | undefined {
 }
 
 function dotOf(style: Style): MarkedText | undefined {
-  const colour = style.content === '""' && isDrawn(style) && signalOf(parseColour(style.backgroundColor));
+  const colour = style.content === '""' && isStyledToShow(style) && signalOf(parseColour(style.backgroundColor));
   if (!colour) return undefined;
   const size = Number.parseFloat(style.width);
   const isDot = size >= SMALLEST_DOT && size <= LARGEST_DOT && style.width === style.height;
@@ -108,15 +86,11 @@ function shareOf({ overflowX, width }: Style, visit: Visit): string {
   return share < 0.98 ? `${Math.round(share * 100)}% drawn` : shareDrawn(visit);
 }
 
-function isDrawn({ display, visibility, opacity }: Style): boolean {
-  return display !== 'none' && visibility === 'visible' && opacity !== '0';
-}
-
 const STRING_OR_COUNTER = /"(?:[^"\\]|\\.)*"|counters?\(([\w-]+)(?:, "([^"]*)")?(?:, ([\w-]+))?\)/g;
 
 function drawnBy(style: Style, valuesOf?: (counter: string) => number[] | undefined): string {
   const { content } = style;
-  if (!/"|counter\(/.test(content) || !isDrawn(style)) return '';
+  if (!/"|counter\(/.test(content) || !isStyledToShow(style)) return '';
   const counted = content.replace(STRING_OR_COUNTER, (found, name?: string, between?: string, type?: string) => {
     if (!name) return found;
     // A rule that sets the counter that it draws needs no counting.
@@ -141,7 +115,7 @@ export function ornamentOf(element: Element): { drawing: string; colour: string 
   for (const pseudo of ['::before', '::after'] as const) {
     const style = styleOf(element, pseudo);
     const { content } = style;
-    if (content === 'none' || !isDrawn(style) || dotOf(style) || textNodeFor(drawnBy(style))) continue;
+    if (content === 'none' || !isStyledToShow(style) || dotOf(style) || textNodeFor(drawnBy(style))) continue;
     const image = /url\(.*/.exec(content + style.backgroundImage + style.maskImage)?.[0];
     if (image || /\p{Co}/u.test(content)) return { drawing: image ?? content, colour: style.color };
     const { borderWidth, borderBottomColor, backgroundColor, width } = style;

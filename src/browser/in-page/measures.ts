@@ -4,6 +4,7 @@ import { shadowOf } from './flat-tree.ts';
 
 const PROPERTIES = [
   ...(['backfaceVisibility', 'backgroundClip', 'backgroundColor', 'backgroundImage', 'borderBottomColor'] as const),
+  ...(['backgroundPosition', 'backgroundRepeat', 'backgroundSize'] as const),
   ...(['borderBottomWidth', 'borderLeftColor', 'borderLeftWidth', 'borderTopColor', 'borderTopLeftRadius'] as const),
   ...([
     'borderTopWidth',

@@ -113,6 +113,19 @@ export function isVeiled(style: Style, isInline: boolean): boolean {
   return (!isInline && style.contentVisibility === 'hidden') || /opacity\(0(\.0[0-4]\d*)?\)/.test(style.filter);
 }
 
+const LEAST_BLUR_PX = 2;
+
+/** Whether a filter blurs an element, and is not just clearing. */
+export function isBlurred(element: Element, style: Style): boolean {
+  if (style.filter === 'none') return false;
+  return Number(/blur\(([\d.]+)px/.exec(restingStyleOf(element)('filter'))?.[1]) >= LEAST_BLUR_PX;
+}
+
+/** For a pseudo-element, which has no box to ask about. */
+export function isStyledToShow({ display, visibility, opacity }: Style): boolean {
+  return display !== 'none' && visibility === 'visible' && opacity !== '0';
+}
+
 /** A quick test for one element, where there is no visit to ask. */
 export const isDrawn = fact((element: Element): boolean => {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;

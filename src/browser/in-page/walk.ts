@@ -6,7 +6,8 @@ import { Counters } from './counters.ts';
 import { TreeBuilder } from './emit.ts';
 import { fact, gatherEvidence, rememberingFacts } from './facts.ts';
 import { childrenOf, shadowOf } from './flat-tree.ts';
-import { addGeneratedContent, isRuledOut, pseudosOf } from './generated-content.ts';
+import { writeFormula } from './formulas.ts';
+import { addGeneratedContent, pseudosOf } from './generated-content.ts';
 import { isIconSized, SHAPES } from './graphics.ts';
 import { isWorthKeeping, type KeptSubtrees, type Subtree } from './kept-subtrees.ts';
 import { addMarkers } from './list-markers.ts';
@@ -15,11 +16,21 @@ import type { Placed } from './occlusion.ts';
 import { listensToPointer } from './registry.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
 import { joinSplitFigure } from './split-figures.ts';
-import { isElement } from './structure.ts';
+import { isRuledOut } from './strikes.ts';
+import { isContent, isElement } from './structure.ts';
 import { markItems } from './styled-states.ts';
 import { reverseOverridden, TextReader } from './text-reader.ts';
 import type { ViewportRange } from './viewport-range.ts';
-import { documentBox, EVERYWHERE, isClippedAway, isVeiled, opacityOf, overlaps, viewportBox } from './visibility.ts';
+import {
+  documentBox,
+  EVERYWHERE,
+  isBlurred,
+  isClippedAway,
+  isVeiled,
+  opacityOf,
+  overlaps,
+  viewportBox,
+} from './visibility.ts';
 import { Visit } from './visit.ts';
 import { putInVisualOrder } from './visual-order.ts';
 
@@ -91,7 +102,8 @@ export class Walk {
       return void out.push('\n');
     }
     const style = styleOf(element);
-    const { display } = style;
+    // The browser's short name for `inline math`.
+    const display = style.display.replace(/^math$/, 'inline-math');
     if (display === 'none') return;
     const visit = new Visit(element, tag, style, display, parent, parent?.innerClip ?? this.#rootClip);
     if (range && heightOf(visit) && range.excludes(element, visit.box)) return;
@@ -170,7 +182,7 @@ export class Walk {
       visit.shapeCount = element.querySelectorAll(SHAPES).length;
     }
     const pseudos = pseudosOf(visit);
-    visit.ruledOut = pseudos.length > 0 && isRuledOut(visit, pseudos);
+    visit.ruledOut = isRuledOut(visit, pseudos);
     const isApart = !visit.flows || tag === 'rt' || OPAQUE.has(tag) || CONTROL_ROLES.has(visit.role);
     if (isApart) this.#text.separate(visit.ownsLines);
     if (!OPAQUE.has(tag)) {
@@ -180,6 +192,7 @@ export class Walk {
     }
     if (isApart) this.#text.separate(visit.ownsLines);
     reverseOverridden(visit);
+    writeFormula(visit);
     joinSplitFigure(visit);
     if (visit.spans.length) {
       markItems(visit);
@@ -190,6 +203,8 @@ export class Walk {
     }
     if (tag === 'rt' && visit.children.length) visit.children.splice(0, Infinity, '(', ...visit.children, ')');
     if (pseudos.length) addGeneratedContent(visit, pseudos, this.#counters);
+    if (element.hasAttributes() && isBlurred(element, style) && visit.children.some(isContent))
+      visit.children.push({ kind: 'text', text: '', note: 'blurred' });
     this.#emitter.emit(visit, out);
   }
 

@@ -1,0 +1,68 @@
+// Lines that a style sheet draws across text by other means than `text-decoration`.
+import { parseColour } from './colours.ts';
+import type { Pseudos } from './generated-content.ts';
+import { boxOf, contentBoxOf, type Style } from './measures.ts';
+import { isStyledToShow } from './visibility.ts';
+import type { Visit } from './visit.ts';
+
+const THICKEST = 4;
+/** How far a strike may reach beyond its text. A divider with a word on it goes further. */
+const OVERHANG = 24;
+/** A colour in a computed gradient, with the percentage in its position. */
+const STOP = /((?:rgba?|color|(?:ok)?l(?:ab|ch))\([^)]*\))(?: (?:calc\()?([\d.]+)%)?/g;
+
+/** Whether a pseudo-element or a background puts a line through an element's text. */
+export function isRuledOut({ element, style }: Visit, pseudos: Pseudos): boolean {
+  if (!element.hasChildNodes()) return false;
+  return pseudos.some(([, drawn]) => isLaidAcross(element, drawn)) || isPaintedAcross(element, style);
+}
+
+function isLaidAcross(element: Element, style: Style): boolean {
+  if (style.content !== '""' || style.position !== 'absolute' || !isStyledToShow(style)) return false;
+  const [top = 0, width = 0, height = 0, over = 0, under = 0] = (
+    ['top', 'width', 'height', 'borderTopWidth', 'borderBottomWidth'] as const
+  ).map((property) => Number.parseFloat(style[property]));
+  const thickness = Math.max(height, over + under);
+  if (!(thickness > 0 && thickness <= THICKEST)) return false;
+  const [text, box] = [contentBoxOf(element), boxOf(element)];
+  const level = (box.top + top + thickness / 2 - text.top) / (text.bottom - text.top);
+  const length = text.right - text.left;
+  const isAcross = isMiddle(level) && width > 0.7 * length && width < length + OVERHANG;
+  const isOver = Math.abs(box.left + Number.parseFloat(style.left) - text.left) < Math.min(OVERHANG, width / 2);
+  return isAcross && isOver;
+}
+
+function isPaintedAcross(element: Element, style: Style): boolean {
+  if (element.childElementCount > 2 || !style.backgroundImage.startsWith('linear-gradient')) return false;
+  if (!isThinLayer(style) && !isStripe(style)) return false;
+  const [text, box] = [contentBoxOf(element), boxOf(element)];
+  return box.right - box.left < text.right - text.left + OVERHANG;
+}
+
+/** The whole background is as thin as a line, and lies half way down. */
+function isThinLayer({ backgroundSize, backgroundPosition, backgroundRepeat }: Style): boolean {
+  const thickness = Number(/^100% ([\d.]+)px$/.exec(backgroundSize)?.[1]);
+  const level = Number(/ ([\d.]+)%$/.exec(backgroundPosition)?.[1]) / 100;
+  return thickness > 0 && thickness <= THICKEST && isMiddle(level) && /^(no-repeat|repeat-x)$/.test(backgroundRepeat);
+}
+
+/** A gradient that is clear but for a stripe through its middle, level or slanting. */
+function isStripe({ backgroundImage, backgroundSize }: Style): boolean {
+  if (backgroundSize !== 'auto' || /\((to left|to right|-?90deg|270deg),/.test(backgroundImage)) return false;
+  const stops = [...backgroundImage.matchAll(STOP)].map(([, colour = '', place]) => ({
+    isClear: parseColour(colour)[3] === 0,
+    level: Number(place) / 100,
+  }));
+  const stripe = stops.slice(
+    stops.findIndex(({ isClear }) => !isClear) - 1,
+    stops.findLastIndex(({ isClear }) => !isClear) + 2,
+  );
+  const [above, below] = [stripe[0], stripe.at(-1)];
+  const isEdged = stripe.length > 2 && above?.isClear === true && below?.isClear === true;
+  // A stop at 0 stands where the one before it does.
+  return isEdged && isMiddle(above.level) && stripe.every(({ level }) => !level || isMiddle(level));
+}
+
+function isMiddle(level: number): boolean {
+  return level > 0.3 && level < 0.7;
+}
