@@ -67,11 +67,24 @@ describe('text', () => {
     ['linear-gradient(transparent 60%, pink 60%)', '£48'],
     ['linear-gradient(transparent 50%, pink 50% 90%, transparent 90%)', '£48'],
     ['linear-gradient(transparent, pink, transparent)', '£48'],
+    ['linear-gradient(transparent 35%, pink 35% 65%, transparent 65%)', '£48'],
+    ['linear-gradient(transparent 55%, pink 55%, transparent)', '£48'],
+    ['linear-gradient(transparent 60%, pink 0 1.1em, transparent 0)', '£48'],
+    ['linear-gradient(120deg, transparent 40%, #fff6 50%, transparent 60%)', '£48'],
+    ['linear-gradient(120deg, transparent 45%, gold 50%, transparent 55%) text', '£48'],
     ['linear-gradient(90deg, transparent 45%, pink 50%, transparent 55%)', '£48'],
   ])('over %s, a price reads %s, and the word on a divider is not struck', async (background, price) => {
     expect(
       await read(`<style>b, center { background: ${background} }</style><p><b>£48</b> £39</p><center>or</center>`),
     ).toEqual([`${price} £39`, 'or']);
+  });
+
+  test('a painted line strikes a size in its square, but not the boxes that it joins', async () => {
+    expect(
+      await read(`<div style="display:flex;justify-content:space-between;background:linear-gradient(grey,grey) center/100% 2px no-repeat">
+        <span>Soup</span><span>£4</span></div>
+        <button style="width:48px;height:48px;background:linear-gradient(to top right,#0000 48%,grey,#0000 52%)">M</button>`),
+    ).toEqual(['Soup', '£4', '[button "M" struck]']);
   });
 
   test.each([
