@@ -96,10 +96,18 @@ describe('text', () => {
     ['<msqrt><mn>2</mn><mi>x</mi></msqrt><mo>=</mo><mroot><mn>27</mn><mn>3</mn></mroot>', '√(2 x) = 27^(1/3)'],
     ['<mo>(</mo><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac><mo>)</mo>', '( n; k )'],
     [`<mtable>${'<mtr><mtd><mn>1</mn></mtd><mtd><mn>0</mn></mtd></mtr>'.repeat(2)}</mtable>`, '1, 0; 1, 0'],
+    ['<mtable><mtr><mtd><mn>1</mn></mtd><mtd></mtd><mtd><mn>2</mn></mtd></mtr></mtable>', '1, , 2'],
+    ['<msub><mi>log</mi><mn>2</mn></msub><mn>8</mn>', 'log_2 8'],
     ['<semantics><mn>4</mn><annotation>four</annotation></semantics><mphantom><mn>2</mn></mphantom>', '4'],
-    ['<mfrac><mtext><input aria-label="Top"></mtext><mn>2</mn></mfrac>', '( [textbox "Top"])/2'],
+    ['<mfrac><mtext><input aria-label="Top"></mtext><mn>2</mn></mfrac>', '[textbox "Top"] /2'],
   ])('the formula %s reads %s, within its sentence', async (formula, line) => {
     expect(await read(`<p>Take <math>${formula}</math> of it`)).toEqual([`Take ${line} of it`]);
+  });
+
+  test('answers that are labelled with formulas are told apart', async () => {
+    const answer = (tag: string) =>
+      `<p><label><input type="radio"><math><${tag}><mn>3</mn> <mn>2</mn></${tag}></math></label>`;
+    expect(await read(answer('mfrac') + answer('msup'))).toEqual(['[radio "3/2"]', '[radio "3^2"]']);
   });
 
   test('what is blurred is said to be, in a control too', async () => {

@@ -13,8 +13,7 @@ const SIGNS: Record<string, string[]> = {
   mover: ['^'],
   munderover: ['_', '^'],
 };
-const SEPARATORS: Record<string, string> = { mtr: ', ', mtable: '; ' };
-const NEEDS_NO_BRACKETS = /^(\d[\d.,]*|.|[([][^()[\]]*[)\]])$/u;
+const NEEDS_NO_BRACKETS = /^(\d[\d.,]*|\p{L}+|.|[([][^()[\]]*[)\]])$/u;
 
 /** Makes running text of the parts of a MathML element, each of which has been read as a block. */
 export function writeFormula(visit: Visit): void {
@@ -31,15 +30,24 @@ export function writeFormula(visit: Visit): void {
   visit.markReworded();
 }
 
+/** The same for a name, given the words of each of the element's children. */
+export function formulaText(element: Element, words: string[]): string {
+  const parts = words.map((part) => (part.trim() ? [part.trim()] : []));
+  return textOf(written(element, parts), ' ');
+}
+
 function written(element: Element, parts: TreeNode[][]): TreeNode[] {
   const { localName: tag } = element;
   const [first = [], ...rest] = parts;
   if (tag === 'msqrt') return ['√', ...bracketed(joined(parts, ' '))];
   if (tag === 'mroot') return [...bracketed(first), '^(1/', ...bracketed(joined(rest, ' ')), ')'];
+  // An empty cell keeps its column.
+  if (tag === 'mtr') return [...first, ...rest.flatMap((part) => [', ', ...part])];
   // With no bar it is no fraction, but such as a binomial coefficient.
-  if (Number.parseFloat(element.getAttribute('linethickness') ?? '') === 0) return joined(parts, '; ');
+  if (tag === 'mtable' || Number.parseFloat(element.getAttribute('linethickness') ?? '') === 0)
+    return joined(parts, '; ');
   const signs = SIGNS[tag];
-  if (!signs) return joined(parts, SEPARATORS[tag] ?? ' ');
+  if (!signs) return joined(parts, ' ');
   return [
     ...bracketed(first),
     ...rest.flatMap((part, index) => (part.length ? [signs[index] ?? ' ', ...bracketed(part)] : [])),

@@ -2,6 +2,7 @@
 import { squash } from '../../core/text.ts';
 import { fact } from './facts.ts';
 import { childrenOf, descendants, elementsIn, lineage, parentOf } from './flat-tree.ts';
+import { formulaText } from './formulas.ts';
 import { generatedText } from './generated-content.ts';
 import { styleOf } from './measures.ts';
 import { isNativeField } from './roles.ts';
@@ -45,18 +46,24 @@ export const labelName = fact((field: Element): string => squash(labelsOf(field)
 
 /** What a screen reader would say for the content, less any text that is merely painted invisible. */
 export function spokenText(element: Element): string {
+  // Of MathML's elements, only the tokens have text of their own.
+  if (element instanceof MathMLElement && !/^m(i|n|o|s|text)$/.test(element.localName))
+    return formulaText(element, [...element.children].map(spokenPart));
   let text = '';
   for (const child of childrenOf(element)) {
     if (child instanceof Text) {
       if (!child.data.trim() || hasVisibleText(element)) text += child.data;
-    } else if (child instanceof Element && !isNativeField(child) && !UNSPOKEN.test(child.localName)) {
-      const { display, opacity } = styleOf(child);
-      if (display === 'none' || opacity === '0') continue;
-      const part = child.getAttribute('aria-label') ?? child.getAttribute('alt') ?? spokenText(child);
-      text += display === 'inline' || display === 'contents' ? part : ` ${part} `;
-    }
+    } else if (child instanceof Element) text += spokenPart(child);
   }
   return text;
+}
+
+function spokenPart(element: Element): string {
+  if (isNativeField(element) || UNSPOKEN.test(element.localName)) return '';
+  const { display, opacity } = styleOf(element);
+  if (display === 'none' || opacity === '0') return '';
+  const part = element.getAttribute('aria-label') ?? element.getAttribute('alt') ?? spokenText(element);
+  return display === 'inline' || display === 'contents' ? part : ` ${part} `;
 }
 
 const UNSPOKEN = /^(script|style|title|desc)$/;
