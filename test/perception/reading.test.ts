@@ -110,6 +110,13 @@ describe('text', () => {
     expect(await read(answer('mfrac') + answer('msup'))).toEqual(['[radio "3/2"]', '[radio "3^2"]']);
   });
 
+  test('text that an animation is bringing into focus is not blurred', async () => {
+    expect(
+      await read(`<style>@keyframes in { from { filter: blur(99px) } } @keyframes out { from { filter: blur(9px) } to { filter: blur(8px) } }</style>
+        <p style="animation: in 600s">Welcome<p style="animation: out 600s">Locked`),
+    ).toEqual(['Welcome', 'Locked (blurred)']);
+  });
+
   test('what is blurred is said to be, in a control too', async () => {
     expect(
       await read(`<style>.veil { filter: blur(6px) }</style><p>Balance <b class="veil">£48</b> today

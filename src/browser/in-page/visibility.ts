@@ -89,10 +89,16 @@ export function opacityOf(element: Element, style: Style): number {
   return Math.max(Number(opacity), ...endingOpacitiesOf(element));
 }
 
-const endingOpacitiesOf = fact((element: Element): number[] => {
+const endingOpacitiesOf = fact((element: Element): number[] =>
+  endingFramesOf(element).map((frame) => Number(frame?.opacity ?? 1)),
+);
+
+const endingFilterOf = fact((element: Element) => endingFramesOf(element).findLast((frame) => frame?.filter)?.filter);
+
+function endingFramesOf(element: Element): Array<ComputedKeyframe | undefined> {
   const running = element.getAnimations().filter(({ playState }) => playState === 'running');
-  return running.map((animation) => Number(lastFrameOf(animation)?.opacity ?? 1));
-});
+  return running.map(lastFrameOf);
+}
 
 const transitionEndsOf = fact((element: Element): ComputedKeyframe[] =>
   element.getAnimations().flatMap((each) => (each instanceof CSSTransition && lastFrameOf(each)) || []),
@@ -118,7 +124,7 @@ const LEAST_BLUR_PX = 2;
 /** Whether a filter blurs an element, and is not just clearing. */
 export function isBlurred(element: Element, style: Style): boolean {
   if (style.filter === 'none') return false;
-  return Number(/blur\(([\d.]+)px/.exec(restingStyleOf(element)('filter'))?.[1]) >= LEAST_BLUR_PX;
+  return Number(/blur\(([\d.]+)px/.exec(String(endingFilterOf(element) ?? style.filter))?.[1]) >= LEAST_BLUR_PX;
 }
 
 /** For a pseudo-element, which has no box to ask about. */
