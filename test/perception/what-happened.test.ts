@@ -45,6 +45,13 @@ test('a message that came and went is told, but not progress, hidden text or wha
   expect((await perform({ command: 'click', target: 'Save' })).details?.messages).toBeUndefined();
 });
 
+test('a message is told though its words are part of the next', async () => {
+  const { perform } =
+    await open(`<p id="out"></p><button onclick="say('valid'); setTimeout(say, 700, 'invalid')">Check</button>
+    <script>const say = (word) => { out.innerHTML = 'Draft <b>' + word + '</b>' }</script>`);
+  expect((await perform({ command: 'click', target: 'Check' })).details.messages).toEqual(['Draft valid']);
+});
+
 test('a panel that slides open is no message, though it is seen half drawn', async () => {
   const section = (name: string) =>
     `<button onclick="parentNode.className = 'busy'; nextSibling.className = 'open'">${name}</button><div>${['rates', 'times', 'zones', 'forms'].map((word) => `<p>${name} ${word}</p>`).join('')}</div>`;

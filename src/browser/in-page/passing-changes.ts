@@ -187,8 +187,8 @@ function messageIn(element: Element): TreeNode[] {
 
 /** Piece by piece, since a panel that was half open has more between them now. */
 function stillShows(element: Element, pieces: string[]): boolean {
-  const text = withoutFigures(piecesOf(messageIn(element)).join(''));
-  return pieces.every((piece) => text.includes(withoutFigures(piece)));
+  const shown = new Set(piecesOf(messageIn(element)).map(withoutFigures));
+  return pieces.map(withoutFigures).every((piece) => !piece || shown.has(piece));
 }
 
 function piecesOf(nodes: TreeNode[]): string[] {
