@@ -166,6 +166,7 @@ function disturb([kind, first, second, third]) {
   const styles = [
     'display: none',
     'opacity: 0.4',
+    'filter: blur(4px)',
     'color: red',
     'visibility: hidden',
     'cursor: pointer',

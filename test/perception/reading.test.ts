@@ -124,6 +124,23 @@ describe('text', () => {
     ).toEqual(['Balance £48 (blurred) today', '[link "Statement" (blurred)]', 'Soft']);
   });
 
+  test('each line and cell of a blurred box is, but not a dialog that opens over it', async () => {
+    const veil = '<style>.veil { filter: blur(6px) }</style>';
+    expect(
+      await read(`${veil}<div class="veil"><p>Rent <b class="veil">£900</b></p><p><button>Pay</button></p></div>
+        <table><tr><td>Ash<td>1<tr class="veil"><td>Oak<td>2</table>`),
+    ).toEqual([
+      'Rent £900 (blurred)',
+      '[button "Pay" (blurred)]',
+      'table:',
+      '  - Ash | 1',
+      '  - Oak (blurred) | 2 (blurred)',
+    ]);
+    expect(
+      await read(`${veil}<div class="veil"><dialog id="ask">Sign in</dialog></div><script>ask.showModal()</script>`),
+    ).not.toContainEqual(expect.stringContaining('blurred'));
+  });
+
   test('text that is turned round, masked, annotated or on the back of a card reads as it is seen', async () => {
     const face = 'position:absolute;backface-visibility:hidden';
     expect(

@@ -85,11 +85,11 @@ export class KeptSubtrees {
     if (!visit) return { signature: '', isAltered: false };
     let inherited = this.#inherited.get(visit);
     if (!inherited) {
-      const { element, display, position, cursor, role, dimmed, struck, clip, innerClip, outerClip } = visit;
+      const { element, display, position, cursor, role, dimmed, blurred, struck, clip, innerClip, outerClip } = visit;
       const outer = this.#inheritedFrom(visit.parent);
-      const own = [display, position, cursor, role, dimmed, struck, innerClip === clip, innerClip === outerClip];
+      const own = [display, position, cursor, role, dimmed, blurred, struck];
       inherited = {
-        signature: `${outer.signature}/${own}`,
+        signature: `${outer.signature}/${own},${innerClip === clip},${innerClip === outerClip}`,
         isAltered: outer.isAltered || this.#earlier?.mutations.alters(element) === true,
       };
       this.#inherited.set(visit, inherited);

@@ -3,7 +3,8 @@ import type { Mark, TreeNode } from '../../core/page-tree.ts';
 import { blend, colourDistance, colourName, hueOf, parseColour, signalOf } from './colours.ts';
 import { checked } from './facts.ts';
 import { type Style, styleOf } from './measures.ts';
-import { isElement } from './structure.ts';
+import { CONTROL_ROLES } from './roles.ts';
+import { isContent, isElement } from './structure.ts';
 import { backdropOf } from './visibility.ts';
 import type { Visit } from './visit.ts';
 
@@ -127,6 +128,13 @@ export function reverseOverridden(visit: Visit): void {
     typeof node === 'string' ? backwards(node) : isElement(node) ? node : { ...node, text: backwards(node.text) };
   children.splice(0, children.length, ...children.map(turned).reverse());
   visit.markReworded();
+}
+
+/** Says so once for each blurred line, cell or control, or after the words, where only they are blurred. */
+export function noteBlur({ blurred, children, ownsLines, parent, role }: Visit): void {
+  if (!blurred || (parent?.blurred && !ownsLines && !CONTROL_ROLES.has(role))) return;
+  const hasWords = children.some((child) => !isElement(child) && isContent(child));
+  if (hasWords) children.push({ kind: 'text', text: '', note: 'blurred' });
 }
 
 /** The colour of an element's own fill, where that is a signal, or is strong and makes a badge of it. */

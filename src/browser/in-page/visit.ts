@@ -21,6 +21,8 @@ export class Visit {
   position = 'static';
   /** It, or something that holds it, is half transparent. */
   dimmed: boolean;
+  /** A filter blurs it, or something that holds it. */
+  blurred: boolean;
   /** The declared control that it lies in. */
   control: Visit | undefined;
   /** The SVG drawing that it is or lies in; an icon is not one. */
@@ -61,6 +63,7 @@ export class Visit {
     this.rootClip = parent?.rootClip ?? clip;
     this.inCode = tag === 'pre' || tag === 'code' || parent?.inCode === true;
     this.dimmed = parent?.dimmed ?? false;
+    this.blurred = parent?.blurred ?? false;
     this.control = parent && CONTROL_ROLES.has(parent.role) ? parent : parent?.control;
     this.drawing = parent?.drawing;
   }

@@ -17,9 +17,9 @@ import { listensToPointer } from './registry.ts';
 import { CONTROL_ROLES, isNativeField, roleOf } from './roles.ts';
 import { joinSplitFigure } from './split-figures.ts';
 import { isRuledOut } from './strikes.ts';
-import { isContent, isElement } from './structure.ts';
+import { isElement } from './structure.ts';
 import { markItems } from './styled-states.ts';
-import { reverseOverridden, TextReader } from './text-reader.ts';
+import { noteBlur, reverseOverridden, TextReader } from './text-reader.ts';
 import type { ViewportRange } from './viewport-range.ts';
 import {
   documentBox,
@@ -171,6 +171,7 @@ export class Walk {
     }
     visit.dimmed ||= opacity >= FADED && opacity < DIMMED;
     if (element.hasAttributes() && isVeiled(style, visit.flows)) return;
+    visit.blurred ||= element.hasAttributes() && isBlurred(element, style);
     // Out-of-flow elements are always blocks, so an inline one needs no look at its position.
     if (!visit.flows && !this.#position(visit)) return;
 
@@ -203,8 +204,7 @@ export class Walk {
     }
     if (tag === 'rt' && visit.children.length) visit.children.splice(0, Infinity, '(', ...visit.children, ')');
     if (pseudos.length) addGeneratedContent(visit, pseudos, this.#counters);
-    if (element.hasAttributes() && isBlurred(element, style) && visit.children.some(isContent))
-      visit.children.push({ kind: 'text', text: '', note: 'blurred' });
+    noteBlur(visit);
     this.#emitter.emit(visit, out);
   }
 
@@ -219,7 +219,7 @@ export class Walk {
       let clip: Box = position === 'absolute' || hasOffsetParent(element) ? visit.outerClip : this.#viewport;
       if (isInTopLayer(element)) {
         clip = position === 'absolute' ? this.#rootClip : this.#viewport;
-        visit.dimmed = false;
+        visit.dimmed = visit.blurred = false;
       }
       visit.clip = visit.innerClip = clip;
     }
