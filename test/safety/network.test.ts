@@ -1,5 +1,6 @@
 import { type AgentEvent, createEvents, Executor, type Policy } from 'tabwright';
 import { describe, expect, test } from 'vitest';
+import documentGuard from '../../src/browser/in-page/document-guard.ts?page';
 import { newPage } from '../support/browser.ts';
 import type { Route } from '../support/server.ts';
 import { closing, redirectTo, script, serveWithSockets } from './sites.ts';
@@ -131,6 +132,19 @@ test('images, frames, beacons, event streams and synchronous requests are blocke
     .toEqual(['beacon', 'events', 'frame', 'image', 'redirected', 'socket', 'sync']);
   await executor.close();
   expect(outside.requests).toEqual([]);
+});
+
+test('a document that is guarded twice tells of each socket once', async () => {
+  const [site, page] = await Promise.all([serveWithSockets({ '/': 'Home' }), newPage()]);
+  await page.goto(site.url);
+  const guard = `(${documentGuard}).addCsp('connect-src http:');`;
+  const told = await page.evaluate(`${guard}${guard} new Promise((resolve) => {
+    const names = [];
+    addEventListener('securitypolicyviolation', ({ blockedURI }) =>
+      blockedURI.endsWith('/last') ? resolve(names) : names.push(blockedURI));
+    for (const name of ['first', 'last']) new WebSocket('${site.socketUrl}/' + name);
+  })`);
+  expect(told).toEqual([`${site.socketUrl}/first`]);
 });
 
 test('speculation rules fetch nothing, however they are given, and the page is left as it was', async () => {

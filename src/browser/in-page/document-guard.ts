@@ -1,12 +1,17 @@
 // What a network policy needs done inside a document. It is built on its own, and runs before the page's scripts.
 
 const HTML = 'http://www.w3.org/1999/xhtml';
+/** Marks a document, in the guard's own world. A window can pass from one document to the next. */
+const GIVEN_POLICY = Symbol.for('given policy');
 
 /**
  * Adds a content security policy, which the document's inline frames and `blob:` workers inherit. The policy stays when
  * its element has gone, so the page is left as it was.
  */
 export function addCsp(policy: string): void {
+  // A script that is added while a page navigates can run twice, and each copy of the policy would report a socket.
+  if (Reflect.get(document, GIVEN_POLICY) === policy) return;
+  Reflect.set(document, GIVEN_POLICY, policy);
   const head = document.createElementNS(HTML, 'head');
   const meta = head.appendChild(document.createElementNS(HTML, 'meta'));
   meta.setAttribute('http-equiv', 'Content-Security-Policy');
