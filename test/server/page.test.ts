@@ -160,7 +160,7 @@ it('keeps the conversation, a question and all steps over reloads and a restart'
   ]) {
     await page.getByLabel('Start at').fill(url);
     await press('Start');
-    await page.getByRole('alert').getByText(problem).waitFor();
+    await page.locator('form').getByRole('alert').getByText(problem).waitFor();
     expect(await page.getByLabel('Goal').inputValue()).toBe('Fetch the invoice\nof March');
     expect(await page.getByLabel('Start at').inputValue()).toBe(url);
   }
@@ -276,7 +276,7 @@ it("charts the reader's own days, and rewords what was written for programmers",
   await page.getByLabel('Goal').fill('Order');
   await page.getByLabel('Start at').fill(site.otherUrl);
   await press('Start');
-  await page.getByRole('alert').getByText('is not in the sites that this service may visit').waitFor();
+  await page.locator('form').getByRole('alert').getByText('is not in the sites that this service may visit').waitFor();
   await page.clock.setFixedTime('2025-04-10T00:00:00Z');
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByRole('img', { name: 'Apr 6, 2025: $0.0200' }).waitFor();
