@@ -86,19 +86,13 @@ function mayShowThrough(element: Element, transparent: boolean): boolean {
 export function opacityOf(element: Element, style: Style): number {
   const { opacity } = style;
   if (opacity === '1') return 1;
-  return Math.max(Number(opacity), ...endingOpacitiesOf(element));
+  return Math.max(Number(opacity), ...endingFramesOf(element).map((frame) => Number(frame?.opacity ?? 1)));
 }
 
-const endingOpacitiesOf = fact((element: Element): number[] =>
-  endingFramesOf(element).map((frame) => Number(frame?.opacity ?? 1)),
-);
-
-const endingFilterOf = fact((element: Element) => endingFramesOf(element).findLast((frame) => frame?.filter)?.filter);
-
-function endingFramesOf(element: Element): Array<ComputedKeyframe | undefined> {
+const endingFramesOf = fact((element: Element): Array<ComputedKeyframe | undefined> => {
   const running = element.getAnimations().filter(({ playState }) => playState === 'running');
   return running.map(lastFrameOf);
-}
+});
 
 const transitionEndsOf = fact((element: Element): ComputedKeyframe[] =>
   element.getAnimations().flatMap((each) => (each instanceof CSSTransition && lastFrameOf(each)) || []),
@@ -124,7 +118,8 @@ const LEAST_BLUR_PX = 2;
 /** Whether a filter blurs an element, and is not just clearing. */
 export function isBlurred(element: Element, style: Style): boolean {
   if (style.filter === 'none') return false;
-  return Number(/blur\(([\d.]+)px/.exec(String(endingFilterOf(element) ?? style.filter))?.[1]) >= LEAST_BLUR_PX;
+  const filter = endingFramesOf(element).findLast((frame) => frame?.filter)?.filter ?? style.filter;
+  return Number(/blur\(([\d.]+)px/.exec(String(filter))?.[1]) >= LEAST_BLUR_PX;
 }
 
 /** For a pseudo-element, which has no box to ask about. */

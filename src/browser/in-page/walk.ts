@@ -102,9 +102,10 @@ export class Walk {
       return void out.push('\n');
     }
     const style = styleOf(element);
-    // The browser's short name for `inline math`.
-    const display = style.display.replace(/^math$/, 'inline-math');
+    let { display } = style;
     if (display === 'none') return;
+    // The browser's short name for `inline math`.
+    if (display === 'math') display = 'inline-math';
     const visit = new Visit(element, tag, style, display, parent, parent?.innerClip ?? this.#rootClip);
     if (range && heightOf(visit) && range.excludes(element, visit.box)) return;
 
